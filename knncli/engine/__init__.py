@@ -1,0 +1,1 @@
+"""Arrays in, arrays out. Nothing here knows about Stata, files or reports."""

@@ -1,0 +1,68 @@
+"""Array aliases, and the few index tricks that the engine shares."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+
+# Work is cut into pieces of about this many numbers. That bounds memory, keeps a piece in the
+# processor's cache, and lets Ctrl-C through between pieces.
+PIECE = 1 << 18
+
+
+def slices(length: int, size: int) -> Iterator[slice]:
+    """Cover range(length) with slices of at most `size`."""
+    size = max(size, 1)
+    return (slice(start, min(start + size, length)) for start in range(0, length, size))
+
+
+def batches(costs: Array, budget: int = PIECE) -> Iterator[slice]:
+    """Cover `costs` with slices whose totals fit the budget; a dearer item stands alone."""
+    spent = np.cumsum(costs)
+    start = 0
+    while start < len(costs):
+        before = spent[start - 1] if start else 0
+        stop = max(int(spent.searchsorted(before + budget, side="right")), start + 1)
+        yield slice(start, stop)
+        start = stop
+
+
+def expand(starts: Array, chosen: Array) -> tuple[Array, Array]:
+    """List the members of the chosen runs, where run i is starts[i]:starts[i + 1].
+
+    Returns each member's position, and its run's index within `chosen`.
+    """
+    if starts[-1] == len(starts) - 1:  # runs are never empty, so each has one member
+        return chosen, np.arange(len(chosen))
+    first = starts[chosen]
+    sizes = starts[chosen + 1] - first
+    owner = np.repeat(np.arange(len(chosen)), sizes)
+    return np.arange(len(owner)) + (first - (np.cumsum(sizes) - sizes))[owner], owner
+
+
+def run_starts(*keys: Array) -> Array:
+    """Where each run of equal keys starts, followed by the keys' length."""
+    length = len(keys[0])
+    edge = np.zeros(length + 1, dtype=bool)
+    edge[[0, length]] = True
+    for key in keys:
+        edge[1:length] |= key[1:] != key[:-1]
+    return np.flatnonzero(edge)
+
+
+def evenly(length: int, count: int) -> Array:
+    """At most `count` positions spread over range(length)."""
+    count = min(count, length)
+    return (2 * np.arange(count) + 1) * length // (2 * count)
+
+
+def magnitude(*arrays: Array) -> float:
+    """The largest absolute value."""
+    return float(max(max(values.max(initial=0), -values.min(initial=0)) for values in arrays))
+
+
+def power_of_two(largest: Any, target: int = 0) -> Any:
+    """A factor that brings `largest` just under 2**target, and so rounds nothing."""
+    return np.ldexp(1.0, np.minimum(target - np.frexp(largest)[1], 1000))

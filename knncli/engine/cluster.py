@@ -1,0 +1,66 @@
+"""Running the parts of a search on an existing Dask cluster."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from typing import Any
+
+from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+
+from knncli.engine.errors import EngineError
+from knncli.engine.workers import JobMap, in_order
+
+PATIENCE_SECONDS = 10
+
+
+class _Job(WorkerPlugin):
+    """The scheduler gives a plugin to each worker once, also to one that joins or restarts."""
+
+    def __init__(self, job: object) -> None:
+        self.job = job
+
+
+def _run(name: str, function: Callable[[Any, Any], Any], part: object) -> Any:
+    plugin: Any = get_worker().plugins[name]
+    return function(plugin.job, part)
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        self.address = address
+        try:
+            self.client = Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise EngineError(
+                f"cannot reach a Dask scheduler at {address}; check the address, "
+                "and that `dask scheduler` is running there"
+            ) from error
+        self.searches = 0
+
+    def close(self) -> None:
+        self.client.close()
+
+    @contextmanager
+    def sharing(self, job: object) -> Iterator[JobMap]:
+        self.searches += 1
+        name = f"knncli-{self.client.id}-{self.searches}"
+
+        def remote_map(function: Callable[[Any, Any], Any], parts: Iterable[Any]) -> Iterator[Any]:
+            return in_order(
+                lambda part: self.client.submit(_run, name, function, part, pure=False),
+                parts,
+                ahead=4 * sum(self.client.nthreads().values()) or 1,
+            )
+
+        try:
+            self.client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
+            self.client.register_plugin(_Job(job), name=name)
+            try:
+                yield remote_map
+            finally:
+                self.client.unregister_worker_plugin(name)
+        except (OSError, CancelledError, KilledWorker, ImportError) as error:
+            raise EngineError(
+                f"the Dask cluster at {self.address} failed ({error}); it needs running "
+                "workers that have this version of knncli installed"
+            ) from error

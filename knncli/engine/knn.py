@@ -1,0 +1,115 @@
+"""The k-nearest-neighbour estimator: a transform, an index, and a rule for voting."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from knncli.engine.arrays import Array, batches
+from knncli.engine.downdate import downdated_neighborhoods
+from knncli.engine.measures import Measure
+from knncli.engine.neighborhoods import Index, Neighborhoods
+from knncli.engine.outcomes import Likelihoods, Means, Medians, Outcome
+from knncli.engine.sample import Estimate, Sample
+from knncli.engine.search.distinct import distinct
+from knncli.engine.search.problem import Block
+from knncli.engine.transform import Recipe, Transform, learn
+from knncli.engine.votes import Ballot, Rule
+from knncli.engine.workers import Workers
+
+Summary = TypeVar("Summary")
+
+
+class Settings(NamedTuple):
+    recipe: Recipe
+    measure: Measure
+    rule: Rule
+    median: bool = False
+
+
+class Knn:
+    def __init__(
+        self,
+        sample: Sample,
+        settings: Settings,
+        workers: Workers,
+        transform: Transform | None = None,
+    ) -> None:
+        self.sample = sample
+        self.settings = settings
+        self.measure = settings.measure
+        self.workers = workers
+        self.transform = transform or learn(settings.recipe, sample, self.measure.shift_invariant)
+        # Searches go as deep as the settings' k, and `rule` may then move to any smaller one.
+        self.rule = settings.rule
+        self._depth = settings.rule.k
+        self._radius = None if self.rule.radius is None else self.measure.unreport(self.rule.radius)
+
+    def coordinates(self, x: Array) -> Array:
+        return self.measure.prepare(self.transform.apply(x))
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.sample, self.measure, distinct(self.coordinates(self.sample.x)))
+
+    @cached_property
+    def _own(self) -> Neighborhoods:
+        # One more than k, so that the same search serves leave-one-out.
+        return self.index.neighborhoods(self.workers, self._depth + 1, self._radius)
+
+    @cached_property
+    def _downdated(self) -> Neighborhoods:
+        whitened = self.transform.apply(self.sample.x)
+        return downdated_neighborhoods(
+            whitened, self.sample, self.measure, self._depth + 1, self._radius, self.workers
+        )
+
+    def at(self, x: Array) -> "Poll":
+        found = self.index.neighborhoods(
+            self.workers, self.rule.k, self._radius, self.coordinates(x)
+        )
+        return Poll(self, found, leave_out=False)
+
+    def resubstituted(self) -> "Poll":
+        return Poll(self, self._own, leave_out=False)
+
+    def left_out(self, update: bool = True) -> "Poll":
+        downdating = update and self.settings.recipe.mahalanobis
+        return Poll(self, self._downdated if downdating else self._own, leave_out=True)
+
+
+class Poll:
+    """The neighbourhoods of a set of query rows, to be counted as often as needed."""
+
+    def __init__(self, model: Knn, neighborhoods: Neighborhoods, leave_out: bool) -> None:
+        self.model = model
+        self.neighborhoods = neighborhoods
+        self.leave_out = leave_out
+
+    @cached_property
+    def _outcome(self) -> Outcome:
+        index = self.neighborhoods.index
+        if index.sample.groups:
+            return Likelihoods(index)
+        return Medians(index) if self.model.settings.median else Means(index)
+
+    def summaries(
+        self, rules: Sequence[Rule], summarize: Callable[[Estimate], Summary]
+    ) -> Iterator[tuple[int, Summary]]:
+        """Summaries of pieces of the estimates, each with the number of its rule."""
+        found, outcome = self.neighborhoods, self._outcome
+
+        def count(block: Block) -> list[tuple[int, Summary]]:
+            counted = []
+            for part in batches(outcome.line_costs(block)):
+                ballot = Ballot(block.lines(part), found.index, self.leave_out)
+                for number, rule in enumerate(rules):
+                    for estimate in outcome.estimates(ballot.count(rule), found.queries):
+                        counted.append((number, summarize(estimate)))
+            return counted
+
+        for counted in found.workers.map(count, found.blocks()):
+            yield from counted
+
+    def visit(self, use: Callable[[Estimate], None]) -> None:
+        for _ in self.summaries([self.model.rule], use):
+            pass

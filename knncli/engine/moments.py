@@ -1,0 +1,81 @@
+"""Weighted means, spreads and covariances that hold up at any scale."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from knncli.engine.arrays import Array, power_of_two
+from knncli.engine.errors import SingularError
+
+# The share of a variable's variance that must be its own, not explained by earlier ones.
+COLLINEAR = 1e-11
+
+
+def column_extremes(x: Array) -> tuple[Array, Array]:
+    # numpy is slow to reduce a few columns down many rows, unless each column is contiguous.
+    columns = np.asfortranarray(x) if x.shape[1] < 16 else x
+    return columns.min(axis=0), columns.max(axis=0)
+
+
+def mean(x: Array, weights: Array) -> Array:
+    """Of each column. Measuring from the first row makes that of a constant column exact."""
+    return x[0] + (weights / weights.sum()) @ (x - x[0])
+
+
+def _unit_scaled(gaps: Array) -> tuple[Array, Array]:
+    low, high = column_extremes(gaps)
+    scale = power_of_two(np.maximum(-low, high))
+    return gaps * scale, scale
+
+
+def mean_and_sd(x: Array, weights: Array) -> tuple[Array, Array]:
+    center = mean(x, weights)
+    gaps, scale = _unit_scaled(x - center)
+    return center, np.sqrt(weights @ gaps**2 / max(weights.sum() - 1, 1)) / scale
+
+
+def group_means(x: Array, weights: Array, group: Array, groups: int) -> Array:
+    """Groups by columns; 0 for a group with no rows."""
+    origin = np.zeros((groups, x.shape[1]))
+    origin[group] = x
+    shares = weights / np.bincount(group, weights, groups)[group]
+    sums = [np.bincount(group, column * shares, groups) for column in (x - origin[group]).T]
+    return origin + np.column_stack(sums)
+
+
+class Covariance(NamedTuple):
+    """Kept as spreads and correlations, because variances overflow and underflow far sooner."""
+
+    sd: Array
+    correlation: Array
+
+    @staticmethod
+    def of(residuals: Array, weights: Array, divisor: float) -> "Covariance":
+        gaps, scale = _unit_scaled(residuals)
+        gaps *= np.sqrt(weights)[:, None]
+        products = gaps.T @ gaps
+        root = np.sqrt(np.diag(products))
+        safe = np.where(root > 0, root, 1)
+        return Covariance(root / max(divisor, 1) ** 0.5 / scale, products / safe / safe[:, None])
+
+    def matrix(self, scale: float = 1) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self.correlation * (self.sd * scale) * (self.sd * scale)[:, None]
+
+    def whitening(self, group: int | None = None) -> Array:
+        """The lower triangular L for which L L' is the inverse."""
+        own_share = np.abs(np.diag(np.linalg.qr(self.correlation, mode="r")))
+        if (own_share < COLLINEAR).any():
+            raise SingularError(int(np.argmax(own_share < COLLINEAR)), group)
+        try:
+            upper = np.linalg.cholesky(self.correlation[::-1, ::-1])[::-1, ::-1]
+        except np.linalg.LinAlgError as error:
+            raise SingularError(int(own_share.argmin()), group) from error
+        return np.tril(np.linalg.inv(upper).T) / self.sd[:, None]
+
+
+def pooled(x: Array, weights: Array, group: Array, groups: int) -> tuple[Array, Covariance]:
+    """The group means and the pooled within-group covariance, with divisor N - G."""
+    means = group_means(x, weights, group, groups)
+    present = np.count_nonzero(np.bincount(group))
+    return means, Covariance.of(x - means[group], weights, weights.sum() - present)

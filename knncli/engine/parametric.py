@@ -1,0 +1,183 @@
+"""The simple alternatives to kNN: linear, quadratic and logistic discriminant analysis."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from knncli.engine import moments
+from knncli.engine.arrays import PIECE, Array, slices
+from knncli.engine.downdate import Downdate
+from knncli.engine.errors import EngineError, SingularError
+from knncli.engine.sample import Answers, Estimate, Sample
+from knncli.engine.transform import Transform
+
+MOST_COEFFICIENTS = 2_000
+MOST_ITERATIONS = 100
+
+
+class Densities(NamedTuple):
+    """`log_likelihoods` gives groups by rows for a slice of the `size` query rows."""
+
+    size: int
+    width: int
+    log_likelihoods: Callable[[slice], Array]
+
+    def visit(self, use: Callable[[Estimate], None]) -> None:
+        for part in slices(self.size, PIECE // self.width):
+            with np.errstate(all="ignore"):
+                logs = self.log_likelihoods(part)
+                likelihoods = np.nan_to_num(np.exp(logs - logs.max(axis=0)))
+            use(Estimate(np.arange(part.start, part.stop), likelihoods))
+
+
+def _squares(rows: Array) -> Array:
+    return np.einsum("ij,ij->i", rows, rows)
+
+
+class Parametric:
+    def __init__(self, sample: Sample, transform: Transform) -> None:
+        self.sample = sample
+        self.transform = transform
+        self.x = transform.apply(sample.x)
+        self.sizes = sample.group_sizes()
+        try:
+            self._fit()
+        except SingularError as error:
+            raise SingularError(int(transform.source[error.column]), error.group) from error
+
+    def _fit(self) -> None:
+        raise NotImplementedError
+
+    def _logs(self, x: Array) -> Array:
+        raise NotImplementedError
+
+    def _left_out_logs(self, part: slice) -> Array:
+        raise EngineError("logistic discriminant analysis has no leave-one-out results")
+
+    def _densities(self, count: int, logs: Callable[[slice], Array]) -> Answers:
+        return Densities(count, self.x.shape[1] + self.sample.groups, logs)
+
+    def at(self, x: Array) -> Answers:
+        return self._densities(len(x), lambda part: self._logs(self.transform.apply(x[part])))
+
+    def resubstituted(self) -> Answers:
+        return self.at(self.sample.x)
+
+    def left_out(self, update: bool = True) -> Answers:
+        return self._densities(len(self.x), self._left_out_logs)
+
+
+class Linear(Parametric):
+    def _fit(self) -> None:
+        _, y, weights, _, groups = self.sample
+        self.means, covariance = moments.pooled(self.x, weights, y, groups)
+        self.whitening = covariance.whitening()
+
+    def _logs(self, x: Array) -> Array:
+        return np.array([-_squares((x - mean) @ self.whitening) / 2 for mean in self.means])
+
+    def _left_out_logs(self, part: slice) -> Array:
+        x, own = self.x[part], self.sample.y[part]
+        sizes, freedom = self.sizes[own], self.sizes.sum() - len(self.sizes)
+        residuals, boost, shrink = Downdate.of(
+            (x - self.means[own]) @ self.whitening, sizes, freedom
+        )
+        logs = []
+        for group, mean in enumerate(self.means):
+            gaps = (x - mean) @ self.whitening
+            squares = shrink * (
+                _squares(gaps) + boost * np.einsum("ij,ij->i", gaps, residuals) ** 2
+            )
+            # The row's own mean moves away from it; a group of one vanishes.
+            moved = np.where(sizes > 1, squares * (sizes / (sizes - 1)) ** 2, np.inf)
+            logs.append(-np.where(own == group, moved, squares) / 2)
+        return np.array(logs)
+
+
+class Quadratic(Parametric):
+    def _fit(self) -> None:
+        _, y, weights, _, groups = self.sample
+        self.means = moments.group_means(self.x, weights, y, groups)
+        self.whitenings = [
+            moments.Covariance.of(
+                self.x[y == group] - mean, weights[y == group], size - 1
+            ).whitening(group)
+            for group, (mean, size) in enumerate(zip(self.means, self.sizes, strict=True))
+        ]
+        self.log_scales = [np.log(np.diag(whitening)).sum() for whitening in self.whitenings]
+
+    def _logs(self, x: Array) -> Array:
+        groups = zip(self.means, self.whitenings, self.log_scales, strict=True)
+        return np.array([scale - _squares((x - mean) @ white) / 2 for mean, white, scale in groups])
+
+    def _left_out_logs(self, part: slice) -> Array:
+        x, own = self.x[part], self.sample.y[part]
+        logs = self._logs(x)
+        for group, size in enumerate(self.sizes):
+            rows = np.flatnonzero(own == group)
+            residuals = (x[rows] - self.means[group]) @ self.whitenings[group]
+            _, boost, shrink = Downdate.of(residuals, np.full(len(rows), size), size - 1)
+            stretch = 1 + boost * _squares(residuals)
+            squares = shrink * _squares(residuals) * stretch * (size / (size - 1)) ** 2
+            log_determinant = x.shape[1] * np.log(shrink) + np.log(stretch)
+            logs[group, rows] = self.log_scales[group] + (log_determinant - squares) / 2
+        return logs
+
+
+class Logistic(Parametric):
+    """Multinomial logit by Newton's method, with the first group as the base."""
+
+    def _fit(self) -> None:
+        _, y, weights, _, groups = self.sample
+        if (groups - 1) * (self.x.shape[1] + 1) > MOST_COEFFICIENTS:
+            raise EngineError(f"the model would have more than {MOST_COEFFICIENTS:,} coefficients")
+        self.center = moments.mean(self.x, weights)
+        covariance = moments.Covariance.of(self.x - self.center, weights, weights.sum() - 1)
+        self.whitening = covariance.whitening()
+        design = self._design(self.x)
+
+        def log_likelihood(coefficients: Array) -> float:
+            return float(weights @ _log_shares(coefficients @ design)[y, np.arange(len(y))])
+
+        self.coefficients = np.zeros((groups, len(design)))
+        self.coefficients[:, 0] = np.log(self.sizes / self.sizes[0])
+        self.iterations = [log_likelihood(self.coefficients)]
+        for _ in range(MOST_ITERATIONS):
+            step = self._newton_step(design)
+            while (reached := log_likelihood(self.coefficients + step)) < self.iterations[-1]:
+                step /= 2
+            self.coefficients += step
+            self.iterations.append(reached)
+            if reached - self.iterations[-2] < 1e-10 * (1 - reached):
+                break
+
+    def _design(self, x: Array) -> Array:
+        return np.vstack([np.ones(len(x)), ((x - self.center) @ self.whitening).T])
+
+    def _newton_step(self, design: Array) -> Array:
+        _, y, weights, _, groups = self.sample
+        width, size = len(design), len(design) * (groups - 1)
+        gradient, information = np.zeros((groups - 1, width)), np.zeros((size, size))
+        same_group = np.kron(np.eye(groups - 1), np.ones((width, width)))
+        for part in slices(len(y), 4 * PIECE // size):
+            rows, weighted = design[:, part], design[:, part] * weights[part]
+            shares = np.exp(_log_shares(self.coefficients @ rows))[1:]
+            gradient += ((y[part] == np.arange(1, groups)[:, None]) - shares) @ weighted.T
+            spread = (shares[:, None] * rows).reshape(size, -1)
+            information += same_group * np.tile(spread @ weighted.T, groups - 1)
+            information -= (spread * weights[part]) @ spread.T
+        # Least squares still gives a step when some groups can be told apart perfectly.
+        step = np.linalg.lstsq(information, gradient.ravel())[0]
+        return np.vstack([np.zeros(width), step.reshape(-1, width)])
+
+    def _logs(self, x: Array) -> Array:
+        return self.coefficients @ self._design(x) - np.log(self.sizes)[:, None]
+
+
+def _log_shares(scores: Array) -> Array:
+    scores = scores - scores.max(axis=0)
+    return scores - np.log(np.exp(scores).sum(axis=0))
+
+
+METHODS: dict[str, type[Parametric]] = {"lda": Linear, "qda": Quadratic, "logistic": Logistic}

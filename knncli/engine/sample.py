@@ -1,0 +1,63 @@
+"""Training rows, and what estimators make of a query."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+import numpy as np
+
+from knncli.engine.arrays import Array
+
+if TYPE_CHECKING:
+    from knncli.engine.transform import Transform
+
+
+class Sample(NamedTuple):
+    """Predictors, outcomes (group numbers or values), frequency weights and row identities."""
+
+    x: Array
+    y: Array
+    weights: Array
+    ids: Array
+    groups: int = 0  # none in regression
+
+    def rows(self, chosen: Array) -> "Sample":
+        return Sample(
+            self.x[chosen], self.y[chosen], self.weights[chosen], self.ids[chosen], self.groups
+        )
+
+    def group_sizes(self) -> Array:
+        return np.bincount(self.y, self.weights, minlength=self.groups)
+
+
+class Estimate(NamedTuple):
+    """For some query rows: fitted values, or evidence for each group (groups by rows).
+
+    Evidence over the group's `sizes` is a likelihood. `closest` narrows a mask of tied groups,
+    for the given columns, to those with the closest member.
+    """
+
+    rows: Array
+    values: Array
+    sizes: Array | float = 1.0
+    closest: Callable[[Array, Array], Array] | None = None
+
+
+class Answers(Protocol):
+    """An estimator's view of a fixed set of query rows."""
+
+    def visit(self, use: Callable[[Estimate], None]) -> None:
+        """Pass each row's estimate to `use` once, a piece at a time, possibly from threads."""
+
+
+class Estimator(Protocol):
+    sample: Sample
+    transform: "Transform"
+
+    def at(self, x: Array) -> Answers:
+        """For new rows."""
+
+    def resubstituted(self) -> Answers:
+        """For the training rows."""
+
+    def left_out(self, update: bool = True) -> Answers:
+        """For each training row without itself; `update` also takes it out of the covariance."""

@@ -1,0 +1,96 @@
+"""Choosing between a tree and a scan, by the shape of the data and small trials on it."""
+
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from knncli.engine.arrays import PIECE, Array, evenly, magnitude, slices
+from knncli.engine.errors import EngineError
+from knncli.engine.search.problem import Block, Problem
+from knncli.engine.search.scan import Scan
+from knncli.engine.search.tree import Tree
+from knncli.engine.workers import Advance, Workers
+
+ALWAYS_TREE_COLUMNS = 4
+# A scan this short is over before scipy has loaded, or a trial has paid for itself.
+SHORT_SCAN_SECONDS = 0.2
+TRIAL_QUERIES = 32
+
+
+def search(
+    problem: Problem, workers: Workers, advance: Advance = lambda share: None
+) -> Iterator[Block]:
+    """Every query's neighbourhood, in blocks of bounded size and in no particular order."""
+    if problem.points.dtype.kind == "f":
+        largest = magnitude(problem.points, problem.queries)
+        if not largest * problem.points.shape[1] < 1e307:
+            raise EngineError("values this large overflow distances; rescale the predictors")
+    return choose(problem).blocks(workers, advance)
+
+
+def choose(problem: Problem) -> Tree | Scan:
+    count, columns = problem.points.shape
+    embedding = problem.measure.embedding(problem.queries, problem.points)
+    if embedding and embedding.power == 2 and columns <= ALWAYS_TREE_COLUMNS:
+        tree = Tree(problem, embedding)
+        tree.build()
+        return tree
+    scan = best_scan(problem)
+    seconds_per_query = count * scan.filter.nanoseconds * (0.6e-9 if problem.self_join else 1.1e-9)
+    building_seconds = count * columns * 30e-9
+    if embedding and seconds_per_query * len(problem.queries) > max(
+        SHORT_SCAN_SECONDS, 20 * building_seconds
+    ):
+        tree = Tree(problem, embedding)
+        tree.build()
+        if _tree_is_faster(tree, seconds_per_query):
+            return tree
+    return scan
+
+
+def _tree_is_faster(tree: Tree, scan_seconds: float) -> bool:
+    queries = evenly(len(tree.problem.queries), TRIAL_QUERIES)
+    # Scattered queries miss the cache, and few of them pay numpy's overhead, as a search does not.
+    allowance = 1.5 * scan_seconds * len(queries) + 3e-4
+    started, width = time.thread_time(), tree.first_width
+    while len(queries):
+        unsettled = []
+        for part in tree.parts(queries, width):
+            unsettled.append(tree.answer(part)[1])
+            if time.thread_time() - started > allowance:
+                return False
+        queries, width = np.concatenate(unsettled), tree.wider(width)
+    # A slower tree gets smaller parts, so that each stays short.
+    tree.most_queries = int(
+        np.clip(0.05 * TRIAL_QUERIES / (time.thread_time() - started + 1e-9), 16, 8192)
+    )
+    return True
+
+
+def best_scan(problem: Problem) -> Scan:
+    """The scan that looks quickest, counting the candidates that a coarse filter lets through."""
+    queries = evenly(len(problem.queries), TRIAL_QUERIES // 2)
+    count, columns = problem.points.shape
+    tried = []
+    for keys in problem.measure.filters(problem.queries, problem.points):
+        scan = Scan(problem, keys)
+        sweeping = count * keys.nanoseconds
+        candidates = _candidates(scan, queries) - 2 * problem.k_points
+        checking = candidates * (50 + 2 * columns)
+        tried.append((sweeping + checking, scan))
+        if checking < sweeping:
+            break
+    return min(tried, key=lambda trial: trial[0])[1]
+
+
+def _candidates(scan: Scan, queries: Array) -> float:
+    """How many points the filter cannot tell from a typical query's neighbours."""
+    k, total = scan.problem.k_points, 0
+    right = scan.filter.right
+    for part in slices(len(queries), 4 * PIECE // len(right)):
+        left = scan.filter.left[queries[part]]
+        keys = np.hstack([scan.filter.tile(left, right[cut]) for cut in slices(len(right), 8192)])
+        bounds = scan.loosen(np.partition(keys, k - 1, axis=1)[:, k - 1], queries[part])
+        total += int(np.count_nonzero(keys <= bounds[:, None]))
+    return total / len(queries)

@@ -1,0 +1,83 @@
+"""What a search is asked, and the blocks that it answers with."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from knncli.engine.arrays import Array
+from knncli.engine.measures import Measure
+
+
+class Block(NamedTuple):
+    """The neighbours of some queries, a line each, nearest first.
+
+    A line holds at least every neighbour asked for, ties included. It may go on with farther
+    points, and is filled up with infinite distances.
+    """
+
+    queries: Array
+    neighbors: Array
+    distances: Array
+
+    def lines(self, chosen: Array | slice) -> "Block":
+        return Block(self.queries[chosen], self.neighbors[chosen], self.distances[chosen])
+
+    def within(self, limits: Array) -> "Block":
+        """Drop the columns that no line needs."""
+        needed = np.flatnonzero((self.distances <= limits[:, None]).any(axis=0))
+        width = needed[-1] + 1 if len(needed) else 1
+        return Block(self.queries, self.neighbors[:, :width], self.distances[:, :width])
+
+    def kth_distance(self, running_copies: Array, k: float) -> Array:
+        """The distance at which the running count of rows along each line reaches k."""
+        last = self.distances.shape[1] - 1
+        position = (running_copies[:, : min(int(k), last)] < k).sum(axis=1)
+        return self.distances[np.arange(len(position)), position]
+
+
+def sorted_block(queries: Array, neighbors: Array, distances: Array) -> Block:
+    if (distances[:, 1:] < distances[:, :-1]).any():
+        order = distances.argsort(axis=1)
+        neighbors = np.take_along_axis(neighbors, order, axis=1)
+        distances = np.take_along_axis(distances, order, axis=1)
+    return Block(queries, neighbors, distances)
+
+
+@dataclass
+class Problem:
+    """Find, for each query, the points within its kth distance or else within `radius`.
+
+    Point i counts as copies[i] rows. In a self-join, `queries` is `points` itself.
+    `homes` has, for each query, the index of a point that is likely to be near it.
+    """
+
+    measure: Measure
+    points: Array
+    copies: Array
+    queries: Array
+    homes: Array
+    k: int
+    radius: float | None = None
+
+    @property
+    def self_join(self) -> bool:
+        return self.queries is self.points
+
+    @property
+    def k_points(self) -> int:
+        """This many points always hold k rows."""
+        return min(self.k, len(self.points))
+
+    def limits(self, block: Block) -> Array:
+        """How far each line's neighbourhood reaches, if no nearer point is missing from it."""
+        if self.radius is not None:
+            return np.full(len(block.queries), self.measure.reach(self.radius))
+        running = self.copies[block.neighbors].cumsum(axis=1)
+        reached = self.measure.reach(block.kth_distance(running, self.k))
+        return np.where(running[:, -1] >= self.k, reached, np.inf)
+
+    def finish(self, block: Block, limits: Array) -> Block:
+        """A compact copy, fit to be kept."""
+        queries, neighbors, distances = block.within(limits)
+        return Block(queries, neighbors.astype(np.int32), np.ascontiguousarray(distances))
