@@ -1,0 +1,1 @@
+"""The dataset, and reading and writing files."""

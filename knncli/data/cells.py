@@ -1,0 +1,216 @@
+"""Reading columns of text cells as numbers, where that is what they surely are."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from knncli.data import missing, names
+from knncli.data.dataset import Dataset, Variable, factorize
+from knncli.engine.arrays import Array
+from knncli.errors import KnnError
+
+MISSING_WORDS = frozenset(
+    [
+        "",
+        ".",
+        "?",
+        "NA",
+        "N/A",
+        "n/a",
+        "na",
+        "NaN",
+        "nan",
+        "NAN",
+        "#N/A",
+        "#NA",
+        "<NA>",
+        "NULL",
+        "null",
+    ]
+)
+TRUTH = {"true": 1.0, "false": 0.0}
+INFINITE = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
+EXACT_INTEGERS = 2**53
+# Zero-padded codes and very long integers are identifiers, which a float would garble.
+_IDENTIFIER = re.compile(r"[-+]?(?:0[0-9]+|[0-9]{16,})")
+_OTHER_MARK = {".": ",", ",": "."}
+_GROUPING = " \xa0\u202f\u2009'’"
+
+
+class CellOptions(NamedTuple):
+    """What the user said about a file's cells. Column numbers count from 1, and 0 means all."""
+
+    missing: frozenset[str] = frozenset()
+    decimal: str = ""
+    grouping: str = ""
+    string_columns: frozenset[int] = frozenset()
+    numeric_columns: frozenset[int] = frozenset()
+    case: str = "lower"
+    as_float: bool = False
+
+    def forced(self, column: int) -> str | None:
+        for chosen in (column + 1, 0):
+            if chosen in self.string_columns or chosen in self.numeric_columns:
+                return "string" if chosen in self.string_columns else "numeric"
+        return None
+
+    def marks(self) -> str:
+        """The decimal marks that are still possible."""
+        return self.decimal or _OTHER_MARK.get(self.grouping, ".,")
+
+
+class Notation:
+    """Numbers with one decimal mark, and perhaps with their digits in groups."""
+
+    def __init__(self, decimal: str, grouping: str = "") -> None:
+        separators = grouping or _OTHER_MARK.get(decimal, "") + _GROUPING
+        point, gap = re.escape(decimal), f"[{re.escape(separators)}]"
+        grouped = rf"[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}"
+        self.fits = re.compile(
+            rf"[-+−]?(?:(?:{grouped}|[0-9]+)(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]+)?"
+        ).fullmatch
+        self._plain = str.maketrans({**dict.fromkeys(separators + ","), decimal: ".", "−": "-"})
+
+    def read(self, cell: str) -> float:
+        return float(cell.translate(self._plain))
+
+
+NOTATIONS = {mark: Notation(mark) for mark in ".,"}
+
+
+def is_number(cell: str) -> bool:
+    return any(notation.fits(cell) for notation in NOTATIONS.values())
+
+
+def is_identifier(cell: str) -> bool:
+    if not _IDENTIFIER.fullmatch(cell):
+        return False
+    digits = cell.lstrip("+-")
+    return digits[0] == "0" or len(digits) > 16 or int(digits) > EXACT_INTEGERS
+
+
+def means_missing(cell: str) -> bool:
+    return cell in MISSING_WORDS or cell in missing.BY_NAME
+
+
+def why_text(cells: Array) -> str:
+    """For a string variable that is mostly numbers: the cell to blame, and the fix."""
+    codes, distinct = factorize(cells, ordered=False)
+    numeric = np.array([is_number(cell) for cell in distinct], dtype=bool)
+    stray = ~numeric & ~np.array([means_missing(cell) for cell in distinct], dtype=bool)
+    if not numeric.any() or stray[codes].sum() > numeric[codes].sum():
+        return ""
+    if not stray.any():
+        return (
+            "it holds numbers as text, such as codes with leading zeros; convert it with destring"
+        )
+    row = int(stray[codes].argmax())
+    return (
+        f'observation {row + 1:,} holds "{cells[row][:40]}"; correct that cell or, if it means '
+        "missing, name it in --missing or missing() when loading"
+    )
+
+
+class TextColumn:
+    """A column's distinct cells, without blanks at their ends, and the code of each row's cell."""
+
+    def __init__(
+        self, codes: Array, distinct: Iterable[str], options: CellOptions, number: int
+    ) -> None:
+        self.codes = codes
+        self.cells = self._written = [cell.strip() for cell in distinct]
+        if options.missing:
+            self.cells = ["" if cell in options.missing else cell for cell in self.cells]
+        self.forced = options.forced(number)
+        self.notations = {mark: Notation(mark, options.grouping) for mark in options.marks()}
+        self.marks = "" if self.forced == "string" else self._possible_marks()
+
+    def filled(self) -> Array:
+        """Which rows hold anything at all, be it a word for missing."""
+        return np.array([bool(cell) for cell in self._written], dtype=bool)[self.codes]
+
+    def _possible_marks(self) -> str:
+        """The decimal marks under which this is a column of numbers."""
+        marks, any_number = "".join(self.notations), False
+        for cell in self.cells:
+            fitting = "".join(mark for mark in marks if self.notations[mark].fits(cell))
+            if fitting and (self.forced or not is_identifier(cell)):
+                marks, any_number = fitting, True
+            elif not (self.forced or means_missing(cell) or INFINITE.fullmatch(cell)):
+                return ""
+        # Where nothing at all is a number, "NA" is as likely to be missing as anything.
+        return marks if any_number or all(map(means_missing, self.cells)) or self.forced else ""
+
+    def variable(
+        self, decimal: str | None, locate: Callable[[str], str]
+    ) -> tuple[Variable, dict[float, str]]:
+        """The column and its value labels. `decimal` is the rest of the file's mark."""
+        if not self.marks:
+            return self._truth_values() or (
+                Variable(np.array(self.cells, dtype=object)[self.codes], "str"),
+                {},
+            )
+        if len(self.marks) > 1 and decimal is None:
+            for cell in self.cells:
+                if self.notations["."].fits(cell) and re.search("[.,]", cell):
+                    one, other = (
+                        f"{notation.read(cell):g}" for notation in self.notations.values()
+                    )
+                    raise KnnError(
+                        f'{locate(cell)}: "{cell}" could mean {one} or {other}; '
+                        "say which, by import "
+                        'delimited with decimalseparator(".") or decimalseparator(",")',
+                        610,
+                    )
+        notation = self.notations[decimal if decimal and decimal in self.marks else self.marks[0]]
+        numbers = np.array([_number(cell, notation) for cell in self.cells], dtype=float)
+        for place in np.flatnonzero(np.abs(numbers) >= missing.FIRST)[:1]:
+            cell = self.cells[place]
+            raise KnnError(
+                f'{locate(cell)}: "{cell}" is infinite or too large; to read it as missing, '
+                f"use --missing={cell} or missing({cell})",
+                610,
+            )
+        return Variable.of(numbers[self.codes]), {}
+
+    def _truth_values(self) -> tuple[Variable, dict[float, str]] | None:
+        """TRUE and FALSE are 1 and 0, labelled as spelled so that they export unchanged."""
+        if self.forced or not all(
+            cell.lower() in TRUTH or means_missing(cell) for cell in self.cells
+        ):
+            return None
+        numbers = np.array([TRUTH.get(cell.lower(), math.nan) for cell in self.cells])
+        labels = {TRUTH[cell.lower()]: cell for cell in self.cells if cell.lower() in TRUTH}
+        return Variable(numbers[self.codes], "byte"), labels
+
+
+def _number(cell: str, notation: Notation) -> float:
+    if notation.fits(cell):
+        return notation.read(cell)
+    return math.inf if INFINITE.fullmatch(cell) else missing.BY_NAME.get(cell, math.nan)
+
+
+def assemble(
+    headers: list[str],
+    columns: Mapping[int, tuple[Variable, dict[float, str]]],
+    options: CellOptions,
+) -> Dataset:
+    """Name the columns, by their numbers from 0. Those with neither header nor values are dropped."""
+    variables, value_labels = {}, {}
+    all_names = names.from_headers(headers, options.case)
+    for number, (variable, labels) in sorted(columns.items()):
+        name, header = all_names[number], headers[number]
+        if not header and variable.is_missing().all():
+            continue
+        if options.as_float and variable.type == "double":
+            variable = Variable.of(variable.values, "float")
+        if labels:
+            value_labels[name] = labels
+        label = header if header != name else ""
+        variables[name] = variable._replace(
+            header=header, label=label, value_label=name if labels else ""
+        )
+    return Dataset.of(variables, value_labels=value_labels)

@@ -1,0 +1,356 @@
+"""Reading delimited text. pandas parses; this module checks that nothing was misread."""
+
+import io
+import mmap
+import warnings
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from pandas.io.common import get_handle, infer_compression
+
+from knncli import limits
+from knncli.data import cells, files
+from knncli.data.cells import CellOptions, TextColumn
+from knncli.data.dataset import Dataset, Variable, extremes
+from knncli.data.layout import SAMPLE_ROWS, Layout, find_layout, records
+from knncli.engine.arrays import PIECE, Array, slices
+from knncli.errors import KnnError, counted
+
+HEAD_BYTES = 1 << 13
+
+
+class TextOptions(NamedTuple):
+    """Ranges are of the file's lines and columns, from 1 and inclusive."""
+
+    cells: CellOptions = CellOptions()
+    delimiter: str | None = None
+    header_line: int | None = None
+    lines: tuple[int, float] | None = None
+    columns: tuple[int, float] = (1, np.inf)
+    encoding: str | None = None
+
+
+def read_delimited(source: Path | bytes, options: TextOptions, reader: files.Reader) -> Dataset:
+    with pd.option_context("mode.max_threads", reader.threads):
+        return _TextFile(source, options, reader.hint).dataset()
+
+
+def _content(source: Path | bytes) -> tuple[Any, Path | None]:
+    """The bytes, and the path too if pandas can read them straight from it, which is faster."""
+    if isinstance(source, bytes):
+        return source, None
+    if not source.is_file() or not source.stat().st_size or infer_compression(source, "infer"):
+        with (
+            files.reading(source.name, "compressed as its name says"),
+            get_handle(source, "rb", compression="infer", is_text=False) as handles,
+        ):
+            return handles.handle.read(), None
+    with source.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), source
+
+
+class _TextFile:
+    def __init__(
+        self, source: Path | bytes, options: TextOptions, hint: Callable[[str], None]
+    ) -> None:
+        self.name = "standard input" if isinstance(source, bytes) else source.name
+        self.options = options
+        self.hint = hint
+        self.as_text: set[int] = set()
+        self.content, self.path = _content(source)
+        if options.encoding or not all(part.view(np.int8).min() > 0 for part in self._pieces()):
+            self._use(files.decode(bytes(self.content), self.name, options.encoding))
+        if (
+            b"\r" in self.content[:HEAD_BYTES].replace(b"\r\n", b"")[:-1]
+            and self.content.find(b"\n", 0) < 0
+        ):
+            self._use(self._text().replace("\r", "\n"))
+        self.layout = self._layout()
+        if options.lines:
+            self._keep_lines(*options.lines)
+
+    def _use(self, text: str) -> None:
+        content = text.encode(errors="replace")
+        if len(content) != len(self.content) or content != self.content[:]:
+            self.content, self.path = content, None
+
+    def _text(self, length: int | None = None) -> str:
+        return self.content[:length].decode(errors="ignore")
+
+    def _pieces(self) -> Iterable[Array]:
+        """The bytes in cache-sized pieces that overlap by two."""
+        data = np.frombuffer(self.content, dtype=np.uint8)
+        return (data[part.start : part.stop + 2] for part in slices(len(data), PIECE))
+
+    def _layout(self) -> Layout:
+        length, wanted = HEAD_BYTES, SAMPLE_ROWS + (self.options.header_line or 0)
+        while length < len(self.content) and self.content[:length].count(b"\n") <= wanted:
+            length *= 4
+        head = self._text(length)
+        head = head if length >= len(self.content) else head[: head.rfind("\n")]
+        layout = find_layout(head, self.options.delimiter, self.options.header_line)
+        if not layout.headers:
+            raise KnnError(f"{self.name} has no data", 610)
+        limits.check(len(layout.headers), limits.VARIABLES, "variables")
+        if layout.titles:
+            self.hint(
+                f"skipped {counted(layout.titles, 'line')} above the header of {self.name}; "
+                "varnames() can name another"
+            )
+        return layout
+
+    def _keep_lines(self, first: int, last: float) -> None:
+        """Blank out the lines before the range, so that messages still have the file's line
+        numbers.
+        """
+        lines = io.StringIO(self._text(), newline="").readlines()
+        start = min(max(first - 1, self.layout.skipped), len(lines))
+        self._use("\n" * start + "".join(lines[start : int(min(last, len(lines)))]))
+        self.layout = self.layout._replace(skipped=start)
+
+    def _parse(self, **options: Any) -> pd.DataFrame:
+        layout = self.layout
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+            warnings.simplefilter("error", pd.errors.ParserWarning)
+            return pd.read_csv(
+                self.path or io.BytesIO(self.content),
+                sep=layout.delimiter,
+                header=None,
+                index_col=False,
+                names=range(len(layout.headers)),
+                skiprows=self._skipped_records,
+                skipinitialspace=True,
+                keep_default_na=False,
+                skip_blank_lines=len(layout.headers) > 1,
+                **options,
+            )
+
+    @cached_property
+    def _skipped_records(self) -> int:
+        """pandas counts a header with a line break in it as one row."""
+        return sum(1 for _ in records(self._text(self._data_start), self.layout.delimiter))
+
+    @cached_property
+    def _data_start(self) -> int:
+        start = 0
+        for _ in range(self.layout.skipped):
+            start = self.content.find(b"\n", start) + 1 or len(self.content)
+        return start
+
+    def _data_records(self) -> Iterable[Any]:
+        found = records(self._text(), self.layout.delimiter)
+        return (record for record in found if record.first > self.layout.skipped and record.filled)
+
+    def _check_widths(self) -> None:
+        headers = self.layout.headers
+        named = max(
+            (place + 1 for place, header in enumerate(headers) if header), default=len(headers)
+        )
+        for record in self._data_records():
+            if len(record.cells) < named or record.filled > len(headers):
+                cause = "values are left out"
+                if record.last > record.first:
+                    cause = "a quote is left open"
+                elif record.filled > len(headers):
+                    cause = "a value holds the delimiter without quotes"
+                column = min(len(record.cells), len(headers)) + 1
+                raise KnnError(
+                    f"{self.name}, line {record.first}, column {column}: this row has "
+                    f"{counted(len(record.cells), 'value')} where the first has {len(headers)}; "
+                    f"check whether {cause}, or set delimiters(), varnames() or rowrange() in "
+                    "import delimited",
+                    610,
+                )
+
+    def _locate(self, column: int, cell: str) -> str:
+        lines = (
+            r.first
+            for r in self._data_records()
+            if column < len(r.cells) and r.cells[column].strip() == cell
+        )
+        header = self.layout.headers[column]
+        return f"{self.name}, line {next(lines, '?')}, column {column + 1}" + f" ({header})" * bool(
+            header
+        )
+
+    def _sampled(self, column: int) -> list[str]:
+        return [row.cells[column].strip() for row in self.layout.sample if column < len(row.cells)]
+
+    def _first_pass(self) -> tuple[pd.DataFrame, str]:
+        """Columns that start as plain numbers are parsed as such, and the rest as text."""
+        options = self.options.cells
+        columns = [self._sampled(column) for column in range(len(self.layout.headers))]
+        decimal = options.marks()
+        if len(decimal) > 1:
+            marked = (cell for column in columns for cell in column if "." in cell or "," in cell)
+            fitting = (
+                "".join(m for m, notation in cells.NOTATIONS.items() if notation.fits(cell))
+                for cell in marked
+            )
+            usual = "," if self.layout.delimiter == ";" else "."
+            decimal = next((marks for marks in fitting if len(marks) == 1), usual)
+        absent = cells.MISSING_WORDS | options.missing
+        numeric_words = any(map(cells.is_number, options.missing))
+        types, fits = {}, cells.NOTATIONS.get(decimal, cells.NOTATIONS["."]).fits
+        for number, sample in enumerate(columns):
+            if (
+                numeric_words
+                or options.forced(number)
+                or not all(cell in absent or fits(cell) for cell in sample[:8])
+            ):
+                types[number] = "category" if len(set(sample)) <= len(sample) // 2 else "object"
+        blanks = {number: [] if number in types else list(absent) for number in range(len(columns))}
+        settings = {
+            "dtype": types or None,
+            "na_values": blanks if types else list(absent),
+            "decimal": decimal,
+        }
+        self.as_text = set(types)
+        try:
+            return self._parse(**settings), decimal
+        except (pd.errors.ParserError, pd.errors.ParserWarning, OverflowError):
+            self._check_widths()
+        # Only empty cells stick out, or a number is too long for pandas: read it all as text.
+        self.as_text = set(range(len(columns)))
+        try:
+            return self._parse(dtype=object, usecols=range(len(columns))), decimal
+        except ValueError as error:
+            *_, last = self._data_records()
+            raise KnnError(
+                f"{self.name}, line {last.first}: a quote is never closed; close or remove it", 610
+            ) from error
+
+    @cached_property
+    def _has_padded_integers(self) -> bool:
+        """Whether any cell might start with 0 and another digit."""
+        delimiter = ord(self.layout.delimiter)
+        for part in self._pieces():
+            starts = part[:-2] <= ord(",")  # line ends, tabs, blanks, quotes, + and the comma
+            if delimiter > ord(","):
+                starts |= part[:-2] == delimiter
+            starts &= part[1:-1] == ord("0")
+            starts &= part[2:] >= ord("0")
+            if starts.any() and (part[2:][starts] <= ord("9")).any():
+                return True
+        return False
+
+    def _trusted(self, values: Array) -> Variable | None:
+        """The column, unless only its text can tell what it holds."""
+        if values.dtype.kind not in "if":
+            return None
+        variable = Variable.of(values)
+        if (
+            variable.type == "double"
+            and max(map(abs, extremes(variable.values))) >= cells.EXACT_INTEGERS
+        ):
+            return None
+        whole = (
+            variable.type != "double" or values.dtype.kind == "i" or not (values[:64] % 1 > 0).any()
+        )
+        return None if whole and self._has_padded_integers else variable
+
+    def _text_column(self, column: pd.Series, number: int) -> TextColumn:
+        codes, distinct = column.factorize(use_na_sentinel=False)
+        return TextColumn(
+            codes,
+            ["" if cell != cell else cell for cell in distinct.tolist()],
+            self.options.cells,
+            number,
+        )
+
+    def dataset(self) -> Dataset:
+        headers = self.layout.headers
+        frame, decimal = (
+            self._first_pass()
+            if self.layout.sample
+            else (pd.DataFrame(columns=range(len(headers))), ".")
+        )
+        first, last = self.options.columns
+        parsed, texts, doubtful = {}, {}, []
+        for number, (_, column) in enumerate(frame.items()):
+            if number in self.as_text:
+                texts[number] = self._text_column(column, number)
+            elif variable := self._trusted(column.to_numpy()):
+                parsed[number] = variable
+            else:
+                doubtful.append(number)
+        empty = self._empty_rows(parsed, texts, [frame[number] for number in doubtful], len(frame))
+        if empty:
+            parsed, doubtful = {}, [number for number in range(len(headers)) if number not in texts]
+        if doubtful and len(frame):
+            frame = self._parse(dtype=object, usecols=doubtful)
+        texts |= {number: self._text_column(frame[number], number) for number in doubtful}
+        if empty:
+            self._drop_blank_rows(texts)
+        marks = {column.marks for column in texts.values() if len(column.marks) == 1}
+        if any(variable.type == "double" for variable in parsed.values()):
+            marks.add(decimal)
+        columns: dict[int, tuple[Variable, dict[float, str]]] = {
+            number: (v, {}) for number, v in parsed.items()
+        }
+        for number, text in texts.items():
+            if first <= number + 1 <= last:
+                # Outside semicolon files, a point is a decimal point unless the file shows
+                # otherwise.
+                usual = (
+                    "."
+                    if decimal == "." and not any("," in cell for cell in text.cells if text.marks)
+                    else None
+                )
+                columns[number] = text.variable(
+                    min(marks) if len(marks) == 1 else usual, partial(self._locate, number)
+                )
+        wanted = {
+            number: column for number, column in columns.items() if first <= number + 1 <= last
+        }
+        return cells.assemble(headers, wanted, self.options.cells)
+
+    def _empty_rows(
+        self,
+        parsed: dict[int, Variable],
+        texts: dict[int, TextColumn],
+        others: list[pd.Series],
+        count: int,
+    ) -> bool:
+        """Whether any row may be blank. pandas pads short rows in silence, so they are looked for
+        too.
+        """
+        empty = np.ones(count, dtype=bool)
+        last = len(self.layout.headers) - 1
+        for number in range(last, -1, -1):
+            if number in parsed:
+                empty &= np.isnan(parsed[number].values)
+            elif number in texts:
+                empty &= ~texts[number].filled()
+            else:
+                empty &= others.pop().fillna("").eq("").to_numpy()
+            if not empty.any():
+                return False
+            if number == last and not self._delimiters_add_up(count):
+                self._check_widths()
+        return True
+
+    def _delimiters_add_up(self, rows: int) -> bool:
+        """A quick proof that no row is short, for a file with no quotes in its data."""
+        start = self._data_start
+        data = np.frombuffer(self.content, dtype=np.uint8)[start:]
+        found = sum(
+            np.count_nonzero(data[part] == ord(self.layout.delimiter))
+            for part in slices(len(data), PIECE)
+        )
+        return self.content.find(b'"', start) < 0 and found == rows * (len(self.layout.headers) - 1)
+
+    def _drop_blank_rows(self, texts: dict[int, TextColumn]) -> None:
+        """In a file of one column, a blank line between values is a missing value, so it stays."""
+        filled = np.logical_or.reduce([column.filled() for column in texts.values()])
+        if len(texts) == 1:
+            filled = np.logical_or.accumulate(filled[::-1])[::-1]
+        elif dropped := np.count_nonzero(~filled):
+            self.hint(f"skipped {counted(dropped, 'blank row')} of {self.name}")
+        for column in texts.values():
+            column.codes = column.codes[filled]

@@ -1,0 +1,1 @@
+"""From text to parsed commands and the values of their expressions."""

@@ -1,0 +1,94 @@
+"""Matrix expressions: `,` and `\\` join, and the usual operators combine."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from knncli import limits
+from knncli.data import missing
+from knncli.data.matrix import Matrix
+from knncli.engine.arrays import Array
+from knncli.errors import KnnError, Span
+from knncli.language import words
+from knncli.language.evaluate import scalar_number
+from knncli.language.expressions import Chain, Function, Node, Token, Unary, parse_expression
+from knncli.language.varlist import find_variable
+
+if TYPE_CHECKING:
+    from knncli.workspace import Workspace
+
+
+def matrix_value(workspace: "Workspace", span: Span, depth: int = 0) -> Matrix:
+    limits.check(depth, limits.EXPRESSION_DEPTH, "levels in an expression")
+    for axis, separator in enumerate([r"\\", ","]):
+        if len(parts := words.split(span, separator)) > 1:
+            return _joined([matrix_value(workspace, part, depth + 1) for part in parts], axis, span)
+    shape = words.masked(span)
+    if shape.strip("\0").replace("\0", "") in ("()", "[]"):
+        return matrix_value(workspace, span.cut(span.start + 1, span.end - 1), depth + 1)
+    if shape.endswith("'") and not any(symbol in shape for symbol in "+-*/"):
+        values, rows, columns = matrix_value(workspace, span.cut(end=span.end - 1), depth + 1)
+        return Matrix(values.T, columns, rows)
+    with np.errstate(all="ignore"):
+        result = _evaluated(workspace, parse_expression(span))
+    return result._replace(values=missing.cleaned(result.values))
+
+
+def _joined(parts: list[Matrix], axis: int, span: Span) -> Matrix:
+    if len({part.values.shape[1 - axis] for part in parts}) > 1:
+        raise KnnError("conformability error: the parts differ in size", 503, span)
+    limits.check(
+        sum(part.values.shape[axis] for part in parts),
+        limits.MATRIX_COLUMNS,
+        "rows or columns in a matrix",
+    )
+    joined = Matrix.plain(np.concatenate([part.values for part in parts], axis=axis))
+    across = parts[0].rows if axis else parts[0].columns
+    along = [name for part in parts for name in (part.columns if axis else part.rows)]
+    if len(set(along)) < len(along):
+        along = joined.columns if axis else joined.rows
+    return Matrix(joined.values, *((across, along) if axis else (along, across)))
+
+
+def _evaluated(workspace: "Workspace", node: Node) -> Matrix:
+    if stored := workspace.stored_matrix(node):
+        return stored
+    match node:
+        case Token("name", span) if span.text not in workspace.scalars and span.text[0] != "_":
+            if not find_variable(workspace.data, span.text):
+                raise KnnError(f"matrix {span.text} not found", 111, span)
+        case Unary(span, operand) if span.text == "-":
+            inner = _evaluated(workspace, operand)
+            return inner._replace(values=0 - inner.values)
+        case Function(span, arguments) if (span.text, len(arguments)) in (("J", 3), ("I", 1)):
+            *sizes, fill = [
+                scalar_number(workspace, argument) for argument in arguments * (3 // len(arguments))
+            ]
+            if not all(1 <= size <= limits.MATRIX_COLUMNS for size in sizes):
+                raise KnnError(
+                    f"a matrix has from 1 to {limits.MATRIX_COLUMNS:,} rows and columns", 503, span
+                )
+            rows, columns = map(int, sizes)
+            return Matrix.plain(
+                np.eye(rows) if span.text == "I" else np.full((rows, columns), fill)
+            )
+        case Chain(operands, symbols) if all(symbol.text in "+-*/" for symbol in symbols):
+            result = _evaluated(workspace, operands[0])
+            for symbol, operand in zip(symbols, operands[1:], strict=True):
+                result = _combined(result, symbol, _evaluated(workspace, operand))
+            return result
+    return Matrix.plain(np.array([[scalar_number(workspace, node)]]))
+
+
+def _combined(left: Matrix, symbol: Span, right: Matrix) -> Matrix:
+    a: Array = left.values
+    b: Array = right.values
+    if symbol.text in "+-" and a.shape == b.shape:
+        return left._replace(values=a + b if symbol.text == "+" else a - b)
+    if symbol.text in "*/" and b.size == 1:
+        return left._replace(values=a * b if symbol.text == "*" else a / b)
+    if symbol.text == "*" and a.size == 1:
+        return right._replace(values=a * b)
+    if symbol.text == "*" and a.shape[1] == b.shape[0]:
+        return Matrix(a @ b, left.rows, right.columns)
+    raise KnnError("conformability error: the sizes of the matrices do not fit", 503, symbol)

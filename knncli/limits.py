@@ -1,0 +1,23 @@
+"""Limits, set well above real use so that a runaway input is refused at once. See man/limits.md."""
+
+from knncli.errors import KnnError, Span
+
+EXPRESSION_DEPTH = 100
+NESTING = 100  # do-files, blocks and prefixes, together
+TEXT_LENGTH = 1_000_000  # a macro, a command after expansion, or a computed string
+VARIABLES = 32_767
+OBSERVATIONS = 200_000_000
+GROUPS = 1_000
+LEVELS = 2_000  # of one variable, when each becomes a variable or a column of a table
+TABLE_ROWS = 100_000
+NUMLIST = 100_000
+K_VALUES = 2_500
+FOLDS = 1_000
+MATRIX_COLUMNS = 5_000  # for a covariance matrix
+TOTAL_WEIGHT = 2**53
+
+
+def check(amount: float, limit: int, what: str, advice: str = "", span: Span | None = None) -> None:
+    if amount > limit:
+        message = f"too many {what}: the limit is {limit:,}"
+        raise KnnError(f"{message}; {advice}" if advice else message, 1000, span)
