@@ -1,0 +1,3 @@
+from knncli.cli import main
+
+main()

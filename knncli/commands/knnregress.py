@@ -1,0 +1,50 @@
+"""knnregress: predict a quantity from its neighbours."""
+
+from knncli.commands import command
+from knncli.data.formats import general
+from knncli.errors import KnnError
+from knncli.language.syntax import Call
+from knncli.model.assessment import assess_sample
+from knncli.model.estimation import estimate
+from knncli.model.options import SEARCHING
+from knncli.model.spec import TITLES
+from knncli.report.metrics import MeasureTable
+from knncli.report.result import Note, Result, Several
+from knncli.report.selection import SET_NAMES
+from knncli.workspace import Workspace
+
+
+@command(
+    "knnregress",
+    "depvar varlist",
+    "if in fweight",
+    f"{SEARCHING} STATistic(MEAn|MEDian) SELect(MSE|MAE|MAPE)",
+)
+def knnregress(workspace: Workspace, call: Call) -> Result:
+    if call.main or call.options or call.restricted or call.weight:
+        outcome = call.words(2, float("inf"))[0]
+        workspace.fit = estimate(workspace, call, "regress", outcome, call.main.cut(outcome.end))
+    fit = workspace.current_fit()
+    if fit.groups:
+        raise KnnError("the last fit is from discrim; type discrim to see it again", 301)
+    sets = {"training" if fit.held_out else "loo": (fit.own_answers(leave_out=True), fit.sample)}
+    sets |= {name: (fit.answers_for(rows.ids, rows.x), rows) for name, rows in fit.held_out.items()}
+    measures = {
+        name: assess_sample(fit, name, *polled, None).regression_measures()
+        for name, polled in sets.items()
+    }
+    # e() has the figures that chose k: the validation set's if there is one.
+    headline = measures.get("validation") or measures["loo"]
+    fit.measures = fit.measures or {
+        name: value for name, value in headline.items() if name[0] != "N"
+    }
+    spec = fit.spec
+    rule = f"k = {spec.k}" if spec.radius is None else f"radius {general(spec.radius)}"
+    table = MeasureTable(
+        f"{spec.statistic.capitalize()} of {spec.outcome} among neighbors, {rule}",
+        {SET_NAMES[name]: values for name, values in measures.items()},
+    )
+    stored = Note(**{**fit.stored(), **measures})
+    return Several(
+        [("", part) for part in (Note("", TITLES["regress"]), fit.selection, table, stored) if part]
+    )

@@ -1,0 +1,1 @@
+"""Fitted models: the bridge between named variables and the engine's arrays."""

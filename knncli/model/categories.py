@@ -1,0 +1,138 @@
+"""The values of a categorical variable, and recognising them again in other data."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from knncli import limits
+from knncli.data import cells, formats
+from knncli.data.dataset import Dataset, Variable, factorize
+from knncli.engine.arrays import Array
+from knncli.errors import KnnError, Span
+
+
+def _distinct(variable: Variable, rows: Array | slice) -> tuple[Array, list[Any]]:
+    """Codes and values, where None is missing and text has no blanks at its ends."""
+    codes, values = factorize(variable.values[rows], ordered=False)
+    if variable.is_text:
+        return codes, [value.strip() or None for value in values]
+    return codes, [None if value != value else value for value in values.tolist()]
+
+
+def is_blank(variable: Variable, rows: Array | slice) -> Array:
+    if not variable.is_text:
+        return np.isnan(variable.values[rows])
+    codes, values = _distinct(variable, rows)
+    return np.array([value is None for value in values], dtype=bool)[codes]
+
+
+class Categories(NamedTuple):
+    """Numbers or strings in ascending order, each with its value label or else ""."""
+
+    values: list[Any]
+    value_labels: list[str]
+    type: str
+
+    @staticmethod
+    def of(data: Dataset, name: str, rows: Array | slice) -> "Categories":
+        variable, labels = data.variables[name], data.labels_of(name)
+        values = sorted(set(_distinct(variable, rows)[1]) - {None})
+        return Categories(values, [labels.get(value, "") for value in values], variable.type)
+
+    @property
+    def is_text(self) -> bool:
+        return self.type == "str"
+
+    def labels(self, labeled: bool = True) -> list[str]:
+        """For tables; no two look alike."""
+        if self.is_text:
+            return self.values
+        plain = [formats.general(value) for value in self.values]
+        if len(set(plain)) < len(plain) or any("e" in text for text in plain):
+            plain = [formats.exact(value) for value in self.values]
+        shown = (
+            [label or text for label, text in zip(self.value_labels, plain, strict=True)]
+            if labeled
+            else plain
+        )
+        if len(set(shown)) < len(shown):
+            return [
+                f"{text} {label}".strip()
+                for label, text in zip(self.value_labels, plain, strict=True)
+            ]
+        return shown
+
+    def codes(self, data: Dataset, name: str, rows: Array | slice) -> Array:
+        """Each row's category, as a float: NaN if it is missing, and one past the last if it is
+        new.
+
+        Labels decide where both sides have them, since two files may code one label differently.
+        """
+        codes, values = _distinct(data.variables[name], rows)
+        labels, new = data.labels_of(name), len(self.values)
+        by_value = {value: code for code, value in enumerate(self.values)}
+        by_label = (
+            by_value
+            if self.is_text
+            else {text: code for code, text in enumerate(self.value_labels) if text}
+        )
+        shared_labels = not by_label.keys().isdisjoint(labels.values())
+
+        def code(value: Any) -> float:
+            if value is None:
+                return np.nan
+            if isinstance(value, str):
+                number = (
+                    float(value)
+                    if cells.NOTATIONS["."].fits(value)
+                    and value.isascii()
+                    and not set(value) & set(", '")
+                    else None
+                )
+                return by_label.get(value, by_value.get(number, new))
+            same = by_value.get(formats.exact(value) if self.is_text else value, new)
+            own_label = self.value_labels[same] if same < new else ""
+            if shared_labels and value in labels and labels[value] != own_label:
+                return by_label.get(labels[value], new if own_label else same)
+            return same
+
+        return np.array([code(value) for value in values], dtype=float)[codes]
+
+    def variable(self, codes: Array) -> Variable:
+        """The values for these codes, where -1 is missing."""
+        choices = np.array(
+            [*self.values, "" if self.is_text else np.nan], dtype=object if self.is_text else float
+        )
+        return Variable(choices[codes], self.type)
+
+
+def groups_of(data: Dataset, name: str, rows: Array | slice, span: Span) -> Categories:
+    groups = Categories.of(data, name, rows)
+    advice = f"{name} has {len(groups.values):,} values, so if it is a quantity, use knnregress"
+    limits.check(len(groups.values), limits.GROUPS, "groups", advice, span)
+    spellings: dict[str, str] = {}
+    for label in groups.values if groups.is_text else ():
+        if label in cells.MISSING_WORDS:
+            raise KnnError(
+                f'{name} has a group "{label}", which may mean missing. If it does, load the '
+                "file with "
+                f'--missing "{label}" or missing("{label}"); '
+                f"to keep it as a group, encode {name} first",
+                459,
+                span,
+            )
+        if (other := spellings.setdefault(label.casefold(), label)) != label:
+            raise KnnError(
+                f'{name} has groups "{other}" and "{label}", which differ only in case. To '
+                "join them, "
+                f"replace {name} = lower({name}); to keep them apart, encode {name} first",
+                459,
+                span,
+            )
+    if len(groups.values) < 2:
+        raise KnnError(
+            f"{name} has only one group in the estimation sample; at least two are needed",
+            498,
+            span,
+        )
+    return groups

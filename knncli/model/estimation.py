@@ -1,0 +1,327 @@
+"""From an estimation command to a Fit: pick the rows, fit, and choose k."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from knncli import limits
+from knncli.data.dataset import Dataset, factorize
+from knncli.engine import validation
+from knncli.engine.arrays import Array, evenly
+from knncli.engine.knn import Knn, Poll
+from knncli.engine.measures import Measure, Minkowski
+from knncli.engine.sample import Sample
+from knncli.errors import KnnError, Span, counted
+from knncli.language import words
+from knncli.language.selection import selected, weighted
+from knncli.language.syntax import Call
+from knncli.language.varlist import require_numbers, variable_name
+from knncli.model.categories import Categories, groups_of, is_blank
+from knncli.model.fit import Fit
+from knncli.model.options import read_spec, with_decision
+from knncli.model.predictors import Predictors, parse_terms
+from knncli.model.spec import Spec, parse_measure
+from knncli.report.selection import Selection
+from knncli.workspace import Workspace
+
+SETS = ("training", "validation", "test")
+SET_PREFIXES = ("train", "valid", "test")
+DWARFING_RATIO = 10
+
+
+def estimate(workspace: Workspace, call: Call, method: str, outcome: Span, terms: Span) -> Fit:
+    return _Estimation(workspace, call, method, outcome, terms).fit()
+
+
+class _Estimation:
+    def __init__(
+        self, workspace: Workspace, call: Call, method: str, outcome: Span, terms: Span
+    ) -> None:
+        self.workspace, self.call, self.options = workspace, call, call.options
+        self.hint = workspace.console.hint
+        spec, self.ks = read_spec(method, call)
+        self.measure = parse_measure(Span.of(spec.measure))[1]
+        self.data = data = workspace.data
+        self.outcome = outcome
+        self.spec = spec._replace(outcome=variable_name(data, outcome))
+        if method == "regress":
+            require_numbers(
+                self.spec.outcome,
+                data.variables[self.spec.outcome],
+                outcome,
+                "; for groups, use discrim knn",
+            )
+        self.fold_count = None
+        splitter = self.options.get("validation") or self.options.get("folds")
+        if "folds" in self.options and words.SIGNED_NUMBER.fullmatch(self.options["folds"].text):
+            self.fold_count, splitter = words.integer(self.options["folds"], 2, limits.FOLDS), None
+        self.splitter = variable_name(data, splitter) if splitter else None
+        self.predictors = Predictors(parse_terms(data, terms, self.measure.categorical))
+        _check_terms(self.predictors, self.spec, self.measure, self.splitter, terms)
+
+    def _rows(self) -> tuple[Array, Array]:
+        """The rows that can be used, and their weights."""
+        scope, weights = weighted(selected(self.workspace, self.call), self.call.weight)
+        needed = [
+            self.spec.outcome,
+            *filter(None, [self.splitter]),
+            *([] if self.spec.impute else self.predictors.names),
+        ]
+        blanks = {name: is_blank(self.data.variables[name], scope.rows) for name in needed}
+        dropped = np.logical_or.reduce(list(blanks.values()))
+        culprits = " ".join([name for name, blank in blanks.items() if blank.any()][:8])
+        if dropped.all():
+            cause = (
+                f"every row has a missing value, in: {culprits}"
+                if len(dropped)
+                else "if, in and the weights leave none"
+                if len(self.data)
+                else "the data have no rows"
+            )
+            raise KnnError(f"no observations; {cause}", 2000)
+        if not dropped.any():
+            return scope.positions, weights
+        self.hint(
+            f"{counted(dropped.sum(), 'observation')} dropped for missing values in: {culprits}"
+        )
+        return scope.positions[~dropped], weights[~dropped]
+
+    def _sample(self, rows: Array, weights: Array, groups: Categories | None, name: str) -> Sample:
+        chosen = slice(None) if len(rows) == len(self.data) else rows
+        x = self.predictors.matrix(self.data, chosen, self.hint)
+        if groups is None:
+            return Sample(
+                x,
+                self.data.variables[self.spec.outcome].values[chosen],
+                weights,
+                self.data.ids[chosen],
+            )
+        codes = groups.codes(self.data, self.spec.outcome, chosen).astype(np.intp)
+        sample = Sample(x, codes, weights, self.data.ids[chosen], len(groups.values))
+        if strangers := np.count_nonzero(codes == sample.groups):
+            self.hint(
+                f"{counted(strangers, f'{name} row')} left out, being in groups that no "
+                "training row is in"
+            )
+            if strangers == len(codes):
+                raise KnnError(f"no {name} row is in a group that the training rows have", 2000)
+            return sample.rows(codes < sample.groups)
+        return sample
+
+    def fit(self) -> Fit:
+        rows, weights = self._rows()
+        sets, meanings = {"training": (rows, weights)}, list[tuple[str, str]]()
+        if "validation" in self.options and self.splitter:
+            roles, meanings = _validation_sets(
+                self.data, self.splitter, rows, self.options["validation"]
+            )
+            sets = {
+                name: (rows[roles == n], weights[roles == n])
+                for n, name in enumerate(SETS)
+                if (roles == n).any()
+            }
+        training = sets["training"][0]
+        groups = (
+            None
+            if self.spec.method == "regress"
+            else groups_of(self.data, self.spec.outcome, training, self.outcome)
+        )
+        self.predictors = self.predictors.with_categories(
+            self.data, training, self.measure.categorical
+        )
+        samples = {name: self._sample(*chosen, groups, name) for name, chosen in sets.items()}
+        sample = samples.pop("training")
+        spec = (
+            with_decision(self.workspace, self.spec, self.options, sample.groups)
+            if groups
+            else self.spec
+        )
+        self._check_sizes(sample)
+        # Only a fit that draws moves the stream on, but a later ties(random) needs a seed too.
+        draws = spec.ties == "random" or (self.fold_count and "rseed" not in self.options)
+        stream = self.workspace.random
+        spec = spec._replace(seed=int((stream.bits if draws else stream.peek)(1)[0]))
+        with self.predictors.naming_singular_columns(groups):
+            fit = Fit(
+                spec,
+                self.predictors,
+                groups,
+                spec.estimator(self.predictors, sample, self.workspace.workers),
+            )
+            fit.held_out = samples
+            if len(self.ks) > 1 or self.options.keys() & {"folds", "validation", "select"}:
+                self._choose_k(fit, training, meanings)
+        self._advise(fit)
+        return fit
+
+    def _check_sizes(self, sample: Sample) -> None:
+        total = sample.weights.sum()
+        if self.spec.is_knn and self.spec.k > total:
+            raise KnnError(
+                f"k({self.spec.k}) is more than the {counted(total, 'observation')} in the "
+                "estimation sample",
+                198,
+                self.options["k"],
+            )
+        if self.fold_count and self.fold_count > total:
+            raise KnnError(
+                f"folds({self.fold_count}) is more than the {counted(total, 'observation')}",
+                198,
+                self.options["folds"],
+            )
+        if self.spec.mahalanobis or self.spec.pca or not self.spec.is_knn:
+            columns = sum(
+                len(t.categories.values) if t.indicators and t.categories else 1
+                for t in self.predictors.terms
+            )
+            limits.check(columns, limits.MATRIX_COLUMNS, "columns for a covariance matrix")
+
+    def _folds(self, fit: Fit, rows: Array) -> tuple[int, Iterator[tuple[Sample, Sample]]]:
+        if self.fold_count:
+            seed = self.options.integer("rseed", fit.spec.seed)
+            return self.fold_count, validation.random_folds(
+                fit.sample, self.fold_count, seed, np.argsort(self.predictors.names)
+            )
+        fold, values = factorize(self.data.variables[str(self.splitter)].values[rows])
+        limits.check(len(values), limits.FOLDS, "folds", span=self.options["folds"])
+        if len(values) < 2:
+            raise KnnError(
+                f"{self.splitter} must have at least two values to make folds",
+                198,
+                self.options["folds"],
+            )
+        return len(values), validation.given_folds(fit.sample, fold)
+
+    def _choose_k(self, fit: Fit, rows: Array, meanings: list[tuple[str, str]]) -> None:
+        model = fit.knn("choosing k")
+        criterion = self.options.text("select", "error" if fit.groups else "mse")
+        scorer = validation.Scorer(
+            criterion, [model.rule._replace(k=k) for k in self.ks], fit.spec.decision
+        )
+        scores, folds = {}, 0
+
+        def score(poll: object, truth: Sample) -> Array:
+            assert isinstance(poll, Poll)
+            return scorer.scores(poll, truth)
+
+        if "folds" in self.options:
+            folds, pairs = self._folds(fit, rows)
+            with model.workers.as_one_job(searches=folds):
+                scores["folds"], scores["se"] = scorer.by_folds(
+                    pairs, model.settings, model.workers
+                )
+        else:
+            scores["training" if fit.held_out else "loo"] = score(
+                fit.own_answers(leave_out=True), fit.sample
+            )
+            for name, held_out in fit.held_out.items():
+                scores[name] = score(fit.answers_for(held_out.ids, held_out.x), held_out)
+        deciding = next(name for name in ("folds", "validation", "loo") if name in scores)
+        if np.isnan(scores[deciding]).all() and (len(self.ks) > 1 or criterion == "mape"):
+            reason = (
+                "the outcome has zeros; use select(mae)"
+                if criterion == "mape"
+                else "no row could be scored"
+            )
+            raise KnnError(f"{criterion} is undefined, as {reason}", 459)
+        model.rule = scorer.rules[scorer.best(scores[deciding])]
+        fit.spec = fit.spec._replace(k=model.rule.k)
+        fit.selection = Selection(
+            criterion,
+            deciding,
+            self.ks,
+            {name: values.tolist() for name, values in scores.items()},
+            model.rule.k,
+            fit.spec.radius,
+            folds,
+            self.splitter or "",
+            meanings,
+        )
+
+    def _advise(self, fit: Fit) -> None:
+        names, model = self.predictors.names, fit.estimator
+        for column in model.transform.constant_predictors(len(names)):
+            self.hint(f"{names[column]} is constant, so it contributes nothing")
+        if (
+            not isinstance(model, Knn)
+            or self.spec.mahalanobis
+            or not isinstance(model.measure, Minkowski)
+        ):
+            return
+        glimpse = fit.sample.x[evenly(len(fit.sample.x), 1000)]
+        spreads = {
+            term.name: 1.0 if term.standardized else 0.5 if term.indicators else spread
+            for term, spread in zip(
+                self.predictors.terms, np.nan_to_num(glimpse - glimpse[0]).std(axis=0), strict=True
+            )
+            if 0 < spread < np.inf
+        }
+        if spreads and max(spreads.values()) > DWARFING_RATIO * min(spreads.values()):
+            wide, narrow = (pick(spreads, key=spreads.__getitem__) for pick in (max, min))
+            self.hint(
+                f"{wide} spreads far wider than {narrow}, so it dominates the distances; "
+                "std(varlist) puts predictors on one scale"
+            )
+
+
+def _check_terms(
+    predictors: Predictors, spec: Spec, measure: Measure, splitter: str | None, span: Span
+) -> None:
+    for name, role in (
+        (spec.outcome, "outcome" if spec.method == "regress" else "group"),
+        (splitter, "splitting"),
+    ):
+        if name in predictors.names:
+            raise KnnError(
+                f"{name} is the {role} variable, so it cannot be a predictor too", 198, span
+            )
+    if measure.binary or measure.categorical:
+        reason = (
+            f"measure({spec.measure}) takes values as "
+            f"{'0 and 1' if measure.binary else 'categories'}"
+        )
+        if any(term.standardized for term in predictors.terms):
+            raise KnnError(f"{reason}, so std() does not apply", 184, span)
+        if spec.impute and not all(term.indicators for term in predictors.terms):
+            raise KnnError(
+                f"{reason}, so a mean cannot be imputed; write the predictors as i.varname",
+                184,
+                span,
+            )
+
+
+def _validation_sets(
+    data: Dataset, name: str, rows: Array, span: Span
+) -> tuple[Array, list[tuple[str, str]]]:
+    """Each row's set, as a place in SETS, and which value became which set."""
+    values = Categories.of(data, name, rows)
+    labels = values.labels()
+    if not values.is_text and not 2 <= len(labels) <= 3:
+        raise KnnError(
+            f"{name} must have two or three values (training, validation, test), not "
+            f"{len(labels):,}",
+            198,
+            span,
+        )
+    named = [
+        next((n for n, start in enumerate(SET_PREFIXES) if label.lower().startswith(start)), -1)
+        for label in labels
+    ]
+    if values.is_text and -1 in named:
+        raise KnnError(
+            f'{name} has the value "{labels[named.index(-1)]}"; '
+            "text must start with train, valid or test",
+            198,
+            span,
+        )
+    # encode numbers "test" before "train", so labels that name the sets outrank their codes.
+    roles = list(range(len(labels))) if -1 in named else named
+    if not {0, 1} <= set(roles):
+        raise KnnError(
+            f"{name} needs training and validation rows, as test rows are never used to choose k; "
+            "to score a test set alone, fit with if and then use estat classtable if",
+            198,
+            span,
+        )
+    meanings = [(label, SETS[role]) for role, label in sorted(zip(roles, labels, strict=True))]
+    return np.array(roles)[values.codes(data, name, rows).astype(np.intp)], meanings

@@ -1,0 +1,283 @@
+"""A fitted model, which answers for rows of any data and searches each row only once."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from knncli.data.dataset import Dataset
+from knncli.data.matrix import Matrix
+from knncli.engine.arrays import Array
+from knncli.engine.decide import Decision, Prediction, predict
+from knncli.engine.knn import Knn
+from knncli.engine.sample import Answers, Estimator, Sample
+from knncli.errors import KnnError
+from knncli.language.varlist import require_numbers
+from knncli.model.categories import Categories
+from knncli.model.predictors import Predictors, column_name
+from knncli.model.spec import TITLES, Spec
+from knncli.report.selection import Selection
+
+REMEMBERED_SEARCHES = 6
+PLACE_BITS = 0xFFFFFFFF
+
+
+class Searched(NamedTuple):
+    ids: Array
+    x: Array
+    answers: Answers
+
+
+def _places(known: Array, ids: Array) -> Array:
+    """Where each id stands in `known`, or -1."""
+    if np.array_equal(known, ids):
+        return np.arange(len(ids))
+    order = known.argsort(kind="stable")
+    places = order.take(known[order].searchsorted(ids), mode="clip")
+    return np.where(known[places] == ids, places, -1)
+
+
+def _unchanged(known: Array, places: Array, x: Array) -> Array:
+    """Which rows of x were found, and hold the very bits that they held then."""
+    same = places >= 0
+    if same.any():
+        changed = known.take(places, axis=0).view(np.int64) != x.view(np.int64)
+        if changed.any():
+            same &= ~changed.any(axis=1)
+    return same
+
+
+class Fit:
+    def __init__(
+        self, spec: Spec, predictors: Predictors, groups: Categories | None, estimator: Estimator
+    ) -> None:
+        self.spec = spec
+        self.predictors = predictors
+        self.groups = groups
+        self.estimator = estimator
+        self.sample = estimator.sample
+        self.selection: Selection | None = None
+        self.held_out: dict[str, Sample] = {}
+        self.measures: dict[str, float] = {}
+        self._searches: list[Searched] = []
+        self._sample_searched = False
+
+    @property
+    def labels(self) -> list[str]:
+        return self.groups.labels() if self.groups else []
+
+    @property
+    def decision(self) -> Decision | None:
+        return self.spec.decision(self.sample)
+
+    def knn(self, purpose: str) -> Knn:
+        if not isinstance(self.estimator, Knn):
+            raise KnnError(
+                f"{purpose} needs a nearest-neighbor fit, not discrim {self.spec.method}", 321
+            )
+        return self.estimator
+
+    def require_groups(self, purpose: str) -> Categories:
+        if self.groups is None:
+            raise KnnError(f"{purpose} needs groups, so it cannot follow knnregress", 321)
+        return self.groups
+
+    def own_answers(self, leave_out: bool = False, update: bool = True) -> Answers:
+        self._sample_searched = True
+        if not leave_out:
+            return self.estimator.resubstituted()
+        if self.spec.is_knn and self.spec.k >= self.sample.weights.sum():
+            raise KnnError(
+                f"k({self.spec.k}) is too large for leave-one-out, which has one row fewer", 198
+            )
+        return self.estimator.left_out(update)
+
+    def sample_places(self, data: Dataset) -> Array:
+        """Each row's place in the estimation sample, or -1."""
+        places = _places(self.sample.ids, data.ids)
+        if (places >= 0).any() or len(data) < len(self.sample.ids):
+            return places
+        # The same file, loaded again, has the same values in the same places.
+        again = _places(self.sample.ids & PLACE_BITS, data.ids & PLACE_BITS)
+        rows = np.flatnonzero(again >= 0)
+        try:
+            same = _unchanged(self.sample.x, again[rows], self.predictors.matrix(data, rows))
+        except KnnError:
+            return places
+        return again if same.all() and len(rows) == len(self.sample.ids) else places
+
+    def in_sample(self, data: Dataset) -> Array:
+        return self.sample_places(data) >= 0
+
+    def row_numbers(self, data: Dataset, hint: Callable[[str], None] | None) -> Array:
+        """Of the training rows: in these data if all are there, or else in the file that they came
+        from.
+        """
+        places = self.sample_places(data)
+        rows = np.flatnonzero(places >= 0)
+        if len(rows) == len(self.sample.ids):
+            return rows[places[rows].argsort()] + 1
+        if hint:
+            hint("neighbors are numbered by their rows in the training file, as it was loaded")
+        return (self.sample.ids & PLACE_BITS) + 1
+
+    def usable(self, x: Array) -> Array:
+        absent = np.isnan(x)
+        return (
+            np.ones(len(x), dtype=bool)
+            if self.spec.impute or not absent.any()
+            else absent.sum(axis=1) == 0
+        )
+
+    def answers_for(self, ids: Array, x: Array) -> Answers:
+        """For exactly these rows, remembered for later requests."""
+        for searched in self._searches:
+            if np.array_equal(searched.ids, ids) and np.array_equal(searched.x, x, equal_nan=True):
+                return searched.answers
+        searched = Searched(ids, x, self.estimator.at(x))
+        self._searches = [*self._searches[1 - REMEMBERED_SEARCHES :], searched]
+        return searched.answers
+
+    def sources(self, ids: Array, x: Array) -> Iterator[tuple[Searched, Array, Array]]:
+        """Searches that cover the usable rows: each with those rows, and their places in it."""
+        waiting = self.usable(x)
+        known = list(self._searches)
+        # A few of the training rows are no reason to search them all.
+        if self._sample_searched or 2 * len(ids) >= len(self.sample.ids):
+            known.insert(
+                0, Searched(self.sample.ids, self.sample.x, self.estimator.resubstituted())
+            )
+        for searched in known:
+            if waiting.any():
+                places = _places(searched.ids, ids)
+                rows = np.flatnonzero(waiting & _unchanged(searched.x, places, x))
+                if len(rows):
+                    self._sample_searched |= searched.ids is self.sample.ids
+                    waiting[rows] = False
+                    yield searched, rows, places[rows]
+        if len(rows := np.flatnonzero(waiting)):
+            ids, x = (ids, x) if waiting.all() else (ids[rows], x[rows])
+            yield Searched(ids, x, self.answers_for(ids, x)), rows, np.arange(len(rows))
+
+    def predict(
+        self,
+        data: Dataset,
+        rows: Array | slice,
+        decision: Decision | None,
+        hint: Callable[[str], None],
+        groups: list[int] | None = None,
+        leave_out: bool = False,
+        update: bool = True,
+    ) -> tuple[Prediction, Array]:
+        """The prediction, with the posteriors of `groups`, and which of the rows it covers."""
+        x, groups = self.predictors.matrix(data, rows, hint), groups or []
+        result, covered = Prediction.blank(len(x), decision, groups), np.zeros(len(x), dtype=bool)
+        sources = (
+            self._left_out(data, rows, x, update) if leave_out else self.sources(data.ids[rows], x)
+        )
+        for searched, found, places in sources:
+            covered[found] = True
+            for field, values in zip(
+                result, predict(searched.answers, searched.ids, decision, groups), strict=True
+            ):
+                field[found] = values.take(places, axis=0)
+        return result, covered
+
+    def _left_out(
+        self, data: Dataset, rows: Array | slice, x: Array, update: bool
+    ) -> Iterator[tuple[Searched, Array, Array]]:
+        places = self.sample_places(data)
+        if not (places >= 0).any():
+            raise KnnError(
+                "leave-one-out results exist only for the estimation sample, which is not in "
+                "memory",
+                498,
+            )
+        places = places[rows]
+        found = np.flatnonzero(places >= 0)
+        if not _unchanged(self.sample.x, places, x)[found].all():
+            raise KnnError(
+                "the predictors have changed since the fit; fit again for leave-one-out results",
+                459,
+            )
+        yield (
+            Searched(self.sample.ids, self.sample.x, self.own_answers(True, update)),
+            found,
+            places[found],
+        )
+
+    def roles(self, find_outliers: bool = True) -> Array:
+        """Each training row's role in condensing."""
+        from knncli.engine import condense
+
+        self.require_groups("condensing")
+        model, decision = self.knn("condensing"), self.decision
+        outliers = np.zeros(len(self.sample.y), dtype=bool)
+        if find_outliers and decision:
+            left_out = predict(self.own_answers(leave_out=True), self.sample.ids, decision, [])
+            outliers = condense.outliers(model, left_out.values, decision.priors)
+        return condense.roles(model, outliers)
+
+    def truth(self, data: Dataset, rows: Array | slice) -> Array:
+        """The outcomes, or group numbers as `Categories.codes` gives them."""
+        name = column_name(data, self.spec.outcome, "group" if self.groups else "outcome")
+        if self.groups:
+            return self.groups.codes(data, name, rows)
+        require_numbers(name, data.variables[name])
+        return data.variables[name].values[rows]
+
+    def stored(self) -> dict[str, Any]:
+        """e()."""
+        spec, sample, names = self.spec, self.sample, self.predictors.names
+        values: dict[str, Any] = {"N": sample.weights.sum(), "k": len(names), **self.measures}
+        values |= (
+            {"cmd": "discrim", "subcmd": spec.method} if self.groups else {"cmd": "knnregress"}
+        )
+        values |= {
+            "cmdline": spec.cmdline,
+            "title": TITLES[spec.method],
+            "varlist": " ".join(names),
+        }
+        if spec.weight:
+            values |= {"wtype": "fweight", "wexp": f"= {spec.weight}"}
+        if self.groups and (decision := self.decision):
+            labels = self.labels
+            codes = np.arange(len(labels)) + 1 if self.groups.is_text else self.groups.values
+            values |= {
+                "N_groups": len(labels),
+                "groupvar": spec.outcome,
+                "ties": spec.ties,
+                "grouplabels": " ".join(
+                    f'"{label}"' if " " in label else label for label in labels
+                ),
+                "groupcounts": Matrix.row(sample.group_sizes(), "N", labels),
+                "grouppriors": Matrix.row(decision.priors, "Priors", labels),
+                "groupvalues": Matrix.row(codes, "value", labels),
+            }
+        else:
+            values |= {"depvar": spec.outcome, "statistic": spec.statistic}
+        if isinstance(self.estimator, Knn):
+            values |= self._stored_by_knn(self.estimator)
+        return values | ({"ktable": self.selection.matrix()} if self.selection else {})
+
+    def _stored_by_knn(self, model: Knn) -> dict[str, Any]:
+        spec, measure, transform = self.spec, model.measure, model.transform
+        values: dict[str, Any] = (
+            {"k_nn": spec.k} if spec.radius is None else {"radius": spec.radius}
+        )
+        kind = (
+            f"{'similarity' if measure.similarity else 'dissimilarity'} "
+            f"{'binary' if measure.binary else 'continuous'}"
+        )
+        name = "L" + spec.measure[1:] if spec.measure[0] == "l" else spec.measure
+        values |= {"measure": name, "measure_type": kind, "vote": spec.vote}
+        columns = [self.predictors.names[source] for source in transform.source]
+        if transform.rotation.size:
+            values["N_components"] = transform.rotation.shape[1]
+            columns = [f"pc{number + 1}" for number in range(transform.rotation.shape[1])]
+        if spec.mahalanobis:
+            values |= {
+                "mahalanobis": "mahalanobis",
+                "S": Matrix(transform.covariance, columns, columns),
+            }
+        return values

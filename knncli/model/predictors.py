@@ -1,0 +1,150 @@
+"""The predictors: reading `std()` and `i.` in a varlist, and building the matrix from any data."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+
+from knncli import limits
+from knncli.data.dataset import Dataset
+from knncli.engine.arrays import PIECE, Array, slices
+from knncli.engine.errors import SingularError
+from knncli.errors import KnnError, Span, counted
+from knncli.language import varlist, words
+from knncli.language.varlist import require_numbers
+from knncli.model.categories import Categories
+
+
+class Term(NamedTuple):
+    name: str
+    standardized: bool = False
+    indicators: bool = False
+    categories: Categories | None = None
+
+    def __str__(self) -> str:
+        name = f"i.{self.name}" if self.indicators else self.name
+        return f"std({name})" if self.standardized else name
+
+
+def parse_terms(data: Dataset, span: Span, takes_text: bool) -> list[Term]:
+    terms: dict[str, Term] = {}
+    for term, item in _terms(data, span, Term(""), 0):
+        if terms.setdefault(term.name, term) != term:
+            raise KnnError(
+                f"{term.name} is listed twice, as {terms[term.name]} and as {term}", 198, item
+            )
+        if not (takes_text or term.indicators):
+            require_numbers(
+                term.name, data.variables[term.name], item, f"; for categories, write i.{term.name}"
+            )
+    return list(terms.values())
+
+
+def _terms(data: Dataset, span: Span, outer: Term, depth: int) -> Iterator[tuple[Term, Span]]:
+    if not span or depth > 2:
+        raise KnnError("expected a list of predictors here", 100, span)
+    for item in words.find_all(span, r"std\s*\(\0*\)|" + varlist.ITEM):
+        name, inside = words.called(item)
+        if inside is not None and name.text in ("std", "i.", ""):
+            inner = Term(
+                "", outer.standardized or name.text == "std", outer.indicators or name.text == "i."
+            )
+            yield from _terms(data, inside, inner, depth + 1)
+        elif prefix := re.match(r"(i|ibn|c)\.", item.text):
+            yield from _terms(
+                data,
+                item.cut(item.start + prefix.end()),
+                outer._replace(indicators=prefix[1] != "c"),
+                depth + 1,
+            )
+        else:
+            yield from ((outer._replace(name=found), item) for found in varlist.varlist(data, item))
+
+
+def column_name(data: Dataset, name: str, role: str) -> str:
+    """A model's variable in other data: by its name, its header, or its name in another case."""
+    if name in data.variables:
+        return name
+    alike = [
+        own
+        for own, variable in data.variables.items()
+        if name.lower() in (own.lower(), variable.header.lower())
+    ]
+    if len(alike) != 1:
+        raise KnnError(f"the model's {role} {varlist.not_found(data, Span.of(name)).message}", 111)
+    return alike[0]
+
+
+class Predictors(NamedTuple):
+    terms: list[Term]
+
+    @property
+    def names(self) -> list[str]:
+        return [term.name for term in self.terms]
+
+    def with_categories(
+        self, data: Dataset, rows: Array | slice, categorical: bool
+    ) -> "Predictors":
+        """Learn the levels of `i.` variables and, if `categorical`, of all that have labels."""
+        terms = []
+        for term in self.terms:
+            if term.indicators or (
+                categorical and (data.variables[term.name].is_text or data.labels_of(term.name))
+            ):
+                term = term._replace(categories=Categories.of(data, term.name, rows))
+            if term.indicators and term.categories:
+                advice = "measure(hamming) takes categories as they are"
+                limits.check(
+                    len(term.categories.values), limits.LEVELS, f"levels in i.{term.name}", advice
+                )
+            terms.append(term)
+        return Predictors(terms)
+
+    def matrix(
+        self, data: Dataset, rows: Array | slice, hint: Callable[[str], None] = lambda text: None
+    ) -> Array:
+        columns = []
+        for term in self.terms:
+            name = column_name(data, term.name, "predictor")
+            if term.categories is None:
+                require_numbers(name, data.variables[name], advice=", but was numeric in the fit")
+                columns.append(data.variables[name].values[rows])
+                continue
+            columns.append(term.categories.codes(data, name, rows))
+            if term.indicators and (
+                unseen := np.count_nonzero(columns[-1] == len(term.categories.values))
+            ):
+                hint(
+                    f"{name} has a level unseen in training in {counted(unseen, 'row')}; "
+                    "all its indicators are 0 there"
+                )
+        x = np.empty((len(columns[0]), len(columns)))
+        for part in slices(
+            len(x), PIECE // len(columns)
+        ):  # turned a piece at a time, within the cache
+            x[part] = np.array([column[part] for column in columns]).T
+        return x
+
+    @contextmanager
+    def naming_singular_columns(self, groups: Categories | None) -> Iterator[None]:
+        try:
+            yield
+        except SingularError as error:
+            term = self.terms[error.column]
+            within = (
+                f" of group {groups.labels()[error.group]}"
+                if groups and error.group is not None
+                else ""
+            )
+            cause = (
+                f"the indicators of i.{term.name} sum to 1; "
+                "make them with xi, which omits one, or add pca()"
+                if term.indicators
+                else (
+                    f"{term.name} is constant{' within groups' * bool(groups)} or collinear with "
+                    "earlier predictors; drop it"
+                )
+            )
+            raise KnnError(f"the covariance matrix{within} is singular: {cause}", 506) from error

@@ -1,0 +1,152 @@
+"""The state of a run: data, macros, stored results, fits and the random stream."""
+
+import math
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from knncli import __version__
+from knncli.console import Console
+from knncli.data import files
+from knncli.data.dataset import Dataset
+from knncli.data.matrix import Matrix
+from knncli.engine.workers import Workers
+from knncli.errors import KnnError, Span
+from knncli.language import words
+from knncli.language.expressions import Function, Node, Token
+from knncli.random_stream import RandomStream
+
+if TYPE_CHECKING:
+    from knncli.model.fit import Fit
+
+# Room for the deepest nesting that knncli.limits allows.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 4000))
+
+
+@dataclass(eq=False, repr=False)
+class Frame:
+    """What belongs to one do-file, or to the top level."""
+
+    name: str = ""
+    folder: Path | None = None
+    locals: dict[str, str] = field(default_factory=dict)
+    preserved: Dataset | None = None
+    temporary: list[str] = field(default_factory=list)
+
+
+class Workspace:
+    def __init__(self, console: Console, workers: Workers, skip_unsupported: bool = False) -> None:
+        self.console = console
+        self.workers = workers
+        self.skip_unsupported = skip_unsupported
+        self.folder = Path.cwd()
+        self.frames = [Frame()]
+        self.globals: dict[str, str] = {}
+        self.scalars: dict[str, float | str] = {}
+        self.matrices: dict[str, Matrix] = {}
+        self.r: dict[str, Any] = {}
+        self.fit: Fit | None = None
+        self.estimates: dict[str, Fit] = {}
+        self.random = RandomStream()
+        self.default_type = "double"
+        self.rc = 0
+        self.depth = 0
+        self.temporary_names = 0
+        self.cleanup = ExitStack()
+        self._data: Callable[[], Dataset] = Dataset
+        self._stdin_used = False
+
+    @property
+    def data(self) -> Dataset:
+        self.data = data = self._data()
+        return data
+
+    @data.setter
+    def data(self, data: Dataset) -> None:
+        self._data = lambda: data
+
+    def load_later(self, load: Callable[[], Dataset]) -> None:
+        """Reading waits for the first use of the data, so that a typing mistake is reported at
+        once.
+        """
+        self._data = load
+
+    @contextmanager
+    def undoing_on_failure(self) -> Iterator[None]:
+        before = self._data, self.fit
+        try:
+            yield
+        except BaseException:
+            self._data, self.fit = before
+            raise
+
+    @property
+    def frame(self) -> Frame:
+        return self.frames[-1]
+
+    def stored(self, kind: str) -> Mapping[str, Any]:
+        """r(), e() or c()."""
+        if kind == "c":
+            return {
+                "N": len(self.data),
+                "k": len(self.data.variables),
+                "changed": self.data.changed,
+                "rc": self.rc,
+                "pi": math.pi,
+                "pwd": self.folder.as_posix(),
+                "type": self.default_type,
+                "knncli": __version__,
+            }
+        return self.r if kind == "r" else self.fit.stored() if self.fit else {}
+
+    def stored_matrix(self, node: Node) -> Matrix | None:
+        match node:
+            case Token("name", span):
+                return self.matrices.get(span.text)
+            case Function(span, (Token("name", key),)) if span.text in ("r", "e"):
+                value = self.stored(span.text).get(key.text)
+                return value if isinstance(value, Matrix) else None
+        return None
+
+    def current_fit(self) -> "Fit":
+        if self.fit is None:
+            raise KnnError(
+                "last estimates not found; run discrim or knnregress first, or load a model", 301
+            )
+        return self.fit
+
+    def find(self, name: Span | str, extension: str = "") -> Path:
+        """A file to read: in the working folder, or else beside the running do-file."""
+        folders = [self.folder, *([self.frame.folder] if self.frame.folder else [])]
+        if isinstance(name, str):
+            return files.find(name, folders, extension)
+        return files.find(words.unquoted(name), folders, extension, name)
+
+    @property
+    def reader(self) -> files.Reader:
+        return files.Reader(self.console.hint, self.workers.threads)
+
+    def target(self, name: Span, extension: str = "") -> Path:
+        return files.as_path(words.unquoted(name), self.folder, extension)
+
+    def read_stdin(self) -> bytes:
+        if self._stdin_used or sys.stdin is None:
+            raise KnnError(
+                "standard input has been read already; only one thing can come from it", 601
+            )
+        self._stdin_used = True
+        return sys.stdin.buffer.read()
+
+    @cached_property
+    def temporary_folder(self) -> Path:
+        import tempfile
+
+        return Path(self.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="knncli-")))
+
+    def close(self) -> None:
+        self.console.close_log()
+        self.cleanup.close()
