@@ -30,6 +30,11 @@ class Console:
         finally:
             self.quiet = before
 
+    @property
+    def is_read(self) -> bool:
+        """Whether a report would reach anyone. If not, a costly one need not be made."""
+        return not self.quiet and not (self.silent and self.log is None)
+
     def _write(self, stream: TextIO | None, lines: Iterable[str], end: str = "\n") -> None:
         streams = [target for target in (stream, None if self.log_paused else self.log) if target]
         remaining = iter(lines)

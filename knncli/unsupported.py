@@ -9,23 +9,24 @@ from knncli.workspace import Workspace
 
 # These draw or print, and leave the data and the current fit alone.
 LOOKING = """
-    GRaph TWoway SCatter line HISTogram kdensity qnorm pnorm scoreplot loadingplot screeplot biplot
-    coefplot marginsplot rvfplot binscatter lroc lsens roctab BRowse codebook inspect misstable
-    ttest ranksum signrank kwallis ONEway sdtest swilk sktest spearman ktau hotelling mvtest
-    centile ci tab1 tab2 TEst testparm lincom nlcom contrast linktest vif esttab estout outreg2
-    putexcel putdocx translate ssc net which lookfor notes timer window pause
+    GRaph TWoway SCatter line HISTogram kdensity qnorm pnorm scoreplot loadingplot screeplot
+    biplot coefplot marginsplot rvfplot binscatter lroc lsens roctab BRowse codebook inspect
+    misstable ttest ranksum signrank kwallis ONEway sdtest swilk sktest spearman ktau hotelling
+    mvtest centile ci tab1 tab2 TEst testparm lincom nlcom contrast linktest vif esttab estout
+    outreg2 putexcel putdocx translate ssc net which lookfor notes timer window pause
 """.split()  # noqa: SIM905
 # These replace the current fit.
 ESTIMATORS = """
-    REGress areg reghdfe ivregress logit logistic PROBit mlogit mprobit ologit oprobit clogit poisson
-    nbreg tobit glm qreg xtreg xtlogit mixed ANova MANOva mvreg candisc canon pca FACtor rotate lasso
-    elasticnet mean proportion total ratio margins
+    REGress areg reghdfe ivregress logit logistic PROBit mlogit mprobit ologit oprobit clogit
+    poisson nbreg tobit glm qreg xtreg xtlogit mixed ANova MANOva mvreg candisc canon pca FACtor
+    rotate lasso elasticnet mean proportion total ratio margins
 """.split()  # noqa: SIM905
 # These could change the data or what runs next, so a script cannot go on without them.
 NEVER_SKIPPED = """
-    merge joinby cross collapse contract reshape expand fillin stack xpose duplicates split cluster
-    tsset xtset svyset stset mi ipolate xtile pctile drawnorm bsample separate webuse infile infix odbc
-    PRogram mata python frame shell winexec copy ed edit table bootstrap simulate statsby postfile
+    merge joinby cross collapse contract reshape expand fillin stack xpose duplicates split
+    cluster tsset xtset svyset stset mi ipolate xtile pctile drawnorm bsample separate webuse
+    infile infix odbc PRogram mata python frame shell winexec copy ed edit table bootstrap
+    simulate statsby postfile
 """.split()  # noqa: SIM905
 _MAKES_DATA = re.compile(r",.*\b(?:g|ge|gen\w*|resid\w*|savefe|clear)\b")
 

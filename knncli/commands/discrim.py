@@ -64,7 +64,7 @@ def _report(workspace: Workspace, fit: Fit, options: Options) -> Result:
     if fit.selection:
         parts.append(("", fit.selection))
     unclassified = False
-    for name, kind, answers, rows in shown:
+    for name, kind, answers, rows in shown if workspace.console.is_read else ():
         assessment = assess_sample(fit, kind, answers, rows, decision)
         table = assessment.table("summary")
         table.blank_line = len(parts) > 1

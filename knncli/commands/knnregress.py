@@ -4,7 +4,6 @@ from knncli.commands import command
 from knncli.data.formats import general
 from knncli.errors import KnnError
 from knncli.language.syntax import Call
-from knncli.model.assessment import assess_sample
 from knncli.model.estimation import estimate
 from knncli.model.options import SEARCHING
 from knncli.model.spec import TITLES
@@ -27,17 +26,10 @@ def knnregress(workspace: Workspace, call: Call) -> Result:
     fit = workspace.current_fit()
     if fit.groups:
         raise KnnError("the last fit is from discrim; type discrim to see it again", 301)
-    sets = {"training" if fit.held_out else "loo": (fit.own_answers(leave_out=True), fit.sample)}
-    sets |= {name: (fit.answers_for(rows.ids, rows.x), rows) for name, rows in fit.held_out.items()}
-    measures = {
-        name: assess_sample(fit, name, *polled, None).regression_measures()
-        for name, polled in sets.items()
-    }
-    # e() has the figures that chose k: the validation set's if there is one.
-    headline = measures.get("validation") or measures["loo"]
-    fit.measures = fit.measures or {
-        name: value for name, value in headline.items() if name[0] != "N"
-    }
+    fit.own_answers(leave_out=True)  # refuses too large a k, even if nothing is shown
+    if not workspace.console.is_read:
+        return Result()
+    measures = fit.regression_measures
     spec = fit.spec
     rule = f"k = {spec.k}" if spec.radius is None else f"radius {general(spec.radius)}"
     table = MeasureTable(

@@ -63,27 +63,35 @@ class Knn:
             whitened, self.sample, self.measure, self._depth + 1, self._radius, self.workers
         )
 
+    @property
+    def has_searched_itself(self) -> bool:
+        return "_own" in vars(self) and self._own.is_kept
+
     def at(self, x: Array) -> "Poll":
         found = self.index.neighborhoods(
             self.workers, self.rule.k, self._radius, self.coordinates(x)
         )
-        return Poll(self, found, leave_out=False)
+        return Poll(self, lambda: found, leave_out=False)
 
     def resubstituted(self) -> "Poll":
-        return Poll(self, self._own, leave_out=False)
+        return Poll(self, lambda: self._own, leave_out=False)
 
     def left_out(self, update: bool = True) -> "Poll":
         downdating = update and self.settings.recipe.mahalanobis
-        return Poll(self, self._downdated if downdating else self._own, leave_out=True)
+        return Poll(self, lambda: self._downdated if downdating else self._own, leave_out=True)
 
 
 class Poll:
     """The neighbourhoods of a set of query rows, to be counted as often as needed."""
 
-    def __init__(self, model: Knn, neighborhoods: Neighborhoods, leave_out: bool) -> None:
+    def __init__(self, model: Knn, find: Callable[[], Neighborhoods], leave_out: bool) -> None:
         self.model = model
-        self.neighborhoods = neighborhoods
+        self._find = find
         self.leave_out = leave_out
+
+    @cached_property
+    def neighborhoods(self) -> Neighborhoods:
+        return self._find()
 
     @cached_property
     def _outcome(self) -> Outcome:

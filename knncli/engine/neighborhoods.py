@@ -84,6 +84,10 @@ class Neighborhoods:
         self._find = find
         self._kept: list[Block] | None = None
 
+    @property
+    def is_kept(self) -> bool:
+        return self._kept is not None
+
     def blocks(self) -> Iterator[Block]:
         if self._kept is not None:
             yield from self._kept

@@ -1,6 +1,7 @@
 """A fitted model, which answers for rows of any data and searches each row only once."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from knncli.engine.arrays import Array
 from knncli.engine.decide import Decision, Prediction, predict
 from knncli.engine.knn import Knn
 from knncli.engine.sample import Answers, Estimator, Sample
+from knncli.engine.scores import regression_measures
 from knncli.errors import KnnError
 from knncli.language.varlist import require_numbers
 from knncli.model.categories import Categories
@@ -58,9 +60,7 @@ class Fit:
         self.sample = estimator.sample
         self.selection: Selection | None = None
         self.held_out: dict[str, Sample] = {}
-        self.measures: dict[str, float] = {}
         self._searches: list[Searched] = []
-        self._sample_searched = False
 
     @property
     def labels(self) -> list[str]:
@@ -83,7 +83,6 @@ class Fit:
         return self.groups
 
     def own_answers(self, leave_out: bool = False, update: bool = True) -> Answers:
-        self._sample_searched = True
         if not leave_out:
             return self.estimator.resubstituted()
         if self.spec.is_knn and self.spec.k >= self.sample.weights.sum():
@@ -143,7 +142,8 @@ class Fit:
         waiting = self.usable(x)
         known = list(self._searches)
         # A few of the training rows are no reason to search them all.
-        if self._sample_searched or 2 * len(ids) >= len(self.sample.ids):
+        searched_already = isinstance(self.estimator, Knn) and self.estimator.has_searched_itself
+        if searched_already or 2 * len(ids) >= len(self.sample.ids):
             known.insert(
                 0, Searched(self.sample.ids, self.sample.x, self.estimator.resubstituted())
             )
@@ -152,7 +152,6 @@ class Fit:
                 places = _places(searched.ids, ids)
                 rows = np.flatnonzero(waiting & _unchanged(searched.x, places, x))
                 if len(rows):
-                    self._sample_searched |= searched.ids is self.sample.ids
                     waiting[rows] = False
                     yield searched, rows, places[rows]
         if len(rows := np.flatnonzero(waiting)):
@@ -218,6 +217,24 @@ class Fit:
             outliers = condense.outliers(model, left_out.values, decision.priors)
         return condense.roles(model, outliers)
 
+    @cached_property
+    def regression_measures(self) -> dict[str, dict[str, float]]:
+        """By leave-one-out, and on each held-out set. A model file supplies them ready-made."""
+        if self.groups:
+            return {}
+        sets = {
+            "training" if self.held_out else "loo": (self.own_answers(leave_out=True), self.sample)
+        }
+        sets |= {
+            name: (self.answers_for(rows.ids, rows.x), rows) for name, rows in self.held_out.items()
+        }
+        return {
+            name: regression_measures(
+                rows.y, predict(answers, rows.ids, None, []).values, rows.weights
+            )
+            for name, (answers, rows) in sets.items()
+        }
+
     def truth(self, data: Dataset, rows: Array | slice) -> Array:
         """The outcomes, or group numbers as `Categories.codes` gives them."""
         name = column_name(data, self.spec.outcome, "group" if self.groups else "outcome")
@@ -229,7 +246,7 @@ class Fit:
     def stored(self) -> dict[str, Any]:
         """e()."""
         spec, sample, names = self.spec, self.sample, self.predictors.names
-        values: dict[str, Any] = {"N": sample.weights.sum(), "k": len(names), **self.measures}
+        values: dict[str, Any] = {"N": sample.weights.sum(), "k": len(names)}
         values |= (
             {"cmd": "discrim", "subcmd": spec.method} if self.groups else {"cmd": "knnregress"}
         )
@@ -255,6 +272,8 @@ class Fit:
                 "groupvalues": Matrix.row(codes, "value", labels),
             }
         else:
+            measures = self.regression_measures.get("validation") or self.regression_measures["loo"]
+            values |= {name: value for name, value in measures.items() if not name.startswith("N")}
             values |= {"depvar": spec.outcome, "statistic": spec.statistic}
         if isinstance(self.estimator, Knn):
             values |= self._stored_by_knn(self.estimator)

@@ -37,7 +37,7 @@ def save_fit(fit: Fit, path: Path, replace: bool) -> None:
         ],
         "groups": fit.groups and fit.groups._asdict(),
         "selection": fit.selection and as_json(vars(fit.selection)),
-        "measures": as_json(fit.measures),
+        "measures": as_json(fit.regression_measures),
     }
     x, y, weights, ids, _ = fit.sample
     arrays = {
@@ -97,7 +97,10 @@ def _rebuilt(document: dict[str, Any], arrays: dict[str, Any], workers: Workers)
     transform = Transform(*(arrays[name] for name in Transform._fields))
     _check(spec, predictors, sample, transform)
     fit = Fit(spec, predictors, groups, spec.estimator(predictors, sample, workers, transform))
-    fit.measures = {name: _number(value) for name, value in document["measures"].items()}
+    fit.regression_measures = {
+        rows: {name: _number(value) for name, value in measures.items()}
+        for rows, measures in document["measures"].items()
+    }
     if selection := document["selection"]:
         scores = {
             name: [_number(value) for value in values]
