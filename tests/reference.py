@@ -4,7 +4,7 @@ It takes lists, copies no weights and looks at every pair: slow, and easy to che
 """
 
 import math
-import statistics
+from fractions import Fraction
 
 import numpy as np
 
@@ -60,7 +60,8 @@ def binary_similarity(name, x, y):
 
 def direction(row, centered):
     if centered:
-        row = [0] * len(row) if min(row) == max(row) else [v - statistics.fmean(row) for v in row]
+        exact = [Fraction(v) for v in row]
+        row = [float(v - sum(exact) / len(exact)) for v in exact]
     length = math.hypot(*row)
     return [v / length for v in row] if length else None
 

@@ -198,7 +198,7 @@ def assemble(
     columns: Mapping[int, tuple[Variable, dict[float, str]]],
     options: CellOptions,
 ) -> Dataset:
-    """Name the columns, by their numbers from 0. Those with neither header nor values are dropped."""
+    """Name the columns, numbered from 0, and drop those with neither header nor values."""
     variables, value_labels = {}, {}
     all_names = names.from_headers(headers, options.case)
     for number, (variable, labels) in sorted(columns.items()):

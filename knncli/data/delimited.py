@@ -203,7 +203,7 @@ class _TextFile:
                 or options.forced(number)
                 or not all(cell in absent or fits(cell) for cell in sample[:8])
             ):
-                types[number] = "category" if len(set(sample)) <= len(sample) // 2 else "object"
+                types[number] = "str"
         blanks = {number: [] if number in types else list(absent) for number in range(len(columns))}
         settings = {
             "dtype": types or None,
@@ -328,7 +328,7 @@ class _TextFile:
             elif number in texts:
                 empty &= ~texts[number].filled()
             else:
-                empty &= others.pop().fillna("").eq("").to_numpy()
+                empty &= others.pop().isna().to_numpy()
             if not empty.any():
                 return False
             if number == last and not self._delimiters_add_up(count):

@@ -11,27 +11,41 @@ from knncli.engine.arrays import Array
 from knncli.errors import KnnError, Span
 from knncli.language import words
 from knncli.language.evaluate import scalar_number
-from knncli.language.expressions import Chain, Function, Node, Token, Unary, parse_expression
+from knncli.language.expressions import Function, Node, Token, parse_expression
 from knncli.language.varlist import find_variable
 
 if TYPE_CHECKING:
     from knncli.workspace import Workspace
 
+# A sign is an operator only after an operand, and not inside a number such as 1e-3.
+_SUM = r"(?<=[\w)\]'.])(?<![0-9.][eE])\s*[-+]"
+
 
 def matrix_value(workspace: "Workspace", span: Span, depth: int = 0) -> Matrix:
     limits.check(depth, limits.EXPRESSION_DEPTH, "levels in an expression")
+
+    def value(part: Span) -> Matrix:
+        return matrix_value(workspace, part, depth + 1)
+
     for axis, separator in enumerate([r"\\", ","]):
         if len(parts := words.split(span, separator)) > 1:
-            return _joined([matrix_value(workspace, part, depth + 1) for part in parts], axis, span)
-    shape = words.masked(span)
-    if shape.strip("\0").replace("\0", "") in ("()", "[]"):
-        return matrix_value(workspace, span.cut(span.start + 1, span.end - 1), depth + 1)
-    if shape.endswith("'") and not any(symbol in shape for symbol in "+-*/"):
-        values, rows, columns = matrix_value(workspace, span.cut(end=span.end - 1), depth + 1)
+            return _joined([value(part) for part in parts], axis, span)
+    for operators in (_SUM, "[*/]"):
+        if symbols := list(words.find_all(span, operators)):
+            result, *operands = map(value, words.split(span, operators))
+            for symbol, operand in zip(symbols, operands, strict=True):
+                result = _combined(result, symbol.cut(), operand)
+            return result._replace(values=missing.cleaned(result.values))
+    shape = words.masked(span).replace("\0", "")
+    if shape in ("()", "[]"):
+        return value(span.cut(span.start + 1, span.end - 1))
+    if shape.startswith("-"):
+        inner = value(span.cut(span.start + 1))
+        return inner._replace(values=0 - inner.values)
+    if shape.endswith("'"):
+        values, rows, columns = value(span.cut(end=span.end - 1))
         return Matrix(values.T, columns, rows)
-    with np.errstate(all="ignore"):
-        result = _evaluated(workspace, parse_expression(span))
-    return result._replace(values=missing.cleaned(result.values))
+    return _operand(workspace, parse_expression(span))
 
 
 def _joined(parts: list[Matrix], axis: int, span: Span) -> Matrix:
@@ -50,16 +64,13 @@ def _joined(parts: list[Matrix], axis: int, span: Span) -> Matrix:
     return Matrix(joined.values, *((across, along) if axis else (along, across)))
 
 
-def _evaluated(workspace: "Workspace", node: Node) -> Matrix:
+def _operand(workspace: "Workspace", node: Node) -> Matrix:
     if stored := workspace.stored_matrix(node):
         return stored
     match node:
         case Token("name", span) if span.text not in workspace.scalars and span.text[0] != "_":
             if not find_variable(workspace.data, span.text):
                 raise KnnError(f"matrix {span.text} not found", 111, span)
-        case Unary(span, operand) if span.text == "-":
-            inner = _evaluated(workspace, operand)
-            return inner._replace(values=0 - inner.values)
         case Function(span, arguments) if (span.text, len(arguments)) in (("J", 3), ("I", 1)):
             *sizes, fill = [
                 scalar_number(workspace, argument) for argument in arguments * (3 // len(arguments))
@@ -72,11 +83,6 @@ def _evaluated(workspace: "Workspace", node: Node) -> Matrix:
             return Matrix.plain(
                 np.eye(rows) if span.text == "I" else np.full((rows, columns), fill)
             )
-        case Chain(operands, symbols) if all(symbol.text in "+-*/" for symbol in symbols):
-            result = _evaluated(workspace, operands[0])
-            for symbol, operand in zip(symbols, operands[1:], strict=True):
-                result = _combined(result, symbol, _evaluated(workspace, operand))
-            return result
     return Matrix.plain(np.array([[scalar_number(workspace, node)]]))
 
 

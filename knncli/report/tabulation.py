@@ -35,10 +35,8 @@ class OneWay(Result):
             rule,
         )
         for label, count, running in zip(labels, self.counts, self.counts.cumsum(), strict=True):
-            yield (
-                f"{text.right(label, stub)} "
-                f"|{text.count(count):>11}{100 * count / total:>12.2f}{100 * running / total:>12.2f}"
-            )
+            shares = f"{100 * count / total:>12.2f}{100 * running / total:>12.2f}"
+            yield f"{text.right(label, stub)} |{text.count(count):>11}{shares}"
         yield from (rule, f"{'Total':>{stub}} |{text.count(total):>11}      100.00")
 
 

@@ -74,7 +74,7 @@ def draw(survey: Survey) -> Figure:
     )
     grid = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
     shown = _shown_rows(survey)
-    size = float(np.clip(4000 / len(shown), 5, 24)) / (1 if count == 1 else 1.8)
+    size = float(np.clip(4000 / len(shown), 9, 24)) / (1 if count == 1 else 1.8)
     for place, (axes, (name, values)) in enumerate(zip(grid, survey.panels.items(), strict=False)):
         (_draw_groups if survey.labels else _draw_values)(axes, survey, values, shown, size)
         axes.set(title=name * (count > 1), ylabel=survey.names[1] * (place % columns == 0))
@@ -99,6 +99,10 @@ def draw(survey: Survey) -> Figure:
     return figure
 
 
+def _pale(colors: Array) -> Array:
+    return 0.74 + 0.26 * colors
+
+
 def _paint(axes: Axes, survey: Survey, image: Array, **settings: Any) -> None:
     extent = survey.across[0], survey.across[-1], survey.up[0], survey.up[-1]
     axes.imshow(
@@ -109,7 +113,7 @@ def _paint(axes: Axes, survey: Survey, image: Array, **settings: Any) -> None:
 
 def _draw_groups(axes: Axes, survey: Survey, classes: Array, shown: Array, size: float) -> None:
     colors = style.group_colors(len(survey.labels))
-    _paint(axes, survey, np.vstack([0.68 + 0.32 * colors, np.ones(3)])[classes])
+    _paint(axes, survey, np.vstack([_pale(colors), np.ones(3)])[classes])
     groups = survey.outcomes[shown]
     if survey.roles is not None:
         for role, look in ROLE_STYLES.items():
@@ -157,7 +161,7 @@ def _legend(survey: Survey) -> tuple[list[Any], list[str]]:
     for group, label in enumerate(survey.labels[:MOST_IN_LEGEND]):
         marker = style.MARKERS[group % len(style.MARKERS)] if survey.roles is None else "o"
         dot = Line2D([], [], color=colors[group], marker=marker, linestyle="")
-        entries.append(((Patch(color=0.68 + 0.32 * colors[group]), dot), style.short(label)))
+        entries.append(((Patch(color=_pale(colors[group])), dot), style.short(label)))
     if len(survey.labels) > MOST_IN_LEGEND:
         entries.append((Patch(color="none"), f"and {len(survey.labels) - MOST_IN_LEGEND} more"))
     if any((classes < 0).any() for classes in survey.panels.values()):

@@ -1,0 +1,66 @@
+"""Searches on a real Dask cluster, on loopback."""
+
+import os
+import socket
+
+import pytest
+from distributed import LocalCluster
+
+from knncli import Session
+from knncli.engine import cluster
+from knncli.engine.errors import EngineError
+from knncli.engine.workers import Workers
+
+from helpers import cli, gaussian
+
+
+@pytest.fixture(scope="module")
+def local_cluster(tmp_path_factory):
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        local_directory=tmp_path_factory.mktemp("dask"),
+    ) as running:
+        yield running
+
+
+@pytest.mark.parametrize(
+    ("columns", "options"), [(3, "mahalanobis"), (20, ""), (12, "measure(Jaccard)")]
+)
+def test_results_are_identical(local_cluster, columns, options):
+    gaussian(1500, columns).round(0).clip(lower=0).to_csv("data.csv", index=False)
+    command = (
+        f"discrim knn x* in 1/1200, group(y) k(5) lootable {options}; estat classtable in 1201/l"
+    )
+    remote = cli("--scheduler", local_cluster.scheduler_address, "-d", "data.csv", command)
+    assert remote.returncode == 0, remote.stderr
+    assert remote.stdout == cli("-d", "data.csv", command).stdout
+
+
+def test_a_worker_dies_during_the_search(local_cluster):
+    from contextlib import closing, nullcontext
+
+    frame, command = gaussian(12_000, 20), "discrim knn x*, group(y) k(5) lootable"
+    session, killed = Session(frame), []
+    with closing(cluster.Cluster(local_cluster.scheduler_address)) as remote:
+        victim = next(iter(remote.client.run(os.getpid).values()))
+
+        def kill_once(share):
+            if not killed:
+                killed.append(os.kill(victim, 9))
+
+        session._workspace.workers = Workers(
+            cluster=remote, progress=lambda: nullcontext(kill_once)
+        )
+        assert session.run(command).text == Session(frame).run(command).text
+        assert victim not in remote.client.run(os.getpid).values()
+
+
+def test_unreachable_scheduler(monkeypatch):
+    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 0.5)
+    with socket.socket() as bound:  # ours, and not listening
+        bound.bind(("127.0.0.1", 0))
+        with pytest.raises(EngineError, match="cannot reach a Dask scheduler"):
+            cluster.Cluster(f"tcp://127.0.0.1:{bound.getsockname()[1]}")

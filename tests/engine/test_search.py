@@ -1,0 +1,165 @@
+"""Every search path equals the plain reference, for every measure."""
+
+import ast
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from knncli.engine.search import scan, tree
+from knncli.engine.search.problem import Problem
+from knncli.engine.workers import Workers
+from knncli.errors import Span
+from knncli.model.spec import parse_measure
+
+import reference
+from helpers import ROOT, counts, with_data
+
+WORKERS = Workers()
+# Where a float32 filter is weakest.
+SHAPES = {
+    "normal": lambda random, size: random.normal(size=size),
+    "lattice": lambda random, size: random.integers(-1, 3, size) * 1.0,
+    "decimals": lambda random, size: random.integers(0, 12, size) / 10,
+    "offset": lambda random, size: 1.7e9 + random.integers(0, 9, size),
+    "scales": lambda random, size: random.normal(size=size) * 1e4 ** np.arange(size[1]),
+    "outliers": lambda random, size: (
+        random.normal(size=size) * np.where(random.random(size) < 0.03, 1e12, 1)
+    ),
+    "clusters": lambda random, size: (
+        random.normal(size=size) + 1e7 * random.integers(0, 2, (size[0], 1))
+    ),
+}
+EXTREMES = {
+    "huge": lambda random, size: random.normal(size=size) * 1e300,
+    "tiny": lambda random, size: random.normal(size=size) * 1e-300,
+    "both": lambda random, size: (
+        random.normal(size=size) * random.choice([1e-300, 1, 1e300], (size[0], 1))
+    ),
+}
+
+
+def every_method(problem):
+    measure = problem.measure
+    if embedding := measure.embedding(problem.queries, problem.points):
+        yield tree.Tree(problem, embedding)
+    for keys in measure.filters(problem.queries, problem.points):
+        yield scan.Scan(problem, keys)
+
+
+def check(name, rows, queries, k, radius=None):
+    measure = parse_measure(Span.of(name))[1]
+    points = measure.prepare(rows)
+    asked = points if queries is None else measure.prepare(queries)
+    limit = None if radius is None else measure.unreport(radius)
+    problem = Problem(
+        measure, points, np.ones(len(rows)), asked, np.zeros(len(asked), int), k, limit
+    )
+    expected = {
+        number: {i for _, i in reference.neighbors(rows.tolist(), query, name, k, radius)}
+        for number, query in enumerate((rows if queries is None else queries).tolist())
+    }
+    for method in every_method(problem):
+        found = {}
+        for block in method.blocks(WORKERS, lambda share: None):
+            for query, neighbors, distances, reach in zip(*block, problem.limits(block)):
+                assert query not in found
+                found[query] = set(neighbors[distances <= reach].tolist())
+        assert found == expected, type(getattr(method, "filter", method)).__name__
+
+
+@pytest.fixture
+def small_tiles(monkeypatch):
+    """So that small inputs cross the edges of strips, tiles and parts."""
+    for name, value in {"PIECE": 128, "STRIP": 8, "TILE": 16}.items():
+        monkeypatch.setattr(scan, name, value)
+    monkeypatch.setattr(tree, "PIECE", 64)
+
+
+@pytest.mark.usefixtures("small_tiles")
+@pytest.mark.parametrize("name", reference.CONTINUOUS)
+@pytest.mark.parametrize("shape", SHAPES)
+@settings(max_examples=3)
+@given(st.integers(0, 10**6), st.integers(1, 6), st.integers(1, 9), st.booleans())
+def test_continuous_measures(name, shape, seed, columns, k, self_join):
+    rows = SHAPES[shape](np.random.default_rng(seed), (70, columns + 2 * (seed % 2 == 0)))
+    check(name, rows[:55], None if self_join else rows[45:], k)
+
+
+@pytest.mark.usefixtures("small_tiles")
+@pytest.mark.parametrize("name", reference.BINARY)
+@settings(max_examples=8)
+@given(
+    st.integers(0, 10**6), st.integers(1, 12), st.integers(1, 9), st.sampled_from([0.15, 0.5, 0.9])
+)
+def test_binary_measures(name, seed, columns, k, density):
+    rows = (np.random.default_rng(seed).random((50, columns)) < density) * 2.5
+    check(name, rows[:40], None if seed % 2 else rows[30:], k)
+
+
+@pytest.mark.usefixtures("small_tiles")
+@pytest.mark.parametrize("name", ["L2", "L1", "Linfinity", "L(3)", "Canberra", "angular"])
+@pytest.mark.parametrize("shape", EXTREMES)
+def test_extreme_values(name, shape):
+    check(name, EXTREMES[shape](np.random.default_rng(1), (50, 3)), None, 4)
+
+
+@pytest.mark.usefixtures("small_tiles")
+@pytest.mark.parametrize(
+    "name", ["L2", "L2squared", "L1", "Lpower(1.5)", "cosine", "Canberra", "hamming", "Jaccard"]
+)
+@pytest.mark.parametrize("radius", [0, 0.7, 1, 50])
+def test_radius(name, radius):
+    rows = SHAPES["lattice"](np.random.default_rng(2), (90, 4))
+    check(name, rows[:70], rows[60:], 1, radius)
+    check(name, rows[:70], None, 1, radius)
+
+
+@pytest.mark.usefixtures("small_tiles")
+@pytest.mark.parametrize(
+    "limits", [{"STRIP_BUDGET": 40}, {"HALF_BUDGET": 1, "HALF_BUDGET_PER_POINT": 1}]
+)
+def test_candidates_that_do_not_fit(monkeypatch, limits):
+    for name, value in limits.items():
+        monkeypatch.setattr(scan, name, value)
+    check("L2", SHAPES["lattice"](np.random.default_rng(3), (90, 3)), None, 5)
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(3000, 3), (3000, 8), (2500, 40)])
+def test_larger_data_against_all_pairs(rows, columns):
+    from scipy.spatial.distance import cdist
+
+    x = np.random.default_rng(4).normal(size=(rows, columns))
+    session = with_data(y=np.arange(rows) % 2, **{f"x{n}": values for n, values in enumerate(x.T)})
+    for name, metric in (("L2", "euclidean"), ("L1", "cityblock")):
+        session.run(f"discrim knn x*, group(y) k(4) measure({name}); predict {name}_*, neighbors")
+        found = session.data.filter(like=f"{name}_").to_numpy() - 1
+        assert (found == cdist(x, x, metric).argsort(axis=1)[:, :4]).all()
+
+
+def test_identical_rows_are_one_point():
+    session = with_data(x=np.zeros(200_000), y=np.arange(200_000) % 4 == 0)
+    results = session.run("discrim knn x, group(y) k(5) priors(proportional) lootable")
+    assert counts(results["loo"]) == "150000 0 / 50000 0"
+
+
+def test_mass_ties_need_no_matrix_of_all_pairs(monkeypatch):
+    monkeypatch.setattr("knncli.engine.neighborhoods.KEPT_IN_ALL", 1000)
+    rows = 8000
+    session = with_data(code=[f"c{n}" for n in range(rows)], y=np.arange(rows) % 4 == 0)
+    session._workspace.workers.threads = 2
+    tracemalloc.start()
+    results = session.run("discrim knn code, group(y) k(2) measure(hamming) priors(proportional)")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert counts(results["resubstitution"]) == "6000 0 / 2000 0"
+    assert peak < rows * rows * 8
+
+
+def test_engine_imports_nothing_from_its_siblings():
+    for path in (ROOT / "knncli" / "engine").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("knncli"):
+                assert node.module.startswith("knncli.engine"), path

@@ -1,0 +1,75 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from knncli import KnnError, Session
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "sample_data"
+FIXTURES = ROOT / "tests" / "fixtures"
+COMMAND = [sys.executable, "-m", "knncli"]
+ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT)}
+
+
+def loaded(path, options=""):
+    session = Session()
+    session.run(f'import delimited "{path}", {options}')
+    return session
+
+
+def with_data(**columns):
+    return Session(pd.DataFrame(columns))
+
+
+def table_of(rows, **others):
+    """Rows of predictors as x0, x1 and so on, beside other columns."""
+    return pd.DataFrame(np.array(rows, dtype=float)).add_prefix("x").assign(**others)
+
+
+def gaussian(rows=200, columns=3, groups=3, seed=0):
+    """Overlapping groups with no ties, and an outcome q for regression."""
+    random = np.random.default_rng(seed)
+    y = random.integers(0, groups, rows)
+    x = (random.normal(size=(rows, columns)) + 0.7 * y[:, None]) * np.arange(1, columns + 1)
+    return table_of(x, y=y, q=x.sum(axis=1) + random.normal(size=rows))
+
+
+def counts(results):
+    """A classification table as published ones are quoted: "9617 50 / 205 128"."""
+    rows = results["counts"].to_numpy().astype(int)
+    return " / ".join(" ".join(map(str, row)) for row in rows)
+
+
+def column(session, name):
+    """With None for missing."""
+    return [None if pd.isna(value) else value for value in session.data[name].tolist()]
+
+
+def failure(session, commands):
+    with pytest.raises(KnnError) as caught:
+        session.run(commands)
+    return caught.value
+
+
+def trimmed(text):
+    return "\n".join(line.rstrip() for line in text.splitlines()).strip("\n")
+
+
+def stata(name):
+    return trimmed((FIXTURES / "stata" / f"{name}.txt").read_text(encoding="utf-8"))
+
+
+def cli(*arguments, stdin="", **environment):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        env={**ENVIRONMENT, **environment},
+        timeout=120,
+    )

@@ -1,0 +1,46 @@
+import pandas as pd
+import pytest
+
+import knncli
+
+from helpers import column
+
+
+def test_the_frame_is_left_alone_and_its_index_comes_back():
+    frame = pd.DataFrame({"Size (cm)": [3.0, 1.0, 2.0], "g": list("aab")}, index=list("xyz"))
+    before = frame.copy()
+    session = knncli.Session(frame)
+    session.run("replace Sizecm = Sizecm * 2; sort Sizecm; drop in 1")
+    pd.testing.assert_frame_equal(frame, before)
+    assert session.data.Sizecm.to_dict() == {"z": 4, "x": 6}
+
+
+def test_column_types():
+    session = knncli.Session(
+        pd.DataFrame(
+            {
+                "flag": [True, False],
+                "maybe": pd.array([1, None]),
+                "kind": pd.Categorical(["b", None]),
+                "rank": pd.Categorical([2, 1]),
+                "id": [2**62 + 1, 1],
+                "day": pd.to_datetime(["2020-01-31", None]),
+            }
+        )
+    )
+    assert {name: column(session, name) for name in session.data} == {
+        "flag": [1, 0],
+        "maybe": [1, None],
+        "kind": ["b", None],
+        "rank": [2, 1],
+        "id": [str(2**62 + 1), "1"],
+        "day": ["2020-01-31", None],
+    }
+
+
+def test_errors_are_exceptions_and_nothing_is_printed(capsys):
+    with knncli.Session() as session:
+        assert repr(session.run("display 1 + 1")) == "2\n"
+        with pytest.raises(knncli.KnnError, match="not found"):
+            session.run("summarize x")
+    assert capsys.readouterr() == ("", "")
