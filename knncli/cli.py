@@ -1,6 +1,7 @@
 """The command line: arguments in, exit status out. It loads numpy only once there is work to do."""
 
 import gc
+import io
 import os
 import sys
 from typing import Any, NoReturn
@@ -100,7 +101,8 @@ def main() -> NoReturn:
     # Imports make many objects and no garbage, so look for it less often.
     gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         status = knncli.main(prog_name="knncli", standalone_mode=False, windows_expand_args=False)
     except click.ClickException as error:

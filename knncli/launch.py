@@ -104,5 +104,7 @@ class Launch:
         else:
             workspace.frame.name = "standard input"
             run_script(
-                workspace, files.decode(workspace.read_stdin(), "standard input"), semicolons=True
+                workspace,
+                files.decode(workspace.read_stdin(), "standard input", workspace.console.hint),
+                semicolons=True,
             )

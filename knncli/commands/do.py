@@ -21,7 +21,7 @@ def do(workspace: Workspace, call: Call) -> None:
         bool(Options(given or main.cut(main.end), call.syntax.options)),
     )
     path, arguments = workspace.find(name, ".do"), main.cut(name.end).text
-    script = files.decode(path.read_bytes(), path.name)
+    script = files.decode(path.read_bytes(), path.name, workspace.console.hint)
     numbered = {
         str(place): word for place, word in enumerate([arguments, *words.free_words(arguments)])
     }

@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from knncli.commands import command
 from knncli.data import files
 from knncli.data.dataset import Dataset
@@ -61,14 +59,6 @@ def export_delimited(workspace: Workspace, call: Call) -> Result | None:
         "index": False,
         "lineterminator": "\n",
     }
-    # A row of nothing but delimiters would be taken for a blank one when it is read back.
-    numeric = [name for name, variable in data.variables.items() if not variable.is_text]
-    if numeric and (blank := (frame[numeric[0]].isna()).to_numpy()).any():
-        blank = blank & np.logical_and.reduce(
-            [variable.is_missing() for variable in data.variables.values()]
-        )
-        if blank.any():
-            frame[numeric[0]] = frame[numeric[0]].astype(object).mask(blank, ".")
     if words.unquoted(call.file()) == "-":
         frame.to_csv(sys.stdout, **settings)
         sys.stdout.flush()
@@ -95,6 +85,13 @@ def export_excel(workspace: Workspace, call: Call) -> Result:
     if path.suffix.lower() != ".xlsx":
         raise KnnError(
             "export excel writes .xlsx files only; change the extension", 198, call.file()
+        )
+    if "sheet" in options and words.partition(options["sheet"], ",")[1] is not None:
+        raise KnnError(
+            "export excel writes whole workbooks, and cannot change one sheet of one; "
+            "use a new file",
+            198,
+            options["sheet"],
         )
     first_row = options.text("firstrow", "variables")
     headers = [

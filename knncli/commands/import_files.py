@@ -151,7 +151,8 @@ def import_delimited(workspace: Workspace, call: Call) -> Result:
     "import EXCel",
     "[newvarlist using] filename",
     "using",
-    f"CLEAR SHeet(name) CELLRAnge(A1:D9) FIRSTrow ALLstring {CASE} MISSing(words)",
+    f"CLEAR SHeet(name) CELLRAnge(A1:D9) FIRSTrow ALLstring {CASE} "
+    "DECIMALSEParator(character) MISSing(words)",
 )
 def import_excel(workspace: Workspace, call: Call) -> Result:
     from knncli.data.excel import read_excel

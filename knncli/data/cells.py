@@ -35,7 +35,7 @@ TRUTH = {"true": 1.0, "false": 0.0}
 INFINITE = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
 EXACT_INTEGERS = 2**53
 # Zero-padded codes and very long integers are identifiers, which a float would garble.
-_IDENTIFIER = re.compile(r"[-+]?(?:0[0-9]+|[0-9]{16,})")
+_IDENTIFIER = re.compile(r"[-+]?(?:0[0-9]+|[0-9]{16,}|[0-9]{1,3}(?:,[0-9]{3}){5,})")
 _OTHER_MARK = {".": ",", ",": "."}
 _GROUPING = " \xa0\u202f\u2009'’"
 
@@ -57,6 +57,15 @@ class CellOptions(NamedTuple):
                 return "string" if chosen in self.string_columns else "numeric"
         return None
 
+    def missing_numbers(self) -> list[float]:
+        """The missing words that are numbers, so that -99 also finds -99.0."""
+        notation = NOTATIONS["."]
+        return [
+            _number(word, notation)
+            for word in self.missing
+            if notation.fits(word) or INFINITE.fullmatch(word)
+        ]
+
     def marks(self) -> str:
         """The decimal marks that are still possible."""
         return self.decimal or _OTHER_MARK.get(self.grouping, ".,")
@@ -68,11 +77,13 @@ class Notation:
     def __init__(self, decimal: str, grouping: str = "") -> None:
         separators = grouping or _OTHER_MARK.get(decimal, "") + _GROUPING
         point, gap = re.escape(decimal), f"[{re.escape(separators)}]"
-        grouped = rf"[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}"
+        grouped = rf"[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}})+"
+        if "," in separators:  # India groups in twos above the thousands
+            grouped += "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
         self.fits = re.compile(
             rf"[-+−]?(?:(?:{grouped}|[0-9]+)(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]+)?"
         ).fullmatch
-        self._plain = str.maketrans({**dict.fromkeys(separators + ","), decimal: ".", "−": "-"})
+        self._plain = str.maketrans({**dict.fromkeys(separators), decimal: ".", "−": "-"})
 
     def read(self, cell: str) -> float:
         return float(cell.translate(self._plain))
@@ -88,7 +99,7 @@ def is_number(cell: str) -> bool:
 def is_identifier(cell: str) -> bool:
     if not _IDENTIFIER.fullmatch(cell):
         return False
-    digits = cell.lstrip("+-")
+    digits = cell.lstrip("+-").replace(",", "")
     return digits[0] == "0" or len(digits) > 16 or int(digits) > EXACT_INTEGERS
 
 
@@ -144,6 +155,27 @@ class TextColumn:
         # Where nothing at all is a number, "NA" is as likely to be missing as anything.
         return marks if any_number or all(map(means_missing, self.cells)) or self.forced else ""
 
+    def shows_its_mark(self) -> bool:
+        """Whether some cell is a number under one decimal mark only."""
+        return any(
+            sum(bool(notation.fits(cell)) for notation in NOTATIONS.values()) == 1
+            for cell in self.cells
+        )
+
+    def lost_cells(self) -> int:
+        """How many rows hold text that a forced numeric column drops."""
+        if self.forced != "numeric":
+            return 0
+        lost = np.array(
+            [not (means_missing(cell) or is_number(cell)) for cell in self.cells], dtype=bool
+        )
+        return int(lost[self.codes].sum())
+
+    def ambiguous_cell(self) -> str | None:
+        """One such as 1,234, if nothing else in the column shows what it means."""
+        marked = (cell for cell in self.cells if re.search("[.,]", cell) and is_number(cell))
+        return next(marked, None) if len(self.marks) > 1 else None
+
     def variable(
         self, decimal: str | None, locate: Callable[[str], str]
     ) -> tuple[Variable, dict[float, str]]:
@@ -153,18 +185,13 @@ class TextColumn:
                 Variable(np.array(self.cells, dtype=object)[self.codes], "str"),
                 {},
             )
-        if len(self.marks) > 1 and decimal is None:
-            for cell in self.cells:
-                if self.notations["."].fits(cell) and re.search("[.,]", cell):
-                    one, other = (
-                        f"{notation.read(cell):g}" for notation in self.notations.values()
-                    )
-                    raise KnnError(
-                        f'{locate(cell)}: "{cell}" could mean {one} or {other}; '
-                        "say which, by import "
-                        'delimited with decimalseparator(".") or decimalseparator(",")',
-                        610,
-                    )
+        if decimal is None and (cell := self.ambiguous_cell()):
+            one, other = (f"{notation.read(cell):g}" for notation in self.notations.values())
+            raise KnnError(
+                f'{locate(cell)}: "{cell}" could mean {one} or {other}; say which, by importing '
+                'with decimalseparator(".") or decimalseparator(",")',
+                610,
+            )
         notation = self.notations[decimal if decimal and decimal in self.marks else self.marks[0]]
         numbers = np.array([_number(cell, notation) for cell in self.cells], dtype=float)
         for place in np.flatnonzero(np.abs(numbers) >= missing.FIRST)[:1]:
@@ -205,6 +232,9 @@ def assemble(
         name, header = all_names[number], headers[number]
         if not header and variable.is_missing().all():
             continue
+        if options.missing and not variable.is_text:
+            absent = np.isin(variable.values, options.missing_numbers())
+            variable = variable.with_values(np.where(absent, np.nan, variable.values))
         if options.as_float and variable.type == "double":
             variable = Variable.of(variable.values, "float")
         if labels:

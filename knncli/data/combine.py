@@ -31,7 +31,7 @@ def appended(top: Dataset, bottom: Dataset, force: bool = False) -> Dataset:
                 kinds = ("a string", "numeric") if upper.is_text else ("numeric", "a string")
                 raise KnnError(
                     f"variable {name} is {kinds[0]} in memory but {kinds[1]} in the file; "
-                    "convert one, or add force to make the file's values missing",
+                    "import both with stringcols(), or convert one with tostring or destring",
                     106,
                 )
         if upper and lower:

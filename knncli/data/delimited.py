@@ -1,8 +1,11 @@
 """Reading delimited text. pandas parses; this module checks that nothing was misread."""
 
+import csv
 import io
 import mmap
+import re
 import warnings
+import zipfile
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from pathlib import Path
@@ -43,6 +46,14 @@ def _content(source: Path | bytes) -> tuple[Any, Path | None]:
     """The bytes, and the path too if pandas can read them straight from it, which is faster."""
     if isinstance(source, bytes):
         return source, None
+    if source.suffix.lower() == ".zip":
+        with files.reading(source.name, "a zip archive"), zipfile.ZipFile(source) as archive:
+            names = [name for name in archive.namelist() if not re.search(r"/$|(^|/)\.", name)]
+            if len(names) != 1:
+                raise KnnError(
+                    f"{source.name} holds {len(names)} files; unzip the one you want", 610
+                )
+            return archive.read(names[0]), None
     if not source.is_file() or not source.stat().st_size or infer_compression(source, "infer"):
         with (
             files.reading(source.name, "compressed as its name says"),
@@ -63,7 +74,7 @@ class _TextFile:
         self.as_text: set[int] = set()
         self.content, self.path = _content(source)
         if options.encoding or not all(part.view(np.int8).min() > 0 for part in self._pieces()):
-            self._use(files.decode(bytes(self.content), self.name, options.encoding))
+            self._use(files.decode(bytes(self.content), self.name, hint, options.encoding))
         if (
             b"\r" in self.content[:HEAD_BYTES].replace(b"\r\n", b"")[:-1]
             and self.content.find(b"\n", 0) < 0
@@ -94,8 +105,26 @@ class _TextFile:
         head = head if length >= len(self.content) else head[: head.rfind("\n")]
         layout = find_layout(head, self.options.delimiter, self.options.header_line)
         if not layout.headers:
-            raise KnnError(f"{self.name} has no data", 610)
+            raise KnnError(
+                f"{self.name} has no data" + " from that line on" * bool(self.options.header_line),
+                610,
+            )
         limits.check(len(layout.headers), limits.VARIABLES, "variables")
+        named = {*self.options.cells.string_columns, *self.options.cells.numeric_columns}
+        if max(named, default=0) > len(layout.headers):
+            raise KnnError(f"{self.name} has no column {max(named)}", 198)
+        if self.options.header_line is None and not any(layout.headers):
+            self.hint(
+                f"the first row of {self.name} looks like data, so the variables are v1, v2 "
+                "and so on; varnames(1) makes it the header"
+            )
+        elif self.options.header_line is None and 2 * sum(
+            map(cells.is_number, layout.headers)
+        ) > len(layout.headers):
+            self.hint(
+                f"took the first row of {self.name} as the header, though it is mostly "
+                "numbers; varnames(nonames) keeps it as data"
+            )
         if layout.titles:
             self.hint(
                 f"skipped {counted(layout.titles, 'line')} above the header of {self.name}; "
@@ -156,6 +185,11 @@ class _TextFile:
                 cause = "values are left out"
                 if record.last > record.first:
                     cause = "a quote is left open"
+                elif record.filled == 1:
+                    cause = (
+                        f"it is a note below the data, which rowrange(:{record.first - 1}) leaves "
+                        "out"
+                    )
                 elif record.filled > len(headers):
                     cause = "a value holds the delimiter without quotes"
                 column = min(len(record.cells), len(headers)) + 1
@@ -186,22 +220,22 @@ class _TextFile:
         options = self.options.cells
         columns = [self._sampled(column) for column in range(len(self.layout.headers))]
         decimal = options.marks()
-        if len(decimal) > 1:
+        if len(decimal) > 1 and self.layout.delimiter == ",":
+            decimal = "."
+        elif len(decimal) > 1:
             marked = (cell for column in columns for cell in column if "." in cell or "," in cell)
             fitting = (
-                "".join(m for m, notation in cells.NOTATIONS.items() if notation.fits(cell))
+                "".join(mark for mark, notation in cells.NOTATIONS.items() if notation.fits(cell))
                 for cell in marked
+                if "," in cell or cell.count(".") == 1  # 10.100.200.100 proves nothing
             )
             usual = "," if self.layout.delimiter == ";" else "."
             decimal = next((marks for marks in fitting if len(marks) == 1), usual)
         absent = cells.MISSING_WORDS | options.missing
-        numeric_words = any(map(cells.is_number, options.missing))
         types, fits = {}, cells.NOTATIONS.get(decimal, cells.NOTATIONS["."]).fits
         for number, sample in enumerate(columns):
-            if (
-                numeric_words
-                or options.forced(number)
-                or not all(cell in absent or fits(cell) for cell in sample[:8])
+            if options.forced(number) or not all(
+                cell in absent or fits(cell) for cell in sample[:8]
             ):
                 types[number] = "str"
         blanks = {number: [] if number in types else list(absent) for number in range(len(columns))}
@@ -220,9 +254,8 @@ class _TextFile:
         try:
             return self._parse(dtype=object, usecols=range(len(columns))), decimal
         except ValueError as error:
-            *_, last = self._data_records()
-            raise KnnError(
-                f"{self.name}, line {last.first}: a quote is never closed; close or remove it", 610
+            raise self._open_quote(
+                max((record.first for record in self._data_records()), default=1)
             ) from error
 
     @cached_property
@@ -270,7 +303,6 @@ class _TextFile:
             if self.layout.sample
             else (pd.DataFrame(columns=range(len(headers))), ".")
         )
-        first, last = self.options.columns
         parsed, texts, doubtful = {}, {}, []
         for number, (_, column) in enumerate(frame.items()):
             if number in self.as_text:
@@ -287,28 +319,82 @@ class _TextFile:
         texts |= {number: self._text_column(frame[number], number) for number in doubtful}
         if empty:
             self._drop_blank_rows(texts)
-        marks = {column.marks for column in texts.values() if len(column.marks) == 1}
-        if any(variable.type == "double" for variable in parsed.values()):
-            marks.add(decimal)
-        columns: dict[int, tuple[Variable, dict[float, str]]] = {
-            number: (v, {}) for number, v in parsed.items()
+        if any(
+            "\n" in cell for column in texts.values() if not column.marks for cell in column.cells
+        ):
+            self._check_quotes()
+        columns = {number: (variable, dict[float, str]()) for number, variable in parsed.items()}
+        has_decimals = any(variable.type == "double" for variable in parsed.values())
+        columns |= self._interpreted(texts, decimal, has_decimals)
+        wanted = {number: column for number, column in columns.items() if self._is_wanted(number)}
+        return cells.assemble(headers, wanted, self.options.cells)
+
+    def _is_wanted(self, column: int) -> bool:
+        return self.options.columns[0] <= column + 1 <= self.options.columns[1]
+
+    def _interpreted(
+        self, texts: dict[int, TextColumn], decimal: str, has_decimals: bool
+    ) -> dict[int, tuple[Variable, dict[float, str]]]:
+        """A column that could be read two ways follows the other columns, if they agree."""
+        with_commas = {
+            number
+            for number, text in texts.items()
+            if text.marks and any("," in cell for cell in text.cells)
         }
         for number, text in texts.items():
-            if first <= number + 1 <= last:
-                # Outside semicolon files, a point is a decimal point unless the file shows
-                # otherwise.
-                usual = (
-                    "."
-                    if decimal == "." and not any("," in cell for cell in text.cells if text.marks)
-                    else None
-                )
-                columns[number] = text.variable(
-                    min(marks) if len(marks) == 1 else usual, partial(self._locate, number)
-                )
-        wanted = {
-            number: column for number, column in columns.items() if first <= number + 1 <= last
+            # Without a decimal comma in sight, 10.100.200.100 is an address and 1.234 a decimal.
+            if (
+                decimal == "."
+                and number not in with_commas
+                and not text.forced
+                and len(text.notations) > 1
+            ):
+                text.marks = text.marks.replace(",", "")
+        shown = {
+            text.marks
+            for number, text in texts.items()
+            if len(text.marks) == 1 and text.shows_its_mark()
         }
-        return cells.assemble(headers, wanted, self.options.cells)
+        shown |= {decimal} if has_decimals else set()
+        usual, columns = min(shown) if len(shown) == 1 else None, {}
+        for number, text in texts.items():
+            if self._is_wanted(number):
+                columns[number] = text.variable(usual, partial(self._locate, number))
+                name = self.layout.headers[number] or f"column {number + 1}"
+                if usual and (cell := text.ambiguous_cell()):
+                    self.hint(
+                        f'read "{cell}" in {name} as {text.notations[usual].read(cell):g}, '
+                        "going by "
+                        "the other columns; decimalseparator() can say otherwise"
+                    )
+                if lost := text.lost_cells():
+                    self.hint(
+                        f"{counted(lost, 'value')} of {name} became missing, not being numbers"
+                    )
+        return columns
+
+    def _check_quotes(self) -> None:
+        """A lost quote makes a value run on to the next one, and swallow the rows between."""
+        lines = io.StringIO(self._text(), newline="").readlines()
+        for record in self._data_records():
+            if record.last > record.first:
+                written = lines[record.first - 1 : record.last]
+                try:
+                    next(
+                        csv.reader(
+                            written,
+                            delimiter=self.layout.delimiter,
+                            skipinitialspace=True,
+                            strict=True,
+                        )
+                    )
+                except csv.Error as error:
+                    raise self._open_quote(record.first) from error
+
+    def _open_quote(self, line: int) -> KnnError:
+        return KnnError(
+            f"{self.name}, line {line}: a quote is never closed; close or remove it", 610
+        )
 
     def _empty_rows(
         self,

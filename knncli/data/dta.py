@@ -1,7 +1,7 @@
 """Stata's .dta files, through pandas.
 
 pandas has no public way to keep .a to .z, storage types and formats together, so its reader and
-writer are each opened up at one point. The round-trip tests guard those points.
+writer are opened up here. The round-trip tests guard those points.
 """
 
 import warnings
@@ -73,6 +73,10 @@ class _Writer(StataWriterUTF8):
     """Is given zeros of the right types, and puts the real numbers in at the last moment."""
 
     dataset: Dataset
+
+    def _check_column_names(self, data: pd.DataFrame) -> pd.DataFrame:
+        """pandas would rename class, default and other words that only Mata reserves."""
+        return data
 
     def _prepare_data(self) -> Any:
         records = super()._prepare_data()

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -59,7 +60,8 @@ def read_excel(
 
     row_range, column_range = _cell_range(cell_range)
     with (
-        files.reading(path.name, "an Excel workbook"),
+        files.reading(path.name, "an Excel workbook; if it is text, use import delimited"),
+        warnings.catch_warnings(action="ignore", category=DeprecationWarning),
         CalamineWorkbook.from_path(path) as workbook,
     ):
         sheets = workbook.sheet_names
@@ -95,35 +97,48 @@ def read_excel(
     headers = (
         [" ".join(cell.split()) for cell in top[start].cells] if has_header else [""] * len(letters)
     )
+    if blank := rows[-1][0] - rows[start][0] + 1 - len(rows[start:]):
+        hint(f"skipped {counted(blank, 'blank row')} of {path.name}")
     rows = rows[start + has_header :]
 
     def locate(column: int, cell: str) -> str:
         number = next(number for number, row in rows if _text(row[column]).strip() == cell)
         return f"{path.name}, cell {letters[column]}{number}"
 
-    columns = {}
-    for column in range(len(headers)):
-        values = [row[column] for _, row in rows]
-        if (
-            not options.missing
-            and not options.forced(column)
-            and all(type(value) is float for value in values)
-        ):
-            columns[column] = Variable.of(np.array(values, dtype=float)), dict[float, str]()
-        else:
-            text = TextColumn(
-                *factorize(np.array([_text(v) for v in values], dtype=object), ordered=False),
-                options,
-                column,
-            )
-            usual = None if any("," in cell for cell in text.cells) else "."
-            columns[column] = text.variable(usual, partial(locate, column))
+    columns = {
+        column: _column([row[column] for _, row in rows], options, column, partial(locate, column))
+        for column in range(len(headers))
+    }
     if first_row is False:  # Stata names the variables after the columns
         columns = {
             number: column for number, column in columns.items() if not column[0].is_missing().all()
         }
         headers = letters
     return cells.assemble(headers, columns, options)
+
+
+def _column(
+    values: list[Any], options: CellOptions, number: int, locate: Callable[[str], str]
+) -> tuple[Variable, dict[float, str]]:
+    """Cells that are numbers keep their values, and only those typed as text are interpreted."""
+
+    def text_column(chosen: list[Any]) -> TextColumn:
+        texts = np.array([_text(value) for value in chosen], dtype=object)
+        return TextColumn(*factorize(texts, ordered=False), options, number)
+
+    is_number = np.array([type(value) in (int, float) for value in values], dtype=bool)
+    typed = text_column([values[at] for at in np.flatnonzero(~is_number)])
+    if not typed.marks:
+        whole = text_column(values)
+        whole.marks = ""
+        return whole.variable(None, locate)
+    numbers = np.array(
+        [value if flag else 0 for value, flag in zip(values, is_number.tolist(), strict=True)],
+        dtype=float,
+    )
+    usual = None if any("," in cell for cell in typed.cells) else "."
+    numbers[~is_number] = typed.variable(usual, locate)[0].values
+    return Variable.of(numbers), {}
 
 
 class _Exact(float):

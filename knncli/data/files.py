@@ -57,7 +57,9 @@ def find(name: str, folders: list[Path], extension: str = "", span: Span | None 
     raise KnnError(f"file {name} not found{advice}", 601, span)
 
 
-def decode(content: bytes, name: str, encoding: str | None = None) -> str:
+def decode(
+    content: bytes, name: str, hint: Callable[[str], None], encoding: str | None = None
+) -> str:
     if encoding:
         try:
             return content.decode(encoding).removeprefix("\ufeff")
@@ -69,10 +71,12 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> str:
     best = from_bytes(content, cp_isolation=ENCODINGS, threshold=100, steps=1, chunk_size=1).best()
     if best is None or "\0" in str(best):
         raise KnnError(
-            f"{name} is not text in UTF-8, UTF-16 or Windows-1252; "
-            "if it is text, name its encoding()",
+            f"{name} is not text, or not in a usual encoding; if it is text, name its encoding, "
+            "as in import delimited with encoding(utf-16-le)",
             610,
         )
+    if best.encoding == "cp1252" and not content.isascii():
+        hint(f"{name} is not UTF-8, so it was read as Windows-1252; encoding() can name another")
     return str(best).removeprefix("\ufeff")
 
 

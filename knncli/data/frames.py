@@ -29,9 +29,7 @@ def _column(
     kind = series.dtype.kind
     if kind in "biuf":
         values = series.to_numpy(dtype=float, na_value=np.nan, copy=True)
-        values[
-            np.isnan(values) | np.isin(values, [float(w) for w in options.missing if _is_float(w)])
-        ] = np.nan
+        values[np.isnan(values) | np.isin(values, options.missing_numbers())] = np.nan
         largest = max(map(abs, extremes(values)))
         if largest >= missing.FIRST:
             row = int((np.abs(values) >= missing.FIRST).argmax()) + 1
@@ -50,16 +48,19 @@ def _column(
     ), {}
 
 
-def _is_float(word: str) -> bool:
-    return bool(cells.INFINITE.fullmatch(word) and word.isascii()) or (
-        word.isascii() and cells.is_number(word) and not set(word) & set(", '")
-    )
-
-
 def to_frame(data: Dataset, labeled: bool = True, as_text: bool = False) -> pd.DataFrame:
     """Labelled values become their labels. `as_text` also spells out dates and .a to .z."""
     columns = {name: _series(data, name, labeled, as_text) for name in data.variables}
-    return pd.DataFrame(columns, index=pd.RangeIndex(len(data)), copy=True)
+    frame = pd.DataFrame(columns, index=pd.RangeIndex(len(data)), copy=not as_text)
+    # A row with nothing in it would be taken for a blank one when it is read back.
+    marked = next((name for name, variable in data.variables.items() if not variable.is_text), None)
+    if as_text and marked and frame[marked].hasnans:
+        blank = np.logical_and.reduce(
+            [variable.is_missing() for variable in data.variables.values()]
+        )
+        if (blank := blank & frame[marked].isna().to_numpy()).any():
+            frame[marked] = frame[marked].astype(object).mask(blank, ".")
+    return frame
 
 
 def _series(data: Dataset, name: str, labeled: bool, as_text: bool) -> Any:

@@ -63,7 +63,9 @@ def find_delimiter(text: str) -> str:
         return votes / len(rows) if width > 1 else 0
 
     best = max(DELIMITERS, key=agreement)
-    if not agreement(best) and agreement(" ") == 1 and _top(text, " ")[-1].numbers():
+    # R's write.table leaves its header one short.
+    spaced = agreement(" ") == 1 or (agreement(" ") > 0.6 and text.startswith('"'))
+    if not agreement(best) and spaced and _top(text, " ")[-1].numbers():
         return " "
     return best if agreement(best) else ","
 
@@ -73,7 +75,7 @@ def find_header(rows: list[Record]) -> int:
     width = max(row.filled for row in rows[len(rows) // 2 :])
     start = next(place for place, row in enumerate(rows) if row.filled >= width)
     above, candidate = rows[:start], rows[start]
-    if candidate.all_numbers():
+    if candidate.all_numbers() or 2 * candidate.numbers() > candidate.filled:
         return 0
     if all(row.filled == 1 for row in above) and (width > 2 or not candidate.numbers()):
         return start
@@ -110,9 +112,7 @@ def find_layout(text: str, delimiter: str | None, header_line: int | None) -> La
         return Layout(delimiter, [], 0, [])
     titles = find_header(rows) if header_line is None else 0
     header, *body = rows[titles:]
-    if header_line == 0 or (
-        header_line is None and header.all_numbers() and not _counts_up(header)
-    ):
+    if header_line == 0 or (header_line is None and _is_data(header, body)):
         return Layout(
             delimiter, [""] * len(header.cells), header.first - 1, [header, *body], titles
         )
@@ -126,6 +126,16 @@ def find_layout(text: str, delimiter: str | None, header_line: int | None) -> La
     return Layout(delimiter, headers, header.last, body, titles)
 
 
-def _counts_up(header: Record) -> bool:
-    """pandas heads unnamed columns with a blank for its index, then 0, 1, 2."""
-    return len(header.cells) > 2 and header.cells == ["", *map(str, range(len(header.cells) - 1))]
+def _is_data(first: Record, below: list[Record]) -> bool:
+    """Whether a first row holds just numbers, and labels that turn up again under them."""
+    counting = [cell for cell in first.cells if cell]
+    if len(first.cells) > 2 and counting == [str(number) for number in range(len(counting))]:
+        # That is how pandas heads unnamed columns.
+        return first.cells[0] != "" and not any("." in cell for row in below for cell in row.cells)
+    return first.all_numbers() or (
+        first.numbers() > 0
+        and all(
+            is_number(cell.strip()) or any(row.cells[place : place + 1] == [cell] for row in below)
+            for place, cell in enumerate(first.cells)
+        )
+    )

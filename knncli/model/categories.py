@@ -129,6 +129,19 @@ def groups_of(data: Dataset, name: str, rows: Array | slice, span: Span) -> Cate
                 459,
                 span,
             )
+    column = data.variables[name].values[rows]
+    if (
+        groups.is_text
+        and "total" in column[-1].casefold().split()
+        and np.count_nonzero(column == column[-1]) == 1
+    ):
+        raise KnnError(
+            f'the last row has the group "{column[-1]}", so it looks like a row of totals. If '
+            "it is, "
+            f"drop in l; to keep it as a group, encode {name} first",
+            459,
+            span,
+        )
     if len(groups.values) < 2:
         raise KnnError(
             f"{name} has only one group in the estimation sample; at least two are needed",

@@ -107,6 +107,9 @@ def test_compressed_files(read, tmp_path, suffix, module):
         (['"1,234"'], 'groupseparator(",")', [1234]),
         (["1", "inf"], "missing(inf)", [1, None]),
         (["1", "2", "3", "4"], "rowrange(3:4)", [2, 3]),
+        (["1.5", "-99.0"], "missing(-99)", [1.5, None]),
+        (['"1,23,456"', "12"], "", [123456, 12]),
+        (["10.100.200.100"], "", ["10.100.200.100"]),
         (["0.1"], "asfloat", [float(np.float32(0.1))]),
     ],
 )
@@ -127,6 +130,9 @@ def test_cells(read, cells, options, expected):
         ("a;b\n1;2\n3;1.234\n", ["line 3, column 2", "decimalseparator"]),
         ("a,b\n1,2\n3,-Inf\n", ["line 3, column 2", "missing(-Inf)"]),
         ("a,b\n1,2\n3,1e999\n", ["line 3, column 2", "too large"]),
+        ('x,g\n1,"a"\n2,"b\n3,"a"\n4,"b"\n', ["line 3", "quote"]),
+        ("x,g\ninf,a\n" + "1.5,a\n" * 9, ["line 2, column 1", "infinite"]),
+        ("g,x\na,1\nb,2\nSource: foo\n", ["rowrange(:3)"]),
         ("", ["no data"]),
         (b"PK\x03\x04\x00\x00\x81\xff", ["not text"]),
     ],
@@ -135,6 +141,17 @@ def test_ambiguity_names_its_cause(read, content, words):
     with pytest.raises(KnnError) as caught:
         read(content)
     assert [word for word in words if word not in caught.value.message] == []
+
+
+def test_one_odd_column_does_not_rescale_another(read):
+    assert column(read('x,pick\n1.234,"1,2"\n2.345,"3,4"\n'), "x") == [1.234, 2.345]
+    assert column(read("x\tip\n1.234\t10.100.200.100\n"), "x") == [1.234]
+
+
+def test_the_first_row_is_not_lost(read):
+    assert column(read("1,2,a\n3,4,b\n5,6,a\n"), "v3") == list("aba")
+    assert column(read("g,,\na,1,2\nb,2,3\n"), "g") == list("ab")
+    assert column(read("0,1,2\n.5,.6,.7\n"), "v1") == [0.5]
 
 
 def test_names(read):
@@ -162,6 +179,7 @@ def test_group_labels(read):
     fit = "discrim knn x, group(y) k(1)"
     assert counts(read('x,y\n1,a\n2,"a "\n9, b\n').run(fit)["resubstitution"]) == "2 0 / 0 1"
     assert '"Yes" and "yes"' in failure(read("x,y\n1,Yes\n2,yes\n3,no\n"), fit).message
+    assert "totals" in failure(read("x,y\n1,a\n2,b\n3,Total\n"), fit).message
     assert "encode" in failure(read("x,y\n1,US\n2,NA\n3,UK\n"), fit).message
     assert 'observation 2 holds "1O"' in failure(read("x,y\n1,a\n1O,b\n3,a\n"), fit).message
 

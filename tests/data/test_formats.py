@@ -12,7 +12,7 @@ from knncli import Session
 
 from helpers import SAMPLES, cli, column, failure, with_data
 
-MIXED = {"x": [0.1 + 0.2, np.nan, -1e-300], "n": [1, 2, 3], "code": ["007", "=1+1", "日本"]}
+MIXED = {"x": [0.1 + 0.2, np.nan, -1e-300], "class": [1, 2, 3], "code": ["007", "=1+1", "日本"]}
 
 
 @pytest.mark.parametrize(
@@ -83,6 +83,15 @@ def test_excel_options():
     session.run("import excel a, sheet(Data) cellrange(B4:C5)")
     assert session.data.to_dict("list") == {"B": ["a", "b"], "C": [1, 2]}
     assert "did you mean Data?" in failure(session, "import excel a, sheet(data1)").message
+
+
+def test_numeric_cells_keep_their_values_and_empty_rows_their_place():
+    with xlsxwriter.Workbook("a.xlsx") as workbook:
+        workbook.add_worksheet().write_column(0, 0, ["x", 1.234, "1,5", 2])
+    session = Session()
+    session.run("import excel a, firstrow; replace x = . in 3; set obs 4; replace x = 9 in 4")
+    session.run("export excel b; import excel b, firstrow clear")
+    assert column(session, "x") == [1.234, 1.5, None, 9]
 
 
 def test_text_stays_text_in_a_workbook():

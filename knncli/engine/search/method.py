@@ -25,7 +25,7 @@ def search(
     if problem.points.dtype.kind == "f":
         largest = magnitude(problem.points, problem.queries)
         if not largest * problem.points.shape[1] < 1e307:
-            raise EngineError("values this large overflow distances; rescale the predictors")
+            raise EngineError("the values are too large or too small for distances; rescale them")
     return choose(problem).blocks(workers, advance)
 
 

@@ -161,7 +161,7 @@ def _legend(survey: Survey) -> tuple[list[Any], list[str]]:
     for group, label in enumerate(survey.labels[:MOST_IN_LEGEND]):
         marker = style.MARKERS[group % len(style.MARKERS)] if survey.roles is None else "o"
         dot = Line2D([], [], color=colors[group], marker=marker, linestyle="")
-        entries.append(((Patch(color=_pale(colors[group])), dot), style.short(label)))
+        entries.append(((Patch(color=tuple(_pale(colors[group]))), dot), style.short(label)))
     if len(survey.labels) > MOST_IN_LEGEND:
         entries.append((Patch(color="none"), f"and {len(survey.labels) - MOST_IN_LEGEND} more"))
     if any((classes < 0).any() for classes in survey.panels.values()):

@@ -1,0 +1,114 @@
+"""Time each data command on 1,000,000 rows beside its plain pandas equivalent, in one process.
+
+python tests/benchmarks/commands.py [TEXT]
+"""
+
+import os
+import sys
+import tempfile
+import time
+
+import numpy as np
+import pandas as pd
+from tabulate import tabulate
+
+from knncli import Session
+
+ROWS = 1_000_000
+NUMBERS = ["x", "y", "z"]
+CASES = {
+    "import delimited numbers, clear": lambda d: pd.read_csv("numbers.csv"),
+    "import delimited mixed, clear": lambda d: pd.read_csv("mixed.csv"),
+    "export delimited out, replace": lambda d: d.to_csv("out.csv", index=False),
+    "use data, clear": lambda d: pd.read_stata("data.dta"),
+    "save out, replace": lambda d: d.to_stata("out.dta", write_index=False, version=118),
+    "append using data": lambda d: pd.concat([d, pd.read_stata("data.dta")]),
+    "generate n = x * 2 + ln(abs(y))": lambda d: d.assign(n=d.x * 2 + np.log(d.y.abs())),
+    'generate n = x if s == "b"': lambda d: d.assign(n=d.x.where(d.s == "b")),
+    "generate n = upper(s)": lambda d: d.assign(n=d.s.str.upper()),
+    "generate n = runiform()": lambda d: d.assign(n=np.random.default_rng().random(ROWS)),
+    "generate n = rnormal()": lambda d: d.assign(n=np.random.default_rng().normal(size=ROWS)),
+    "replace x = 0 if y > 0": lambda d: d.assign(x=d.x.mask(d.y > 0, 0)),
+    "replace z = z[_n-1] if missing(z)": lambda d: d.assign(z=d.z.ffill()),
+    "replace x = x[_n-1] + y if _n > 1": lambda d: d.assign(x=d.y.cumsum()),
+    "bysort g: generate n = _n": lambda d: (s := d.sort_values("g", kind="stable")).assign(
+        n=s.groupby("g").cumcount()
+    ),
+    "egen n = std(x)": lambda d: d.assign(n=(d.x - d.x.mean()) / d.x.std()),
+    "egen n = mean(x), by(g)": lambda d: d.assign(n=d.groupby("g").x.transform("mean")),
+    "egen n = median(x), by(s)": lambda d: d.assign(n=d.groupby("s").x.transform("median")),
+    "egen n = group(g s)": lambda d: d.assign(n=d.groupby(["g", "s"]).ngroup()),
+    "egen n = rowmean(x y z)": lambda d: d.assign(n=d[NUMBERS].mean(axis=1)),
+    "encode s, generate(n)": lambda d: d.assign(n=d.s.astype("category")),
+    "destring t, replace": lambda d: d.assign(t=pd.to_numeric(d.t)),
+    "recode g (0/4 = 1) (5/9 = 2)": lambda d: d.assign(
+        g=d.g.mask(d.g.between(0, 4), 1).mask(d.g.between(5, 9), 2)
+    ),
+    "mvdecode g, mv(3)": lambda d: d.assign(g=d.g.mask(d.g == 3)),
+    "keep if x > 0": lambda d: d[d.x > 0],
+    "drop if x > 0": lambda d: d[~(d.x > 0)],
+    "sort x": lambda d: d.sort_values("x", kind="stable"),
+    "sort s g": lambda d: d.sort_values(["s", "g"]),
+    "xi i.s": lambda d: d.join(pd.get_dummies(d.s, drop_first=True, prefix="I")),
+    "sample 50": lambda d: d.sample(frac=0.5),
+    "splitsample, generate(n)": lambda d: d.assign(
+        n=np.random.default_rng().permutation(ROWS) < ROWS / 2
+    ),
+    "summarize x y z": lambda d: d[NUMBERS].agg(["count", "mean", "std", "min", "max"]),
+    "summarize x, detail": lambda d: (
+        d.x.describe([0.01, 0.05, 0.1, 0.25, 0.75, 0.9, 0.95, 0.99]),
+        d.x.skew(),
+        d.x.kurt(),
+    ),
+    "tabstat x y, by(g) statistics(mean sd)": lambda d: (
+        d.groupby("g")[["x", "y"]].agg(["mean", "std"]),
+        d[["x", "y"]].agg(["mean", "std"]),
+    ),
+    "tabulate s": lambda d: d.s.value_counts(),
+    "tabulate s g": lambda d: pd.crosstab(d.s, d.g),
+    "correlate x y z": lambda d: d[NUMBERS].dropna().corr(),
+    "pwcorr x y z": lambda d: d[NUMBERS].corr(),
+    "count if x > 0 & y < 0": lambda d: ((d.x > 0) & (d.y < 0)).sum(),
+    "describe": lambda d: d.memory_usage(deep=True),
+    "list in 1/50000": lambda d: d[:50_000].to_string(),
+}
+
+
+def best_of(runs, job, before=lambda: None):
+    times = []
+    while len(times) < runs and sum(times) < 2:
+        before()
+        started = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - started)
+    return min(times)
+
+
+def main():
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame(random.normal(size=(ROWS, 3)), columns=NUMBERS).assign(
+        g=random.integers(0, 10, ROWS)
+    )
+    frame.to_csv("numbers.csv", index=False)
+    frame = frame.assign(z=frame.z.mask(frame.z > 1), s=random.choice(list("abcd"), ROWS))
+    frame.to_csv("mixed.csv", index=False)
+    frame["t"] = frame.g.astype(str)
+    session = Session(frame)
+    session.run("save data; preserve")
+    rows = []
+    for command, equivalent in CASES.items():
+        if "".join(sys.argv[1:]) in command:
+            ours = best_of(
+                5, lambda c=command: session.run(c), lambda: session.run("restore, preserve")
+            )
+            theirs = best_of(5, lambda job=equivalent: job(frame))
+            rows.append(
+                [command, f"{ours * 1000:.1f}", f"{theirs * 1000:.1f}", f"{ours / theirs:.2f}"]
+            )
+    print(tabulate(rows, ["command", "knncli, ms", "pandas, ms", "ratio"], tablefmt="github"))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        main()
