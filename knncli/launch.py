@@ -36,7 +36,9 @@ class Launch:
     def run(self) -> int:
         console = Console(sys.stdout, sys.stderr, self.as_json, silent=self.quiet)
         workers = Workers(
-            self.threads, progress=terminal_progress if sys.stderr.isatty() else no_progress
+            self.threads,
+            progress=terminal_progress if sys.stderr.isatty() else no_progress,
+            limit_libraries=False,
         )
         with closing(Workspace(console, workers, self.skip_unsupported)) as workspace:
             try:

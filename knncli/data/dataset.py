@@ -10,7 +10,7 @@ import numpy as np
 from knncli import limits
 from knncli.data import missing
 from knncli.data.formats import FORMAT, Format, parse_format
-from knncli.engine.arrays import Array, run_starts
+from knncli.engine.arrays import PIECE, Array, run_starts, slices
 
 INTEGER_TYPES = {
     "byte": (-127, 100),
@@ -36,10 +36,8 @@ def extremes(values: Array) -> tuple[float, float]:
 
 def all_whole(values: Array) -> bool:
     # A glance at the first few settles most columns.
-    return not any(
-        (np.trunc(part) < part).any() or (np.trunc(part) > part).any()
-        for part in (values[:64], values)
-    )
+    parts = [values[:64], *(values[part] for part in slices(len(values), PIECE // 8))]
+    return not any(((np.trunc(part) != part) & (part == part)).any() for part in parts)
 
 
 def smallest_type(values: Array) -> str:
@@ -71,6 +69,14 @@ def factorize(values: Array, ordered: bool = True) -> tuple[Array, Array]:
 
     if values.dtype.kind == "O":
         return pd.factorize(values, sort=ordered)
+    low, high = (values.min(), values.max()) if len(values) > 1000 else (np.nan, np.nan)
+    if high - low < len(values) and abs(low) < 2**52 and all_whole(values):
+        offsets = values.astype(np.intp)  # small whole numbers need no hashing
+        offsets -= int(low)
+        present = np.bincount(offsets) > 0
+        return offsets if present.all() else (present.cumsum() - 1)[offsets], np.flatnonzero(
+            present
+        ) + low
     codes, keys = pd.factorize(missing.sortable(values), sort=ordered)
     return codes, missing.from_sortable(keys)
 

@@ -94,8 +94,11 @@ class _TextFile:
 
     def _pieces(self) -> Iterable[Array]:
         """The bytes in cache-sized pieces that overlap by two."""
-        data = np.frombuffer(self.content, dtype=np.uint8)
-        return (data[part.start : part.stop + 2] for part in slices(len(data), PIECE))
+        piece = np.empty(PIECE + 2, dtype=np.uint8)
+        with self.path.open("rb", buffering=0) if self.path else io.BytesIO(self.content) as file:
+            for start in range(0, len(self.content), PIECE):
+                file.seek(start)
+                yield piece[: file.readinto(piece.data)]
 
     def _layout(self) -> Layout:
         length, wanted = HEAD_BYTES, SAMPLE_ROWS + (self.options.header_line or 0)

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -56,8 +57,9 @@ def find_delimiter(text: str) -> str:
     if declared := re.match(r'"?sep=(.)"?\s*\n', text):
         return declared[1]
 
+    @cache
     def agreement(delimiter: str) -> float:
-        rows = _top(text, delimiter)
+        rows = _top(text, delimiter) if delimiter in text else []
         counts = Counter(len(row.cells) for row in rows)
         width, votes = max(counts.items(), key=lambda item: item[::-1], default=(1, 0))
         return votes / len(rows) if width > 1 else 0

@@ -1,6 +1,7 @@
 """Array aliases, and the few index tricks that the engine shares."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -52,6 +53,25 @@ def run_starts(*keys: Array) -> Array:
     return np.flatnonzero(edge)
 
 
+def is_column_major(table: Array) -> bool:
+    return table.strides[0] < table.strides[1]
+
+
+def gather(values: Array, table: Array) -> Array:
+    """values[table], in the table's own memory order, and faster than indexing."""
+    return values.take(table.T).T if is_column_major(table) else values.take(table)
+
+
+def running_totals(table: Array) -> Array:
+    """Along each line. np.cumsum goes line by line, which is slow if lines are short and many."""
+    if not is_column_major(table):
+        return table.cumsum(axis=1)
+    totals = table.copy("K")
+    for before, column in pairwise(totals.T):
+        column += before
+    return totals
+
+
 def evenly(length: int, count: int) -> Array:
     """At most `count` positions spread over range(length)."""
     count = min(count, length)
@@ -60,7 +80,12 @@ def evenly(length: int, count: int) -> Array:
 
 def magnitude(*arrays: Array) -> float:
     """The largest absolute value."""
-    return float(max(max(values.max(initial=0), -values.min(initial=0)) for values in arrays))
+    return float(
+        max(
+            max(values.max(initial=0), -values.min(initial=0))
+            for values in {id(a): a for a in arrays}.values()
+        )
+    )
 
 
 def power_of_two(largest: Any, target: int = 0) -> Any:

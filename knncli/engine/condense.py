@@ -31,7 +31,7 @@ def roles(model: Knn, outlier: Array) -> Array:
     kept = np.flatnonzero(~outlier)
     if len(kept):
         groups = model.sample.y[kept]
-        cells = distinct(model.coordinates(model.sample.x[kept]), apart=groups)
+        cells = distinct(model.coordinates(model.sample.x[kept]), model.workers, apart=groups)
         first_row = np.minimum.reduceat(cells.order, cells.starts[:-1])
         chosen, unsure = _Condenser(model, cells.points, groups[first_row]).run()
         # One row stands for its duplicates, unless another group's prototype is as near to them.

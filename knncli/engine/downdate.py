@@ -71,11 +71,17 @@ class Downdate(NamedTuple):
 
 class _Search:
     def __init__(
-        self, whitened: Array, sample: Sample, measure: Measure, k: int, radius: float | None
+        self,
+        whitened: Array,
+        sample: Sample,
+        measure: Measure,
+        k: int,
+        radius: float | None,
+        workers: Workers,
     ) -> None:
         group, groups = pooling_groups(sample)
         # Equal rows of different groups see different metrics, so they stay apart.
-        self.index = Index(sample, measure, distinct(whitened, apart=group))
+        self.index = Index(sample, measure, distinct(whitened, workers, apart=group))
         points, order, starts, *_ = self.index.distinct
         sizes = np.bincount(group, sample.weights, groups)
         means = moments.group_means(whitened, sample.weights, group, groups)
@@ -147,7 +153,7 @@ def downdated_neighborhoods(
     radius: float | None,
     workers: Workers,
 ) -> Neighborhoods:
-    job = _Search(whitened, sample, measure, k, radius)
+    job = _Search(whitened, sample, measure, k, radius, workers)
     return Neighborhoods(
         job.index, job.index.distinct, workers, lambda advance: job.blocks(workers, advance)
     )

@@ -49,7 +49,9 @@ class Knn:
 
     @cached_property
     def index(self) -> Index:
-        return Index(self.sample, self.measure, distinct(self.coordinates(self.sample.x)))
+        return Index(
+            self.sample, self.measure, distinct(self.coordinates(self.sample.x), self.workers)
+        )
 
     @cached_property
     def _own(self) -> Neighborhoods:

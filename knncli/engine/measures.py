@@ -84,8 +84,9 @@ class Minkowski(Measure):
         if self.power != 2:
             return self._norm(gaps)
         result = np.sqrt(np.einsum("...j,...j->...", gaps, gaps))
-        unsafe = np.nonzero((result < 1e-140) | (result > 1e140))
-        if gaps[unsafe].any():  # squares that underflow or overflow
+        # Squares may have overflowed, or underflowed for rows that differ.
+        unsafe = (result > 1e140) | ((result < 1e-140) & (gaps != 0).any(axis=-1))
+        if unsafe.any():
             result[unsafe] = self._norm(gaps[unsafe])
         return result
 
@@ -102,10 +103,13 @@ class Minkowski(Measure):
     def embedding(self, queries: Array, points: Array) -> Embedding | None:
         if 16 < self.power < np.inf:  # the tree's own powers would underflow
             return None
-        scale = power_of_two(magnitude(queries, points), target=30)
+        largest = magnitude(queries, points)
+        scale = 1 if 1e-3 < largest < 2**40 else power_of_two(largest, target=30)
         underflow = 1e-300 ** (1 / self.power) if self.power < np.inf else 1e-300
         return Embedding(
-            lambda rows: rows * scale, self.power, lambda r: (r * (1 - 1e-11) - underflow) / scale
+            lambda rows: rows if scale == 1 else rows * scale,
+            self.power,
+            lambda r: (r * (1 - 1e-11) - underflow) / scale,
         )
 
     def filters(self, queries: Array, points: Array) -> Iterator[filters.Filter]:

@@ -38,18 +38,18 @@ class Index:
     @cached_property
     def members(self) -> Members:
         order, starts = self.distinct.order, self.distinct.starts
-        outcomes, weights = self.sample.y[order], self.sample.weights[order]
+        _, y, weights, _, groups = self.sample
         if len(order) == len(self.copies):
-            return Members(starts, outcomes, weights)
-        sizes = np.diff(starts)
-        point = np.repeat(np.arange(len(sizes)), sizes)
-        shared = np.flatnonzero(sizes[point] > 1)
-        resorted = shared[np.lexsort((outcomes[shared], point[shared]))]
-        outcomes[shared], weights[shared] = outcomes[resorted], weights[resorted]
-        firsts = run_starts(point, outcomes)[:-1]
-        return Members(
-            run_starts(point[firsts]), outcomes[firsts], np.add.reduceat(weights, firsts)
-        )
+            return Members(starts, y.take(order), self.copies)
+        levels, ranks = (np.arange(groups), y) if groups else np.unique(y, return_inverse=True)
+        cells = self.distinct.point_of_rows() * len(levels) + ranks
+        if len(self.copies) * len(levels) <= 4 * len(order):  # counting is quicker than sorting
+            totals = np.bincount(cells, weights)
+            cells, totals = np.flatnonzero(totals), totals[totals > 0]
+        else:
+            cells, cell_of_row = np.unique(cells, return_inverse=True)
+            totals = np.bincount(cell_of_row, weights)
+        return Members(run_starts(cells // len(levels)), levels[cells % len(levels)], totals)
 
     def neighborhoods(
         self, workers: Workers, k: int, radius: float | None = None, of: Array | None = None
@@ -59,7 +59,7 @@ class Index:
         if of is None:
             queries, homes = own, np.arange(len(own.points))
         else:
-            queries = distinct(of, own.grid)
+            queries = distinct(of, workers, own.grid)
             homes = own.cells.searchsorted(queries.cells)
         k = int(min(k, self.copies.sum()))
         problem = Problem(self.measure, own.points, self.copies, queries.points, homes, k, radius)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from knncli.engine.arrays import PIECE, Array, expand, slices
+from knncli.engine.arrays import PIECE, Array, expand, gather, slices
 from knncli.engine.neighborhoods import Index
 from knncli.engine.sample import Estimate
 from knncli.engine.search.distinct import Distinct
@@ -33,11 +33,11 @@ class Outcome:
     def _members_of(self, points: Array, votes: Array) -> tuple[Array, Array, Array]:
         """For each member of each entry: its line, its place in `members`, and its vote."""
         lines, width = points.shape
-        member, entry = expand(self.members.starts, points.ravel())
-        line, votes = np.repeat(np.arange(lines), width), votes.ravel()
+        member, entry = expand(self.members.starts, points.ravel("F"))
+        line, votes = np.tile(np.arange(lines), width), votes.ravel("F")
         if len(entry) > len(line):
             line, votes = line[entry], votes[entry]
-        return line, member, self.members.weights[member] * votes
+        return line, member, self.members.weights.take(member) * votes
 
 
 class Likelihoods(Outcome):
@@ -50,7 +50,7 @@ class Likelihoods(Outcome):
 
     def _tally(self, points: Array, votes: Array) -> Array:
         line, member, weights = self._members_of(points, votes)
-        cells = self.members.outcomes[member] * len(points) + line
+        cells = self.members.outcomes.take(member) * len(points) + line
         return np.bincount(cells, weights, self.groups * len(points)).reshape(self.groups, -1)
 
     def estimates(self, votes: Votes, queries: Distinct) -> Iterator[Estimate]:
@@ -98,8 +98,8 @@ class Means(Outcome):
     def estimates(self, votes: Votes, queries: Distinct) -> Iterator[Estimate]:
         block, copies = votes.block, self.index.copies
         rows, lines = queries.rows_of(block.queries)
-        total = np.einsum("ij,ij->i", votes.votes, self.sums[block.neighbors])[lines]
-        weight = np.einsum("ij,ij->i", votes.votes, copies[block.neighbors])[lines]
+        total = np.einsum("ij,ij->i", votes.votes, gather(self.sums, block.neighbors))[lines]
+        weight = np.einsum("ij,ij->i", votes.votes, gather(copies, block.neighbors))[lines]
         if votes.own_vote is not None:
             own_vote, point = votes.own_vote[lines], block.queries[lines]
             total += own_vote * (self.sums[point] - self.index.sample.y[rows])

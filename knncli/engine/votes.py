@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knncli.engine.arrays import Array
+from knncli.engine.arrays import Array, gather, running_totals
 from knncli.engine.neighborhoods import Index
 from knncli.engine.search.problem import Block
 
@@ -39,12 +39,12 @@ class Ballot:
     def __init__(self, block: Block, index: Index, leave_out: bool) -> None:
         self.block = block
         self.measure = index.measure
-        self.copies = index.copies[block.neighbors]
+        self.copies = gather(index.copies, block.neighbors)
         self.own = None
         if leave_out:
             self.own = block.neighbors == block.queries[:, None]
             self.copies -= self.own
-        self.running = self.copies.cumsum(axis=1)
+        self.running = running_totals(self.copies)
 
     def count(self, rule: Rule) -> Votes:
         if rule.radius is None:

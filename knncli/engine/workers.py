@@ -4,13 +4,15 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cached_property
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 import pykdtree.kdtree  # noqa: F401  (loads OpenMP, so that the controller below finds it)
 from threadpoolctl import ThreadpoolController
+
+from knncli.engine.arrays import PIECE, Array, slices
 
 if TYPE_CHECKING:
     from knncli.engine.cluster import Cluster
@@ -52,32 +54,39 @@ def in_order(submit: Callable[[Any], Any], items: Iterable[Any], ahead: int) -> 
 
 
 class Workers:
+    """The threads are ours, so BLAS and OpenMP get one each, unless they have just one anyway."""
+
     def __init__(
         self,
         threads: int | None = None,
         cluster: "Cluster | None" = None,
         progress: Progress = no_progress,
+        limit_libraries: bool = True,
     ) -> None:
         self.threads = min(threads or allowed_cpus(), allowed_cpus())
         self.cluster = cluster
         self.progress = progress
+        self.limit_libraries = limit_libraries
 
     @cached_property
-    def _libraries(self) -> ThreadpoolController:
-        return ThreadpoolController()
+    def _libraries(self) -> ThreadpoolController | None:
+        return ThreadpoolController() if self.limit_libraries else None
 
     @cached_property
     def _pool(self) -> ThreadPoolExecutor:
+        # Freeing one large block teaches glibc to reuse memory of a tile's size, and not to
+        # return it to the system and fault it back in for every tile.
+        np.empty(30 << 20, dtype=np.uint8)
+        pinning = hasattr(os, "sched_setaffinity") and self.threads == allowed_cpus()
+        cpus = list(os.sched_getaffinity(0)) if pinning else []
         return ThreadPoolExecutor(
-            self.threads, initializer=_start_thread, initargs=(self._libraries,)
+            self.threads, initializer=_start_thread, initargs=(self._libraries, cpus)
         )
 
     def map(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
-        """Map on this machine. The threads are ours, so BLAS gets one each."""
-        with self._libraries.limit(limits=1, user_api="blas"):
-            yield from in_order(
-                lambda item: self._pool.submit(function, item), items, 2 * self.threads
-            )
+        """Map on this machine."""
+        with self._libraries.limit(limits=1, user_api="blas") if self._libraries else nullcontext():
+            yield from in_order(partial(self._pool.submit, function), items, 2 * self.threads)
 
     @contextmanager
     def as_one_job(self, searches: int) -> Iterator[None]:
@@ -98,6 +107,16 @@ class Workers:
         """Map a function that stores its own results."""
         deque(self.map(function, items), maxlen=0)
 
+    def take(self, rows: Array, chosen: Array) -> Array:
+        """rows[chosen]. Scattered reads wait on memory, so threads speed them up."""
+        result = np.empty((len(chosen), *rows.shape[1:]), dtype=rows.dtype)
+
+        def copy(part: slice) -> None:
+            rows.take(chosen[part], axis=0, out=result[part], mode="clip")
+
+        self.run(copy, slices(len(chosen), PIECE * len(rows) // rows.size))
+        return result
+
     @contextmanager
     def sharing(self, job: object) -> Iterator[JobMap]:
         """Hand `job` to every worker once, for any number of maps over its parts."""
@@ -108,7 +127,12 @@ class Workers:
             yield lambda function, parts: self.map(lambda part: function(job, part), parts)
 
 
-def _start_thread(libraries: ThreadpoolController) -> None:
-    libraries.limit(limits=1, user_api="openmp")
+def _start_thread(libraries: ThreadpoolController | None, cpus: list[int]) -> None:
+    if libraries:
+        libraries.limit(limits=1, user_api="openmp")
     # With the default buffer, numpy copies a broadcast column before comparing a tile with it.
     np.setbufsize(512)
+    # Unpinned, threads that pass the interpreter's lock back and forth can end up on one CPU.
+    with suppress(IndexError, OSError):
+        cpu = cpus.pop()
+        os.sched_setaffinity(0, {cpu})

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knncli.engine.arrays import PIECE, Array, evenly, expand, run_starts, slices
+from knncli.engine.arrays import PIECE, Array, evenly, expand, slices
+from knncli.engine.workers import Workers
 
 CELL_BITS = 24
 MOST_BITS_PER_COLUMN = 14
@@ -34,9 +35,8 @@ class Grid:
             for bit in bits:
                 codes = np.concatenate([codes, codes | np.uint32(1 << bit)])
             low, high = self.low[column], self.high[column]
-            for part in slices(len(rows), PIECE // 8):
-                share = (rows[part, column].clip(low, high) - low) / (high - low)
-                cells[part] |= codes.take((share * len(codes)).astype(np.intp), mode="clip")
+            share = (rows[:, column].clip(low, high) - low) / (high - low)
+            cells |= codes.take((share * len(codes)).astype(np.intp), mode="clip")
         return cells
 
 
@@ -79,30 +79,36 @@ class Distinct(NamedTuple):
 
     def totals(self, values: Array) -> Array:
         """Sum a value of the rows over each point."""
-        ordered = values[self.order]
-        return (
-            ordered
-            if len(ordered) == len(self.points)
-            else np.add.reduceat(ordered, self.starts[:-1])
-        )
+        if (values == 1).all():
+            return np.diff(self.starts).astype(values.dtype)
+        return np.add.reduceat(values[self.order], self.starts[:-1])
 
 
-def distinct(rows: Array, grid: Grid | None = None, apart: Array | None = None) -> Distinct:
+def distinct(
+    rows: Array, workers: Workers, grid: Grid | None = None, apart: Array | None = None
+) -> Distinct:
     """Merge equal rows, unless they differ in `apart`.
 
     Should two hashes collide, equal rows may stay unmerged, which costs time and nothing else.
     """
-    grid = grid or Grid(rows)
+    grid, count = grid or Grid(rows), len(rows)
     content = rows if apart is None else np.column_stack([rows, apart])
-    cell_shift = np.uint64(64 - CELL_BITS)
-    keys = grid.cells(rows).astype(np.uint64) << cell_shift
-    keys |= row_hashes(content) >> np.uint64(CELL_BITS)
-    order = np.argsort(keys)
-    keys = keys[order]
-    starts = run_starts(keys)
-    if len(starts) <= len(rows):
-        starts = run_starts(keys, *(column[order] for column in content.T))
-    firsts = starts[:-1]
+    cell_shift, keys = np.uint64(64 - CELL_BITS), np.empty(count, dtype=np.uint64)
+
+    def make_keys(part: slice) -> None:
+        keys[part] = grid.cells(rows[part]).astype(np.uint64) << cell_shift
+        keys[part] |= row_hashes(content[part]) >> np.uint64(CELL_BITS)
+
+    workers.run(make_keys, slices(count, max(PIECE // rows.shape[1], 4096)))
+    order, keys = np.argsort(keys), np.sort(keys)
+    is_first = np.append(True, keys[1:] != keys[:-1])
+    repeats = np.flatnonzero(~is_first)
+    for part in slices(len(repeats), PIECE // rows.shape[1]):
+        these, before = (content.take(order[repeats[part] - back], axis=0) for back in (0, 1))
+        if (differing := these != before).any():
+            is_first[repeats[part]] = differing.any(axis=1)
+    starts = np.flatnonzero(np.append(is_first, True))
+    firsts = starts[:-1] if len(repeats) else slice(None)
     return Distinct(
-        rows.take(order[firsts], axis=0), order, starts, keys[firsts] >> cell_shift, grid
+        workers.take(rows, order[firsts]), order, starts, keys[firsts] >> cell_shift, grid
     )

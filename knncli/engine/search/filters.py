@@ -18,6 +18,8 @@ class Filter:
     right: Array
     # Rough time per pair. It guides choices that affect speed alone.
     nanoseconds: float
+    # How many tiles to take as one: a filter that loops within a tile likes long lines.
+    breadth = 1
 
     def tile(self, left: Array, right: Array) -> Array:
         raise NotImplementedError
@@ -83,6 +85,8 @@ class Products(Filter):
 class Direct(Filter):
     """A distance function, applied to rows that may be scaled and rounded."""
 
+    breadth = 4
+
     def __init__(
         self,
         left: Array,
@@ -95,7 +99,7 @@ class Direct(Filter):
         self.left, self.right, self.distance = left, right, distance
         self.relative, self.scale = relative, scale
         self.absolute = np.broadcast_to(absolute, len(left))
-        self.nanoseconds = 0.2 + 0.06 * right.shape[1] * right.itemsize
+        self.nanoseconds = 0.2 + 0.045 * right.shape[1] * right.itemsize
 
     def tile(self, left: Array, right: Array) -> Array:
         # With each variable contiguous, numpy's inner loops run along the points.
@@ -149,6 +153,8 @@ class Powers(Direct):
 
 class Overlaps(Direct):
     """A binary measure in float32. One product counts the shared ones, and exactly."""
+
+    breadth = 1
 
     def __init__(self, queries: Array, points: Array, from_counts: Callable[..., Array]) -> None:
         left, right = queries.astype(np.float32), points.astype(np.float32)

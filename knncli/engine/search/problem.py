@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knncli.engine.arrays import Array
+from knncli.engine.arrays import Array, gather, running_totals
 from knncli.engine.measures import Measure
 
 
@@ -13,7 +13,8 @@ class Block(NamedTuple):
     """The neighbours of some queries, a line each, nearest first.
 
     A line holds at least every neighbour asked for, ties included. It may go on with farther
-    points, and is filled up with infinite distances.
+    points, and is filled up with infinite distances. Lines are short and many, so the arrays are
+    fastest in column-major order.
     """
 
     queries: Array
@@ -21,7 +22,9 @@ class Block(NamedTuple):
     distances: Array
 
     def lines(self, chosen: Array | slice) -> "Block":
-        return Block(self.queries[chosen], self.neighbors[chosen], self.distances[chosen])
+        if isinstance(chosen, slice):
+            return Block(self.queries[chosen], self.neighbors[chosen], self.distances[chosen])
+        return Block(*(field.T.compress(chosen, axis=-1).T for field in self))
 
     def within(self, limits: Array) -> "Block":
         """Drop the columns that no line needs."""
@@ -32,16 +35,17 @@ class Block(NamedTuple):
     def kth_distance(self, running_copies: Array, k: float) -> Array:
         """The distance at which the running count of rows along each line reaches k."""
         last = self.distances.shape[1] - 1
-        position = (running_copies[:, : min(int(k), last)] < k).sum(axis=1)
+        position = (running_copies[:, : min(int(k), last)] < k).sum(axis=1, dtype=np.int32)
         return self.distances[np.arange(len(position)), position]
 
 
 def sorted_block(queries: Array, neighbors: Array, distances: Array) -> Block:
     if (distances[:, 1:] < distances[:, :-1]).any():
-        order = distances.argsort(axis=1)
+        order = np.ascontiguousarray(distances).argsort(axis=1)
         neighbors = np.take_along_axis(neighbors, order, axis=1)
         distances = np.take_along_axis(distances, order, axis=1)
-    return Block(queries, neighbors, distances)
+    layout = np.asfortranarray if len(queries) >= distances.shape[1] else np.ascontiguousarray
+    return Block(queries, layout(neighbors), layout(distances))
 
 
 @dataclass
@@ -73,11 +77,11 @@ class Problem:
         """How far each line's neighbourhood reaches, if no nearer point is missing from it."""
         if self.radius is not None:
             return np.full(len(block.queries), self.measure.reach(self.radius))
-        running = self.copies[block.neighbors].cumsum(axis=1)
+        running = running_totals(gather(self.copies, block.neighbors))
         reached = self.measure.reach(block.kth_distance(running, self.k))
         return np.where(running[:, -1] >= self.k, reached, np.inf)
 
     def finish(self, block: Block, limits: Array) -> Block:
         """A compact copy, fit to be kept."""
         queries, neighbors, distances = block.within(limits)
-        return Block(queries, neighbors.astype(np.int32), np.ascontiguousarray(distances))
+        return Block(queries, neighbors.astype(np.int32), distances.copy("K"))

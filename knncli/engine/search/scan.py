@@ -66,7 +66,8 @@ class Scan:
         left, right = self.filter.left[queries], self.filter.right[start : start + self.window]
         # Each column keeps the best of its own points, so any k columns name k distinct points.
         tiles = (
-            self.filter.tile(left, right[part]) for part in slices(self.window, max(TILE, 4 * k))
+            self.filter.tile(left, right[part])
+            for part in slices(self.window, max(TILE * self.filter.breadth, 4 * k))
         )
         best = next(tiles)
         for tile in tiles:
@@ -79,7 +80,7 @@ class Scan:
     def sweep(self, left: Array, right: Array, bounds: Array) -> Pairs | None:
         """The pairs within their lines' bounds, or None if they are too many to hold."""
         found, count, limits = [], 0, None
-        for part in slices(len(right), max(TILE, PIECE // len(left))):
+        for part in slices(len(right), max(TILE * self.filter.breadth, PIECE // len(left))):
             tile = self.filter.tile(left, right[part])
             limits = _rounded_up(bounds, tile.dtype)[:, None] if limits is None else limits
             flat = np.flatnonzero(tile <= limits)

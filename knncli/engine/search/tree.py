@@ -42,7 +42,7 @@ class Tree:
 
     @cached_property
     def _pykdtree(self) -> Any:
-        return KDTree(self.places, leafsize=24)
+        return KDTree(self.places, leafsize=20)
 
     @cached_property
     def _scipy(self) -> Any:
@@ -80,7 +80,10 @@ class Tree:
         problem = self.problem
         queries = problem.queries.take(part.queries, axis=0)
         found, floor = self._propose(queries, part.width)
-        distances = problem.measure.distance(problem.points.take(found, axis=0), queries[:, None])
+        # Column-major, so that numpy's inner loops run along the queries and not the few variables.
+        found = np.asfortranarray(found)
+        near = np.asfortranarray(problem.points.take(found.T, axis=0).transpose(1, 0, 2))
+        distances = problem.measure.distance(near, np.asfortranarray(queries)[:, None])
         block = sorted_block(part.queries, found, distances)
         limits = problem.limits(block)
         settled = (limits < floor) | (floor == np.inf)
