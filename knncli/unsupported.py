@@ -14,7 +14,21 @@ LOOKING = """
     misstable ttest ranksum signrank kwallis ONEway sdtest swilk sktest spearman ktau hotelling
     mvtest centile ci tab1 tab2 TEst testparm lincom nlcom contrast linktest vif esttab estout
     outreg2 putexcel putdocx translate ssc net which lookfor notes timer window pause
+    ds isid matlist labelbook estpost
 """.split()  # noqa: SIM905
+LOOKING_PAIRS = [
+    (first, second)
+    for first, seconds in {
+        "PRogram": "drop dir",
+        "duplicates": "Report List Examples",
+        "LAbel": "dir",
+        "MAcro": "List DIr",
+        "ESTimates": "TABle STATs REPlay Describe",
+        "estat": "ic vce vif gof hettest ovtest anova manova canontest loadings structure "
+        "correlations covariance grmeans grdistances classfunctions classification kmo",
+    }.items()
+    for second in seconds.split()
+]
 # These replace the current fit.
 ESTIMATORS = """
     REGress areg reghdfe ivregress logit logistic PROBit mlogit mprobit ologit oprobit clogit
@@ -27,6 +41,7 @@ NEVER_SKIPPED = """
     cluster tsset xtset svyset stset mi ipolate xtile pctile drawnorm bsample separate webuse
     infile infix odbc PRogram mata python frame shell winexec copy ed edit table bootstrap
     simulate statsby postfile
+    clonevar svmat mkmat eststo unab tokenize gettoken numlist syntax include
 """.split()  # noqa: SIM905
 _MAKES_DATA = re.compile(r",.*\b(?:g|ge|gen\w*|resid\w*|savefe|clear)\b")
 
@@ -37,45 +52,40 @@ def _among(word: str, names: list[str]) -> bool:
 
 def refuse_or_skip(workspace: Workspace, text: Span) -> None:
     word, rest = words.first_word(text)
-    name = word.text
+    name, second = word.text, words.first_word(rest)[0]
     families = [command.syntax.name.split() for command in all_commands()]
     members = [
-        parts[1].lower()
-        for parts in families
-        if len(parts) > 1 and words.abbreviates(name, parts[0])
+        parts[1].lower() for parts in families if parts[1:] and words.abbreviates(name, parts[0])
     ]
-    skippable = _among(name, LOOKING + ESTIMATORS) or (name == "estat" and bool(rest))
-    if members:
-        second = words.first_word(rest)[0]
+    harmless = _among(name, LOOKING + ESTIMATORS) or any(
+        words.abbreviates(name, first) and words.abbreviates(second.text, other)
+        for first, other in LOOKING_PAIRS
+    )
+    if members and not harmless:
         advice = suggestion(second.text, members, f"; {name} takes {', '.join(members)}")
-        skippable &= "did you mean" not in advice
-        if not (skippable and workspace.skip_unsupported):
-            raise KnnError(
-                f"{name} {second.text} is not a command of knncli{advice}".replace("  ", " "),
-                199,
-                second or word,
-            )
-    skippable &= not _MAKES_DATA.search(re.sub(r'"[^"]*"', "", rest.text))
-    if skippable and workspace.skip_unsupported:
-        workspace.r = {}
-        discarded = _among(name, ESTIMATORS) and workspace.fit is not None
-        workspace.fit = None if discarded else workspace.fit
-        workspace.console.hint(
-            f"skipped {name}, which knncli does not support"
-            + "; the last fit is discarded" * discarded
-        )
-    elif skippable:
         raise KnnError(
-            f"{name} is outside knncli's scope; --skip-unsupported passes over it", 199, word
-        )
-    elif _among(name, LOOKING + ESTIMATORS + NEVER_SKIPPED):
-        raise KnnError(
-            f"{name} is outside knncli's scope, and cannot be skipped as it could change the data",
+            f"{text.cut(end=second.end).text} is not a command of knncli{advice}",
             199,
-            word,
+            second or word,
         )
-    else:
+    if not harmless and not _among(name, NEVER_SKIPPED):
         advice = suggestion(
             name, {parts[0].lower() for parts in families}, "; knncli help lists the commands"
         )
         raise KnnError(f"command {name} is unrecognized{advice}", 199, word)
+    if not harmless or _MAKES_DATA.search(re.sub(r'"[^"]*"', "", rest.text)):
+        raise KnnError(
+            f"{name} is outside knncli's scope, and cannot be skipped as later commands may "
+            "depend on it",
+            199,
+            word,
+        )
+    if not workspace.skip_unsupported:
+        raise KnnError(
+            f"{name} is outside knncli's scope; --skip-unsupported passes over it", 199, word
+        )
+    workspace.r, note = {}, f"skipped {name}, which knncli does not support"
+    if _among(name, ESTIMATORS):
+        note += "; the last fit is discarded" * (workspace.fit is not None)
+        workspace.fit, workspace.no_fit = None, f"the last model was {name}, which was skipped"
+    workspace.console.hint(note)

@@ -2,9 +2,10 @@
 
 import math
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ from knncli import __version__
 from knncli.console import Console
 from knncli.data import files
 from knncli.data.dataset import Dataset
+from knncli.data.formats import MONTHS
 from knncli.data.matrix import Matrix
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError, Span
@@ -53,6 +55,8 @@ class Workspace:
         self.estimates: dict[str, Fit] = {}
         self.random = RandomStream()
         self.default_type = "double"
+        self.abbreviations = True
+        self.no_fit = "run discrim or knnregress first, or load a model"
         self.rc = 0
         self.depth = 0
         self.temporary_names = 0
@@ -62,7 +66,10 @@ class Workspace:
 
     @property
     def data(self) -> Dataset:
-        self.data = data = self._data()
+        data = self._data()
+        if data.abbreviations != self.abbreviations:
+            data = replace(data, abbreviations=self.abbreviations)
+        self.data = data
         return data
 
     @data.setter
@@ -91,7 +98,10 @@ class Workspace:
     def stored(self, kind: str) -> Mapping[str, Any]:
         """r(), e() or c()."""
         if kind == "c":
+            now = time.localtime()
             return {
+                "current_date": f"{now.tm_mday:>2} {MONTHS[now.tm_mon - 1].title()} {now.tm_year}",
+                "current_time": time.strftime("%H:%M:%S", now),
                 "N": len(self.data),
                 "k": len(self.data.variables),
                 "changed": self.data.changed,
@@ -114,9 +124,7 @@ class Workspace:
 
     def current_fit(self) -> "Fit":
         if self.fit is None:
-            raise KnnError(
-                "last estimates not found; run discrim or knnregress first, or load a model", 301
-            )
+            raise KnnError(f"last estimates not found; {self.no_fit}", 301)
         return self.fit
 
     def find(self, name: Span | str, extension: str = "") -> Path:
@@ -128,7 +136,7 @@ class Workspace:
 
     @property
     def reader(self) -> files.Reader:
-        return files.Reader(self.console.hint, self.workers.threads)
+        return files.Reader(self.console.hint, self.workers)
 
     def target(self, name: Span, extension: str = "") -> Path:
         return files.as_path(words.unquoted(name), self.folder, extension)

@@ -35,11 +35,7 @@ _unloaded = sorted(
 def command(
     name: str, arguments: str = "", takes: str = "", options: str = "", returns: bool = False
 ) -> Callable[[Run], Run]:
-    """Declare a command; see `Syntax`. If it `returns`, its results replace r().
-
-    Besides qualifiers, `takes` may have: by (the command handles by-groups itself), repeat (`by`
-    runs it for each group), block (it takes braces), raw, and script (it runs other commands).
-    """
+    """Declare a command; see `Syntax`. If it `returns`, its results replace r()."""
 
     def register(run: Run) -> Run:
         _commands.append(Command(Syntax(name, arguments, takes, options), run, returns))

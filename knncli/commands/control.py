@@ -101,8 +101,10 @@ def while_loop(workspace: Workspace, call: Call) -> None:
     condition = re.split(r"\bwhile\b", call.statement.line.text, maxsplit=1)[-1]
 
     def turns() -> Iterator[str]:
-        while scalar_number(workspace, expanded(workspace, condition)):
+        test = call.main
+        while scalar_number(workspace, test):
             yield ""
+            test = expanded(workspace, condition)
 
     _loop(workspace, body, "", turns())
 

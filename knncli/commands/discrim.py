@@ -12,7 +12,7 @@ from knncli.model.spec import TITLES
 from knncli.report.result import Note, Result, Several
 from knncli.workspace import Workspace
 
-QUALIFIERS = "if in fweight"
+QUALIFIERS = "if in fweight replay"
 SHARED = f"Group(varname)! {DECIDING} NOTable"
 METHODS = ["knn", "lda", "qda", "logistic"]
 
@@ -23,6 +23,11 @@ METHODS = ["knn", "lda", "qda", "logistic"]
 @command("discrim LOGistic", "varlist", QUALIFIERS, f"{SHARED} NOLOG")
 def fit_classifier(workspace: Workspace, call: Call) -> Result:
     method = call.syntax.name.split()[1].lower()
+    if not call.main and call.options.keys() <= {"priors", "ties", "notable", "lootable"}:
+        if workspace.fit is None or workspace.fit.spec.method != method:
+            raise call.misused()
+        return _replayed(workspace, call.options)
+    call.words(1, float("inf"))
     workspace.fit = fit = estimate(workspace, call, method, call.options["group"], call.main)
     iterations = [] if "nolog" in call.options else getattr(fit.estimator, "iterations", [])
     log = [
@@ -41,11 +46,18 @@ def replay(workspace: Workspace, call: Call) -> Result:
         word = words.first_word(method)[0]
         advice = suggestion(word.text, METHODS, f"; use one of {', '.join(METHODS)}")
         raise KnnError(f"discrim has no method {word.text}{advice}", 198, word)
-    if workspace.current_fit().groups is None:
+    return _replayed(workspace, Options(options or method, call.syntax.options))
+
+
+def _replayed(workspace: Workspace, options: Options) -> Result:
+    fit = workspace.current_fit()
+    if fit.groups is None:
         raise KnnError("the last fit is from knnregress; type knnregress to see it again", 301)
-    return _report(
-        workspace, workspace.current_fit(), Options(options or method, call.syntax.options)
-    )
+    if fit.selection and options.keys() & {"priors", "ties"}:
+        workspace.console.hint(
+            "k was scored under the fit's own priors and ties; fit again to choose it under these"
+        )
+    return _report(workspace, fit, options)
 
 
 def _report(workspace: Workspace, fit: Fit, options: Options) -> Result:

@@ -24,9 +24,9 @@ OPTIONS = (
 )
 
 
-def _format(options: Options, default: str = "") -> Format | None:
+def _format(options: Options, default: str = "", of: str | None = "number") -> Format | None:
     text = options.text("format", default)
-    return parse_format(text, "number", options.get("format")) if text else None
+    return parse_format(text, of, options.get("format")) if text else None
 
 
 @command("estat LIst", "", "if in", OPTIONS)
@@ -43,11 +43,11 @@ def estat_list(workspace: Workspace, call: Call) -> Result:
     scope, weights, _ = named_rows(workspace, fit, call)
     decision, every_group = decision_for(workspace, fit, options), list(range(len(groups.values)))
     own, shown = fit.predict(data, scope.rows, decision, workspace.console.hint, every_group)
-    predictions = {"": own}
+    predictions, covered = {"": own}, dict[str, Array]()
     if "looclass" in classes or "loopr" in chances:
-        predictions["LOO "] = fit.predict(
+        predictions["LOO "], covered["LOO Cl."] = fit.predict(
             data, scope.rows, decision, lambda text: None, every_group, leave_out=True
-        )[0]
+        )
     has_truth = fit.spec.outcome in data.variables or "misclassified" in options
     truth = fit.truth(data, scope.rows) if has_truth else np.full(scope.size, np.nan)
     classified = {
@@ -59,7 +59,7 @@ def estat_list(workspace: Workspace, call: Call) -> Result:
         if wanted
     }
     wrong = {
-        head: (codes != truth) & ~np.isnan(truth)
+        head: (codes != truth) & ~np.isnan(truth) & covered.get(head, True)
         for head, codes in (classified or {"": own.values}).items()
     }
     if "misclassified" in options:
@@ -115,7 +115,9 @@ def estat_list(workspace: Workspace, call: Call) -> Result:
     if "id" in options:
         name, rest = words.first_word(options["id"])
         identifier = variable_name(data, name)
-        cells = cells_of(data, identifier, rows, True, _format(Options(rest, "FORmat(%fmt)")))
+        cells = cells_of(
+            data, identifier, rows, True, _format(Options(rest, "FORmat(%fmt)"), of=None)
+        )
         panels.insert(0, ("", [Column(identifier, cells, least_width=0)]))
     numbered = options.one_of("obs", "noobs") == "obs" or options.keys().isdisjoint({"noobs", "id"})
     panels = [panel for panel in panels if panel[1]]

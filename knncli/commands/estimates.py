@@ -39,7 +39,7 @@ def _stored(workspace: Workspace, span: Span) -> dict[str, Fit]:
     return found
 
 
-@command("ESTimates STOre", "name")
+@command("ESTimates STOre", "name", options="TITle(text)")
 def store(workspace: Workspace, call: Call) -> None:
     [name] = call.words(1, 1)
     if not names.is_valid(name.text):
@@ -47,7 +47,7 @@ def store(workspace: Workspace, call: Call) -> None:
     workspace.estimates[name.text] = workspace.current_fit()
 
 
-@command("ESTimates RESTore", "name")
+@command("ESTimates REStore", "name")
 def restore(workspace: Workspace, call: Call) -> Result:
     found = _stored(workspace, call.words(1, 1)[0])
     if len(found) != 1:

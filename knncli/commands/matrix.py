@@ -42,12 +42,17 @@ def define(workspace: Workspace, call: Call) -> None:
     workspace.matrices[node.span.text] = old._replace(values=values)
 
 
-@command("MATrix List", "name", options="Format(%fmt) NOHeader NOHAlf")
+@command("MATrix List", "name", options="Format(%fmt) TITle(text) NOHeader NOHAlf")
 def list_matrix(workspace: Workspace, call: Call) -> Result:
     options, matrix = call.options, Scope(workspace).matrix(parse_expression(call.main))
     form = parse_format(options.text("format", "%10.0g"), "number", options.get("format"))
     return MatrixListing(
-        call.main.text, matrix, form, "noheader" not in options, "nohalf" not in options
+        call.main.text,
+        matrix,
+        form,
+        "noheader" not in options,
+        "nohalf" not in options,
+        options.text("title"),
     )
 
 

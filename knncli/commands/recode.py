@@ -1,5 +1,6 @@
 """Changing values by rule: recode, mvdecode and mvencode."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -70,27 +71,25 @@ def _recoded(variable: Variable, rows: Array | slice, rules: list[Rule]) -> tupl
     """The new values of these rows, by the first rule that fits each, and how many changed."""
     values = variable.values[rows]
     keys = missing.sortable(values)
-    result = keys.copy()
+    result, changed = values.copy(), np.zeros(len(values), dtype=bool)
 
     def number(value: float | str) -> float:
         if isinstance(value, str):
-            return float(
-                missing.sortable(
-                    (np.fmin if value == "min" else np.fmax).reduce(values, initial=np.nan)
-                )
-            )
+            extreme = (np.fmin if value == "min" else np.fmax).reduce(values, initial=np.nan)
+            return float(missing.sortable(extreme))
         # A float variable holds 1.1 rounded, so the rule must look for it rounded.
         return float(np.float32(value)) if variable.type == "float" and abs(value) < 1e38 else value
 
     for rule in reversed(rules):
-        fits = np.logical_or.reduce(
-            [(keys >= number(low)) & (keys <= number(high)) for low, high in rule.ranges]
-        )
-        result = np.where(fits, number(rule.target), result)
-    return missing.from_sortable(result), int(np.count_nonzero(result != keys))
+        ranges = ((keys >= number(low)) & (keys <= number(high)) for low, high in rule.ranges)
+        fits, target = np.flatnonzero(reduce(np.logical_or, ranges)), number(rule.target)
+        result[fits], changed[fits] = missing.from_sortable([target]), keys[fits] != target
+    return result, int(np.count_nonzero(changed))
 
 
 def _replaced(variable: Variable, rows: Array | slice, values: Array) -> Variable:
+    if len(values) == len(variable.values):
+        return variable.with_values(values)
     whole = variable.values.copy()
     whole[rows] = values
     return variable.with_values(whole)

@@ -4,6 +4,7 @@ from knncli import limits
 from knncli.commands import command
 from knncli.data.combine import lengthened
 from knncli.errors import KnnError, suggestion
+from knncli.interpreter import run_command
 from knncli.language import words
 from knncli.language.evaluate import scalar_number
 from knncli.language.syntax import Call
@@ -13,7 +14,7 @@ from knncli.workspace import Workspace
 
 # Settings of Stata's windows and memory, which change no result.
 IGNORED = """
-    more linesize pagesize matsize maxvar memory mem scheme graphics logtype rmsg trace varabbrev
+    more linesize pagesize matsize maxvar memory mem scheme graphics logtype rmsg trace
     cformat pformat sformat scrollbufsize sortseed niceness max_memory processors autotabgraphs
 """.split()  # noqa: SIM905
 
@@ -42,6 +43,11 @@ def set_type(workspace: Workspace, call: Call) -> None:
     workspace.default_type = words.keyword(call.main, ["float", "double"], "type")
 
 
+@command("SEt VARABBREV", "on | off", options="PERManently")
+def set_varabbrev(workspace: Workspace, call: Call) -> None:
+    workspace.abbreviations = words.keyword(call.main, ["on", "off"], "setting") == "on"
+
+
 @command("SEt", "setting value", "raw")
 def set_other(workspace: Workspace, call: Call) -> None:
     name, value = words.first_word(call.main)
@@ -56,8 +62,6 @@ def set_other(workspace: Workspace, call: Call) -> None:
 
 @command("VERSion", "# [: command]", "raw block script")
 def version(workspace: Workspace, call: Call) -> None:
-    from knncli.interpreter import run_command
-
     number, rest = words.partition(call.main, ":")
     first = words.first_word(number)[0].text
     if first.isdecimal() and len(first) < 3 and int(first) < 14:

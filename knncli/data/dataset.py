@@ -170,6 +170,7 @@ class Dataset:
     sorted_by: tuple[str, ...] = ()
     changed: bool = False
     source: str = ""
+    abbreviations: bool = True  # whether the start of a name finds a variable
 
     def __post_init__(self) -> None:
         limits.check(len(self.variables), limits.VARIABLES, "variables")

@@ -2,10 +2,7 @@
 
 import csv
 import io
-import mmap
-import re
 import warnings
-import zipfile
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,17 +10,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pandas.io.common import get_handle, infer_compression
 
 from knncli import limits
 from knncli.data import cells, files
 from knncli.data.cells import CellOptions, TextColumn
 from knncli.data.dataset import Dataset, Variable, extremes
 from knncli.data.layout import SAMPLE_ROWS, Layout, find_layout, records
-from knncli.engine.arrays import PIECE, Array, slices
+from knncli.data.text_file import TextFile
+from knncli.engine.arrays import Array
 from knncli.errors import KnnError, counted
-
-HEAD_BYTES = 1 << 13
 
 
 class TextOptions(NamedTuple):
@@ -38,74 +33,23 @@ class TextOptions(NamedTuple):
 
 
 def read_delimited(source: Path | bytes, options: TextOptions, reader: files.Reader) -> Dataset:
-    with pd.option_context("mode.max_threads", reader.threads):
-        return _TextFile(source, options, reader.hint).dataset()
+    with pd.option_context("mode.max_threads", reader.workers.threads):
+        return _Table(TextFile(source, options.encoding, reader), options, reader.hint).dataset()
 
 
-def _content(source: Path | bytes) -> tuple[Any, Path | None]:
-    """The bytes, and the path too if pandas can read them straight from it, which is faster."""
-    if isinstance(source, bytes):
-        return source, None
-    if source.suffix.lower() == ".zip":
-        with files.reading(source.name, "a zip archive"), zipfile.ZipFile(source) as archive:
-            names = [name for name in archive.namelist() if not re.search(r"/$|(^|/)\.", name)]
-            if len(names) != 1:
-                raise KnnError(
-                    f"{source.name} holds {len(names)} files; unzip the one you want", 610
-                )
-            return archive.read(names[0]), None
-    if not source.is_file() or not source.stat().st_size or infer_compression(source, "infer"):
-        with (
-            files.reading(source.name, "compressed as its name says"),
-            get_handle(source, "rb", compression="infer", is_text=False) as handles,
-        ):
-            return handles.handle.read(), None
-    with source.open("rb") as file:
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), source
-
-
-class _TextFile:
-    def __init__(
-        self, source: Path | bytes, options: TextOptions, hint: Callable[[str], None]
-    ) -> None:
-        self.name = "standard input" if isinstance(source, bytes) else source.name
+class _Table:
+    def __init__(self, file: TextFile, options: TextOptions, hint: Callable[[str], None]) -> None:
+        self.file = file
+        self.name = file.name
         self.options = options
         self.hint = hint
         self.as_text: set[int] = set()
-        self.content, self.path = _content(source)
-        if options.encoding or not all(part.view(np.int8).min() > 0 for part in self._pieces()):
-            self._use(files.decode(bytes(self.content), self.name, hint, options.encoding))
-        if (
-            b"\r" in self.content[:HEAD_BYTES].replace(b"\r\n", b"")[:-1]
-            and self.content.find(b"\n", 0) < 0
-        ):
-            self._use(self._text().replace("\r", "\n"))
         self.layout = self._layout()
         if options.lines:
             self._keep_lines(*options.lines)
 
-    def _use(self, text: str) -> None:
-        content = text.encode(errors="replace")
-        if len(content) != len(self.content) or content != self.content[:]:
-            self.content, self.path = content, None
-
-    def _text(self, length: int | None = None) -> str:
-        return self.content[:length].decode(errors="ignore")
-
-    def _pieces(self) -> Iterable[Array]:
-        """The bytes in cache-sized pieces that overlap by two."""
-        piece = np.empty(PIECE + 2, dtype=np.uint8)
-        with self.path.open("rb", buffering=0) if self.path else io.BytesIO(self.content) as file:
-            for start in range(0, len(self.content), PIECE):
-                file.seek(start)
-                yield piece[: file.readinto(piece.data)]
-
     def _layout(self) -> Layout:
-        length, wanted = HEAD_BYTES, SAMPLE_ROWS + (self.options.header_line or 0)
-        while length < len(self.content) and self.content[:length].count(b"\n") <= wanted:
-            length *= 4
-        head = self._text(length)
-        head = head if length >= len(self.content) else head[: head.rfind("\n")]
+        head = self.file.head(SAMPLE_ROWS + (self.options.header_line or 0))
         layout = find_layout(head, self.options.delimiter, self.options.header_line)
         if not layout.headers:
             raise KnnError(
@@ -139,9 +83,9 @@ class _TextFile:
         """Blank out the lines before the range, so that messages still have the file's line
         numbers.
         """
-        lines = io.StringIO(self._text(), newline="").readlines()
+        lines = self.file.lines()
         start = min(max(first - 1, self.layout.skipped), len(lines))
-        self._use("\n" * start + "".join(lines[start : int(min(last, len(lines)))]))
+        self.file.replace("\n" * start + "".join(lines[start : int(min(last, len(lines)))]))
         self.layout = self.layout._replace(skipped=start)
 
     def _parse(self, **options: Any) -> pd.DataFrame:
@@ -150,7 +94,7 @@ class _TextFile:
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             warnings.simplefilter("error", pd.errors.ParserWarning)
             return pd.read_csv(
-                self.path or io.BytesIO(self.content),
+                self.file.path or io.BytesIO(self.file.content),
                 sep=layout.delimiter,
                 header=None,
                 index_col=False,
@@ -165,17 +109,15 @@ class _TextFile:
     @cached_property
     def _skipped_records(self) -> int:
         """pandas counts a header with a line break in it as one row."""
-        return sum(1 for _ in records(self._text(self._data_start), self.layout.delimiter))
-
-    @cached_property
-    def _data_start(self) -> int:
-        start = 0
-        for _ in range(self.layout.skipped):
-            start = self.content.find(b"\n", start) + 1 or len(self.content)
-        return start
+        return sum(
+            1
+            for _ in records(
+                self.file.text(self.file.after_lines(self.layout.skipped)), self.layout.delimiter
+            )
+        )
 
     def _data_records(self) -> Iterable[Any]:
-        found = records(self._text(), self.layout.delimiter)
+        found = records(self.file.text(), self.layout.delimiter)
         return (record for record in found if record.first > self.layout.skipped and record.filled)
 
     def _check_widths(self) -> None:
@@ -263,17 +205,7 @@ class _TextFile:
 
     @cached_property
     def _has_padded_integers(self) -> bool:
-        """Whether any cell might start with 0 and another digit."""
-        delimiter = ord(self.layout.delimiter)
-        for part in self._pieces():
-            starts = part[:-2] <= ord(",")  # line ends, tabs, blanks, quotes, + and the comma
-            if delimiter > ord(","):
-                starts |= part[:-2] == delimiter
-            starts &= part[1:-1] == ord("0")
-            starts &= part[2:] >= ord("0")
-            if starts.any() and (part[2:][starts] <= ord("9")).any():
-                return True
-        return False
+        return self.file.may_have_padded_integers(self.layout.delimiter)
 
     def _trusted(self, values: Array) -> Variable | None:
         """The column, unless only its text can tell what it holds."""
@@ -378,7 +310,7 @@ class _TextFile:
 
     def _check_quotes(self) -> None:
         """A lost quote makes a value run on to the next one, and swallow the rows between."""
-        lines = io.StringIO(self._text(), newline="").readlines()
+        lines = self.file.lines()
         for record in self._data_records():
             if record.last > record.first:
                 written = lines[record.first - 1 : record.last]
@@ -426,13 +358,9 @@ class _TextFile:
 
     def _delimiters_add_up(self, rows: int) -> bool:
         """A quick proof that no row is short, for a file with no quotes in its data."""
-        start = self._data_start
-        data = np.frombuffer(self.content, dtype=np.uint8)[start:]
-        found = sum(
-            np.count_nonzero(data[part] == ord(self.layout.delimiter))
-            for part in slices(len(data), PIECE)
-        )
-        return self.content.find(b'"', start) < 0 and found == rows * (len(self.layout.headers) - 1)
+        start, gaps = self.file.after_lines(self.layout.skipped), len(self.layout.headers) - 1
+        unquoted = self.file.content.find(b'"', start) < 0
+        return unquoted and self.file.count(self.layout.delimiter, start) == rows * gaps
 
     def _drop_blank_rows(self, texts: dict[int, TextColumn]) -> None:
         """In a file of one column, a blank line between values is a missing value, so it stays."""

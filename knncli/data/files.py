@@ -7,16 +7,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from knncli.engine.workers import Workers
 from knncli.errors import KnnError, Span, suggestion
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 class Reader(NamedTuple):
-    """What reading a file needs from the run: somewhere to leave notes, and a cap on threads."""
+    """What reading a file needs from the run: somewhere to leave notes, and threads."""
 
     hint: Callable[[str], None]
-    threads: int
+    workers: Workers
 
 
 def bundled(folder: str) -> Path:

@@ -6,7 +6,7 @@ from functools import cached_property, partial, reduce
 
 import numpy as np
 
-from knncli.engine.arrays import Array, power_of_two, run_starts
+from knncli.engine.arrays import PIECE, Array, power_of_two, run_starts, slices
 from knncli.engine.scores import ratio
 
 PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
@@ -146,17 +146,25 @@ def association(columns: list[Array], weights: Array, covariance: bool = False) 
 
 def pairwise_correlations(columns: list[Array], weights: Array) -> tuple[Array, Array]:
     """Each from the rows where both are known, with the number of those rows."""
-    known = [~np.isnan(column) for column in columns]
-    shape = len(columns), len(columns)
-    if all(rows.all() for rows in known):
-        return association(columns, weights), np.full(shape, weights.sum())
-    correlations, counts = np.empty(shape), np.empty(shape)
-    for i, j in zip(*np.tril_indices(len(columns)), strict=True):
-        rows = np.flatnonzero(known[i] & known[j])
-        pair = association([columns[i][rows], columns[j][rows]], weights[rows])
-        correlations[i, j] = correlations[j, i] = pair[0, 1]
-        counts[i, j] = counts[j, i] = weights[rows].sum()
-    return correlations, counts
+    gaps = [
+        (column - (summary := Summary(column)).mean) * power_of_two(summary.max - summary.min)
+        for column in columns
+    ]
+    counts, sums, squares, products = np.zeros((4, len(columns), len(columns)))
+    for part in slices(len(weights), PIECE // 4 // len(columns) + 256):
+        rows = np.array([column[part] for column in gaps])
+        known = ~np.isnan(rows)
+        rows[~known] = 0
+        present = (known * weights[part]).T
+        counts += known @ present
+        sums += rows @ present
+        squares += np.square(rows) @ present
+        products += (rows * weights[part]) @ rows.T
+    spreads = squares - ratio(sums**2, counts)
+    spreads[spreads < 1e-13 * squares] = 0  # constant on the rows that the pair shares
+    return ratio(products - ratio(sums * sums.T, counts), np.sqrt(spreads * spreads.T)).clip(
+        -1, 1
+    ), counts
 
 
 def correlation_p_values(correlations: Array, counts: Array) -> Array:
@@ -202,6 +210,17 @@ def group_statistic(
         else grouped.agg("std" if name == "sd" else name)
     )
     return result.to_numpy(dtype=float)[group]
+
+
+def running_sums(values: Array, group: Array) -> Array:
+    """Within runs of rows, numbered in rising order. A missing value makes the rest of its run
+    missing.
+    """
+    if not len(group) or group[0] == group[-1]:
+        return values.cumsum()
+    import pandas as pd
+
+    return pd.Series(values).groupby(group, sort=False).cumsum(skipna=False).to_numpy()
 
 
 def standardized(values: Array, group: Array | None) -> Array:

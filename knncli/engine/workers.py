@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -86,7 +86,9 @@ class Workers:
     def map(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
         """Map on this machine."""
         with self._libraries.limit(limits=1, user_api="blas") if self._libraries else nullcontext():
-            yield from in_order(partial(self._pool.submit, function), items, 2 * self.threads)
+            yield from in_order(
+                lambda item: self._pool.submit(function, item), items, 2 * self.threads
+            )
 
     @contextmanager
     def as_one_job(self, searches: int) -> Iterator[None]:

@@ -17,7 +17,7 @@ _STYLE = re.compile(
     r"(?:as\s+(?:text|txt|res\w*|err\w*|inp\w*)|in\s+(?:smcl|red|ye\w*|gr\w*|wh\w*|bl\w*))\b|,"
 )
 _MOVE = re.compile(
-    r"_(n(?:ewline)?|s(?:kip)?|col(?:umn)?|d(?:up)?|c(?:ontinue)?)\b(?:\(([0-9]{1,4})\))?"
+    r"_(n(?:ewline)?|s(?:kip)?|col(?:umn)?|d(?:up)?|c(?:ontinue)?|tab)\b(?:\(([0-9]{1,4})\))?"
 )
 _MARKUP = re.compile(
     r"\{hline ([0-9]{1,4})\}|\{(hline)\}|\{(?:bf|it|txt|text|res|result|err|error)(?::([^{}]*))?\}"
@@ -37,13 +37,14 @@ def displayed(workspace: "Workspace", span: Span) -> tuple[str, bool, list[float
                 span.cut(end=span.start + directive.end()),
                 span.cut(span.start + directive.end()),
             )
+            text += " " * (part.text == ",")
             if directive.re is FORMAT:
                 form = part
             elif directive.re is _MOVE:
                 move, count = directive[1], int(directive[2] or 1)
                 if move.startswith("col"):
                     text += " " * (count - 1 - len(text.rpartition("\n")[2]))
-                text += {"n": "\n", "s": " "}.get(move[0], "") * count
+                text += {"n": "\n", "s": " ", "t": "\t"}.get(move[0], "") * count
                 continued |= move in ("c", "continue")
                 repeats = count if move[0] == "d" else 1
             continue

@@ -10,9 +10,11 @@ import numpy as np
 from knncli.data import missing
 from knncli.data.matrix import Matrix
 from knncli.engine.arrays import Array
+from knncli.engine.statistics import running_sums
 from knncli.errors import KnnError, Span, suggestion
 from knncli.language import operators
 from knncli.language.expressions import (
+    LABELED,
     Chain,
     Function,
     Node,
@@ -33,7 +35,7 @@ if TYPE_CHECKING:
 
 Rows = Array | slice
 RANDOM = {"runiform": "NN", "uniform": "", "runiformint": "nn", "rnormal": "NN", "rbinomial": "nn"}
-NAMED = ("r", "e", "c", "scalar", "rowsof", "colsof", "el", "sum")
+NAMED = ("r", "e", "c", "scalar", "rowsof", "colsof", "el", "trace", "sum")
 
 
 class Scope:
@@ -137,6 +139,13 @@ class Scope:
                 return self._named(span)
             case Subscript():
                 return self._subscripted(node)
+            case Function(span, (Token() as text, name)) if span.text == LABELED:
+                if name.span.text not in self.data.value_labels:
+                    raise KnnError(f"value label {name.span.text} not found", 111, name.span)
+                codes = {
+                    label: code for code, label in self.data.value_labels[name.span.text].items()
+                }
+                return missing.from_sortable([codes.get(literal_text(text), missing.FIRST)])[0]
             case Function(span) if span.text in NAMED:
                 return self._looked_up(node)
             case Function(span, arguments) if span.text in RANDOM:
@@ -222,11 +231,13 @@ class Scope:
             raise KnnError(f"wrong number of arguments to {name}()", 198, node.span)
         if name == "el":
             return self._element(*arguments)
+        if name == "trace":
+            return float(self.matrix(arguments[0]).values.trace())
         if name in ("rowsof", "colsof"):
             return float(self.matrix(arguments[0]).values.shape[name == "colsof"])
         if name == "sum":
             values = np.broadcast_to(numeric(self._value(arguments[0]), node.span), self.size)
-            return missing.cleaned(_running_sums(np.nan_to_num(values), self.group))
+            return missing.cleaned(running_sums(np.nan_to_num(values), self.group))
         key = arguments[0].span.text
         if (name, key) == ("e", "sample"):
             return self._at(
@@ -236,7 +247,9 @@ class Scope:
             )
         if name == "scalar" and key not in workspace.scalars:
             raise KnnError(f"scalar {key} not found", 111, arguments[0].span)
-        value = workspace.stored(name).get(key, math.nan)
+        value = (workspace.scalars if name == "scalar" else workspace.stored(name)).get(
+            key, math.nan
+        )
         if isinstance(value, Matrix):
             raise operators.mismatch(
                 node.span, f"{name}({key}) is a matrix; take an element, as in {name}({key})[1,1]"
@@ -270,14 +283,6 @@ class Scope:
         sizes = np.broadcast_to(np.floor(high) - np.ceil(low) + 1, self.size)
         valid = (sizes >= 1) & (sizes <= 2**53)
         return np.where(valid, np.ceil(low) + stream.below(np.where(valid, sizes, 1)), np.nan)
-
-
-def _running_sums(values: Array, group: Array) -> Array:
-    if not len(group) or group[0] == group[-1]:
-        return values.cumsum()
-    import pandas as pd
-
-    return pd.Series(values).groupby(group).cumsum().to_numpy()
 
 
 def combiner(node: Function | Unary | Chain) -> Callable[..., Value]:

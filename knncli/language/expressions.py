@@ -18,6 +18,8 @@ _TOKEN = re.compile(
 PRECEDENCE = {"|": 1, "&": 2, "+": 4, "-": 4, "*": 5, "/": 5, "^": 7}
 PRECEDENCE |= dict.fromkeys(["==", "!=", "~=", "<", ">", "<=", ">="], 3)
 NEGATION, NOT = 6, 8
+# "text":labelname is parsed as a function of this name.
+LABELED = ":"
 
 
 class Token(NamedTuple):
@@ -120,6 +122,9 @@ class Parser:
             self._expect(")")
         elif token.kind in ("symbol", "end"):
             raise KnnError("expected a number, a name or a string here", 198, token.span)
+        elif token.kind == "string" and self.next.span.text == ":":
+            self._take()
+            node = Function(Span.of(LABELED), (token, self._take()))
         elif token.kind == "name":
             if self.next.span.text == "(":
                 node = Function(token.span, self._list(")"))

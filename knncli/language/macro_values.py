@@ -5,11 +5,14 @@ import re
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
+from knncli import limits
 from knncli.data import files, formats, missing
 from knncli.errors import KnnError, Span
 from knncli.language import words
 from knncli.language.display import displayed
-from knncli.language.evaluate import scalar
+from knncli.language.evaluate import Scope, scalar
+from knncli.language.expressions import parse_expression
+from knncli.language.syntax import Options
 from knncli.language.varlist import variable_name
 
 if TYPE_CHECKING:
@@ -49,7 +52,20 @@ def macro_function(workspace: "Workspace", span: Span) -> str:
     word, rest = words.first_word(span)
     name = words.keyword(
         word,
-        ["dir", "word", "DIsplay", "type", "Format", "VARiable", "VALue", "LABel", "list"],
+        [
+            "dir",
+            "word",
+            "DIsplay",
+            "type",
+            "Format",
+            "VARiable",
+            "VALue",
+            "LABel",
+            "list",
+            "subinstr",
+            "ROWNames",
+            "COLNames",
+        ],
         "macro function",
     )
     if name == "dir":
@@ -64,6 +80,11 @@ def macro_function(workspace: "Workspace", span: Span) -> str:
         return "".join(words.free_words(words.first_word(items)[1].text)[place - 1 : place])
     if name == "list":
         return _list_operation(workspace, rest)
+    if name == "subinstr":
+        return _substituted(workspace, rest)
+    if name in ("rownames", "colnames"):
+        matrix = Scope(workspace).matrix(parse_expression(rest))
+        return " ".join(matrix.rows if name == "rownames" else matrix.columns)
     if name == "label":
         return _value_label(workspace, rest)
     data = workspace.data
@@ -91,6 +112,17 @@ def _directory(workspace: "Workspace", span: Span) -> str:
         raise KnnError(f"folder {parts[0]} not found", 601, span)
     found = (path for path in folder.iterdir() if path.is_dir() == parts[1].startswith("dir"))
     return " ".join(quoted(path.name) for path in sorted(found) if fnmatchcase(path.name, parts[2]))
+
+
+def _substituted(workspace: "Workspace", span: Span) -> str:
+    main, given = words.partition(span, ",")
+    parts, options = words.free_words(main.text), Options(given or span.cut(span.end), "ALL WORD")
+    if len(parts) != 4 or parts[0] not in ("local", "global") or not parts[2]:
+        raise KnnError('invalid syntax; write: subinstr local name "old" "new", all', 198, span)
+    text = (workspace.frame.locals if parts[0] == "local" else workspace.globals).get(parts[1], "")
+    limits.check(text.count(parts[2]) * len(parts[3]), limits.TEXT_LENGTH, "characters in a macro")
+    pattern = (r"(?<!\S){}(?!\S)" if "word" in options else "{}").format(re.escape(parts[2]))
+    return re.sub(pattern, lambda _: parts[3], text, count="all" not in options)
 
 
 def _list_operation(workspace: "Workspace", span: Span) -> str:

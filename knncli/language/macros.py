@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from knncli import limits
 
-_MARK = re.compile(r"""`"|"'|\\?\$\{|\$[A-Za-z_]\w*|[`'}]""")
+_MARK = re.compile(r"""`"|"'|\\\$|\$\{|\$[A-Za-z_]\w*|[`'}]""")
 
 
 def expand(line: str, local: Callable[[str], str], globals_: Mapping[str, str]) -> str:
@@ -26,15 +26,16 @@ def expand(line: str, local: Callable[[str], str], globals_: Mapping[str, str]) 
         ):
             levels[-1].append('"')
             token = "'"
-        if token.lstrip("\\") in ("`", "${"):
-            levels[-1].append("\\" * token.startswith("\\"))
-            levels.append([token.lstrip("\\")])
+        if token in ("`", "${"):
+            levels.append([token])
             limits.check(len(levels), limits.NESTING, "nested macros")
             continue
         if (opener, token) == ("`", "'"):
             token = local("".join(levels.pop()[1:]))
         elif (opener, token) == ("${", "}"):
             token = globals_.get("".join(levels.pop()[1:]), "")
+        elif token == "\\$":
+            token = "$"
         elif token.startswith("$"):
             token = globals_.get(token[1:], "")
         levels[-1].append(token)

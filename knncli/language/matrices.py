@@ -29,7 +29,8 @@ def matrix_value(workspace: "Workspace", span: Span, depth: int = 0) -> Matrix:
 
     for axis, separator in enumerate([r"\\", ","]):
         if len(parts := words.split(span, separator)) > 1:
-            return _joined([value(part) for part in parts], axis, span)
+            present = [part for part in parts if not _is_null(workspace, part)] or parts
+            return _joined([value(part) for part in present], axis, span)
     for operators in (_SUM, "[*/]"):
         if symbols := list(words.find_all(span, operators)):
             result, *operands = map(value, words.split(span, operators))
@@ -45,7 +46,36 @@ def matrix_value(workspace: "Workspace", span: Span, depth: int = 0) -> Matrix:
     if shape.endswith("'"):
         values, rows, columns = value(span.cut(end=span.end - 1))
         return Matrix(values.T, columns, rows)
+    name, inside = words.called(span)
+    if name.text == "nullmat" and inside:
+        return value(inside)
+    if shape.endswith("[]") and ".." in span.text:
+        bracket = list(words.find_all(span, r"\["))[-1]
+        return _part(
+            workspace, value(span.cut(end=bracket.start)), span.cut(bracket.end, span.end - 1)
+        )
     return _operand(workspace, parse_expression(span))
+
+
+def _is_null(workspace: "Workspace", span: Span) -> bool:
+    """nullmat(A) is nothing while A does not exist, which lets a loop grow A."""
+    name, inside = words.called(span)
+    return name.text == "nullmat" and inside is not None and inside.text not in workspace.matrices
+
+
+def _part(workspace: "Workspace", whole: Matrix, subscripts: Span) -> Matrix:
+    """Each subscript is `i`, `i..j` or `i...`."""
+    if len(sides := words.split(subscripts, ",")) != 2:
+        raise KnnError("a matrix takes two subscripts", 198, subscripts)
+    cuts = []
+    for side, size in zip(sides, whole.values.shape, strict=True):
+        ends = [
+            scalar_number(workspace, end) if end else size for end in words.split(side, r"\.\.+")
+        ]
+        if not 1 <= ends[0] <= ends[-1] <= size:
+            raise KnnError(f"conformability error: this must lie from 1 to {size}", 503, side)
+        cuts.append(slice(int(ends[0]) - 1, int(ends[-1])))
+    return Matrix(whole.values[cuts[0], cuts[1]], whole.rows[cuts[0]], whole.columns[cuts[1]])
 
 
 def _joined(parts: list[Matrix], axis: int, span: Span) -> Matrix:

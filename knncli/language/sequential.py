@@ -7,7 +7,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from knncli.data import missing
 from knncli.engine.arrays import Array
+from knncli.engine.statistics import running_sums
 from knncli.errors import KnnError
 from knncli.language import operators
 from knncli.language.evaluate import NAMED, RANDOM, Scope, combiner
@@ -64,12 +66,45 @@ def replaced(
             and _is_lookup(scope, name, expression)
         ):
             return values[_origins(scope.positions, scope.targets(expression), len(values))][:-1]
+        if (
+            condition is None
+            and variable.type != "float"
+            and (step := _running_step(scope, name, expression)) is not None
+        ):
+            return _accumulated(variable.values, scope.positions, step)
         compute = _compiled(scope, name, expression, values)
         wanted = condition and _compiled(scope, name, condition, values)
         for place, row in enumerate(scope.positions.tolist()):
             if not wanted or operators.truth(wanted(place), None):
                 values[row] = store(compute(place))
     return values[:-1]
+
+
+def _running_step(scope: Scope, name: str, node: Node) -> Array | None:
+    """What each row adds to the one before, if the expression is just such a running sum."""
+    if not isinstance(node, Chain) or [symbol.text for symbol in node.operators] != ["+"]:
+        return None
+    for lookup, step in (node.operands, node.operands[::-1]):
+        if (
+            isinstance(lookup, Subscript)
+            and _is_lookup(scope, name, lookup)
+            and not looks_back(scope, name, step)
+        ):
+            targets = scope.targets(lookup)
+            if (
+                not scope.data.variables[name].is_text
+                and ((targets == scope.positions - 1) | (targets < 0)).all()
+            ):
+                return np.where(targets < 0, np.nan, scope.numbers(step))
+    return None
+
+
+def _accumulated(values: Array, rows: Array, steps: Array) -> Array:
+    """Each of `rows` becomes the row before plus its step."""
+    result, starts_run = values.copy(), np.ones(len(values), dtype=bool)
+    result[rows], starts_run[rows] = steps, False
+    sums = missing.cleaned(running_sums(result, starts_run.cumsum()))
+    return np.where(starts_run, values, sums)
 
 
 def _origins(rows: Array, targets: Array, count: int) -> Array:

@@ -65,8 +65,14 @@ class Options(dict[str, Span]):
         self.written: dict[str, Span] = {}
         for word in words.find_all(given, r"[^\s,(]*\s*\(\0*\)|[^\s,]+"):
             self._add(word.cut())
+
+    def check_required(self, main: Span) -> None:
         for option in self.declared:
             if option.required and option.name not in self:
+                before_comma = (words.called(word) for word in words.words(main))
+                for name, argument in before_comma:
+                    if argument is not None and words.abbreviates(name.text, option.spelling):
+                        raise KnnError("a comma must come before the options", 198, name)
                 raise KnnError(f"option {option.usage()} is required")
 
     def _add(self, word: Span) -> None:
@@ -77,6 +83,8 @@ class Options(dict[str, Span]):
         if not matches:
             shown = {option.name + "()" * bool(option.argument) for option in self.declared}
             advice = suggestion(name.text + "()" * (argument is not None), shown)
+            if name.text in ("if", "in", "using"):
+                advice = f"; {name.text} goes before the comma"
             raise KnnError(f"option {name.text} not allowed{advice}", 198, name)
         option = next((match for match in matches if match.name == name.text), matches[0])
         if option.name in self:
@@ -123,9 +131,15 @@ class Options(dict[str, Span]):
 
 
 class Syntax(NamedTuple):
-    """`takes` lists the qualifiers allowed: if, in, fweight, using; and by, block or raw.
+    """`takes` lists what the command allows, of:
 
-    A raw command gets the rest of its line as it stands.
+    if, in, fweight, using   the qualifiers
+    by                       it handles by-groups itself
+    repeat                   `by` runs it once for each group
+    block                    lines in braces
+    raw                      it gets the rest of its line as it stands
+    script                   it runs other commands, so it is not undone when one fails
+    replay                   with no arguments, no option is required
     """
 
     name: str
@@ -208,6 +222,8 @@ def parse(syntax: Syntax, rest: Span) -> Call:
     )
     if call.main and not syntax.arguments:
         raise call.misused()
+    if call.main or not syntax.allows("replay"):
+        call.options.check_required(body)
     seen = set()
     for mark, end in zip(marks, ends[1:], strict=True):
         what, argument = "fweight" if mark.text[0] == "[" else mark.text, body.cut(mark.end, end)

@@ -19,7 +19,9 @@ def find_variable(data: Dataset, name: str) -> list[str]:
     if name in data.variables:
         return [name]
     headed = [own for own, variable in data.variables.items() if variable.header == name]
-    return headed or [own for own in data.variables if name and own.startswith(name)]
+    return headed or [
+        own for own in data.variables if data.abbreviations and name and own.startswith(name)
+    ]
 
 
 def variable_name(data: Dataset, span: Span) -> str:
@@ -60,6 +62,10 @@ def varlist(data: Dataset, span: Span, default_all: bool = False) -> list[str]:
 def _item(data: Dataset, item: Span) -> list[str]:
     order = list(data.variables)
     first, last = words.partition(item, "-")
+    if last is not None and not (first and last):
+        raise KnnError(
+            "a range needs both ends, as in x1-x5; to sort downwards, use gsort", 198, item
+        )
     if last is not None:
         start, stop = (order.index(variable_name(data, end)) for end in (first, last))
         if start > stop:

@@ -240,6 +240,11 @@ class _Estimation:
 
     def _advise(self, fit: Fit) -> None:
         names, model = self.predictors.names, fit.estimator
+        if len(self.ks) > 1 and fit.sample.weights.max() > 1 and not self.splitter:
+            self.hint(
+                "a weighted row's other copies stay among its neighbors, which favors a "
+                "small k; folds(varname) keeps them together"
+            )
         for column in model.transform.constant_predictors(len(names)):
             self.hint(f"{names[column]} is constant, so it contributes nothing")
         if (
@@ -250,7 +255,7 @@ class _Estimation:
             return
         glimpse = fit.sample.x[evenly(len(fit.sample.x), 1000)]
         spreads = {
-            term.name: 1.0 if term.standardized else 0.5 if term.indicators else spread
+            str(term): 1.0 if term.standardized else 0.5 if term.indicators else spread
             for term, spread in zip(
                 self.predictors.terms, np.nan_to_num(glimpse - glimpse[0]).std(axis=0), strict=True
             )

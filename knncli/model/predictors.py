@@ -47,12 +47,14 @@ def _terms(data: Dataset, span: Span, outer: Term, depth: int) -> Iterator[tuple
         raise KnnError("expected a list of predictors here", 100, span)
     for item in words.find_all(span, r"std\s*\(\0*\)|" + varlist.ITEM):
         name, inside = words.called(item)
+        if "#" in item.text and inside is None and item.text[0] != '"':
+            raise KnnError("interactions are not supported; generate the product first", 198, item)
         if inside is not None and name.text in ("std", "i.", ""):
             inner = Term(
                 "", outer.standardized or name.text == "std", outer.indicators or name.text == "i."
             )
             yield from _terms(data, inside, inner, depth + 1)
-        elif prefix := re.match(r"(i|ibn|c)\.", item.text):
+        elif prefix := re.match(r"(i|i?b(?:n|[0-9]+)|c)\.", item.text):
             yield from _terms(
                 data,
                 item.cut(item.start + prefix.end()),

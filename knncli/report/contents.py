@@ -77,6 +77,7 @@ class MatrixListing(Result):
     form: Format
     header: bool = True
     half: bool = True
+    title: str = ""
 
     def values(self) -> dict[str, Any]:
         return {"matrix": self.matrix}
@@ -96,9 +97,8 @@ class MatrixListing(Result):
             text.widest(cell for row in [columns, *grid] for cell in row) + 2,
         )
         yield ""
-        yield from [
-            f"{'symmetric ' * symmetric}{self.name}[{len(rows)},{len(columns)}]"
-        ] * self.header
+        name = f"{'symmetric ' * symmetric}{self.name}[{len(rows)},{len(columns)}]"
+        yield from [f"{name}:  {self.title}" if self.title else name] * self.header
         for label, cells in zip(["", *rows], [columns, *grid], strict=True):
             yield text.right(label, stub) + "".join(text.right(cell, size) for cell in cells)
 

@@ -30,6 +30,8 @@ def small():
         ("generate r = n; replace r = r[_n-1] * 2 + 1 in 2/l", [1, 3, 7, 15, 31]),
         ("generate r = n; replace r = r[_n+1]", [2, 3, 4, 5, None]),
         ("generate r = n; replace r = 0 if r[_n-1] != 0 & _n > 1", [1, 0, 3, 0, 5]),
+        ("generate r = n; replace r = r[_n-1] + x if n != 1 & n != 2", [1, 2, 3, None, None]),
+        ("generate r = n; replace r = r[_n-1] + 1", [None] * 5),
         ("generate r = sum(x)", [3, 3, 4, 4, 12]),
         ("bysort g (n): generate r = 10 * _N + _n; sort n", [31, 21, 32, 22, 33]),
         ("bysort g (n): generate r = n[_n-1]; sort n", [None, None, 1, 2, 3]),

@@ -137,6 +137,12 @@ def test_table_options():
     ]
 
 
+def test_a_held_out_row_is_not_misclassified_by_leave_one_out():
+    session = with_data(x=[0, 1, 2, 8, 9], y=list("AAABB"))
+    session.run("discrim knn x in 2/5, group(y) k(1)")
+    assert len(session.run("estat list in 1/5, misclassified classification(looclass)")["obs"]) == 0
+
+
 def test_an_absent_group_has_no_rate():
     session = with_data(x=[0, 5, 10, 1, 4], y=[1, 2, 3, 1, 1])
     rates = session.run("discrim knn x in 1/3, group(y) k(1); estat errorrate in 4/5")[

@@ -28,7 +28,7 @@ def test_default_by_leave_one_out_and_with_equal_priors():
     fit = session.run("discrim knn std(balance income), g(default) k(5) pri(prop) loo")
     assert counts(fit["resubstitution"]) == "9617 50 / 205 128"
     assert counts(fit["loo"]) == "9585 82 / 230 103"
-    assert counts(session.run("discrim, priors(equal)")["resubstitution"]) == "9023 644 / 0 333"
+    assert counts(session.run("discrim knn, priors(equal)")["resubstitution"]) == "9023 644 / 0 333"
 
 
 def test_knn_log():

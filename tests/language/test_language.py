@@ -140,6 +140,17 @@ def test_arithmetic_agrees_with_python(expression):
             "N[2, 1] rowsof(N)",
             "102",
         ),
+        ("scalar a = 5\ndisplay scalar(a) a", "51"),
+        ("local i 0\nwhile `i++' < 3 {\n display `i'\n}", "1 2 3"),
+        ("set varabbrev off\ncapture drop b\ndisplay _rc, b1", "111 2"),
+        ('global g 1\ndisplay "\\$g"', "$g"),
+        ('label define l 3 "x"\ndisplay c == "x":l', "1"),
+        (
+            "forvalues i = 1/3 {\n matrix R = nullmat(R) \\ (`i', 2)\n}\nmatrix S = R[2..., "
+            "1..2]\ndisplay trace(S)",
+            "4",
+        ),
+        ('local f a.csv\nlocal f : subinstr local f ".csv" ""\ndisplay "`f\'"', "a"),
         ("display 1\nexit\ndisplay 2", "1"),
     ],
 )
@@ -163,6 +174,7 @@ def test_scripts(script, printed):
         ("sumarize", 199, "sumarize"),
         ("estat clastable", 199, "clastable"),
         ("summarize, detial", 198, "detial"),
+        ("discrim knn a group(c) k(1)", 198, "group"),
         ("regress a c", 199, "regress"),
         ("display __import__(1)", 133, "__import__"),
     ],
@@ -209,7 +221,8 @@ def test_skipping_unsupported_commands():
         "note: skipped twoway",
         "note: skipped regress",
     ]
-    assert failure(session, "predict d").code == 301
+    assert "regress, which was skipped" in failure(session, "predict d").message
+    assert len(session.run("program drop _all; estat ic").notes) == 2
     for command in (
         "merge 1:1 y using other",
         "kdensity q, generate(a b)",

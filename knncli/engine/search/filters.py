@@ -54,7 +54,7 @@ class Products(Filter):
         width = points.shape[1]
         self.error = (width + 8) * float(np.finfo(dtype).eps)
         self.underflow = 8 * width * float(np.finfo(dtype).tiny)
-        self.nanoseconds = (0.1 + 0.015 * width) * np.dtype(dtype).itemsize / 4
+        self.nanoseconds = (0.2 + 0.015 * width) * np.dtype(dtype).itemsize / 4
         center, self.scale = _centered(queries, points, target=40)
 
         def with_norms(rows: Array) -> Array:

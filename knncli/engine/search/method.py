@@ -15,7 +15,11 @@ from knncli.engine.workers import Advance, Workers
 ALWAYS_TREE_COLUMNS = 4
 # A scan this short is over before scipy has loaded, or a trial has paid for itself.
 SHORT_SCAN_SECONDS = 0.2
-TRIAL_QUERIES = 32
+# What a scan spends on each neighbour, after the sweep.
+SETTLING_SECONDS = 0.25e-6
+FIRST_CALL_SECONDS = 2e-3
+LONGEST_PART_SECONDS = 0.05
+TRIAL_QUERIES = 16
 
 
 def search(
@@ -37,40 +41,46 @@ def choose(problem: Problem) -> Tree | Scan:
         tree.build()
         return tree
     scan = best_scan(problem)
-    seconds_per_query = count * scan.filter.nanoseconds * (0.6e-9 if problem.self_join else 1.1e-9)
+    sweep = count * scan.filter.nanoseconds * (0.6e-9 if problem.self_join else 1.1e-9)
+    scan_seconds = sweep + SETTLING_SECONDS * problem.k_points
     building_seconds = count * columns * 30e-9
-    if embedding and seconds_per_query * len(problem.queries) > max(
-        SHORT_SCAN_SECONDS, 20 * building_seconds
-    ):
+    worth_a_trial = scan_seconds * len(problem.queries) > max(
+        SHORT_SCAN_SECONDS, 15 * building_seconds
+    )
+    if embedding and worth_a_trial:
         tree = Tree(problem, embedding)
         tree.build()
-        if _tree_is_faster(tree, seconds_per_query):
-            return tree
+        # A glance rules out a hopeless tree, and warms up for the trial that counts.
+        for size, leeway in ((1, 3), (TRIAL_QUERIES, 1.1)):
+            seconds = _trial(tree, size, scan_seconds * leeway)
+            if seconds is None:
+                return scan
+        tree.most_queries = int(
+            np.clip(LONGEST_PART_SECONDS / (seconds or 1e-9), 16, tree.most_queries)
+        )
+        return tree
     return scan
 
 
-def _tree_is_faster(tree: Tree, scan_seconds: float) -> bool:
-    queries = evenly(len(tree.problem.queries), TRIAL_QUERIES)
-    # Scattered queries miss the cache, and few of them pay numpy's overhead, as a search does not.
-    allowance = 1.5 * scan_seconds * len(queries) + 3e-4
-    started, width = time.thread_time(), tree.first_width
+def _trial(tree: Tree, size: int, allowed: float) -> float | None:
+    """Seconds per query on runs of `size` from all over the data, or None if more than allowed."""
+    total = len(tree.problem.queries)
+    queries = np.unique((evenly(total, TRIAL_QUERIES)[:, None] + np.arange(size)) % total)
+    tried, started, width = len(queries), time.perf_counter(), tree.first_width
+    deadline = started + allowed * tried + FIRST_CALL_SECONDS * (size == 1)
     while len(queries):
         unsettled = []
         for part in tree.parts(queries, width):
             unsettled.append(tree.answer(part)[1])
-            if time.thread_time() - started > allowance:
-                return False
+            if time.perf_counter() > deadline:
+                return None
         queries, width = np.concatenate(unsettled), tree.wider(width)
-    # A slower tree gets smaller parts, so that each stays short.
-    tree.most_queries = int(
-        np.clip(0.05 * TRIAL_QUERIES / (time.thread_time() - started + 1e-9), 16, 8192)
-    )
-    return True
+    return (time.perf_counter() - started) / tried
 
 
 def best_scan(problem: Problem) -> Scan:
     """The scan that looks quickest, counting the candidates that a coarse filter lets through."""
-    queries = evenly(len(problem.queries), TRIAL_QUERIES // 2)
+    queries = evenly(len(problem.queries), TRIAL_QUERIES)
     count, columns = problem.points.shape
     tried = []
     for keys in problem.measure.filters(problem.queries, problem.points):

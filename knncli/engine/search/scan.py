@@ -132,7 +132,7 @@ class Scan:
         count = len(self.problem.queries)
         queries = np.arange(count)
         # Few points make small tiles, unless the strips are taller.
-        height = np.clip(PIECE // len(self.problem.points), STRIP, 8192)
+        height = np.clip(4 * PIECE // len(self.problem.points), STRIP, 8192)
         height = max(1, min(height, 2 * PIECE // self.problem.k_points))
         with workers.sharing(self) as run:
             first_pass = self.window / (self.window + len(self.problem.points))

@@ -13,7 +13,7 @@ from knncli.engine.search.problem import Block, Problem, sorted_block
 from knncli.engine.workers import Advance, Workers
 
 # pykdtree loads and searches fastest, but knows L2 only and slows down on long lists.
-PYKDTREE_WIDTH = 400
+PYKDTREE_WIDTH = 110
 FIRST_RADIUS_WIDTH = 16
 GROWTH = 4
 
