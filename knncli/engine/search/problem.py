@@ -24,7 +24,8 @@ class Block(NamedTuple):
     def lines(self, chosen: Array | slice) -> "Block":
         if isinstance(chosen, slice):
             return Block(self.queries[chosen], self.neighbors[chosen], self.distances[chosen])
-        return Block(*(field.T.compress(chosen, axis=-1).T for field in self))
+        chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return Block(*(field.T.take(chosen, axis=-1).T for field in self))
 
     def within(self, limits: Array) -> "Block":
         """Drop the columns that no line needs."""
