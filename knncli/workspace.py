@@ -111,7 +111,11 @@ class Workspace:
                 "type": self.default_type,
                 "knncli": __version__,
             }
-        return self.r if kind == "r" else self.fit.stored() if self.fit else {}
+        if kind == "r" or self.fit is None:
+            return self.r if kind == "r" else {}
+        from knncli.model.stored import stored_results
+
+        return stored_results(self.fit)
 
     def stored_matrix(self, node: Node) -> Matrix | None:
         match node:

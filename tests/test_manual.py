@@ -9,7 +9,7 @@ import pytest
 from knncli import Session, cli, limits, manual
 from knncli.commands import all_commands
 from knncli.engine.measures import MEASURES
-from knncli.language import evaluate
+from knncli.language import draws, evaluate
 from knncli.language.functions import FUNCTIONS
 from knncli.language.syntax import declared_options
 
@@ -47,7 +47,7 @@ def test_every_command_and_option_is_documented(command):
 def test_every_flag_function_measure_and_limit_is_documented():
     flags = [name for parameter in cli.knncli.params for name in parameter.opts if name[0] == "-"]
     measures = " ".join(MEASURES).lower().split()
-    functions = {*FUNCTIONS, *evaluate.RANDOM, *evaluate.NAMED}
+    functions = {*FUNCTIONS, *draws.RANDOM, *evaluate.NAMED}
     sizes = [f"{size:,}" for name, size in vars(limits).items() if name.isupper() and size < 2**53]
     assert [name for name in flags if f"`{name}" not in PAGES["index"]] == []
     assert [name for name in measures if f"`{name}`" not in PAGES["methods"].lower()] == []

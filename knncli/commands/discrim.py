@@ -9,6 +9,7 @@ from knncli.model.estimation import estimate
 from knncli.model.fit import Fit
 from knncli.model.options import DECIDING, SEARCHING, decision_for
 from knncli.model.spec import TITLES
+from knncli.model.stored import stored_results
 from knncli.report.result import Note, Result, Several
 from knncli.workspace import Workspace
 
@@ -71,7 +72,12 @@ def _report(workspace: Workspace, fit: Fit, options: Options) -> Result:
     for name, rows in fit.held_out.items() if tables else ():
         shown.append((name, f"{name} set", fit.answers_for(rows.ids, rows.x), rows))
     parts: list[tuple[str, Result]] = [
-        ("", Note(*["", TITLES[fit.spec.method]] * bool(shown or fit.selection), **fit.stored()))
+        (
+            "",
+            Note(
+                *["", TITLES[fit.spec.method]] * bool(shown or fit.selection), **stored_results(fit)
+            ),
+        )
     ]
     if fit.selection:
         parts.append(("", fit.selection))

@@ -30,10 +30,6 @@ def _columns(fit: Fit) -> dict[str, Array]:
     return columns
 
 
-def _command_name(fit: Fit) -> str:
-    return f"discrim {fit.spec.method}" if fit.groups else "knnregress"
-
-
 @command(
     "estat GRSummarize",
     options=" ".join(f"{name}[(%fmt)]" for name in GROUP_STATISTICS) + " NOTOTal TRANspose",
@@ -67,7 +63,7 @@ def grsummarize(workspace: Workspace, call: Call) -> Result:
         for place, name in enumerate(names)
     }
     return GroupSummary(
-        _command_name(fit), fit.spec.outcome, matrices, forms, total, "transpose" in options
+        fit.spec.command, fit.spec.outcome, matrices, forms, total, "transpose" in options
     )
 
 
@@ -91,4 +87,4 @@ def summarize_sample(workspace: Workspace, call: Call) -> Result:
         else None
     )
     count = len(fit.sample.y) if weights is None else weights.sum()
-    return SampleSummary(_command_name(fit), count, stats, labels, "noheader" not in options)
+    return SampleSummary(fit.spec.command, count, stats, labels, "noheader" not in options)

@@ -7,6 +7,7 @@ from knncli.language.syntax import Call
 from knncli.model.estimation import estimate
 from knncli.model.options import SEARCHING
 from knncli.model.spec import TITLES
+from knncli.model.stored import stored_results
 from knncli.report.metrics import MeasureTable
 from knncli.report.result import Note, Result, Several
 from knncli.report.selection import SET_NAMES
@@ -36,7 +37,7 @@ def knnregress(workspace: Workspace, call: Call) -> Result:
         f"{spec.statistic.capitalize()} of {spec.outcome} among neighbors, {rule}",
         {SET_NAMES[name]: values for name, values in measures.items()},
     )
-    stored = Note(**{**fit.stored(), **measures})
+    stored = Note(**{**stored_results(fit), **measures})
     return Several(
         [("", part) for part in (Note("", TITLES["regress"]), fit.selection, table, stored) if part]
     )

@@ -37,7 +37,7 @@ def predict(workspace: Workspace, call: Call) -> Result:
                 else "fitted, loo or residuals"
             )
             raise KnnError(
-                f"option {name} not allowed after {fit.stored()['cmd']}; use {offered}",
+                f"option {name} not allowed after {fit.spec.command}; use {offered}",
                 198,
                 options.written[name],
             )

@@ -13,8 +13,9 @@ from knncli.language.evaluate import Scope
 from knncli.language.selection import selected, weighted
 from knncli.language.syntax import Call
 from knncli.language.varlist import numeric_varlist, variable_name, varlist
+from knncli.report.correlations import Correlations
 from knncli.report.result import Note, Result, Several
-from knncli.report.summaries import Correlations, StatisticsTable, Summaries
+from knncli.report.summaries import StatisticsTable, Summaries
 from knncli.workspace import Workspace
 
 QUALIFIERS = "if in fweight repeat"

@@ -1,9 +1,8 @@
 """Reading delimited text. pandas parses; this module checks that nothing was misread."""
 
-import csv
 import io
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ import pandas as pd
 
 from knncli import limits
 from knncli.data import cells, files
+from knncli.data.audit import Audit
 from knncli.data.cells import CellOptions, TextColumn
 from knncli.data.dataset import Dataset, Variable, extremes
 from knncli.data.layout import SAMPLE_ROWS, Layout, find_layout, records
@@ -47,6 +47,7 @@ class _Table:
         self.layout = self._layout()
         if options.lines:
             self._keep_lines(*options.lines)
+        self.audit = Audit(file, self.layout)
 
     def _layout(self) -> Layout:
         head = self.file.head(SAMPLE_ROWS + (self.options.header_line or 0))
@@ -116,47 +117,6 @@ class _Table:
             )
         )
 
-    def _data_records(self) -> Iterable[Any]:
-        found = records(self.file.text(), self.layout.delimiter)
-        return (record for record in found if record.first > self.layout.skipped and record.filled)
-
-    def _check_widths(self) -> None:
-        headers = self.layout.headers
-        named = max(
-            (place + 1 for place, header in enumerate(headers) if header), default=len(headers)
-        )
-        for record in self._data_records():
-            if len(record.cells) < named or record.filled > len(headers):
-                cause = "values are left out"
-                if record.last > record.first:
-                    cause = "a quote is left open"
-                elif record.filled == 1:
-                    cause = (
-                        f"it is a note below the data, which rowrange(:{record.first - 1}) leaves "
-                        "out"
-                    )
-                elif record.filled > len(headers):
-                    cause = "a value holds the delimiter without quotes"
-                column = min(len(record.cells), len(headers)) + 1
-                raise KnnError(
-                    f"{self.name}, line {record.first}, column {column}: this row has "
-                    f"{counted(len(record.cells), 'value')} where the first has {len(headers)}; "
-                    f"check whether {cause}, or set delimiters(), varnames() or rowrange() in "
-                    "import delimited",
-                    610,
-                )
-
-    def _locate(self, column: int, cell: str) -> str:
-        lines = (
-            r.first
-            for r in self._data_records()
-            if column < len(r.cells) and r.cells[column].strip() == cell
-        )
-        header = self.layout.headers[column]
-        return f"{self.name}, line {next(lines, '?')}, column {column + 1}" + f" ({header})" * bool(
-            header
-        )
-
     def _sampled(self, column: int) -> list[str]:
         return [row.cells[column].strip() for row in self.layout.sample if column < len(row.cells)]
 
@@ -193,14 +153,14 @@ class _Table:
         try:
             return self._parse(**settings), decimal
         except (pd.errors.ParserError, pd.errors.ParserWarning, OverflowError):
-            self._check_widths()
+            self.audit.check_widths()
         # Only empty cells stick out, or a number is too long for pandas: read it all as text.
         self.as_text = set(range(len(columns)))
         try:
             return self._parse(dtype=object, usecols=range(len(columns))), decimal
         except ValueError as error:
-            raise self._open_quote(
-                max((record.first for record in self._data_records()), default=1)
+            raise self.audit.open_quote(
+                max((record.first for record in self.audit.data_records()), default=1)
             ) from error
 
     @cached_property
@@ -250,14 +210,15 @@ class _Table:
         if empty:
             parsed, doubtful = {}, [number for number in range(len(headers)) if number not in texts]
         if doubtful and len(frame):
-            frame = self._parse(dtype=object, usecols=doubtful)
+            with files.reading(self.name, "delimited text"):
+                frame = self._parse(dtype=object, usecols=doubtful)
         texts |= {number: self._text_column(frame[number], number) for number in doubtful}
         if empty:
             self._drop_blank_rows(texts)
         if any(
             "\n" in cell for column in texts.values() if not column.marks for cell in column.cells
         ):
-            self._check_quotes()
+            self.audit.check_quotes()
         columns = {number: (variable, dict[float, str]()) for number, variable in parsed.items()}
         has_decimals = any(variable.type == "double" for variable in parsed.values())
         columns |= self._interpreted(texts, decimal, has_decimals)
@@ -294,7 +255,7 @@ class _Table:
         usual, columns = min(shown) if len(shown) == 1 else None, {}
         for number, text in texts.items():
             if self._is_wanted(number):
-                columns[number] = text.variable(usual, partial(self._locate, number))
+                columns[number] = text.variable(usual, partial(self.audit.locate, number))
                 name = self.layout.headers[number] or f"column {number + 1}"
                 if usual and (cell := text.ambiguous_cell()):
                     self.hint(
@@ -307,29 +268,6 @@ class _Table:
                         f"{counted(lost, 'value')} of {name} became missing, not being numbers"
                     )
         return columns
-
-    def _check_quotes(self) -> None:
-        """A lost quote makes a value run on to the next one, and swallow the rows between."""
-        lines = self.file.lines()
-        for record in self._data_records():
-            if record.last > record.first:
-                written = lines[record.first - 1 : record.last]
-                try:
-                    next(
-                        csv.reader(
-                            written,
-                            delimiter=self.layout.delimiter,
-                            skipinitialspace=True,
-                            strict=True,
-                        )
-                    )
-                except csv.Error as error:
-                    raise self._open_quote(record.first) from error
-
-    def _open_quote(self, line: int) -> KnnError:
-        return KnnError(
-            f"{self.name}, line {line}: a quote is never closed; close or remove it", 610
-        )
 
     def _empty_rows(
         self,
@@ -352,15 +290,9 @@ class _Table:
                 empty &= others.pop().isna().to_numpy()
             if not empty.any():
                 return False
-            if number == last and not self._delimiters_add_up(count):
-                self._check_widths()
+            if number == last and not self.audit.delimiters_add_up(count):
+                self.audit.check_widths()
         return True
-
-    def _delimiters_add_up(self, rows: int) -> bool:
-        """A quick proof that no row is short, for a file with no quotes in its data."""
-        start, gaps = self.file.after_lines(self.layout.skipped), len(self.layout.headers) - 1
-        unquoted = self.file.content.find(b'"', start) < 0
-        return unquoted and self.file.count(self.layout.delimiter, start) == rows * gaps
 
     def _drop_blank_rows(self, texts: dict[int, TextColumn]) -> None:
         """In a file of one column, a blank line between values is a missing value, so it stays."""

@@ -54,7 +54,7 @@ def _top(text: str, delimiter: str) -> list[Record]:
 
 def find_delimiter(text: str) -> str:
     """The one that gives the most rows the same number of cells."""
-    if declared := re.match(r'"?sep=(.)"?\s*\n', text):
+    if declared := re.match(r'"?sep=([\t ,;:|^~])"?\s*\n', text):
         return declared[1]
 
     @cache

@@ -5,6 +5,7 @@ import mmap
 import re
 import zipfile
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from knncli.data import files
 from knncli.engine.arrays import PIECE, Array, slices
 from knncli.errors import KnnError
 
-HEAD_BYTES = 1 << 13
+_LINE_END = re.compile(rb"\r\n?|\n")
 
 
 def _content(source: Path | bytes) -> tuple[Any, Path | None]:
@@ -49,8 +50,8 @@ class TextFile:
         # Plain ASCII is the same in every usual encoding, so there is nothing to decode.
         if encoding or any(self._scan(lambda piece: piece.view(np.int8).min() <= 0)):
             self.replace(files.decode(bytes(self.content), self.name, reader.hint, encoding))
-        if self.content.find(b"\n", 0) < 0:  # old Macintosh line ends
-            self.replace(self.text().replace("\r", "\n"))
+        if (first := _LINE_END.search(self.content)) and first.group() == b"\r":  # old Macintosh
+            self.replace(re.sub(r"\r\n?", "\n", self.text()))
 
     def replace(self, text: str) -> None:
         content = text.encode(errors="replace")
@@ -64,14 +65,12 @@ class TextFile:
         return io.StringIO(self.text(), newline="").readlines()
 
     def head(self, lines: int) -> str:
-        """At least this many whole lines."""
-        return self.text(self.after_lines(lines + self.content[:HEAD_BYTES].count(b"\n") // 2))
+        """This many lines, and as many again for blank ones and line breaks in quotes."""
+        return self.text(self.after_lines(2 * lines))
 
     def after_lines(self, count: int) -> int:
-        position = 0
-        while count and position < len(self.content):
-            position, count = self.content.find(b"\n", position) + 1 or len(self.content), count - 1
-        return position
+        ends = [0, *(end.end() for end in islice(_LINE_END.finditer(self.content), count))]
+        return ends[-1] if len(ends) > count else len(self.content)
 
     def _scan(
         self, look: Callable[[Array], Any], start: int = 0, overlap: int = 0

@@ -69,6 +69,13 @@ class Knn:
     def has_searched_itself(self) -> bool:
         return "_own" in vars(self) and self._own.is_kept
 
+    def settle_on(self, rule: Rule) -> None:
+        """Move to a smaller k for good. A deep search that could not be kept is not repeated."""
+        self.rule = rule
+        if "_downdated" not in vars(self) and not self.has_searched_itself:
+            self._depth = rule.k
+            vars(self).pop("_own", None)
+
     def at(self, x: Array) -> "Poll":
         found = self.index.neighborhoods(
             self.workers, self.rule.k, self._radius, self.coordinates(x)

@@ -13,6 +13,7 @@ from knncli.engine.arrays import Array
 from knncli.engine.statistics import running_sums
 from knncli.errors import KnnError, Span, suggestion
 from knncli.language import operators
+from knncli.language.draws import RANDOM, drawn
 from knncli.language.expressions import (
     LABELED,
     Chain,
@@ -26,7 +27,7 @@ from knncli.language.expressions import (
     parse_expression,
     walk,
 )
-from knncli.language.functions import FUNCTIONS, Builtin
+from knncli.language.functions import FUNCTIONS, checked
 from knncli.language.operators import Value, is_text, numeric
 from knncli.language.varlist import find_variable, variable_name
 
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
     from knncli.workspace import Workspace
 
 Rows = Array | slice
-RANDOM = {"runiform": "NN", "uniform": "", "runiformint": "nn", "rnormal": "NN", "rbinomial": "nn"}
 NAMED = ("r", "e", "c", "scalar", "rowsof", "colsof", "el", "trace", "sum")
 
 
@@ -149,10 +149,10 @@ class Scope:
             case Function(span) if span.text in NAMED:
                 return self._looked_up(node)
             case Function(span, arguments) if span.text in RANDOM:
-                checked = Builtin(RANDOM[span.text], print).checked(
-                    span, [self._value(a) for a in arguments]
+                values, uniforms = [self._value(a) for a in arguments], self._draws.get(span)
+                return missing.cleaned(
+                    drawn(self.workspace.random, span, values, self.size, uniforms)
                 )
-                return missing.cleaned(self._drawn(span, checked))
         return combiner(node)(*map(self._value, children(node)))
 
     def _named(self, span: Span) -> Value:
@@ -256,34 +256,6 @@ class Scope:
             )
         return value if isinstance(value, str) else float(value)
 
-    def _drawn(self, span: Span, arguments: list[Value]) -> Value:
-        stream, name = self.workspace.random, span.text
-        if name == "rnormal":
-            mean, sd = arguments + [0.0, 1.0][len(arguments) :]
-            return np.where(sd >= 0, mean + sd * stream.normal(self.size), np.nan)
-        if name == "rbinomial":
-            trials, chance = arguments
-            valid = (
-                (trials >= 1)
-                & (trials == np.floor(trials))
-                & (trials < 2**53)
-                & (chance >= 0)
-                & (chance <= 1)
-            )
-            generator = np.random.default_rng(stream.bits(1))
-            draws = generator.binomial(
-                np.where(valid, trials, 0).astype(np.int64), np.where(valid, chance, 0), self.size
-            )
-            return np.where(valid, draws, np.nan)
-        if len(arguments) == 1:
-            raise KnnError("runiform() takes no arguments, or both ends of its range", 198, span)
-        low, high = arguments or (0.0, 1.0)
-        if name != "runiformint":
-            return low + (high - low) * self._draws[span]
-        sizes = np.broadcast_to(np.floor(high) - np.ceil(low) + 1, self.size)
-        valid = (sizes >= 1) & (sizes <= 2**53)
-        return np.where(valid, np.ceil(low) + stream.below(np.where(valid, sizes, 1)), np.nan)
-
 
 def combiner(node: Function | Unary | Chain) -> Callable[..., Value]:
     """What a node does with the values of its children."""
@@ -303,7 +275,7 @@ def combiner(node: Function | Unary | Chain) -> Callable[..., Value]:
         raise KnnError(f"unknown function {name}(){advice}", 133, node.span)
 
     def call(*arguments: Value) -> Value:
-        result = FUNCTIONS[name].apply(*FUNCTIONS[name].checked(node.span, list(arguments)))
+        result = FUNCTIONS[name].apply(*checked(FUNCTIONS[name].kinds, node.span, list(arguments)))
         return result[()] if isinstance(result, np.ndarray) else result
 
     return call

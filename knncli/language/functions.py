@@ -27,33 +27,33 @@ class Builtin(NamedTuple):
     kinds: str
     apply: Callable[..., Value]
 
-    def checked(self, name: Span, arguments: list[Value]) -> list[Value]:
-        kinds = self.kinds.rstrip("*")
-        least = sum(kind.islower() for kind in kinds)
-        most = math.inf if self.kinds.endswith("*") else len(kinds)
-        if not least <= len(arguments) <= most:
-            wanted = (
-                f"{least}"
-                if least == most
-                else f"{least} or more"
-                if most == math.inf
-                else f"{least} to {most}"
+
+def checked(signature: str, name: Span, arguments: list[Value]) -> list[Value]:
+    """The arguments, if they fit the signature; see `Builtin`."""
+    kinds = signature.rstrip("*")
+    least = sum(kind.islower() for kind in kinds)
+    most = math.inf if signature.endswith("*") else len(kinds)
+    if not least <= len(arguments) <= most:
+        wanted = (
+            f"{least}"
+            if least == most
+            else f"{least} or more"
+            if most == math.inf
+            else f"{least} to {most}"
+        )
+        raise KnnError(f"{name.text}() takes {wanted} argument{'s' * (wanted != '1')}", 198, name)
+    kinds = kinds.lower().ljust(len(arguments), kinds[-1:].lower() or "n")
+    pairs = list(zip(kinds, arguments, strict=False))
+    if len({is_text(value) for kind, value in pairs if kind == "a"}) > 1:
+        raise mismatch(name, f"{name.text}() cannot mix strings and numbers")
+    for place, (kind, value) in enumerate(pairs, start=1):
+        if kind in "ns" and is_text(value) != (kind == "s"):
+            raise mismatch(
+                name,
+                f"argument {place} of {name.text}() must be a "
+                f"{'string' if kind == 's' else 'number'}",
             )
-            raise KnnError(
-                f"{name.text}() takes {wanted} argument{'s' * (wanted != '1')}", 198, name
-            )
-        kinds = kinds.lower().ljust(len(arguments), kinds[-1:].lower() or "n")
-        pairs = list(zip(kinds, arguments, strict=False))
-        if len({is_text(value) for kind, value in pairs if kind == "a"}) > 1:
-            raise mismatch(name, f"{name.text}() cannot mix strings and numbers")
-        for place, (kind, value) in enumerate(pairs, start=1):
-            if kind in "ns" and is_text(value) != (kind == "s"):
-                raise mismatch(
-                    name,
-                    f"argument {place} of {name.text}() must be a "
-                    f"{'string' if kind == 's' else 'number'}",
-                )
-        return [value if is_text(value) else numeric(value, name) for value in arguments]
+    return [value if is_text(value) else numeric(value, name) for value in arguments]
 
 
 def _maths(kinds: str, function: Callable[..., Value]) -> Builtin:

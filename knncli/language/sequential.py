@@ -12,7 +12,8 @@ from knncli.engine.arrays import Array
 from knncli.engine.statistics import running_sums
 from knncli.errors import KnnError
 from knncli.language import operators
-from knncli.language.evaluate import NAMED, RANDOM, Scope, combiner
+from knncli.language.draws import RANDOM
+from knncli.language.evaluate import NAMED, Scope, combiner
 from knncli.language.expressions import (
     Chain,
     Function,

@@ -5,28 +5,26 @@ from collections.abc import Iterator
 import numpy as np
 
 from knncli import limits
-from knncli.data.dataset import Dataset, factorize
+from knncli.data.dataset import factorize
 from knncli.engine import validation
-from knncli.engine.arrays import Array, evenly
-from knncli.engine.knn import Knn, Poll
-from knncli.engine.measures import Measure, Minkowski
+from knncli.engine.arrays import Array
+from knncli.engine.knn import Poll
+from knncli.engine.measures import Measure
 from knncli.engine.sample import Sample
 from knncli.errors import KnnError, Span, counted
 from knncli.language import words
 from knncli.language.selection import selected, weighted
 from knncli.language.syntax import Call
 from knncli.language.varlist import require_numbers, variable_name
+from knncli.model.advice import advise
 from knncli.model.categories import Categories, groups_of, is_blank
 from knncli.model.fit import Fit
 from knncli.model.options import read_spec, with_decision
 from knncli.model.predictors import Predictors, parse_terms
+from knncli.model.sets import SETS, validation_sets
 from knncli.model.spec import Spec, parse_measure
 from knncli.report.selection import Selection
 from knncli.workspace import Workspace
-
-SETS = ("training", "validation", "test")
-SET_PREFIXES = ("train", "valid", "test")
-DWARFING_RATIO = 10
 
 
 def estimate(workspace: Workspace, call: Call, method: str, outcome: Span, terms: Span) -> Fit:
@@ -112,7 +110,7 @@ class _Estimation:
         rows, weights = self._rows()
         sets, meanings = {"training": (rows, weights)}, list[tuple[str, str]]()
         if "validation" in self.options and self.splitter:
-            roles, meanings = _validation_sets(
+            roles, meanings = validation_sets(
                 self.data, self.splitter, rows, self.options["validation"]
             )
             sets = {
@@ -151,7 +149,7 @@ class _Estimation:
             fit.held_out = samples
             if len(self.ks) > 1 or self.options.keys() & {"folds", "validation", "select"}:
                 self._choose_k(fit, training, meanings)
-        self._advise(fit)
+        advise(fit, self.hint)
         return fit
 
     def _check_sizes(self, sample: Sample) -> None:
@@ -224,7 +222,7 @@ class _Estimation:
                 else "no row could be scored"
             )
             raise KnnError(f"{criterion} is undefined, as {reason}", 459)
-        model.rule = scorer.rules[scorer.best(scores[deciding])]
+        model.settle_on(scorer.rules[scorer.best(scores[deciding])])
         fit.spec = fit.spec._replace(k=model.rule.k)
         fit.selection = Selection(
             criterion,
@@ -237,36 +235,6 @@ class _Estimation:
             self.splitter or "",
             meanings,
         )
-
-    def _advise(self, fit: Fit) -> None:
-        names, model = self.predictors.names, fit.estimator
-        if len(self.ks) > 1 and fit.sample.weights.max() > 1 and not self.splitter:
-            self.hint(
-                "a weighted row's other copies stay among its neighbors, which favors a "
-                "small k; folds(varname) keeps them together"
-            )
-        for column in model.transform.constant_predictors(len(names)):
-            self.hint(f"{names[column]} is constant, so it contributes nothing")
-        if (
-            not isinstance(model, Knn)
-            or self.spec.mahalanobis
-            or not isinstance(model.measure, Minkowski)
-        ):
-            return
-        glimpse = fit.sample.x[evenly(len(fit.sample.x), 1000)]
-        spreads = {
-            str(term): 1.0 if term.standardized else 0.5 if term.indicators else spread
-            for term, spread in zip(
-                self.predictors.terms, np.nan_to_num(glimpse - glimpse[0]).std(axis=0), strict=True
-            )
-            if 0 < spread < np.inf
-        }
-        if spreads and max(spreads.values()) > DWARFING_RATIO * min(spreads.values()):
-            wide, narrow = (pick(spreads, key=spreads.__getitem__) for pick in (max, min))
-            self.hint(
-                f"{wide} spreads far wider than {narrow}, so it dominates the distances; "
-                "std(varlist) puts predictors on one scale"
-            )
 
 
 def _check_terms(
@@ -293,40 +261,3 @@ def _check_terms(
                 184,
                 span,
             )
-
-
-def _validation_sets(
-    data: Dataset, name: str, rows: Array, span: Span
-) -> tuple[Array, list[tuple[str, str]]]:
-    """Each row's set, as a place in SETS, and which value became which set."""
-    values = Categories.of(data, name, rows)
-    labels = values.labels()
-    if not values.is_text and not 2 <= len(labels) <= 3:
-        raise KnnError(
-            f"{name} must have two or three values (training, validation, test), not "
-            f"{len(labels):,}",
-            198,
-            span,
-        )
-    named = [
-        next((n for n, start in enumerate(SET_PREFIXES) if label.lower().startswith(start)), -1)
-        for label in labels
-    ]
-    if values.is_text and -1 in named:
-        raise KnnError(
-            f'{name} has the value "{labels[named.index(-1)]}"; '
-            "text must start with train, valid or test",
-            198,
-            span,
-        )
-    # encode numbers "test" before "train", so labels that name the sets outrank their codes.
-    roles = list(range(len(labels))) if -1 in named else named
-    if not {0, 1} <= set(roles):
-        raise KnnError(
-            f"{name} needs training and validation rows, as test rows are never used to choose k; "
-            "to score a test set alone, fit with if and then use estat classtable if",
-            198,
-            span,
-        )
-    meanings = [(label, SETS[role]) for role, label in sorted(zip(roles, labels, strict=True))]
-    return np.array(roles)[values.codes(data, name, rows).astype(np.intp)], meanings

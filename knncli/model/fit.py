@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from knncli.data.dataset import Dataset
-from knncli.data.matrix import Matrix
 from knncli.engine.arrays import Array
 from knncli.engine.decide import Decision, Prediction, predict
 from knncli.engine.knn import Knn
@@ -17,7 +16,7 @@ from knncli.errors import KnnError
 from knncli.language.varlist import require_numbers
 from knncli.model.categories import Categories
 from knncli.model.predictors import Predictors, column_name
-from knncli.model.spec import TITLES, Spec
+from knncli.model.spec import Spec
 from knncli.report.selection import Selection
 
 REMEMBERED_SEARCHES = 6
@@ -242,61 +241,3 @@ class Fit:
             return self.groups.codes(data, name, rows)
         require_numbers(name, data.variables[name])
         return data.variables[name].values[rows]
-
-    def stored(self) -> dict[str, Any]:
-        """e()."""
-        spec, sample, names = self.spec, self.sample, self.predictors.names
-        values: dict[str, Any] = {"N": sample.weights.sum(), "k": len(names)}
-        values |= (
-            {"cmd": "discrim", "subcmd": spec.method} if self.groups else {"cmd": "knnregress"}
-        )
-        values |= {
-            "cmdline": spec.cmdline,
-            "title": TITLES[spec.method],
-            "varlist": " ".join(names),
-        }
-        if spec.weight:
-            values |= {"wtype": "fweight", "wexp": f"= {spec.weight}"}
-        if self.groups and (decision := self.decision):
-            labels = self.labels
-            codes = np.arange(len(labels)) + 1 if self.groups.is_text else self.groups.values
-            values |= {
-                "N_groups": len(labels),
-                "groupvar": spec.outcome,
-                "ties": spec.ties,
-                "grouplabels": " ".join(
-                    f'"{label}"' if " " in label else label for label in labels
-                ),
-                "groupcounts": Matrix.row(sample.group_sizes(), "N", labels),
-                "grouppriors": Matrix.row(decision.priors, "Priors", labels),
-                "groupvalues": Matrix.row(codes, "value", labels),
-            }
-        else:
-            measures = self.regression_measures.get("validation") or self.regression_measures["loo"]
-            values |= {name: value for name, value in measures.items() if not name.startswith("N")}
-            values |= {"depvar": spec.outcome, "statistic": spec.statistic}
-        if isinstance(self.estimator, Knn):
-            values |= self._stored_by_knn(self.estimator)
-        return values | ({"ktable": self.selection.matrix()} if self.selection else {})
-
-    def _stored_by_knn(self, model: Knn) -> dict[str, Any]:
-        spec, measure, transform = self.spec, model.measure, model.transform
-        values: dict[str, Any] = (
-            {"k_nn": spec.k} if spec.radius is None else {"radius": spec.radius}
-        )
-        kind = (
-            f"{'similarity' if measure.similarity else 'dissimilarity'} "
-            f"{'binary' if measure.binary else 'continuous'}"
-        )
-        name = "L" + spec.measure[1:] if spec.measure[0] == "l" else spec.measure
-        values |= {"measure": name, "measure_type": kind, "vote": spec.vote}
-        columns = [self.predictors.names[source] for source in transform.source]
-        if transform.rotation.size:
-            values["N_components"] = transform.rotation.shape[1]
-            columns = [f"pc{number + 1}" for number in range(transform.rotation.shape[1])]
-        if spec.mahalanobis:
-            values |= {
-                "mahalanobis": "mahalanobis",
-                "S": Matrix(transform.covariance, columns, columns),
-            }
-        return values

@@ -73,6 +73,10 @@ class Spec(NamedTuple):
     def is_knn(self) -> bool:
         return self.method in ("knn", "regress")
 
+    @property
+    def command(self) -> str:
+        return "knnregress" if self.method == "regress" else f"discrim {self.method}"
+
     def decision(self, sample: Sample) -> Decision | None:
         """None in regression."""
         if not sample.groups:

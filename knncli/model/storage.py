@@ -18,6 +18,7 @@ from knncli.model.categories import Categories
 from knncli.model.fit import PLACE_BITS, Fit
 from knncli.model.predictors import Predictors, Term
 from knncli.model.spec import Spec
+from knncli.model.stored import stored_results
 from knncli.report.result import as_json
 from knncli.report.selection import Selection
 
@@ -107,7 +108,7 @@ def _rebuilt(document: dict[str, Any], arrays: dict[str, Any], workers: Workers)
             for name, values in selection["scores"].items()
         }
         fit.selection = Selection(**{**selection, "scores": scores})
-    fit.stored()
+    stored_results(fit)
     return fit
 
 

@@ -43,6 +43,7 @@ RESAVINGS = {
     "bom": lambda f: text_of(f).encode("utf-8-sig"),
     "utf-16": lambda f: text_of(f, sep="\t").encode("utf-16"),
     "crlf": lambda f: text_of(f, lineterminator="\r\n").encode(),
+    "cr, then lf": lambda f: (text_of(f, lineterminator="\r") + "\n").encode(),
     "cr": lambda f: text_of(f, lineterminator="\r").encode(),
     "r": lambda f: text_of(f.rename(index=str), index=True, quoting=2).encode(),
     "r table": lambda f: text_of(
