@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
 
@@ -149,10 +150,21 @@ def test_shell_completion():
     assert done.stdout.split() == ["plain,discrim"]
 
 
+def heed_ctrl_c():
+    """A test run in the background would pass on its own deafness to Ctrl-C."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+@contextmanager
 def started(script):
-    return subprocess.Popen(
-        [*COMMAND, script], env=ENVIRONMENT, stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(
+        [*COMMAND, script], env=ENVIRONMENT, preexec_fn=heed_ctrl_c, **pipes
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 @posix_only
@@ -167,8 +179,7 @@ def test_a_closed_pipe_is_silent(command):
 @posix_only
 def test_ctrl_c_ends_a_search():
     with started(LONG_SEARCH.replace("discrim", "display 42; discrim")) as process:
-        while process.stdout.readline() != b"42\n":
-            pass
+        assert b"42\n" in process.stdout
         with pytest.raises(subprocess.TimeoutExpired):
             process.wait(1)
         process.send_signal(signal.SIGINT)
@@ -193,6 +204,7 @@ def test_the_prompt(tmp_path):
         encoding="utf-8",
         timeout=60,
         dimensions=(50, 200),
+        preexec_fn=heed_ctrl_c,
     )
 
     def enter(keys, reply):
