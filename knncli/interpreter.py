@@ -100,7 +100,7 @@ def parse_command(
     if statement and statement.body is not None and not command.syntax.allows("block"):
         raise KnnError(f"{command.name} takes no block in braces", 198, text)
     call = syntax.parse(command.syntax, rest)
-    call.statement = statement
+    call.statement, call.line = statement, text.text
     return command, call
 
 

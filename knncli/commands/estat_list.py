@@ -48,7 +48,7 @@ def estat_list(workspace: Workspace, call: Call) -> Result:
         predictions["LOO "], covered["LOO Cl."] = fit.predict(
             data, scope.rows, decision, lambda text: None, every_group, leave_out=True
         )
-    has_truth = fit.spec.outcome in data.variables or "misclassified" in options
+    has_truth = fit.outcome_in(data) is not None or "misclassified" in options
     truth = fit.truth(data, scope.rows) if has_truth else np.full(scope.size, np.nan)
     classified = {
         head: predictions[kind].values

@@ -3,7 +3,7 @@
 import numpy as np
 
 from knncli.commands import command
-from knncli.data.dataset import Dataset, Variable
+from knncli.data.dataset import Variable
 from knncli.engine.arrays import Array
 from knncli.engine.knn import Poll
 from knncli.engine.listing import nearest_rows
@@ -70,23 +70,13 @@ def predict(workspace: Workspace, call: Call) -> Result:
                 f"{'posterior probabilities' if several else 'classification'})"
             ]
         made = _classified(workspace, fit, fit.groups, scope, names, call, statistic)
+    exact = statistic in ("classification", "looclass", "neighbors")
     for name, variable in made.items():
-        values = scope.spread(variable.values)
-        if not variable.is_text:
-            stored = Variable.of(
-                values,
-                kind
-                or (
-                    workspace.default_type
-                    if variable.type == "double" and not variable.value_label
-                    else variable.type
-                ),
-            )
-            values, variable = stored.values, variable._replace(type=stored.type)
-        made[name] = variable._replace(values=values)
-    if fit.groups and any(variable.value_label for variable in made.values()):
-        data = _with_group_labels(data, fit, fit.groups, made)
-    workspace.data = data.with_variables(made)
+        made[name] = variable._replace(values=scope.spread(variable.values))
+        if not variable.is_text and (kind or not exact):
+            stored = Variable.of(made[name].values, kind or workspace.default_type)
+            made[name] = variable._replace(values=stored.values, type=stored.type)
+    workspace.data = workspace.data.with_variables(made)
     return generated(made, *notes)
 
 
@@ -144,12 +134,8 @@ def _classified(
     )
     prefix = "LOO " * leave_out
     if not wanted:
-        variable = groups.variable(prediction.values)
-        return {
-            names[0]: variable._replace(
-                label=f"{prefix}classification", value_label=names[0] * any(groups.value_labels)
-            )
-        }
+        variable = _classes(workspace, fit, groups, prediction.values, names[0])
+        return {names[0]: variable._replace(label=f"{prefix}classification")}
     labels = groups.labels()
     return {
         name: Variable(posteriors, "double", f"group {labels[group]} {prefix}posterior probability")
@@ -157,35 +143,23 @@ def _classified(
     }
 
 
-def _with_group_labels(
-    data: Dataset, fit: Fit, groups: Categories, made: dict[str, Variable]
-) -> Dataset:
-    """Give predicted classes the groups' value labels, coded as these data code them."""
-    [(name, variable)] = made.items()
-    labels = {
-        value: label
-        for value, label in zip(groups.values, groups.value_labels, strict=True)
-        if label
-    }
-    present = data.labels_of(fit.spec.outcome) if fit.spec.outcome in data.variables else {}
-    if labels.items() <= present.items():
-        made[name] = variable._replace(value_label=data.variables[fit.spec.outcome].value_label)
-        return data
-    codes = {label: value for value, label in present.items()}
-    if len(labels) == len(groups.values) and not codes.keys().isdisjoint(labels.values()):
-        # Another file codes the groups differently, and `predicted != group` must still be right.
-        for label in labels.values():
-            codes.setdefault(label, max(value for value in codes.values() if value < 2**31) + 1)
-        recoded = np.array([*(codes[label] for label in groups.value_labels), np.nan])
-        variable = variable.with_values(recoded[np.searchsorted(groups.values, variable.values)])
-        labels = {value: label for label, value in codes.items()}
-    label_name = next(
-        candidate
-        for n in range(len(data.value_labels) + 1)
-        if (candidate := name + "_" * n) not in data.value_labels
-    )
-    made[name] = variable._replace(value_label=label_name)
-    return data.with_value_labels({label_name: labels})
+def _classes(
+    workspace: Workspace, fit: Fit, groups: Categories, classes: Array, name: str
+) -> Variable:
+    """Stored as the groups are, and with the group variable's value label if that will do."""
+    data = workspace.data
+    outcome = fit.outcome_in(data)
+    groups, labels = groups.as_coded_in(data, outcome)
+    variable = groups.variable(classes)
+    if not labels:
+        return variable
+    variable = variable.with_values(variable.values)
+    if outcome and labels == data.labels_of(outcome):
+        return variable._replace(value_label=data.variables[outcome].value_label)
+    while name in data.value_labels:
+        name += "_"
+    workspace.data = data.with_value_labels({name: labels})
+    return variable._replace(value_label=name)
 
 
 def _fitted(

@@ -3,7 +3,8 @@
 import numpy as np
 
 from knncli import limits
-from knncli.data.dataset import Dataset, Variable, fresh_ids, wider_type
+from knncli.data.dataset import Dataset, Variable, wider_type
+from knncli.engine.identity import fresh_ids
 from knncli.errors import KnnError
 
 

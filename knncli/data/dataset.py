@@ -11,6 +11,7 @@ from knncli import limits
 from knncli.data import missing
 from knncli.data.formats import FORMAT, Format, parse_format
 from knncli.engine.arrays import PIECE, Array, run_starts, slices
+from knncli.engine.identity import fresh_ids
 
 INTEGER_TYPES = {
     "byte": (-127, 100),
@@ -26,7 +27,6 @@ DEFAULT_FORMATS = {
     "double": "%10.0g",
 }
 LARGEST_FLOAT = 1.7014117e38
-_origins = itertools.count()
 
 
 def extremes(values: Array) -> tuple[float, float]:
@@ -151,12 +151,6 @@ class Variable(NamedTuple):
     def display_format(self) -> Format:
         known = self.format if FORMAT.fullmatch(self.format) else ""
         return parse_format(known or DEFAULT_FORMATS.get(self.type, "%9s"))
-
-
-def fresh_ids(count: int, start: int = 0) -> Array:
-    """Identities for new rows: their origin in the high bits, and their place in the low."""
-    first = (next(_origins) << 32) + start
-    return np.arange(first, first + count)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knncli.engine.arrays import Array
+from knncli.engine.identity import place_in_file
 from knncli.engine.sample import Answers, Estimate
 from knncli.engine.search.distinct import scramble
 
@@ -46,7 +47,7 @@ class Decision(NamedTuple):
 
     def _draws(self, ids: Array) -> Array:
         """A uniform number for each row, fixed by the seed and the row's place in its file."""
-        place = (ids & 0xFFFFFFFF).astype(np.uint64)
+        place = place_in_file(ids).astype(np.uint64)
         bits = scramble(place * np.uint64(0x9E3779B97F4A7C15) + np.uint64(self.seed))
         return (bits >> np.uint64(11)) / 2.0**53
 

@@ -10,7 +10,7 @@ from knncli.engine.decide import Decision
 from knncli.engine.errors import EngineError
 from knncli.engine.knn import Knn, Poll, Settings
 from knncli.engine.sample import Estimate, Sample
-from knncli.engine.scores import Errors, Hits
+from knncli.engine.scores import Errors, Hits, ratio
 from knncli.engine.search.distinct import row_hashes
 from knncli.engine.votes import Rule
 from knncli.engine.workers import Workers
@@ -26,9 +26,8 @@ class Scorer(NamedTuple):
     rules: Sequence[Rule]
     decide: Callable[[Sample], Decision | None]
 
-    def scores(self, poll: Poll, truth: Sample) -> Array:
-        """A score for each rule, on the rows that were polled."""
-        decision = self.decide(poll.model.sample)
+    def _sums(self, poll: Poll, truth: Sample, decision: Decision | None) -> Array:
+        """For each rule, the sums of `Hits` or of `Errors`."""
 
         def sums(estimate: Estimate) -> Array:
             y, weights = truth.y[estimate.rows], truth.weights[estimate.rows]
@@ -39,9 +38,12 @@ class Scorer(NamedTuple):
         totals: dict[int, Array] = {}
         for number, piece in poll.summaries(self.rules, sums):
             totals[number] = totals.get(number, 0) + piece
-        return np.array(
-            [self._score(totals[number], decision) for number in range(len(self.rules))]
-        )
+        return np.array([totals[number] for number in range(len(self.rules))])
+
+    def scores(self, poll: Poll, truth: Sample) -> Array:
+        """A score for each rule, on the rows that were polled."""
+        decision = self.decide(poll.model.sample)
+        return np.array([self._score(sums, decision) for sums in self._sums(poll, truth, decision)])
 
     def _score(self, sums: Array, decision: Decision | None) -> float:
         if decision is None:
@@ -56,16 +58,28 @@ class Scorer(NamedTuple):
     def by_folds(
         self, folds: Iterator[tuple[Sample, Sample]], settings: Settings, workers: Workers
     ) -> tuple[Array, Array]:
-        """The mean score of the folds, and its standard error. Each fold learns everything anew."""
-        scores = []
+        """The folds' mean score, and its standard error. Each fold learns everything anew."""
+        results = []
         for training, held_out in folds:
             if training.weights.sum() < settings.rule.k:
                 raise EngineError(
                     f"a fold leaves {training.weights.sum():.0f} training rows, too few for "
                     f"k = {settings.rule.k}; use a smaller k or more folds"
                 )
-            scores.append(self.scores(Knn(training, settings, workers).at(held_out.x), held_out))
-        return np.mean(scores, axis=0), np.std(scores, axis=0, ddof=1) / len(scores) ** 0.5
+            decision = self.decide(training)
+            sums = self._sums(Knn(training, settings, workers).at(held_out.x), held_out, decision)
+            if decision or sums[0, 0]:  # a regression's radius may reach no row of the fold
+                results.append((sums, decision))
+        if len(results) < 2:
+            raise EngineError("the radius reaches neighbors in fewer than two folds; widen it")
+        if self.criterion == "error":
+            priors = np.array([decision.priors for _, decision in results if decision])
+            scores = _fold_errors(np.array([sums for sums, _ in results]), priors)
+        else:
+            scores = np.array(
+                [[self._score(row, decision) for row in sums] for sums, decision in results]
+            )
+        return scores.mean(axis=0), scores.std(axis=0, ddof=1) / len(scores) ** 0.5
 
     def best(self, scores: Array) -> int:
         """The first rule that ties for the best score."""
@@ -74,6 +88,19 @@ class Scorer(NamedTuple):
             return 0
         lowest = np.nanmin(losses)
         return int(np.argmax(losses <= lowest + abs(lowest) * SCORE_TIE))
+
+
+def _fold_errors(hits: Array, priors: Array) -> Array:
+    """Total error rates, folds by rules, from hits that are folds by rules by fields by groups.
+
+    A rare group must keep its prior's weight though some folds lack it, or missing it would look
+    cheap. So it has its mean rate in those, and the folds that have it carry all its variation.
+    """
+    true, _, correct = np.moveaxis(hits, 2, 0)
+    rates, share_with_group = ratio(true - correct, true), (true > 0).mean(axis=0)
+    mean_rates = np.nan_to_num(rates).mean(axis=0) / share_with_group
+    filled = mean_rates + np.nan_to_num(rates - mean_rates) / share_with_group
+    return (np.where(share_with_group == 1, rates, filled) * priors[:, None]).sum(axis=2)
 
 
 def given_folds(sample: Sample, fold: Array) -> Iterator[tuple[Sample, Sample]]:

@@ -117,13 +117,13 @@ def named_rows(
         scope = scope.where(inside)
     if call.weight or not fit.spec.weight or not weigh:
         return *weighted(scope, call.weight), own
-    if inside[scope.rows].all():
-        return scope, fit.sample.weights[places[scope.rows]], own
     try:
         return *weighted(scope, Span.of(fit.spec.weight)), own
     except KnnError as error:
         if error.code != 111:
             raise
+        if inside[scope.rows].all():
+            return scope, fit.sample.weights[places[scope.rows]], own
         workspace.console.hint(
             f"these data lack the fit's weight, {fit.spec.weight}, so each row counts once"
         )

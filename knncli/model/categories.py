@@ -8,7 +8,9 @@ from knncli import limits
 from knncli.data import cells, formats
 from knncli.data.dataset import Dataset, Variable, factorize
 from knncli.engine.arrays import Array
+from knncli.engine.identity import origin
 from knncli.errors import KnnError, Span
+from knncli.language.functions import real
 
 
 def _distinct(variable: Variable, rows: Array | slice) -> tuple[Array, list[Any]]:
@@ -27,17 +29,23 @@ def is_blank(variable: Variable, rows: Array | slice) -> Array:
 
 
 class Categories(NamedTuple):
-    """Numbers or strings in ascending order, each with its value label or else ""."""
+    """Numbers or strings in ascending order, each with its value label or else "".
+
+    `origin` is that of the data that they were found in, for as long as this run lasts.
+    """
 
     values: list[Any]
     value_labels: list[str]
     type: str
+    origin: int | None = None
 
     @staticmethod
     def of(data: Dataset, name: str, rows: Array | slice) -> "Categories":
         variable, labels = data.variables[name], data.labels_of(name)
         values = sorted(set(_distinct(variable, rows)[1]) - {None})
-        return Categories(values, [labels.get(value, "") for value in values], variable.type)
+        return Categories(
+            values, [labels.get(value, "") for value in values], variable.type, origin(data.ids)
+        )
 
     @property
     def is_text(self) -> bool:
@@ -63,12 +71,12 @@ class Categories(NamedTuple):
         return shown
 
     def codes(self, data: Dataset, name: str, rows: Array | slice) -> Array:
-        """Each row's category, as a float: NaN if it is missing, and one past the last if it is
-        new.
-
-        Labels decide where both sides have them, since two files may code one label differently.
-        """
+        """Each row's category, as a float: NaN if it is missing, and one past the last if new."""
         codes, values = _distinct(data.variables[name], rows)
+        return np.array(self._matched(data, name, values), dtype=float)[codes]
+
+    def _matched(self, data: Dataset, name: str, values: list[Any]) -> list[float]:
+        """Labels decide where both sides have them, as two files may code a label differently."""
         labels, new = data.labels_of(name), len(self.values)
         by_value = {value: code for code, value in enumerate(self.values)}
         by_label = (
@@ -76,27 +84,43 @@ class Categories(NamedTuple):
             if self.is_text
             else {text: code for code, text in enumerate(self.value_labels) if text}
         )
-        shared_labels = not by_label.keys().isdisjoint(labels.values())
+        in_use, same_data = set(labels.values()), bool(labels) and self.origin == origin(data.ids)
+        shared_labels = not in_use.isdisjoint(by_label)
 
         def code(value: Any) -> float:
             if value is None:
                 return np.nan
             if isinstance(value, str):
-                number = (
-                    float(value)
-                    if cells.NOTATIONS["."].fits(value)
-                    and value.isascii()
-                    and not set(value) & set(", '")
-                    else None
-                )
-                return by_label.get(value, by_value.get(number, new))
+                return by_label.get(value, by_value.get(real(value), new))
             same = by_value.get(formats.exact(value) if self.is_text else value, new)
-            own_label = self.value_labels[same] if same < new else ""
-            if shared_labels and value in labels and labels[value] != own_label:
-                return by_label.get(labels[value], new if own_label else same)
-            return same
+            old_label = self.value_labels[same] if same < new else ""
+            if not shared_labels or labels.get(value, old_label) == old_label:
+                return same
+            reworded = not old_label or (same_data and old_label not in in_use)
+            return by_label.get(labels[value], same if reworded else new)
 
-        return np.array([code(value) for value in values], dtype=float)[codes]
+        return [code(value) for value in values]
+
+    def as_coded_in(self, data: Dataset, name: str | None) -> tuple["Categories", dict[float, str]]:
+        """These categories under the values that a labelled variable has for them, and all their
+        labels.
+
+        So `predicted != group` is right even in a file that was encoded differently.
+        """
+        if self.is_text or not any(self.value_labels):
+            return self, {}
+        labels = dict(data.labels_of(name)) if name else {}
+        theirs = (
+            dict(zip(self._matched(data, name, list(labels)), labels, strict=True)) if name else {}
+        )
+        values = []
+        for code, (value, label) in enumerate(zip(self.values, self.value_labels, strict=True)):
+            if code not in theirs and value in labels:
+                value = max(taken for taken in [*labels, *self.values] if taken < 2**31) + 1
+            values.append(theirs.get(code, value))
+            if label:
+                labels.setdefault(values[-1], label)
+        return self._replace(values=values), labels
 
     def variable(self, codes: Array) -> Variable:
         """The values for these codes, where -1 is missing."""

@@ -36,6 +36,10 @@ def compare_fits(workspace: Workspace, fits: dict[str, Fit], call: Call) -> Resu
     used &= truths[0] < (first.sample.groups or np.inf)
     if not call.restricted and inside.any():
         used &= inside.all(axis=0)
+    for fit, own in zip(fits.values(), inside, strict=True):
+        if fit.groups is None and fit.spec.radius is not None and used.any():
+            fitted = fit.predict(data, scope.positions[used], None, hint, [], bool(own[used].all()))
+            used[used] = ~np.isnan(fitted[0].values)
     if not used.any():
         raise KnnError(
             "no observations that all the models can score; name held-out rows with if", 2000

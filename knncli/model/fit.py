@@ -1,5 +1,6 @@
 """A fitted model, which answers for rows of any data and searches each row only once."""
 
+import weakref
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knncli.data.dataset import Dataset
+from knncli.engine import identity
 from knncli.engine.arrays import Array
 from knncli.engine.decide import Decision, Prediction, predict
 from knncli.engine.knn import Knn
@@ -15,37 +17,17 @@ from knncli.engine.scores import regression_measures
 from knncli.errors import KnnError
 from knncli.language.varlist import require_numbers
 from knncli.model.categories import Categories
-from knncli.model.predictors import Predictors, column_name
+from knncli.model.predictors import Predictors, column_name, find_column
 from knncli.model.spec import Spec
 from knncli.report.selection import Selection
 
 REMEMBERED_SEARCHES = 6
-PLACE_BITS = 0xFFFFFFFF
 
 
 class Searched(NamedTuple):
     ids: Array
     x: Array
     answers: Answers
-
-
-def _places(known: Array, ids: Array) -> Array:
-    """Where each id stands in `known`, or -1."""
-    if np.array_equal(known, ids):
-        return np.arange(len(ids))
-    order = known.argsort(kind="stable")
-    places = order.take(known[order].searchsorted(ids), mode="clip")
-    return np.where(known[places] == ids, places, -1)
-
-
-def _unchanged(known: Array, places: Array, x: Array) -> Array:
-    """Which rows of x were found, and hold the very bits that they held then."""
-    same = places >= 0
-    if same.any():
-        changed = known.take(places, axis=0).view(np.int64) != x.view(np.int64)
-        if changed.any():
-            same &= ~changed.any(axis=1)
-    return same
 
 
 class Fit:
@@ -60,6 +42,10 @@ class Fit:
         self.selection: Selection | None = None
         self.held_out: dict[str, Sample] = {}
         self._searches: list[Searched] = []
+        # The sample's rows under each identity that they have had, and the last data that lacked
+        # them.
+        self._sample_ids = [self.sample.ids]
+        self._stranger: Callable[[], Array | None] = lambda: None
 
     @property
     def labels(self) -> list[str]:
@@ -92,17 +78,34 @@ class Fit:
 
     def sample_places(self, data: Dataset) -> Array:
         """Each row's place in the estimation sample, or -1."""
-        places = _places(self.sample.ids, data.ids)
-        if (places >= 0).any() or len(data) < len(self.sample.ids):
-            return places
-        # The same file, loaded again, has the same values in the same places.
-        again = _places(self.sample.ids & PLACE_BITS, data.ids & PLACE_BITS)
-        rows = np.flatnonzero(again >= 0)
+        for ids in self._sample_ids:
+            if ((places := identity.places(ids, data.ids)) >= 0).any():
+                return places
+        if self._stranger() is not data.ids and (rows := self._recognized(data)) is not None:
+            self._sample_ids.append(data.ids[rows])
+            return identity.places(self._sample_ids[-1], data.ids)
+        self._stranger = weakref.ref(data.ids)
+        return places
+
+    def _recognized(self, data: Dataset) -> Array | None:
+        """The sample's rows in a file that holds it again: in their old places, or reordered."""
+        if len(data) < len(self.sample.ids):
+            return None
+        known = self.sample.x
         try:
-            same = _unchanged(self.sample.x, again[rows], self.predictors.matrix(data, rows))
+            rows = self.predictors.matrix(data, slice(None))
+            if has_outcome := bool(self.outcome_in(data)):
+                known = np.column_stack([known, self.sample.y])
+                rows = np.column_stack([rows, self.truth(data, slice(None))])
         except KnnError:
-            return places
-        return again if same.all() and len(rows) == len(self.sample.ids) else places
+            return None
+        at = identity.places(*map(identity.place_in_file, (data.ids, self.sample.ids)))
+        if identity.unchanged(rows, at, known).all():
+            return at
+        return identity.same_rows(known, rows) if has_outcome else None
+
+    def outcome_in(self, data: Dataset) -> str | None:
+        return find_column(data, self.spec.outcome)
 
     def in_sample(self, data: Dataset) -> Array:
         return self.sample_places(data) >= 0
@@ -117,7 +120,7 @@ class Fit:
             return rows[places[rows].argsort()] + 1
         if hint:
             hint("neighbors are numbered by their rows in the training file, as it was loaded")
-        return (self.sample.ids & PLACE_BITS) + 1
+        return identity.place_in_file(self.sample.ids) + 1
 
     def usable(self, x: Array) -> Array:
         absent = np.isnan(x)
@@ -148,8 +151,8 @@ class Fit:
             )
         for searched in known:
             if waiting.any():
-                places = _places(searched.ids, ids)
-                rows = np.flatnonzero(waiting & _unchanged(searched.x, places, x))
+                places = identity.places(searched.ids, ids)
+                rows = np.flatnonzero(waiting & identity.unchanged(searched.x, places, x))
                 if len(rows):
                     waiting[rows] = False
                     yield searched, rows, places[rows]
@@ -193,9 +196,12 @@ class Fit:
             )
         places = places[rows]
         found = np.flatnonzero(places >= 0)
-        if not _unchanged(self.sample.x, places, x)[found].all():
+        same = bool(identity.unchanged(self.sample.x, places, x)[found].all())
+        if same and self.outcome_in(data):
+            same = np.array_equal(self.truth(data, rows)[found], self.sample.y[places[found]])
+        if not same:
             raise KnnError(
-                "the predictors have changed since the fit; fit again for leave-one-out results",
+                "the data have changed since the fit; fit again for leave-one-out results",
                 459,
             )
         yield (

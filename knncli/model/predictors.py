@@ -65,7 +65,7 @@ def _terms(data: Dataset, span: Span, outer: Term, depth: int) -> Iterator[tuple
             yield from ((outer._replace(name=found), item) for found in varlist.varlist(data, item))
 
 
-def column_name(data: Dataset, name: str, role: str) -> str:
+def find_column(data: Dataset, name: str) -> str | None:
     """A model's variable in other data: by its name, its header, or its name in another case."""
     if name in data.variables:
         return name
@@ -74,9 +74,13 @@ def column_name(data: Dataset, name: str, role: str) -> str:
         for own, variable in data.variables.items()
         if name.lower() in (own.lower(), variable.header.lower())
     ]
-    if len(alike) != 1:
+    return alike[0] if len(alike) == 1 else None
+
+
+def column_name(data: Dataset, name: str, role: str) -> str:
+    if (found := find_column(data, name)) is None:
         raise KnnError(f"the model's {role} {varlist.not_found(data, Span.of(name)).message}", 111)
-    return alike[0]
+    return found
 
 
 class Predictors(NamedTuple):

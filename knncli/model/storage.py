@@ -9,13 +9,13 @@ import numpy as np
 
 from knncli import __version__
 from knncli.data import files
-from knncli.data.dataset import fresh_ids
+from knncli.engine.identity import fresh_ids, place_in_file
 from knncli.engine.sample import Sample
 from knncli.engine.transform import Transform
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError
 from knncli.model.categories import Categories
-from knncli.model.fit import PLACE_BITS, Fit
+from knncli.model.fit import Fit
 from knncli.model.predictors import Predictors, Term
 from knncli.model.spec import Spec
 from knncli.model.stored import stored_results
@@ -33,10 +33,10 @@ def save_fit(fit: Fit, path: Path, replace: bool) -> None:
         "written_by": f"knncli {__version__}",
         "spec": fit.spec._asdict(),
         "predictors": [
-            {**term._asdict(), "categories": term.categories and term.categories._asdict()}
+            {**term._asdict(), "categories": term.categories and _saved(term.categories)}
             for term in fit.predictors.terms
         ],
-        "groups": fit.groups and fit.groups._asdict(),
+        "groups": fit.groups and _saved(fit.groups),
         "selection": fit.selection and as_json(vars(fit.selection)),
         "measures": as_json(fit.regression_measures),
     }
@@ -45,7 +45,7 @@ def save_fit(fit: Fit, path: Path, replace: bool) -> None:
         "x": x,
         "y": y,
         "weights": weights,
-        "places": ids & PLACE_BITS,
+        "places": place_in_file(ids),
         **fit.estimator.transform._asdict(),
     }
     with files.writing(path, replace) as draft, zipfile.ZipFile(draft, "w") as archive:
@@ -53,6 +53,10 @@ def save_fit(fit: Fit, path: Path, replace: bool) -> None:
         for name, values in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, values, allow_pickle=False)
+
+
+def _saved(categories: Categories) -> dict[str, Any]:
+    return {name: value for name, value in categories._asdict().items() if name != "origin"}
 
 
 def load_fit(path: Path, workers: Workers) -> Fit:

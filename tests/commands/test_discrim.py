@@ -182,6 +182,13 @@ def test_folds_are_stratified_and_seeded():
     assert not tables[0].equals(tables[2])
 
 
+def test_a_rare_group_keeps_its_weight_in_folds_that_lack_it():
+    session = Session(gaussian(60).assign(y=[1] * 3 + [0] * 57))
+    one_out = session.run("discrim knn x*, group(y) k(1 2)")["ktable"].loo[0:1]
+    folded = session.run("discrim knn x*, group(y) k(1) folds(60)")["ktable"].folds
+    assert folded.item() == pytest.approx(one_out.item())
+
+
 def test_zeros_make_mape_undefined():
     session = with_data(x=[1, 2, 4], q=[0, 1, 2])
     assert np.isnan(session.run("knnregress q x, k(1)")["mape"])

@@ -54,6 +54,34 @@ def test_a_new_file_is_not_the_estimation_sample():
     assert failure(session, "estat classtable, looclass").code == 498
 
 
+def test_the_sample_is_recognized_in_a_reordered_file():
+    session = loaded(SAMPLES / "iris.csv")
+    session.run("discrim knn sep* in 11/140, group(species) k(1); estimates store a")
+    before = session.run("estimates compare")["table"]
+    session.run("keep in 11/140; sort seplen; save again; use again")
+    assert session.run("estimates compare")["table"].equals(before)
+    assert session.run("drop in 1; count if e(sample)")["N"] == 129
+
+
+def test_rewording_a_label_keeps_its_group():
+    session = with_data(x=[0, 1, 8, 9], s=list("aabb"))
+    session.run(
+        'encode s, generate(g); discrim knn x, group(g) k(1); label define g 1 "A!", modify'
+    )
+    assert counts(session.run("predict p; assert p == g; estat classtable")) == "2 0 / 0 2"
+
+
+def test_classes_are_not_rounded_to_floats():
+    session = with_data(x=[0, 9], g=[0.1, 0.2])
+    session.run("set type float; discrim knn x, group(g) k(1); predict p")
+    assert column(session, "p") == [0.1, 0.2]
+
+
+def test_leave_one_out_refuses_a_changed_outcome():
+    session = with_data(x=[0, 1, 3], q=[1, 2, 3])
+    assert failure(session, "knnregress q x, k(1); replace q = 100 * q; estat metrics").code == 459
+
+
 def test_predict_names_notes_and_labels():
     session = with_data(x=[0, 1, 10, np.nan], y=[5, 5, 7, 7])
     session.run(
