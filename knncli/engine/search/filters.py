@@ -104,7 +104,7 @@ class Direct(Filter):
     def tile(self, left: Array, right: Array) -> Array:
         # With each variable contiguous, numpy's inner loops run along the points.
         right = np.asfortranarray(right)[None]
-        parts = slices(len(left), 4 * PIECE // right.nbytes)
+        parts = slices(len(left), 8 * PIECE // right.nbytes)
         return np.concatenate([self.distance(left[part, None], right) for part in parts])
 
     def farthest(self, keys: Array, queries: Array) -> Array:

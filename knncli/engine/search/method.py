@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from knncli.engine.arrays import PIECE, Array, evenly, magnitude, slices
+from knncli.engine.arrays import PIECE, evenly, magnitude, slices
 from knncli.engine.errors import EngineError
 from knncli.engine.search.problem import Block, Problem
 from knncli.engine.search.scan import Scan
@@ -17,6 +17,8 @@ ALWAYS_TREE_COLUMNS = 4
 SHORT_SCAN_SECONDS = 0.2
 # What a scan spends on each neighbour, after the sweep.
 SETTLING_SECONDS = 0.25e-6
+# A tree can rule nothing out once neighbours are this share of a typical distance away.
+HOPELESS_NEARNESS = 0.45
 FIRST_CALL_SECONDS = 2e-3
 LONGEST_PART_SECONDS = 0.05
 TRIAL_QUERIES = 16
@@ -40,14 +42,14 @@ def choose(problem: Problem) -> Tree | Scan:
         tree = Tree(problem, embedding)
         tree.build()
         return tree
-    scan = best_scan(problem)
+    scan, nearness = best_scan(problem)
     sweep = count * scan.filter.nanoseconds * (0.6e-9 if problem.self_join else 1.1e-9)
     scan_seconds = sweep + SETTLING_SECONDS * problem.k_points
     building_seconds = count * columns * 30e-9
     worth_a_trial = scan_seconds * len(problem.queries) > max(
         SHORT_SCAN_SECONDS, 15 * building_seconds
     )
-    if embedding and worth_a_trial:
+    if embedding and worth_a_trial and nearness < HOPELESS_NEARNESS:
         tree = Tree(problem, embedding)
         tree.build()
         # A glance rules out a hopeless tree, and warms up for the trial that counts.
@@ -78,29 +80,38 @@ def _trial(tree: Tree, size: int, allowed: float) -> float | None:
     return (time.perf_counter() - started) / tried
 
 
-def best_scan(problem: Problem) -> Scan:
-    """The scan that looks quickest, counting the candidates that a coarse filter lets through."""
-    queries = evenly(len(problem.queries), TRIAL_QUERIES)
+def best_scan(problem: Problem) -> tuple[Scan, float]:
+    """The scan that looks quickest, given the candidates that a coarse filter lets through.
+
+    Also returns how near neighbours are, as a share of the typical distance.
+    """
     count, columns = problem.points.shape
     tried = []
     for keys in problem.measure.filters(problem.queries, problem.points):
         scan = Scan(problem, keys)
+        candidates, nearness = _probe(scan)
         sweeping = count * keys.nanoseconds
-        candidates = _candidates(scan, queries) - 2 * problem.k_points
-        checking = candidates * (50 + 2 * columns)
-        tried.append((sweeping + checking, scan))
+        checking = (candidates - 2 * problem.k_points) * (50 + 2 * columns)
+        tried.append((sweeping + checking, scan, nearness))
         if checking < sweeping:
             break
-    return min(tried, key=lambda trial: trial[0])[1]
+    return min(tried, key=lambda trial: trial[0])[1:]
 
 
-def _candidates(scan: Scan, queries: Array) -> float:
-    """How many points the filter cannot tell from a typical query's neighbours."""
-    k, total = scan.problem.k_points, 0
-    right = scan.filter.right
-    for part in slices(len(queries), 4 * PIECE // len(right)):
-        left = scan.filter.left[queries[part]]
+def _probe(scan: Scan) -> tuple[float, float]:
+    """For a typical query: how many points the filter lets through, and its neighbours' nearness."""
+    k, right = scan.problem.k_points, scan.filter.right
+    sample, candidates, nearness = evenly(len(scan.problem.queries), TRIAL_QUERIES), 0, []
+    for part in slices(len(sample), 4 * PIECE // len(right)):
+        queries, left = sample[part], scan.filter.left[sample[part]]
         keys = np.hstack([scan.filter.tile(left, right[cut]) for cut in slices(len(right), 8192)])
-        bounds = scan.loosen(np.partition(keys, k - 1, axis=1)[:, k - 1], queries[part])
-        total += int(np.count_nonzero(keys <= bounds[:, None]))
-    return total / len(queries)
+        kth = np.partition(keys, k - 1, axis=1)[:, k - 1]
+        candidates += int(np.count_nonzero(keys <= scan.loosen(kth, queries)[:, None]))
+        others = np.sort(keys[:, evenly(len(right), 99)], axis=1)
+        with np.errstate(all="ignore"):
+            near, typical = (
+                scan.filter.farthest(key.astype(float), queries)
+                for key in (kth, others[:, others.shape[1] // 2])
+            )
+            nearness += np.nan_to_num(near / typical).tolist()
+    return candidates / len(sample), sum(nearness) / len(sample)
