@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knncli.engine.search import scan, tree
+from knncli.engine.search import cells, filters, scan, tree
 from knncli.engine.search.problem import Problem
 from knncli.engine.workers import Workers
 from knncli.errors import Span
@@ -47,6 +47,8 @@ def every_method(problem):
         yield tree.Tree(problem, embedding)
     for keys in measure.filters(problem.queries, problem.points):
         yield scan.Scan(problem, keys)
+        if isinstance(keys, filters.Products):
+            yield cells.CellScan(problem, keys)
 
 
 def check(name, rows, queries, k, radius=None):
@@ -76,6 +78,7 @@ def small_tiles(monkeypatch):
     for name, value in {"PIECE": 128, "STRIP": 8, "TILE": 16}.items():
         monkeypatch.setattr(scan, name, value)
     monkeypatch.setattr(tree, "PIECE", 64)
+    monkeypatch.setattr(cells, "PIECE", 32)
 
 
 @pytest.mark.usefixtures("small_tiles")

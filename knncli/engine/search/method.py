@@ -7,6 +7,8 @@ import numpy as np
 
 from knncli.engine.arrays import PIECE, evenly, magnitude, slices
 from knncli.engine.errors import EngineError
+from knncli.engine.search.cells import CellScan
+from knncli.engine.search.filters import Products
 from knncli.engine.search.problem import Block, Problem
 from knncli.engine.search.scan import Scan
 from knncli.engine.search.tree import Tree
@@ -19,6 +21,7 @@ SHORT_SCAN_SECONDS = 0.2
 SETTLING_SECONDS = 0.25e-6
 # A tree can rule nothing out once neighbours are this share of a typical distance away.
 HOPELESS_NEARNESS = 0.45
+SPLITTING_SECONDS = 0.5e-6  # for each point, to make cells
 FIRST_CALL_SECONDS = 2e-3
 LONGEST_PART_SECONDS = 0.05
 TRIAL_QUERIES = 16
@@ -43,25 +46,30 @@ def choose(problem: Problem) -> Tree | Scan:
         tree.build()
         return tree
     scan, nearness = best_scan(problem)
-    sweep = count * scan.filter.nanoseconds * (0.6e-9 if problem.self_join else 1.1e-9)
-    scan_seconds = sweep + SETTLING_SECONDS * problem.k_points
+    queries = len(problem.queries)
+    if embedding is None or nearness > HOPELESS_NEARNESS:
+        return scan
+    scan_seconds = scan.seconds_per_query()
     building_seconds = count * columns * 30e-9
-    worth_a_trial = scan_seconds * len(problem.queries) > max(
-        SHORT_SCAN_SECONDS, 15 * building_seconds
+    if isinstance(scan.filter, Products) and scan_seconds * queries > max(
+        SHORT_SCAN_SECONDS, 8 * count * SPLITTING_SECONDS
+    ):
+        by_cells = CellScan(problem, scan.filter)
+        if (seconds := by_cells.seconds_per_query()) < scan_seconds:
+            scan, scan_seconds = by_cells, seconds
+    scan_seconds += SETTLING_SECONDS * problem.k_points
+    if scan_seconds * queries < max(SHORT_SCAN_SECONDS, 15 * building_seconds):
+        return scan
+    tree = Tree(problem, embedding)
+    tree.build()
+    # A glance rules out a hopeless tree, and warms up for the trial that counts.
+    for size, leeway in ((1, 3), (TRIAL_QUERIES, 1.2)):
+        if (tree_seconds := _trial(tree, size, scan_seconds * leeway)) is None:
+            return scan
+    tree.most_queries = int(
+        np.clip(LONGEST_PART_SECONDS / (tree_seconds or 1e-9), 16, tree.most_queries)
     )
-    if embedding and worth_a_trial and nearness < HOPELESS_NEARNESS:
-        tree = Tree(problem, embedding)
-        tree.build()
-        # A glance rules out a hopeless tree, and warms up for the trial that counts.
-        for size, leeway in ((1, 3), (TRIAL_QUERIES, 1.1)):
-            seconds = _trial(tree, size, scan_seconds * leeway)
-            if seconds is None:
-                return scan
-        tree.most_queries = int(
-            np.clip(LONGEST_PART_SECONDS / (seconds or 1e-9), 16, tree.most_queries)
-        )
-        return tree
-    return scan
+    return tree
 
 
 def _trial(tree: Tree, size: int, allowed: float) -> float | None:
@@ -99,7 +107,7 @@ def best_scan(problem: Problem) -> tuple[Scan, float]:
 
 
 def _probe(scan: Scan) -> tuple[float, float]:
-    """For a typical query: how many points the filter lets through, and its neighbours' nearness."""
+    """For a typical query: how many points get through the filter, and how near they are."""
     k, right = scan.problem.k_points, scan.filter.right
     sample, candidates, nearness = evenly(len(scan.problem.queries), TRIAL_QUERIES), 0, []
     for part in slices(len(sample), 4 * PIECE // len(right)):

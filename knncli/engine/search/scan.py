@@ -39,6 +39,9 @@ class Pairs(NamedTuple):
 
 
 class Scan:
+    # Whether a self-join may visit each pair just once.
+    halves = True
+
     def __init__(self, problem: Problem, keys: Filter) -> None:
         self.problem = problem
         self.filter = keys
@@ -46,6 +49,14 @@ class Scan:
         # A wider first pass costs pairs and saves candidates; this balances the two.
         balance = (problem.k_points * count * NANOSECONDS_PER_CANDIDATE / keys.nanoseconds) ** 0.5
         self.window = min(count, int(max(balance, count / 20, 4 * problem.k_points)))
+        # Few points make small tiles, unless the strips are taller.
+        height = min(max(4 * PIECE // count, STRIP), 8192, 2 * PIECE // problem.k_points)
+        self.height = self.first_pass_height = max(height, 1)
+
+    def seconds_per_query(self) -> float:
+        """A rough forecast for the first pass and the sweep."""
+        pairs = self.window + len(self.problem.points) * (0.5 if self.problem.self_join else 1)
+        return pairs * self.filter.nanoseconds * 1e-9
 
     def loosen(self, kth_keys: Array, queries: Array) -> Array:
         """Given that k points have keys this small, a key that no neighbour exceeds."""
@@ -82,7 +93,7 @@ class Scan:
         found, count, limits = [], 0, None
         for part in slices(len(right), max(TILE * self.filter.breadth, PIECE // len(left))):
             tile = self.filter.tile(left, right[part])
-            limits = _rounded_up(bounds, tile.dtype)[:, None] if limits is None else limits
+            limits = rounded_up(bounds, tile.dtype)[:, None] if limits is None else limits
             flat = np.flatnonzero(tile <= limits)
             count += len(flat)
             if count > STRIP_BUDGET and len(left) > 1:
@@ -123,21 +134,22 @@ class Scan:
             blocks.append(problem.finish(block, problem.limits(block)))
         return blocks
 
+    def candidates(self, queries: Array, bounds: Array) -> Pairs | None:
+        return self.sweep(self.filter.left[queries], self.filter.right, bounds)
+
     def answer(self, part: tuple[Array, Array]) -> list[Block] | None:
-        queries, bounds = part
-        pairs = self.sweep(self.filter.left[queries], self.filter.right, bounds)
-        return pairs and self.settle(queries, pairs)
+        pairs = self.candidates(*part)
+        return pairs and self.settle(part[0], pairs)
 
     def blocks(self, workers: Workers, advance: Advance) -> Iterator[Block]:
         count = len(self.problem.queries)
         queries = np.arange(count)
-        # Few points make small tiles, unless the strips are taller.
-        height = np.clip(4 * PIECE // len(self.problem.points), STRIP, 8192)
-        height = max(1, min(height, 2 * PIECE // self.problem.k_points))
         with workers.sharing(self) as run:
             first_pass = self.window / (self.window + len(self.problem.points))
             found = []
-            for strip in run(Scan.bounds, (queries[part] for part in slices(count, height))):
+            for strip in run(
+                Scan.bounds, (queries[part] for part in slices(count, self.first_pass_height))
+            ):
                 found.append(strip)
                 advance(first_pass * len(strip) / count)
             bounds = np.concatenate(found)
@@ -146,14 +158,12 @@ class Scan:
                 advance(share * (1 - first_pass))
 
             halved = None
-            if self.problem.self_join and not workers.cluster:
+            if self.halves and self.problem.self_join and not workers.cluster:
                 halved = self._half_sweep(bounds, workers, onward)
-            yield from halved or self._whole_sweep(bounds, height, run, onward)
+            yield from halved or self._whole_sweep(bounds, run, onward)
 
-    def _whole_sweep(
-        self, bounds: Array, height: int, run: JobMap, advance: Advance
-    ) -> Iterator[Block]:
-        waiting = np.arange(len(bounds))
+    def _whole_sweep(self, bounds: Array, run: JobMap, advance: Advance) -> Iterator[Block]:
+        waiting, height = np.arange(len(bounds)), self.height
         while len(waiting):
             strips = [waiting[part] for part in slices(len(waiting), height)]
             answers = run(Scan.answer, ((strip, bounds[strip]) for strip in strips))
@@ -217,7 +227,7 @@ class Scan:
         return (block for blocks in workers.map(settle, range(len(groups))) for block in blocks)
 
 
-def _rounded_up(values: Array, dtype: np.dtype) -> Array:
+def rounded_up(values: Array, dtype: np.dtype) -> Array:
     """The values in a key's type, such that no key that passed before now fails."""
     if dtype.kind != "f":
         return np.minimum(values, np.iinfo(dtype).max).astype(dtype)
