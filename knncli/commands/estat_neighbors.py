@@ -20,9 +20,7 @@ def neighbors(workspace: Workspace, call: Call) -> Result:
     scope, _, _ = named_rows(workspace, fit, call, weigh=False)
     prediction, covered = fit.predict(data, scope.rows, fit.decision, hint)
     pieces = []
-    for searched, rows, places in fit.sources(
-        data.ids[scope.rows], fit.predictors.matrix(data, scope.rows)
-    ):
+    for searched, rows, places in fit.sources(data.ids[scope.rows], fit.matrix(data, scope.rows)):
         assert isinstance(searched.answers, Poll)
         row_of = np.full(len(searched.ids), -1)
         row_of[places] = rows

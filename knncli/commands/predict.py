@@ -208,7 +208,7 @@ def _neighbors(
     numbers = np.append(
         fit.row_numbers(data, workspace.console.hint if statistic == "neighbors" else None), np.nan
     )
-    x = fit.predictors.matrix(data, scope.rows, workspace.console.hint)
+    x = fit.matrix(data, scope.rows, workspace.console.hint)
     for searched, rows, places in fit.sources(data.ids[scope.rows], x):
         assert isinstance(searched.answers, Poll)
         neighbors, distances = nearest_rows(searched.answers, count)

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from knncli.engine.arrays import Array, batches
-from knncli.engine.downdate import downdated_neighborhoods
 from knncli.engine.measures import Measure
 from knncli.engine.neighborhoods import Index, Neighborhoods
 from knncli.engine.outcomes import Likelihoods, Means, Medians, Outcome
@@ -60,6 +59,8 @@ class Knn:
 
     @cached_property
     def _downdated(self) -> Neighborhoods:
+        from knncli.engine.downdate import downdated_neighborhoods
+
         whitened = self.transform.apply(self.sample.x)
         return downdated_neighborhoods(
             whitened, self.sample, self.measure, self._depth + 1, self._radius, self.workers

@@ -15,8 +15,11 @@ def ratio(top: Array | float, bottom: Array | float) -> Array:
 
 def confusion(truth: Array, classes: Array, weights: Array, groups: int) -> Array:
     """True groups by classified groups, with a last column for the unclassified."""
-    cells = truth * (groups + 1) + np.where(classes == UNCLASSIFIED, groups, classes)
-    return np.bincount(cells, weights, groups * (groups + 1)).reshape(groups, groups + 1)
+    cells = truth * (groups + 1)
+    cells += classes
+    cells -= UNCLASSIFIED
+    table = np.bincount(cells, weights, groups * (groups + 1)).reshape(groups, groups + 1)
+    return np.roll(table, -1, axis=1)
 
 
 def with_total(rates: Array, priors: Array) -> Array:

@@ -119,6 +119,16 @@ class Workers:
         self.run(copy, slices(len(chosen), PIECE * len(rows) // rows.size))
         return result
 
+    def side_by_side(self, columns: list[Array]) -> Array:
+        """np.column_stack, a cache-sized piece at a time."""
+        result = np.empty((len(columns[0]), len(columns)))
+
+        def turn(part: slice) -> None:
+            result[part] = np.array([column[part] for column in columns]).T
+
+        self.run(turn, slices(len(result), PIECE // len(columns)))
+        return result
+
     @contextmanager
     def sharing(self, job: object) -> Iterator[JobMap]:
         """Hand `job` to every worker once, for any number of maps over its parts."""

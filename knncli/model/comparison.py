@@ -31,7 +31,7 @@ def compare_fits(workspace: Workspace, fits: dict[str, Fit], call: Call) -> Resu
     inside = np.array([fit.in_sample(data)[scope.rows] for fit in fits.values()])
     truths = [fit.truth(data, scope.rows) for fit in fits.values()]
     used = np.logical_and.reduce(
-        [fit.usable(fit.predictors.matrix(data, scope.rows)) for fit in fits.values()]
+        [fit.usable(fit.matrix(data, scope.rows)) for fit in fits.values()]
     )
     used &= truths[0] < (first.sample.groups or np.inf)
     if not call.restricted and inside.any():

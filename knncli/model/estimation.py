@@ -86,7 +86,7 @@ class _Estimation:
 
     def _sample(self, rows: Array, weights: Array, groups: Categories | None, name: str) -> Sample:
         chosen = slice(None) if len(rows) == len(self.data) else rows
-        x = self.predictors.matrix(self.data, chosen, self.hint)
+        x = self.predictors.matrix(self.data, chosen, self.workspace.workers, self.hint)
         if groups is None:
             return Sample(
                 x,
@@ -140,12 +140,9 @@ class _Estimation:
         stream = self.workspace.random
         spec = spec._replace(seed=int((stream.bits if draws else stream.peek)(1)[0]))
         with self.predictors.naming_singular_columns(groups):
-            fit = Fit(
-                spec,
-                self.predictors,
-                groups,
-                spec.estimator(self.predictors, sample, self.workspace.workers),
-            )
+            workers = self.workspace.workers
+            estimator = spec.estimator(self.predictors, sample, workers)
+            fit = Fit(spec, self.predictors, groups, estimator, workers)
             fit.held_out = samples
             if len(self.ks) > 1 or self.options.keys() & {"folds", "validation", "select"}:
                 self._choose_k(fit, training, meanings)

@@ -14,6 +14,7 @@ from knncli.engine.decide import Decision, Prediction, predict
 from knncli.engine.knn import Knn
 from knncli.engine.sample import Answers, Estimator, Sample
 from knncli.engine.scores import regression_measures
+from knncli.engine.workers import Workers
 from knncli.errors import KnnError
 from knncli.language.varlist import require_numbers
 from knncli.model.categories import Categories
@@ -32,12 +33,18 @@ class Searched(NamedTuple):
 
 class Fit:
     def __init__(
-        self, spec: Spec, predictors: Predictors, groups: Categories | None, estimator: Estimator
+        self,
+        spec: Spec,
+        predictors: Predictors,
+        groups: Categories | None,
+        estimator: Estimator,
+        workers: Workers,
     ) -> None:
         self.spec = spec
         self.predictors = predictors
         self.groups = groups
         self.estimator = estimator
+        self.workers = workers
         self.sample = estimator.sample
         self.selection: Selection | None = None
         self.held_out: dict[str, Sample] = {}
@@ -93,7 +100,7 @@ class Fit:
             return None
         known = self.sample.x
         try:
-            rows = self.predictors.matrix(data, slice(None))
+            rows = self.matrix(data, slice(None))
             if has_outcome := bool(self.outcome_in(data)):
                 known = np.column_stack([known, self.sample.y])
                 rows = np.column_stack([rows, self.truth(data, slice(None))])
@@ -121,6 +128,11 @@ class Fit:
         if hint:
             hint("neighbors are numbered by their rows in the training file, as it was loaded")
         return identity.place_in_file(self.sample.ids) + 1
+
+    def matrix(
+        self, data: Dataset, rows: Array | slice, hint: Callable[[str], None] = lambda text: None
+    ) -> Array:
+        return self.predictors.matrix(data, rows, self.workers, hint)
 
     def usable(self, x: Array) -> Array:
         absent = np.isnan(x)
@@ -171,7 +183,7 @@ class Fit:
         update: bool = True,
     ) -> tuple[Prediction, Array]:
         """The prediction, with the posteriors of `groups`, and which of the rows it covers."""
-        x, groups = self.predictors.matrix(data, rows, hint), groups or []
+        x, groups = self.matrix(data, rows, hint), groups or []
         result, covered = Prediction.blank(len(x), decision, groups), np.zeros(len(x), dtype=bool)
         sources = (
             self._left_out(data, rows, x, update) if leave_out else self.sources(data.ids[rows], x)

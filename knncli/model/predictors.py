@@ -9,8 +9,9 @@ import numpy as np
 
 from knncli import limits
 from knncli.data.dataset import Dataset
-from knncli.engine.arrays import PIECE, Array, slices
+from knncli.engine.arrays import Array
 from knncli.engine.errors import SingularError
+from knncli.engine.workers import Workers
 from knncli.errors import KnnError, Span, counted
 from knncli.language import varlist, words
 from knncli.language.varlist import require_numbers
@@ -109,7 +110,7 @@ class Predictors(NamedTuple):
         return Predictors(terms)
 
     def matrix(
-        self, data: Dataset, rows: Array | slice, hint: Callable[[str], None] = lambda text: None
+        self, data: Dataset, rows: Array | slice, workers: Workers, hint: Callable[[str], None]
     ) -> Array:
         columns = []
         for term in self.terms:
@@ -126,12 +127,7 @@ class Predictors(NamedTuple):
                     f"{name} has a level unseen in training in {counted(unseen, 'row')}; "
                     "all its indicators are 0 there"
                 )
-        x = np.empty((len(columns[0]), len(columns)))
-        for part in slices(
-            len(x), PIECE // len(columns)
-        ):  # turned a piece at a time, within the cache
-            x[part] = np.array([column[part] for column in columns]).T
-        return x
+        return workers.side_by_side(columns)
 
     @contextmanager
     def naming_singular_columns(self, groups: Categories | None) -> Iterator[None]:

@@ -101,7 +101,9 @@ def _rebuilt(document: dict[str, Any], arrays: dict[str, Any], workers: Workers)
     )
     transform = Transform(*(arrays[name] for name in Transform._fields))
     _check(spec, predictors, sample, transform)
-    fit = Fit(spec, predictors, groups, spec.estimator(predictors, sample, workers, transform))
+    fit = Fit(
+        spec, predictors, groups, spec.estimator(predictors, sample, workers, transform), workers
+    )
     fit.regression_measures = {
         rows: {name: _number(value) for name, value in measures.items()}
         for rows, measures in document["measures"].items()

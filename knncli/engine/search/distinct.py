@@ -100,13 +100,17 @@ def distinct(
         keys[part] |= row_hashes(content[part]) >> np.uint64(CELL_BITS)
 
     workers.run(make_keys, slices(count, max(PIECE // rows.shape[1], 4096)))
-    order, keys = np.argsort(keys), np.sort(keys)
+    order = keys.argsort()
+    keys.sort()
     is_first = np.append(True, keys[1:] != keys[:-1])
     repeats = np.flatnonzero(~is_first)
-    for part in slices(len(repeats), PIECE // rows.shape[1]):
+
+    def confirm(part: slice) -> None:
         these, before = (content.take(order[repeats[part] - back], axis=0) for back in (0, 1))
         if (differing := these != before).any():
             is_first[repeats[part]] = differing.any(axis=1)
+
+    workers.run(confirm, slices(len(repeats), PIECE // 2 // rows.shape[1]))
     starts = np.flatnonzero(np.append(is_first, True))
     firsts = starts[:-1] if len(repeats) else slice(None)
     return Distinct(

@@ -72,7 +72,9 @@ class Tree:
         return found.astype(np.intp), self.embedding.floor(distances[:, -1])
 
     def parts(self, queries: Array, width: int) -> list[Part]:
-        size = min(4 * PIECE // (width * self.places.shape[1]), self.most_queries)
+        # A small job is still cut in a few, so that threads can share it.
+        most = min(self.most_queries, max(len(queries) // 4, 64_000 // width))
+        size = min(4 * PIECE // (width * self.places.shape[1]), most)
         return [Part(queries[part], width) for part in slices(len(queries), size)]
 
     def answer(self, part: Part) -> tuple[Block, Array]:
