@@ -33,7 +33,8 @@ def posterior_error_rates(winning: Array, sizes: Array, priors: Array, stratifie
     present = np.where(sizes > 0, priors, 0)
     present = present / (present.sum() or 1)
     shares = present / np.maximum(sizes, 1) if stratified else np.full(len(sizes), 1 / sizes.sum())
-    return with_total(1 - ratio(shares @ winning[:, : len(sizes)], present), priors)
+    rates = 1 - ratio(shares @ winning[:, : len(sizes)], present)
+    return with_total(np.where(np.abs(rates) < 1e-13, 0, rates), priors)  # or 0 prints as -2.22e-16
 
 
 class Hits(NamedTuple):

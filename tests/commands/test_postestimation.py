@@ -171,6 +171,12 @@ def test_a_held_out_row_is_not_misclassified_by_leave_one_out():
     assert len(session.run("estat list in 1/5, misclassified classification(looclass)")["obs"]) == 0
 
 
+def test_a_perfect_group_has_a_posterior_error_rate_of_zero():
+    session = loaded(SAMPLES / "iris.csv")
+    session.run("discrim knn pet* [fw=2], group(species) k(3)")
+    assert session.run("estat errorrate, pp")["erate_unstrat"].setosa.item() == 0
+
+
 def test_an_absent_group_has_no_rate():
     session = with_data(x=[0, 5, 10, 1, 4], y=[1, 2, 3, 1, 1])
     rates = session.run("discrim knn x in 1/3, group(y) k(1); estat errorrate in 4/5")[
