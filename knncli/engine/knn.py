@@ -120,8 +120,9 @@ class Poll:
             counted = []
             for part in batches(outcome.line_costs(block)):
                 ballot = Ballot(block.lines(part), found.index, self.leave_out)
+                estimates = outcome.counter(ballot.block, found.queries)
                 for number, rule in enumerate(rules):
-                    for estimate in outcome.estimates(ballot.count(rule), found.queries):
+                    for estimate in estimates(ballot.count(rule)):
                         counted.append((number, summarize(estimate)))
             return counted
 

@@ -1,16 +1,18 @@
 """From votes to estimates: a likelihood for each group, a mean or a median."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 
 from knncli.engine.arrays import PIECE, Array, expand, gather, slices
-from knncli.engine.neighborhoods import Index
+from knncli.engine.neighborhoods import Index, Members
 from knncli.engine.sample import Estimate
 from knncli.engine.search.distinct import Distinct
 from knncli.engine.search.problem import Block
 from knncli.engine.votes import Votes
+
+Counter = Callable[[Votes], Iterator[Estimate]]
 
 
 class Outcome:
@@ -27,17 +29,29 @@ class Outcome:
         sizes = starts[block.neighbors + 1] - starts[block.neighbors]
         return sizes.sum(axis=1) + self.index.sample.groups
 
-    def estimates(self, votes: Votes, queries: Distinct) -> Iterator[Estimate]:
+    def counter(self, block: Block, queries: Distinct) -> Counter:
+        """What turns the block's votes, under any rule, into estimates."""
         raise NotImplementedError
 
-    def _members_of(self, points: Array, votes: Array) -> tuple[Array, Array, Array]:
-        """For each member of each entry: its line, its place in `members`, and its vote."""
-        lines, width = points.shape
-        member, entry = expand(self.members.starts, points.ravel("F"))
-        line, votes = np.tile(np.arange(lines), width), votes.ravel("F")
-        if len(entry) > len(line):
-            line, votes = line[entry], votes[entry]
-        return line, member, self.members.weights.take(member) * votes
+
+class Voters:
+    """The members behind a table of points, column by column, so that a smaller k is a prefix."""
+
+    def __init__(self, members: Members, points: Array) -> None:
+        self.lines = len(points)
+        self.member, self.entry = expand(members.starts, points.ravel("F"))
+        self.line = np.tile(np.arange(self.lines), points.shape[1])
+        self.one_each = len(self.entry) == points.size
+        if not self.one_each:
+            self.line = self.line[self.entry]
+        self.weights = members.weights.take(self.member)
+
+    def weighted(self, votes: Array) -> Array:
+        """The vote of each member of the first columns, as many as `votes` has."""
+        flat = votes.ravel("F")
+        if not self.one_each:
+            flat = flat[self.entry[: self.entry.searchsorted(len(flat))]]
+        return self.weights[: len(flat)] * flat
 
 
 class Likelihoods(Outcome):
@@ -48,17 +62,30 @@ class Likelihoods(Outcome):
         self.groups = index.sample.groups
         self.sizes = np.maximum(index.sample.group_sizes(), 1)
 
-    def _tally(self, points: Array, votes: Array) -> Array:
-        line, member, weights = self._members_of(points, votes)
-        cells = self.members.outcomes.take(member) * len(points) + line
-        return np.bincount(cells, weights, self.groups * len(points)).reshape(self.groups, -1)
+    def _tallier(self, points: Array) -> Callable[[Array], Array]:
+        """From votes for these points to their sums, groups by lines."""
+        voters = Voters(self.members, points)
+        cells = self.members.outcomes.take(voters.member) * voters.lines + voters.line
 
-    def estimates(self, votes: Votes, queries: Distinct) -> Iterator[Estimate]:
-        block = votes.block
-        tally = self._tally(block.neighbors, votes.votes)
+        def tally(votes: Array) -> Array:
+            weights = voters.weighted(votes)
+            sums = np.bincount(cells[: len(weights)], weights, self.groups * voters.lines)
+            return sums.reshape(self.groups, -1)
+
+        return tally
+
+    def counter(self, block: Block, queries: Distinct) -> Counter:
+        return partial(
+            self._estimates, self._tallier(block.neighbors), *queries.rows_of(block.queries)
+        )
+
+    def _estimates(
+        self, tallier: Callable[[Array], Array], all_rows: Array, all_lines: Array, votes: Votes
+    ) -> Iterator[Estimate]:
+        tally = tallier(votes.votes)
         if votes.own_vote is not None:
-            at_home = self._tally(block.queries[:, None], np.ones(len(block.queries)))
-        all_rows, all_lines = queries.rows_of(block.queries)
+            own = votes.block.queries[:, None]
+            at_home = self._tallier(own)(np.ones(own.shape))
         for part in slices(len(all_rows), PIECE // self.groups):
             rows, lines = all_rows[part], all_lines[part]
             counts, twins = tally.take(lines, axis=1), None
@@ -95,9 +122,11 @@ class Means(Outcome):
     def line_costs(self, block: Block) -> Array:
         return np.full(len(block.queries), block.neighbors.shape[1])
 
-    def estimates(self, votes: Votes, queries: Distinct) -> Iterator[Estimate]:
+    def counter(self, block: Block, queries: Distinct) -> Counter:
+        return partial(self._estimates, *queries.rows_of(block.queries))
+
+    def _estimates(self, rows: Array, lines: Array, votes: Votes) -> Iterator[Estimate]:
         block, copies = votes.block, self.index.copies
-        rows, lines = queries.rows_of(block.queries)
         total = np.einsum("ij,ij->i", votes.votes, gather(self.sums, block.neighbors))[lines]
         weight = np.einsum("ij,ij->i", votes.votes, gather(copies, block.neighbors))[lines]
         if votes.own_vote is not None:
@@ -114,15 +143,18 @@ class Medians(Outcome):
         super().__init__(index)
         self.levels, self.ranks = np.unique(self.members.outcomes, return_inverse=True)
 
-    def estimates(self, votes: Votes, queries: Distinct) -> Iterator[Estimate]:
+    def counter(self, block: Block, queries: Distinct) -> Counter:
+        return partial(self._estimates, *queries.rows_of(block.queries))
+
+    def _estimates(self, rows: Array, lines: Array, votes: Votes) -> Iterator[Estimate]:
         points, cast = votes.block.neighbors, votes.votes
-        rows, lines = queries.rows_of(votes.block.queries)
         own_vote, own_value = np.zeros(len(rows)), np.full(len(rows), np.inf)
         if votes.own_vote is not None:
             points = np.column_stack([points, votes.block.queries])
             cast = np.column_stack([cast, votes.own_vote])
             own_vote, own_value = votes.own_vote[lines], self.index.sample.y[rows]
-        line, member, weights = self._members_of(points, cast)
+        voters = Voters(self.members, points)
+        line, member, weights = voters.line, voters.member, voters.weighted(cast)
         order = np.argsort(line * len(self.levels) + self.ranks[member])
         values, running = self.members.outcomes[member[order]], np.cumsum(weights[order])
         ends = running[np.cumsum(np.bincount(line)) - 1]
