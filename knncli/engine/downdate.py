@@ -69,7 +69,7 @@ class Downdate(NamedTuple):
         return kept * np.sqrt(self.shrink[rows]) * (1 - 1e-11)
 
 
-class _Search:
+class DowndatedSearch:
     def __init__(
         self,
         whitened: Array,
@@ -79,6 +79,7 @@ class _Search:
         radius: float | None,
         workers: Workers,
     ) -> None:
+        self.workers = workers
         group, groups = pooling_groups(sample)
         # Equal rows of different groups see different metrics, so they stay apart.
         self.index = Index(sample, measure, distinct(whitened, workers, apart=group))
@@ -93,23 +94,22 @@ class _Search:
             measure, points, self.index.copies, points, np.arange(len(points)), k, radius
         )
 
-    def blocks(self, workers: Workers, advance: Advance) -> Iterator[Block]:
+    def neighborhoods(self) -> Neighborhoods:
+        return Neighborhoods(self.index, self.index.distinct, self.workers, self._blocks)
+
+    def _blocks(self, advance: Advance) -> Iterator[Block]:
         count = len(self.problem.points)
         waiting, wanted = np.arange(count), self.problem.k + 3
         while len(waiting):
             unsettled = []
-            for block, rest in workers.map(
-                self._refine, self._candidates(waiting, wanted, workers)
-            ):
+            for block, rest in self.workers.map(self._refine, self._candidates(waiting, wanted)):
                 unsettled.append(rest)
                 advance(len(block.queries) / count)
                 if len(block.queries):
                     yield block
             waiting, wanted = np.sort(np.concatenate(unsettled)), wanted * 4
 
-    def _candidates(
-        self, rows: Array, wanted: int, workers: Workers
-    ) -> Iterator[tuple[Block, Array]]:
+    def _candidates(self, rows: Array, wanted: int) -> Iterator[tuple[Block, Array]]:
         """Pieces of candidates, with the old distance that no other point is nearer than."""
         measure, points = self.problem.measure, self.problem.points
         count, columns = points.shape
@@ -124,7 +124,7 @@ class _Search:
             return
         queries = points if len(rows) == count else points[rows]
         for found in search(
-            Problem(measure, points, np.ones(count), queries, rows, wanted), workers
+            Problem(measure, points, np.ones(count), queries, rows, wanted), self.workers
         ):
             for part in slices(len(found.queries), PIECE // (found.neighbors.shape[1] * columns)):
                 block = found.lines(part)
@@ -143,17 +143,3 @@ class _Search:
         if isinstance(measure, Minkowski):
             settled |= limits < floor * self.downdate.least_stretch(rows, measure.power)
         return self.problem.finish(block.lines(settled), limits[settled]), rows[~settled]
-
-
-def downdated_neighborhoods(
-    whitened: Array,
-    sample: Sample,
-    measure: Measure,
-    k: int,
-    radius: float | None,
-    workers: Workers,
-) -> Neighborhoods:
-    job = _Search(whitened, sample, measure, k, radius, workers)
-    return Neighborhoods(
-        job.index, job.index.distinct, workers, lambda advance: job.blocks(workers, advance)
-    )

@@ -59,12 +59,12 @@ class Knn:
 
     @cached_property
     def _downdated(self) -> Neighborhoods:
-        from knncli.engine.downdate import downdated_neighborhoods
+        from knncli.engine.downdate import DowndatedSearch
 
         whitened = self.transform.apply(self.sample.x)
-        return downdated_neighborhoods(
+        return DowndatedSearch(
             whitened, self.sample, self.measure, self._depth + 1, self._radius, self.workers
-        )
+        ).neighborhoods()
 
     @property
     def has_searched_itself(self) -> bool:

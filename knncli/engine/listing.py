@@ -68,9 +68,8 @@ def nearest_rows(poll: Poll, k: int) -> tuple[Array, Array]:
     A row of weight w fills w places. Places that stay empty, as under a radius, hold -1 and NaN.
     """
     found, model = poll.neighborhoods, poll.model
-    points, order, starts, *_ = found.index.distinct
-    point = np.repeat(np.arange(len(points)), np.diff(starts))
-    order = order[np.lexsort((order, point))]
+    starts = found.index.distinct.starts
+    order = found.index.distinct.point_of_rows().argsort(kind="stable")
     neighbors = np.full((len(found.queries.points), k), -1)
     distances = np.full(neighbors.shape, np.nan)
 

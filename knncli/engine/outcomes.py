@@ -113,7 +113,17 @@ class Likelihoods(Outcome):
         return nearest <= self.index.measure.reach(nearest.min(axis=0))
 
 
-class Means(Outcome):
+class Averages(Outcome):
+    """A fitted value for each row."""
+
+    def counter(self, block: Block, queries: Distinct) -> Counter:
+        return partial(self._estimates, *queries.rows_of(block.queries))
+
+    def _estimates(self, rows: Array, lines: Array, votes: Votes) -> Iterator[Estimate]:
+        raise NotImplementedError
+
+
+class Means(Averages):
     def __init__(self, index: Index) -> None:
         super().__init__(index)
         starts, outcomes, weights = self.members
@@ -121,9 +131,6 @@ class Means(Outcome):
 
     def line_costs(self, block: Block) -> Array:
         return np.full(len(block.queries), block.neighbors.shape[1])
-
-    def counter(self, block: Block, queries: Distinct) -> Counter:
-        return partial(self._estimates, *queries.rows_of(block.queries))
 
     def _estimates(self, rows: Array, lines: Array, votes: Votes) -> Iterator[Estimate]:
         block, copies = votes.block, self.index.copies
@@ -136,15 +143,12 @@ class Means(Outcome):
         yield Estimate(rows, total / np.where(weight > 0, weight, np.nan))
 
 
-class Medians(Outcome):
+class Medians(Averages):
     """The value with half the vote on each side, or the midpoint of two such values."""
 
     def __init__(self, index: Index) -> None:
         super().__init__(index)
         self.levels, self.ranks = np.unique(self.members.outcomes, return_inverse=True)
-
-    def counter(self, block: Block, queries: Distinct) -> Counter:
-        return partial(self._estimates, *queries.rows_of(block.queries))
 
     def _estimates(self, rows: Array, lines: Array, votes: Votes) -> Iterator[Estimate]:
         points, cast = votes.block.neighbors, votes.votes
