@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from knncli.errors import KnnError
 
 if TYPE_CHECKING:
-    from knncli.api import Results, Session
+    from knncli.session import Results, Session
 
 __version__ = "1.0.0"
 __all__ = ["KnnError", "Results", "Session"]
@@ -15,6 +15,6 @@ def __getattr__(name: str) -> Any:
     """The Python interface loads on first use, so that the command line starts without pandas."""
     if name not in __all__:
         raise AttributeError(f"module 'knncli' has no attribute {name!r}")
-    from knncli import api
+    from knncli import session
 
-    return getattr(api, name)
+    return getattr(session, name)

@@ -1,3 +1,3 @@
-from knncli.cli import main
+from knncli.cli.main import main
 
 main()

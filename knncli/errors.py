@@ -1,9 +1,61 @@
 """The one error type for a user's mistake, and the span of text that it can point at."""
 
 from collections.abc import Iterable
+from enum import IntEnum
 from typing import NamedTuple, SupportsFloat
 
 SHOWN_WIDTH = 100
+
+
+class ReturnCode(IntEnum):
+    """Stata's numbers for kinds of failure, which scripts read in `_rc`."""
+
+    BREAK = 1
+    UNSAVED_DATA = 4
+    NOT_SORTED = 5
+    WRONG_KIND = 7
+    ASSERTION_FALSE = 9
+    REQUIRED = 100
+    NOT_ALLOWED = 101
+    TOO_FEW_VARIABLES = 102
+    TOO_MANY_VARIABLES = 103
+    FILES_DISAGREE = 106
+    NOT_A_STRING = 107
+    TYPE_MISMATCH = 109
+    ALREADY_DEFINED = 110
+    NOT_FOUND = 111
+    INVALID_FORMAT = 120
+    INVALID_NUMLIST = 121
+    NUMLIST_TOO_SHORT = 122
+    UNBALANCED = 132
+    UNKNOWN_FUNCTION = 133
+    NO_SUCH_FOLDER = 170
+    LABEL_EXISTS = 180
+    NOT_LABELED = 182
+    OPTIONS_CONFLICT = 184
+    NOT_WITH_BY = 190
+    SYNTAX = 198
+    UNKNOWN_COMMAND = 199
+    NO_ESTIMATES = 301
+    WRONG_ESTIMATES = 321
+    FRACTIONAL_WEIGHTS = 401
+    NEGATIVE_WEIGHTS = 402
+    AMBIGUOUS_DATA = 459
+    CANNOT_COMPUTE = 498
+    CONFORMABILITY = 503
+    SINGULAR = 506
+    FILE_NOT_FOUND = 601
+    FILE_EXISTS = 602
+    FILE_FAILED = 603
+    LOG_OPEN = 604
+    NO_LOG = 606
+    FILE_UNREADABLE = 610
+    UNEXPECTED_END = 612
+    ALREADY_PRESERVED = 621
+    NOTHING_PRESERVED = 622
+    OUT_OF_MEMORY = 909
+    PAST_LIMIT = 1000
+    NO_OBSERVATIONS = 2000
 
 
 class Span(NamedTuple):
@@ -35,10 +87,12 @@ class Span(NamedTuple):
 class KnnError(Exception):
     """A command failed. `code` is Stata's return code, and `location` the do-file and line."""
 
-    def __init__(self, message: str, code: int = 198, span: Span | None = None) -> None:
+    def __init__(
+        self, message: str, code: int = ReturnCode.SYNTAX, span: Span | None = None
+    ) -> None:
         super().__init__(message)
         self.message = message
-        self.code = code
+        self.code = int(code)
         self.span = span
         self.location = ""
 

@@ -1,6 +1,6 @@
 """Limits, set well above real use so that a runaway input is refused at once. See man/limits.md."""
 
-from knncli.errors import KnnError, Span
+from knncli.errors import KnnError, ReturnCode, Span
 
 EXPRESSION_DEPTH = 100
 NESTING = 100  # do-files, blocks and prefixes, together
@@ -20,4 +20,4 @@ TOTAL_WEIGHT = 2**53
 def check(amount: float, limit: int, what: str, advice: str = "", span: Span | None = None) -> None:
     if amount > limit:
         message = f"too many {what}: the limit is {limit:,}"
-        raise KnnError(f"{message}; {advice}" if advice else message, 1000, span)
+        raise KnnError(f"{message}; {advice}" if advice else message, ReturnCode.PAST_LIMIT, span)

@@ -1,1 +1,1 @@
-"""The dataset, and reading and writing files."""
+"""The dataset, which is never changed in place."""

@@ -10,7 +10,7 @@ import numpy as np
 from knncli.data import missing, names
 from knncli.data.dataset import Dataset, Variable, factorize
 from knncli.engine.arrays import Array
-from knncli.errors import KnnError
+from knncli.errors import KnnError, ReturnCode
 
 MISSING_WORDS = frozenset(
     [
@@ -190,7 +190,7 @@ class TextColumn:
             raise KnnError(
                 f'{locate(cell)}: "{cell}" could mean {one} or {other}; say which, by importing '
                 'with decimalseparator(".") or decimalseparator(",")',
-                610,
+                ReturnCode.FILE_UNREADABLE,
             )
         notation = self.notations[decimal if decimal and decimal in self.marks else self.marks[0]]
         numbers = np.array([_number(cell, notation) for cell in self.cells], dtype=float)
@@ -199,7 +199,7 @@ class TextColumn:
             raise KnnError(
                 f'{locate(cell)}: "{cell}" is infinite or too large; to read it as missing, '
                 f"use --missing={cell} or missing({cell})",
-                610,
+                ReturnCode.FILE_UNREADABLE,
             )
         return Variable.of(numbers[self.codes]), {}
 

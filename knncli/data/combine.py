@@ -5,7 +5,7 @@ import numpy as np
 from knncli import limits
 from knncli.data.dataset import Dataset, Variable, wider_type
 from knncli.engine.identity import fresh_ids
-from knncli.errors import KnnError
+from knncli.errors import KnnError, ReturnCode
 
 
 def _blanks(like: Variable, count: int) -> Variable:
@@ -33,7 +33,7 @@ def appended(top: Dataset, bottom: Dataset, force: bool = False) -> Dataset:
                 raise KnnError(
                     f"variable {name} is {kinds[0]} in memory but {kinds[1]} in the file; "
                     "import both with stringcols(), or convert one with tostring or destring",
-                    106,
+                    ReturnCode.FILES_DISAGREE,
                 )
         if upper and lower:
             _check_labels(top, bottom, name)
@@ -60,5 +60,5 @@ def _check_labels(top: Dataset, bottom: Dataset, name: str) -> None:
                 f'"{label}" is coded {codes[label]:g} in memory but {code:g} in the file, for '
                 "variable "
                 f"{name}; decode it in both, append, and then encode",
-                106,
+                ReturnCode.FILES_DISAGREE,
             )

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from knncli.data import missing
-from knncli.errors import KnnError, Span
+from knncli.errors import KnnError, ReturnCode, Span
 
 FORMAT = re.compile(
     r"%([-~]?)(?:(0?)([0-9]{1,4})(?:(?:[.,]([0-9]{1,2}))?([efg])(c?)|(s))|(t[a-zA-Z]|d)\S*)"
@@ -93,10 +93,14 @@ def parse_format(text: str, of: str | None = None, span: Span | None = None) -> 
     """`of` insists on a format for a "number" or a "string"."""
     match = FORMAT.fullmatch(text)
     if not match:
-        raise KnnError(f"invalid %format {text}; write it like %9.2f, %9.0g or %10s", 120, span)
+        raise KnnError(
+            f"invalid %format {text}; write it like %9.2f, %9.0g or %10s",
+            ReturnCode.INVALID_FORMAT,
+            span,
+        )
     alignment, zeros, width, decimals, kind, commas, string, date = match.groups()
     if of and bool(string) != (of == "string"):
-        raise KnnError(f"{text} is not a format for a {of}", 120, span)
+        raise KnnError(f"{text} is not a format for a {of}", ReturnCode.INVALID_FORMAT, span)
     return Format(
         kind or string or date,
         int(width or 9),

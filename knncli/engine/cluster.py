@@ -7,7 +7,7 @@ from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
-from knncli.engine.errors import EngineError
+from knncli.engine.failures import EngineError
 from knncli.engine.workers import JobMap, in_order
 
 PATIENCE_SECONDS = 10

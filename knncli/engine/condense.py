@@ -4,8 +4,8 @@ import numpy as np
 
 from knncli.engine.arrays import Array, slices
 from knncli.engine.decide import POSTERIOR_TIE, UNCLASSIFIED
+from knncli.engine.distinct import distinct
 from knncli.engine.knn import Knn
-from knncli.engine.search.distinct import distinct
 from knncli.engine.search.method import search
 from knncli.engine.search.problem import Problem
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from knncli.engine.arrays import Array
+from knncli.engine.distinct import scramble
 from knncli.engine.identity import place_in_file
 from knncli.engine.sample import Answers, Estimate
-from knncli.engine.search.distinct import scramble
 
 POSTERIOR_TIE = 1e-12
 UNCLASSIFIED = -1

@@ -12,11 +12,11 @@ import numpy as np
 
 from knncli.engine import moments
 from knncli.engine.arrays import PIECE, Array, slices
-from knncli.engine.errors import EngineError
+from knncli.engine.distinct import distinct
+from knncli.engine.failures import EngineError
 from knncli.engine.measures import Measure, Minkowski
 from knncli.engine.neighborhoods import Index, Neighborhoods
 from knncli.engine.sample import Sample
-from knncli.engine.search.distinct import distinct
 from knncli.engine.search.method import search
 from knncli.engine.search.problem import Block, Problem, sorted_block
 from knncli.engine.transform import pooling_groups

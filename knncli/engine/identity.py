@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from knncli.engine.arrays import Array, run_starts
-from knncli.engine.search.distinct import row_hashes
+from knncli.engine.distinct import row_hashes
 
 _PLACE_BITS = 32
 _origins = itertools.count()

@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from knncli.engine.arrays import Array, batches
+from knncli.engine.distinct import distinct
 from knncli.engine.measures import Measure
 from knncli.engine.neighborhoods import Index, Neighborhoods
 from knncli.engine.outcomes import Likelihoods, Means, Medians, Outcome
 from knncli.engine.sample import Estimate, Sample
-from knncli.engine.search.distinct import distinct
 from knncli.engine.search.problem import Block
 from knncli.engine.transform import Recipe, Transform, learn
 from knncli.engine.votes import Ballot, Rule

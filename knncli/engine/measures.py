@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from knncli.engine import filters
 from knncli.engine.arrays import Array, magnitude, power_of_two
-from knncli.engine.search import filters
 
 RELATIVE_TIE = 1e-9
 ABSOLUTE_TIE = 1e-12

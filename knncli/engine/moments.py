@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knncli.engine.arrays import Array, power_of_two
-from knncli.engine.errors import SingularError
+from knncli.engine.failures import SingularError
 
 # The share of a variable's variance that must be its own, not explained by earlier ones.
 COLLINEAR = 1e-11

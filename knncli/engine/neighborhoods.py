@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from knncli.engine.arrays import Array, run_starts
+from knncli.engine.distinct import Distinct, distinct
 from knncli.engine.measures import Measure
 from knncli.engine.sample import Sample
-from knncli.engine.search.distinct import Distinct, distinct
 from knncli.engine.search.method import search
 from knncli.engine.search.problem import Block, Problem
 from knncli.engine.workers import Advance, Workers

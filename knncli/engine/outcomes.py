@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from knncli.engine.arrays import PIECE, Array, expand, gather, slices
+from knncli.engine.distinct import Distinct
 from knncli.engine.neighborhoods import Index, Members
 from knncli.engine.sample import Estimate
-from knncli.engine.search.distinct import Distinct
 from knncli.engine.search.problem import Block
 from knncli.engine.votes import Votes
 

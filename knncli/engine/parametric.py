@@ -8,7 +8,7 @@ import numpy as np
 from knncli.engine import moments
 from knncli.engine.arrays import PIECE, Array, slices
 from knncli.engine.downdate import Downdate
-from knncli.engine.errors import EngineError, SingularError
+from knncli.engine.failures import EngineError, SingularError
 from knncli.engine.sample import Answers, Estimate, Sample
 from knncli.engine.transform import Transform
 

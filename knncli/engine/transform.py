@@ -6,7 +6,7 @@ import numpy as np
 
 from knncli.engine import moments
 from knncli.engine.arrays import Array, power_of_two
-from knncli.engine.errors import EngineError, SingularError
+from knncli.engine.failures import EngineError, SingularError
 from knncli.engine.sample import Sample
 
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from knncli.engine.arrays import Array, run_starts
 from knncli.engine.decide import Decision
-from knncli.engine.errors import EngineError
+from knncli.engine.distinct import row_hashes
+from knncli.engine.failures import EngineError
 from knncli.engine.knn import Knn, Poll, Settings
 from knncli.engine.sample import Estimate, Sample
 from knncli.engine.scores import Errors, Hits, ratio
-from knncli.engine.search.distinct import row_hashes
 from knncli.engine.votes import Rule
 from knncli.engine.workers import Workers
 

@@ -8,14 +8,14 @@ from knncli.engine import scores
 from knncli.engine.arrays import Array
 from knncli.engine.decide import Decision, Prediction, predict
 from knncli.engine.sample import Answers, Sample
-from knncli.errors import KnnError, Span, counted
-from knncli.language.evaluate import Scope
-from knncli.language.selection import selected, weighted
-from knncli.language.syntax import Call
+from knncli.errors import KnnError, ReturnCode, Span, counted
 from knncli.model.fit import Fit
 from knncli.report.classification import ClassTable, ErrorRates
 from knncli.report.metrics import ClassMetrics
-from knncli.workspace import Workspace
+from knncli.stata.language.evaluate import Scope
+from knncli.stata.language.qualifiers import selected, weighted
+from knncli.stata.language.syntax import Call
+from knncli.stata.runtime.workspace import Workspace
 
 
 class Assessment(NamedTuple):
@@ -169,7 +169,7 @@ def assess(
         raise KnnError(
             "no observations"
             + "; leave-one-out results exist only for the estimation sample" * leave_out,
-            2000,
+            ReturnCode.NO_OBSERVATIONS,
         )
     if not used.all():
         truth, weights, prediction = (

@@ -9,8 +9,8 @@ from knncli.data import cells, formats
 from knncli.data.dataset import Dataset, Variable, factorize
 from knncli.engine.arrays import Array
 from knncli.engine.identity import origin
-from knncli.errors import KnnError, Span
-from knncli.language.functions import real
+from knncli.errors import KnnError, ReturnCode, Span
+from knncli.stata.language.functions import real
 
 
 def _distinct(variable: Variable, rows: Array | slice) -> tuple[Array, list[Any]]:
@@ -142,7 +142,7 @@ def groups_of(data: Dataset, name: str, rows: Array | slice, span: Span) -> Cate
                 "file with "
                 f'--missing "{label}" or missing("{label}"); '
                 f"to keep it as a group, encode {name} first",
-                459,
+                ReturnCode.AMBIGUOUS_DATA,
                 span,
             )
         if (other := spellings.setdefault(label.casefold(), label)) != label:
@@ -150,7 +150,7 @@ def groups_of(data: Dataset, name: str, rows: Array | slice, span: Span) -> Cate
                 f'{name} has groups "{other}" and "{label}", which differ only in case. To '
                 "join them, "
                 f"replace {name} = lower({name}); to keep them apart, encode {name} first",
-                459,
+                ReturnCode.AMBIGUOUS_DATA,
                 span,
             )
     column = data.variables[name].values[rows]
@@ -163,13 +163,13 @@ def groups_of(data: Dataset, name: str, rows: Array | slice, span: Span) -> Cate
             f'the last row has the group "{column[-1]}", so it looks like a row of totals. If '
             "it is, "
             f"drop in l; to keep it as a group, encode {name} first",
-            459,
+            ReturnCode.AMBIGUOUS_DATA,
             span,
         )
     if len(groups.values) < 2:
         raise KnnError(
             f"{name} has only one group in the estimation sample; at least two are needed",
-            498,
+            ReturnCode.CANNOT_COMPUTE,
             span,
         )
     return groups

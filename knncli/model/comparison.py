@@ -3,14 +3,14 @@
 import numpy as np
 
 from knncli.engine.decide import Prediction
-from knncli.errors import KnnError, counted
-from knncli.language.syntax import Call
+from knncli.errors import KnnError, ReturnCode, counted
 from knncli.model.assessment import Assessment, named_rows
 from knncli.model.fit import Fit
-from knncli.model.options import decision_for
 from knncli.report.metrics import MeasureTable
 from knncli.report.result import Result
-from knncli.workspace import Workspace
+from knncli.stata.commands.estimation.model_options import decision_for
+from knncli.stata.language.syntax import Call
+from knncli.stata.runtime.workspace import Workspace
 
 
 def compare_fits(workspace: Workspace, fits: dict[str, Fit], call: Call) -> Result:
@@ -20,12 +20,12 @@ def compare_fits(workspace: Workspace, fits: dict[str, Fit], call: Call) -> Resu
             raise KnnError(
                 f"{name} has another outcome or other groups than {next(iter(fits))}, so they "
                 "cannot be compared",
-                459,
+                ReturnCode.AMBIGUOUS_DATA,
             )
     if not call.weight and len({fit.spec.weight for fit in fits.values()}) > 1:
         raise KnnError(
             "the models were fitted with different weights; say which to use, as in [fweight=n]",
-            459,
+            ReturnCode.AMBIGUOUS_DATA,
         )
     scope, weights, _ = named_rows(workspace, first, call)
     inside = np.array([fit.in_sample(data)[scope.rows] for fit in fits.values()])
@@ -42,7 +42,8 @@ def compare_fits(workspace: Workspace, fits: dict[str, Fit], call: Call) -> Resu
             used[used] = ~np.isnan(fitted[0].values)
     if not used.any():
         raise KnnError(
-            "no observations that all the models can score; name held-out rows with if", 2000
+            "no observations that all the models can score; name held-out rows with if",
+            ReturnCode.NO_OBSERVATIONS,
         )
     if left_out := np.count_nonzero(~used):
         hint(f"{counted(left_out, 'observation')} left out, which not every model can score alike")
@@ -54,7 +55,7 @@ def compare_fits(workspace: Workspace, fits: dict[str, Fit], call: Call) -> Resu
                 f"of these rows, {np.count_nonzero(own):,} trained {name} and "
                 f"{np.count_nonzero(~own):,} did not; "
                 "leave-one-out and held-out errors cannot be mixed, so pick one kind with if",
-                459,
+                ReturnCode.AMBIGUOUS_DATA,
             )
         if own.all() and fit.spec.method == "logistic":
             hint(f"{name} has no leave-one-out results; to compare it, name held-out rows with if")

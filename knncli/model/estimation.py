@@ -11,20 +11,20 @@ from knncli.engine.arrays import Array
 from knncli.engine.knn import Poll
 from knncli.engine.measures import Measure
 from knncli.engine.sample import Sample
-from knncli.errors import KnnError, Span, counted
-from knncli.language import words
-from knncli.language.selection import selected, weighted
-from knncli.language.syntax import Call
-from knncli.language.varlist import require_numbers, variable_name
+from knncli.errors import KnnError, ReturnCode, Span, counted
 from knncli.model.advice import advise
 from knncli.model.categories import Categories, groups_of, is_blank
 from knncli.model.fit import Fit
-from knncli.model.options import read_spec, with_decision
 from knncli.model.predictors import Predictors, parse_terms
 from knncli.model.sets import SETS, validation_sets
 from knncli.model.spec import Spec, parse_measure
-from knncli.report.selection import Selection
-from knncli.workspace import Workspace
+from knncli.report.tuning_table import Selection
+from knncli.stata.commands.estimation.model_options import read_spec, with_decision
+from knncli.stata.language import words
+from knncli.stata.language.qualifiers import selected, weighted
+from knncli.stata.language.syntax import Call
+from knncli.stata.language.varlist import require_numbers, variable_name
+from knncli.stata.runtime.workspace import Workspace
 
 
 def estimate(workspace: Workspace, call: Call, method: str, outcome: Span, terms: Span) -> Fit:
@@ -76,7 +76,7 @@ class _Estimation:
                 if len(self.data)
                 else "the data have no rows"
             )
-            raise KnnError(f"no observations; {cause}", 2000)
+            raise KnnError(f"no observations; {cause}", ReturnCode.NO_OBSERVATIONS)
         if not dropped.any():
             return scope.positions, weights
         self.hint(
@@ -102,7 +102,10 @@ class _Estimation:
                 "training row is in"
             )
             if strangers == len(codes):
-                raise KnnError(f"no {name} row is in a group that the training rows have", 2000)
+                raise KnnError(
+                    f"no {name} row is in a group that the training rows have",
+                    ReturnCode.NO_OBSERVATIONS,
+                )
             return sample.rows(codes < sample.groups)
         return sample
 
@@ -155,13 +158,13 @@ class _Estimation:
             raise KnnError(
                 f"k({self.spec.k}) is more than the {counted(total, 'observation')} in the "
                 "estimation sample",
-                198,
+                ReturnCode.SYNTAX,
                 self.options["k"],
             )
         if self.fold_count and self.fold_count > total:
             raise KnnError(
                 f"folds({self.fold_count}) is more than the {counted(total, 'observation')}",
-                198,
+                ReturnCode.SYNTAX,
                 self.options["folds"],
             )
         if self.spec.mahalanobis or self.spec.pca or not self.spec.is_knn:
@@ -182,7 +185,7 @@ class _Estimation:
         if len(values) < 2:
             raise KnnError(
                 f"{self.splitter} must have at least two values to make folds",
-                198,
+                ReturnCode.SYNTAX,
                 self.options["folds"],
             )
         return len(values), validation.given_folds(fit.sample, fold)
@@ -218,7 +221,7 @@ class _Estimation:
                 if criterion == "mape"
                 else "no row could be scored"
             )
-            raise KnnError(f"{criterion} is undefined, as {reason}", 459)
+            raise KnnError(f"{criterion} is undefined, as {reason}", ReturnCode.AMBIGUOUS_DATA)
         model.settle_on(scorer.rules[scorer.best(scores[deciding])])
         fit.spec = fit.spec._replace(k=model.rule.k)
         fit.selection = Selection(
@@ -243,7 +246,9 @@ def _check_terms(
     ):
         if name in predictors.names:
             raise KnnError(
-                f"{name} is the {role} variable, so it cannot be a predictor too", 198, span
+                f"{name} is the {role} variable, so it cannot be a predictor too",
+                ReturnCode.SYNTAX,
+                span,
             )
     if measure.binary or measure.categorical:
         reason = (
@@ -251,10 +256,10 @@ def _check_terms(
             f"{'0 and 1' if measure.binary else 'categories'}"
         )
         if any(term.standardized for term in predictors.terms):
-            raise KnnError(f"{reason}, so std() does not apply", 184, span)
+            raise KnnError(f"{reason}, so std() does not apply", ReturnCode.OPTIONS_CONFLICT, span)
         if spec.impute and not all(term.indicators for term in predictors.terms):
             raise KnnError(
                 f"{reason}, so a mean cannot be imputed; write the predictors as i.varname",
-                184,
+                ReturnCode.OPTIONS_CONFLICT,
                 span,
             )

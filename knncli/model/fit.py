@@ -15,12 +15,12 @@ from knncli.engine.knn import Knn
 from knncli.engine.sample import Answers, Estimator, Sample
 from knncli.engine.scores import regression_measures
 from knncli.engine.workers import Workers
-from knncli.errors import KnnError
-from knncli.language.varlist import require_numbers
+from knncli.errors import KnnError, ReturnCode
 from knncli.model.categories import Categories
 from knncli.model.predictors import Predictors, column_name, find_column
 from knncli.model.spec import Spec
-from knncli.report.selection import Selection
+from knncli.report.tuning_table import Selection
+from knncli.stata.language.varlist import require_numbers
 
 REMEMBERED_SEARCHES = 6
 
@@ -65,13 +65,17 @@ class Fit:
     def knn(self, purpose: str) -> Knn:
         if not isinstance(self.estimator, Knn):
             raise KnnError(
-                f"{purpose} needs a nearest-neighbor fit, not discrim {self.spec.method}", 321
+                f"{purpose} needs a nearest-neighbor fit, not discrim {self.spec.method}",
+                ReturnCode.WRONG_ESTIMATES,
             )
         return self.estimator
 
     def require_groups(self, purpose: str) -> Categories:
         if self.groups is None:
-            raise KnnError(f"{purpose} needs groups, so it cannot follow knnregress", 321)
+            raise KnnError(
+                f"{purpose} needs groups, so it cannot follow knnregress",
+                ReturnCode.WRONG_ESTIMATES,
+            )
         return self.groups
 
     def own_answers(self, leave_out: bool = False, update: bool = True) -> Answers:
@@ -79,7 +83,8 @@ class Fit:
             return self.estimator.resubstituted()
         if self.spec.is_knn and self.spec.k >= self.sample.weights.sum():
             raise KnnError(
-                f"k({self.spec.k}) is too large for leave-one-out, which has one row fewer", 198
+                f"k({self.spec.k}) is too large for leave-one-out, which has one row fewer",
+                ReturnCode.SYNTAX,
             )
         return self.estimator.left_out(update)
 
@@ -204,7 +209,7 @@ class Fit:
             raise KnnError(
                 "leave-one-out results exist only for the estimation sample, which is not in "
                 "memory",
-                498,
+                ReturnCode.CANNOT_COMPUTE,
             )
         places = places[rows]
         found = np.flatnonzero(places >= 0)
@@ -214,7 +219,7 @@ class Fit:
         if not same:
             raise KnnError(
                 "the data have changed since the fit; fit again for leave-one-out results",
-                459,
+                ReturnCode.AMBIGUOUS_DATA,
             )
         yield (
             Searched(self.sample.ids, self.sample.x, self.own_answers(True, update)),

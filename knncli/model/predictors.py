@@ -10,12 +10,12 @@ import numpy as np
 from knncli import limits
 from knncli.data.dataset import Dataset
 from knncli.engine.arrays import Array
-from knncli.engine.errors import SingularError
+from knncli.engine.failures import SingularError
 from knncli.engine.workers import Workers
-from knncli.errors import KnnError, Span, counted
-from knncli.language import varlist, words
-from knncli.language.varlist import require_numbers
+from knncli.errors import KnnError, ReturnCode, Span, counted
 from knncli.model.categories import Categories
+from knncli.stata.language import varlist, words
+from knncli.stata.language.varlist import require_numbers
 
 
 class Term(NamedTuple):
@@ -34,7 +34,9 @@ def parse_terms(data: Dataset, span: Span, takes_text: bool) -> list[Term]:
     for term, item in _terms(data, span, Term(""), 0):
         if terms.setdefault(term.name, term) != term:
             raise KnnError(
-                f"{term.name} is listed twice, as {terms[term.name]} and as {term}", 198, item
+                f"{term.name} is listed twice, as {terms[term.name]} and as {term}",
+                ReturnCode.SYNTAX,
+                item,
             )
         if not (takes_text or term.indicators):
             require_numbers(
@@ -45,11 +47,15 @@ def parse_terms(data: Dataset, span: Span, takes_text: bool) -> list[Term]:
 
 def _terms(data: Dataset, span: Span, outer: Term, depth: int) -> Iterator[tuple[Term, Span]]:
     if not span or depth > 2:
-        raise KnnError("expected a list of predictors here", 100, span)
+        raise KnnError("expected a list of predictors here", ReturnCode.REQUIRED, span)
     for item in words.find_all(span, r"std\s*\(\0*\)|" + varlist.ITEM):
         name, inside = words.called(item)
         if "#" in item.text and inside is None and item.text[0] != '"':
-            raise KnnError("interactions are not supported; generate the product first", 198, item)
+            raise KnnError(
+                "interactions are not supported; generate the product first",
+                ReturnCode.SYNTAX,
+                item,
+            )
         if inside is not None and name.text in ("std", "i.", ""):
             inner = Term(
                 "", outer.standardized or name.text == "std", outer.indicators or name.text == "i."
@@ -80,7 +86,10 @@ def find_column(data: Dataset, name: str) -> str | None:
 
 def column_name(data: Dataset, name: str, role: str) -> str:
     if (found := find_column(data, name)) is None:
-        raise KnnError(f"the model's {role} {varlist.not_found(data, Span.of(name)).message}", 111)
+        raise KnnError(
+            f"the model's {role} {varlist.not_found(data, Span.of(name)).message}",
+            ReturnCode.NOT_FOUND,
+        )
     return found
 
 
@@ -149,4 +158,6 @@ class Predictors(NamedTuple):
                     "earlier predictors; drop it"
                 )
             )
-            raise KnnError(f"the covariance matrix{within} is singular: {cause}", 506) from error
+            raise KnnError(
+                f"the covariance matrix{within} is singular: {cause}", ReturnCode.SINGULAR
+            ) from error

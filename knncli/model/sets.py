@@ -4,7 +4,7 @@ import numpy as np
 
 from knncli.data.dataset import Dataset
 from knncli.engine.arrays import Array
-from knncli.errors import KnnError, Span
+from knncli.errors import KnnError, ReturnCode, Span
 from knncli.model.categories import Categories
 
 SETS = ("training", "validation", "test")
@@ -21,7 +21,7 @@ def validation_sets(
         raise KnnError(
             f"{name} must have two or three values (training, validation, test), not "
             f"{len(labels):,}",
-            198,
+            ReturnCode.SYNTAX,
             span,
         )
     named = [
@@ -32,7 +32,7 @@ def validation_sets(
         raise KnnError(
             f'{name} has the value "{labels[named.index(-1)]}"; '
             "text must start with train, valid or test",
-            198,
+            ReturnCode.SYNTAX,
             span,
         )
     # encode numbers "test" before "train", so labels that name the sets outrank their codes.
@@ -41,7 +41,7 @@ def validation_sets(
         raise KnnError(
             f"{name} needs training and validation rows, as test rows are never used to choose k; "
             "to score a test set alone, fit with if and then use estat classtable if",
-            198,
+            ReturnCode.SYNTAX,
             span,
         )
     meanings = [(label, SETS[role]) for role, label in sorted(zip(roles, labels, strict=True))]

@@ -12,9 +12,9 @@ from knncli.engine.sample import Estimator, Sample
 from knncli.engine.transform import Recipe, Transform, learn
 from knncli.engine.votes import Rule
 from knncli.engine.workers import Workers
-from knncli.errors import KnnError, Span, suggestion
-from knncli.language import words
+from knncli.errors import KnnError, ReturnCode, Span, suggestion
 from knncli.model.predictors import Predictors
+from knncli.stata.language import words
 
 TITLES = {
     "knn": "Kth-nearest-neighbor discriminant analysis",
@@ -40,13 +40,15 @@ def parse_measure(span: Span) -> tuple[str, Measure]:
                 ), build(*numbers)
     if name.text.lower() == "gower":
         raise KnnError(
-            "measure Gower is not allowed, as in Stata; for mixed data use std() and i.", 198, span
+            "measure Gower is not allowed, as in Stata; for mixed data use std() and i.",
+            ReturnCode.SYNTAX,
+            span,
         )
     known = [spelling.lower() for spellings in MEASURES for spelling in spellings.split()]
     raise KnnError(
         "unknown measure "
         f"{span.text}{suggestion(span.text, known, '; knncli help methods lists them')}",
-        198,
+        ReturnCode.SYNTAX,
         span,
     )
 

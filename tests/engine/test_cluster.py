@@ -8,7 +8,7 @@ from distributed import LocalCluster
 
 from knncli import Session
 from knncli.engine import cluster
-from knncli.engine.errors import EngineError
+from knncli.engine.failures import EngineError
 from knncli.engine.workers import Workers
 
 from helpers import cli, gaussian

@@ -8,7 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knncli.engine.search import cells, filters, scan, tree
+from knncli.engine import filters
+from knncli.engine.search import cell_scan as cells
+from knncli.engine.search import scan, tree
 from knncli.engine.search.problem import Problem
 from knncli.engine.workers import Workers
 from knncli.errors import Span

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from knncli.engine.arrays import PIECE, evenly, magnitude, slices
-from knncli.engine.errors import EngineError
-from knncli.engine.search.cells import CellScan
-from knncli.engine.search.filters import Products
+from knncli.engine.failures import EngineError
+from knncli.engine.filters import Products
+from knncli.engine.search.cell_scan import CellScan
 from knncli.engine.search.problem import Block, Problem
 from knncli.engine.search.scan import Scan
 from knncli.engine.search.tree import Tree

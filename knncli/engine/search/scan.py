@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knncli.engine.arrays import PIECE, Array, slices
-from knncli.engine.search.filters import Filter
+from knncli.engine.filters import Filter
 from knncli.engine.search.problem import Block, Problem, sorted_block
 from knncli.engine.workers import Advance, JobMap, Workers
 

@@ -8,10 +8,10 @@ from matplotlib.ticker import MaxNLocator
 
 from knncli.engine.arrays import Array, evenly
 from knncli.engine.scores import area_under
-from knncli.errors import KnnError
+from knncli.errors import KnnError, ReturnCode
 from knncli.report.classification import ClassTable
 from knncli.report.pictures import style
-from knncli.report.selection import CRITERIA, SET_NAMES, Selection
+from knncli.report.tuning_table import CRITERIA, SET_NAMES, Selection
 
 MOST_ANNOTATED, MOST_NAMED = 12, 40
 CURVE_POINTS = 4000
@@ -93,7 +93,7 @@ def confusion(table: ClassTable) -> Figure:
 
 def roc_curve(false: Array, true: Array, kind: str, outcome: str, labels: list[str]) -> Figure:
     if np.isnan(false[0] + true[0]):
-        raise KnnError("an ROC curve needs rows of both groups", 2000)
+        raise KnnError("an ROC curve needs rows of both groups", ReturnCode.NO_OBSERVATIONS)
     figure = style.new_figure(
         f"{kind} ROC curve for {outcome} = {style.short(labels[1])}".strip(), 5.2, 5.2
     )

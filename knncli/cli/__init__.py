@@ -1,0 +1,1 @@
+"""The command line. Whatever tunes the whole process belongs here, and nowhere else."""

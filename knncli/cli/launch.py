@@ -1,0 +1,112 @@
+"""One run of the command line: set up a workspace from the options, and run what was asked."""
+
+import os
+import re
+import sys
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from knncli.cli.progress import terminal_progress
+from knncli.data.cells import CellOptions
+from knncli.data.io import files
+from knncli.data.io.load import load
+from knncli.engine.workers import Workers, no_progress
+from knncli.errors import KnnError
+from knncli.stata.language.macro_values import quoted
+from knncli.stata.language.words import free_words
+from knncli.stata.runtime.console import Console
+from knncli.stata.runtime.interpreter import Exit, as_user_errors, run_script
+from knncli.stata.runtime.workspace import Workspace
+
+
+@dataclass(eq=False, repr=False)
+class Launch:
+    words: tuple[str, ...]
+    data: str | None
+    missing: tuple[str, ...]
+    model: str | None
+    quiet: bool
+    as_json: bool
+    batch: bool
+    skip_unsupported: bool
+    threads: int | None
+    scheduler: str | None
+
+    def run(self) -> int:
+        console = Console(sys.stdout, sys.stderr, self.as_json, silent=self.quiet)
+        workers = Workers(
+            self.threads,
+            progress=terminal_progress if sys.stderr.isatty() else no_progress,
+            limit_libraries=False,
+        )
+        with closing(Workspace(console, workers, self.skip_unsupported)) as workspace:
+            try:
+                with as_user_errors(), suppress(Exit):
+                    self._prepare(workspace)
+                    self._run(workspace)
+            except KnnError as error:
+                console.error(error)
+                if console.err is not sys.stderr:
+                    print(error, file=sys.stderr, flush=True)
+                return 1
+            except BrokenPipeError:  # the reader has seen enough
+                pass
+        return 0
+
+    def _script(self) -> str:
+        """The shell has taken the quotes off a do-file's name and arguments, so they go back on."""
+        # Python decodes arguments by the locale, which may not be the UTF-8 that they are in.
+        words = [
+            word.encode(errors="surrogateescape").decode(errors="replace") for word in self.words
+        ]
+        if words[0] in ("do", "run"):
+            words = [
+                quoted(word) if not word or re.search(r"^[^\",].*[\s(){}\[\]]|,\S", word) else word
+                for word in words
+            ]
+        return " ".join(words)
+
+    def _prepare(self, workspace: Workspace) -> None:
+        if self.batch:
+            first, name, *_ = [*free_words(self._script()), "", ""]
+            stem = files.as_path(name.rstrip(",;"), Path()).stem if first in ("do", "run") else ""
+            path = Path(f"{stem or 'knncli'}.log")
+            log = workspace.cleanup.enter_context(path.open("w", encoding="utf-8"))
+            workspace.console.out = workspace.console.err = log
+        if self.scheduler:
+            self._connect(workspace, self.scheduler)
+        if self.model:
+            from knncli.model.model_file import load_fit
+
+            workspace.model = load_fit(workspace.find(self.model, ".knn"), workspace.workers)
+        if self.data:
+            source = workspace.read_stdin() if self.data == "-" else workspace.find(self.data)
+            absent = frozenset(
+                word
+                for given in self.missing
+                for word in (given, *free_words(given.replace(",", " ")))
+            )
+            workspace.load_later(lambda: load(source, CellOptions(absent), workspace.reader))
+
+    def _connect(self, workspace: Workspace, address: str) -> None:
+        try:
+            from knncli.engine.cluster import Cluster
+        except ImportError as error:
+            raise files.missing_extra("dask", "--scheduler") from error
+        workspace.workers.cluster = workspace.cleanup.enter_context(closing(Cluster(address)))
+
+    def _run(self, workspace: Workspace) -> None:
+        if self.words:
+            run_script(workspace, self._script(), semicolons=True)
+        elif os.isatty(0):
+            from knncli.cli.prompt import interact
+
+            interact(workspace)
+        else:
+            workspace.frame.name = "standard input"
+            run_script(
+                workspace,
+                files.decode(workspace.read_stdin(), "standard input", workspace.console.hint),
+                semicolons=True,
+            )

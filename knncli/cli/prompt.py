@@ -1,0 +1,112 @@
+"""The dot prompt."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import click
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
+from prompt_toolkit.document import Document
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+
+from knncli import __version__
+from knncli.errors import KnnError, ReturnCode, Span
+from knncli.stata.commands import all_commands, find_command
+from knncli.stata.language.blocks import read_statements
+from knncli.stata.language.lines import UnfinishedError
+from knncli.stata.language.syntax import declared_options
+from knncli.stata.language.words import abbreviates
+from knncli.stata.runtime.interpreter import as_user_errors, run_script
+from knncli.stata.runtime.workspace import Workspace
+
+_PREFIXES = re.compile(r"\s*(?:(?:qui|noi|cap)\w*\s+|(?:by|xi)[^:]*:\s*)*")
+
+
+class CommandCompleter(Completer):
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+
+    def get_completions(
+        self, document: Document, complete_event: CompleteEvent
+    ) -> Iterator[Completion]:
+        text = _PREFIXES.sub("", document.text_before_cursor.rpartition(";")[2], count=1)
+        start = re.split(r"\W", text)[-1]
+        before = text[: len(text) - len(start)]
+        found = find_command(Span.of(before))
+        if found and "filename" in found[0].syntax.arguments and "," not in before:
+            typed = Document(re.split(r'[\s"]', text)[-1])
+            paths = PathCompleter(get_paths=lambda: [str(self.workspace.folder)], expanduser=True)
+            yield from paths.get_completions(typed, complete_event)
+            return
+        for word in dict.fromkeys(self._words(before)):
+            if word.startswith(start):
+                yield Completion(word, -len(start))
+
+    def _words(self, before: str) -> list[str]:
+        names = [command.syntax.name.split() for command in all_commands()]
+        if before.strip() in ("", "help"):
+            return sorted(parts[0].lower() for parts in names)
+        if members := [
+            parts[1].lower()
+            for parts in names
+            if parts[1:] and abbreviates(before.strip(), parts[0])
+        ]:
+            return members
+        found = find_command(Span.of(before))
+        if found and "," in re.sub(r'"[^"]*"|\([^()]*\)?', "", before):
+            options = declared_options(found[0].syntax.options)
+            inside = re.search(r"(\w+)\([^()]*$", before)
+            if not inside:
+                return [
+                    option.name + "(" * bool(option.argument and not option.argument_optional)
+                    for option in options
+                ]
+            for option in options:
+                if abbreviates(inside[1], option.spelling) and option.choices:
+                    return [choice.lower() for choice in option.choices]
+        return list(self.workspace.data.variables)
+
+
+def _history() -> History:
+    with suppress(OSError):
+        path = Path(click.get_app_dir("knncli"), "history")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+        return FileHistory(path)
+    return InMemoryHistory()
+
+
+def _is_unfinished(script: str) -> bool:
+    try:
+        read_statements(script, semicolons=True)
+    except UnfinishedError:
+        return True
+    return bool(re.search(r"(?<!\S)///.*\Z", script))
+
+
+def interact(workspace: Workspace) -> None:
+    data = workspace.data
+    loaded = (
+        f"{len(data.variables):,} variables and {len(data):,} observations are loaded. "
+        * bool(data.variables)
+    )
+    click.echo(f"knncli {__version__}. {loaded}Type help, or exit.")
+    prompt = PromptSession[str](
+        history=_history(), completer=CommandCompleter(workspace), complete_while_typing=False
+    )
+    while True:
+        try:
+            script = prompt.prompt(". ")
+            while _is_unfinished(script):
+                script += "\n" + prompt.prompt("> ")
+            with as_user_errors():
+                run_script(workspace, script, semicolons=True)
+        except KnnError as error:
+            workspace.console.error(error)
+        except KeyboardInterrupt:
+            workspace.console.error(KnnError("--Break--", ReturnCode.BREAK))
+        except EOFError:
+            return
+        click.echo()

@@ -1,0 +1,145 @@
+"""Finding files to read, and writing files so that nothing is lost."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from knncli.engine.workers import Workers
+from knncli.errors import KnnError, ReturnCode, Span, suggestion
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+class Reader(NamedTuple):
+    """What reading a file needs from the run: somewhere to leave notes, and threads."""
+
+    hint: Callable[[str], None]
+    workers: Workers
+
+
+def bundled(folder: str) -> Path:
+    """`man` or `sample_data`: inside the package once installed, and beside it in a checkout."""
+    package = Path(__file__).parents[2]
+    return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
+def as_path(name: str, folder: Path, extension: str = "") -> Path:
+    """A name as scripts write it: perhaps with backslashes, and without the usual extension."""
+    path = folder / os.path.expanduser(name.replace("\\", "/"))
+    return (
+        path
+        if path.suffix or not path.name or not extension
+        else path.with_name(path.name + extension)
+    )
+
+
+def find(name: str, folders: list[Path], extension: str = "", span: Span | None = None) -> Path:
+    """The file in the first folder that has it."""
+    for folder in folders:
+        for path in (
+            as_path(name, folder, extension),
+            as_path(name, folder),
+            folder / (name + extension),
+        ):
+            if os.path.exists(path) and not os.path.isdir(path):
+                return path
+    path = as_path(name, folders[0], extension)
+    if "://" in name:
+        advice = "; knncli does not download files, so save it to disk first"
+    elif os.path.isdir(as_path(name, folders[0])):
+        advice = "; that is a folder"
+    else:
+        advice = suggestion(
+            path.name, os.listdir(path.parent) if os.path.isdir(path.parent) else []
+        )
+    raise KnnError(f"file {name} not found{advice}", ReturnCode.FILE_NOT_FOUND, span)
+
+
+def decode(
+    content: bytes, name: str, hint: Callable[[str], None], encoding: str | None = None
+) -> str:
+    if encoding:
+        try:
+            return content.decode(encoding).removeprefix("\ufeff")
+        except (LookupError, ValueError) as error:
+            raise KnnError(
+                f"cannot read {name} with encoding({encoding}): {error}", ReturnCode.FILE_UNREADABLE
+            ) from error
+    from charset_normalizer import from_bytes
+
+    # Tables are not prose, so only whether they decode counts, not how orderly they look.
+    best = from_bytes(content, cp_isolation=ENCODINGS, threshold=100, steps=1, chunk_size=1).best()
+    if best is None or "\0" in str(best):
+        raise KnnError(
+            f"{name} is not text, or not in a usual encoding; if it is text, name its encoding, "
+            "as in import delimited with encoding(utf-16-le)",
+            ReturnCode.FILE_UNREADABLE,
+        )
+    if best.encoding == "cp1252" and not content.isascii():
+        hint(f"{name} is not UTF-8, so it was read as Windows-1252; encoding() can name another")
+    return str(best).removeprefix("\ufeff")
+
+
+def refuse_overwrite(path: Path, replace: bool) -> None:
+    if path.is_file() and not replace:
+        raise KnnError(
+            f"file {path.name} already exists; add the replace option to overwrite it",
+            ReturnCode.FILE_EXISTS,
+        )
+
+
+@contextmanager
+def writing(path: Path, replace: bool) -> Iterator[Path]:
+    """A place to write, which takes the place of `path` only if all goes well."""
+    import tempfile
+
+    refuse_overwrite(path, replace)
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device holds nothing to lose
+            yield path
+            return
+        path = path.resolve()
+        if path.exists() and not os.access(path, os.W_OK):
+            raise PermissionError(0, "it is read-only")
+        # A folder of its own lets the draft have the final name, which archives record.
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".knncli-") as folder:
+            draft = Path(folder, path.name)
+            yield draft
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+            if path.exists():
+                shutil.copymode(path, draft)
+            draft.replace(path)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        reason = (
+            "its folder does not exist" if not path.parent.is_dir() else error.strerror or error
+        )
+        raise KnnError(
+            f"file {path.name} could not be written: {reason}", ReturnCode.FILE_FAILED
+        ) from error
+
+
+@contextmanager
+def reading(name: str, kind: str) -> Iterator[None]:
+    """Around a library's parser alone: these raise every sort of error on a damaged file."""
+    try:
+        yield
+    except (KnnError, MemoryError, PermissionError):
+        raise
+    except Exception as error:
+        detail = str(error).partition("\n")[0][:100] or type(error).__name__
+        raise KnnError(
+            f"{name} is damaged, or is not {kind} ({detail})", ReturnCode.FILE_UNREADABLE
+        ) from error
+
+
+def missing_extra(extra: str, purpose: str) -> KnnError:
+    return KnnError(
+        f'{purpose} needs the {extra} extra; in knncli\'s folder, run: pip install ".[{extra}]"',
+        ReturnCode.UNKNOWN_COMMAND,
+    )

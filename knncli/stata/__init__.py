@@ -1,0 +1,1 @@
+"""Stata's language, and the commands that are written in it."""

@@ -1,0 +1,98 @@
+"""xi: indicator variables for i.varname, all but the first."""
+
+import re
+
+import numpy as np
+
+from knncli import limits
+from knncli.data.dataset import Dataset, Variable, factorize
+from knncli.data.formats import exact
+from knncli.errors import KnnError, ReturnCode, Span
+from knncli.report.result import Note
+from knncli.stata.commands import command
+from knncli.stata.language import words
+from knncli.stata.language.syntax import Call, Options
+from knncli.stata.language.varlist import new_name, varlist
+from knncli.stata.runtime.interpreter import run_command
+from knncli.stata.runtime.workspace import Workspace
+
+STEM_LENGTH = 11
+
+
+@command("xi", "i.varname ... | [, options] : command", "raw script", "PREfix(text) NOOMIT")
+def xi(workspace: Workspace, call: Call) -> None:
+    head, rest = words.partition(call.main, ":")
+    terms, given = words.partition(head, ",")
+    options, line = (
+        Options(given or Span.of(""), call.syntax.options),
+        terms if rest is None else rest,
+    )
+    prefix, notes = options.text("prefix", "_I"), list[str]()
+    if not line or (rest is not None and terms) or not words.NAME.fullmatch(prefix):
+        raise call.misused()
+    with workspace.undoing_on_failure():
+        data = workspace.data
+        # As in Stata, the indicators of an earlier xi go; they are known by their labels.
+        stale = [
+            name
+            for name, variable in data.variables.items()
+            if name.startswith(prefix) and "==" in variable.label
+        ]
+        workspace.data = (
+            data.keeping(name for name in data.variables if name not in stale) if stale else data
+        )
+
+        def expand(term: re.Match[str]) -> str:
+            if term[1] is None:
+                return term[0]
+            span = Span(line.line, line.start + term.start(1), line.start + term.end(1))
+            if re.search(r"[*|#]i?\.?\w", term[1]):
+                raise KnnError(
+                    "xi makes no interactions; generate the products", ReturnCode.SYNTAX, span
+                )
+            made: list[str] = []
+            for name in varlist(workspace.data, span):
+                variables, note = _indicators(workspace.data, name, prefix, "noomit" not in options)
+                workspace.data = workspace.data.with_variables(variables)
+                made += variables
+                notes.append(note)
+            return " ".join(made)
+
+        expanded = re.sub(r'"[^"]*"|(?<![\w.])[iI]\.([^\s,()\[]+)', expand, line.text)
+        workspace.console.report(call.line, Note(*notes))
+        if rest is not None:
+            run_command(workspace, Span.of(expanded), call.statement)
+
+
+def _indicators(
+    data: Dataset, name: str, prefix: str, omit_first: bool
+) -> tuple[dict[str, Variable], str]:
+    source = data.variables[name]
+    known = ~source.is_missing()
+    codes, levels = factorize(source.values[known])
+    limits.check(len(levels), limits.LEVELS, f"levels in i.{name}")
+    if not len(levels):
+        raise KnnError(f"{name} has no values", ReturnCode.NO_OBSERVATIONS)
+    natural = not source.is_text and ((levels % 1 == 0) & (levels >= 0) & (levels < 1e6)).all()
+    numbers = levels.astype(int).tolist() if natural else list(range(1, len(levels) + 1))
+    stem = f"{prefix}{name}"[:STEM_LENGTH] + "_"
+    while any(own.startswith(stem) for own in data.variables):
+        stem = stem[:-1] + "a_"
+    spread, variables = np.full(len(data), np.nan), {}
+    spread[known] = codes
+    texts = levels.tolist() if source.is_text else [exact(level) for level in levels]
+    for code in range(omit_first, len(levels)):
+        values = (spread == code) * 1.0 if known.all() else np.where(known, spread == code, np.nan)
+        variables[new_name(data, f"{stem}{numbers[code]}")] = Variable(
+            values, "byte", f"{name}=={texts[code]}"
+        )
+    first = f"{stem}{numbers[0]}"
+    omitted = (
+        f"naturally coded; {first} omitted"
+        if natural
+        else f"{first} for {name}=={texts[0]} omitted"
+    )
+    return (
+        variables,
+        f"{'i.' + name:<17} {f'{first}-{numbers[-1]}':<19}" + f" ({omitted})" * omit_first,
+    )

@@ -1,0 +1,1 @@
+"""Commands that show the data and stored values."""

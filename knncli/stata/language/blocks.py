@@ -1,0 +1,80 @@
+"""Grouping lines into statements: braces, `else`, and the rows of `input`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from knncli import limits
+from knncli.stata.language.lines import Line, UnfinishedError, read_lines
+
+_INPUT = re.compile(r"(?:(?:qui|cap|noi)\w*[\s:]+)*inp(?:ut?)?\s")
+_ELSE = re.compile(r"else\b")
+_IF = re.compile(r"(?:else\s+)?if\b")
+
+
+@dataclass
+class Statement:
+    """A line without its opening brace, with the block or rows under it and the `else` after it."""
+
+    line: Line
+    body: "list[Statement] | None" = None
+    otherwise: "Statement | None" = None
+
+    def echo(self) -> Iterator[str]:
+        """The statement as Stata's logs show it."""
+        first, *rest = self.line.written.split("\n")
+        yield f". {first}"
+        yield from (f"> {line}" for line in rest)
+        for number, line in enumerate(self._inner_lines(1), start=2):
+            yield f"{number:>3}. {line}"
+
+    def _inner_lines(self, depth: int) -> Iterator[str]:
+        branch: Statement | None = self
+        while branch:
+            if branch is not self:
+                yield "    " * (depth - 1) + branch.line.written
+            if branch.body is not None:
+                for inner in branch.body:
+                    yield "    " * depth + inner.line.written
+                    yield from inner._inner_lines(depth + 1)
+                yield "    " * (depth - 1) + ("end" if _INPUT.match(branch.line.text) else "}")
+            branch = branch.otherwise
+
+
+def read_statements(script: str, semicolons: bool = False) -> list[Statement]:
+    return _block(read_lines(script, semicolons), None, 0)
+
+
+def _block(lines: Iterator[Line], opening: Line | None, depth: int) -> list[Statement]:
+    limits.check(depth, limits.NESTING, "nested blocks")
+    statements: list[Statement] = []
+    open_if = None
+    for line in lines:
+        if line.text == "}" and opening:
+            return statements
+        statement = Statement(line)
+        if line.text.endswith("{"):
+            statement = Statement(
+                line._replace(text=line.text[:-1].rstrip()), _block(lines, line, depth + 1)
+            )
+        elif _INPUT.match(line.text):
+            statement.body = _rows(lines, line)
+        if open_if and _ELSE.match(line.text):
+            open_if.otherwise = statement
+        else:
+            statements.append(statement)
+        if line.text:
+            open_if = statement if _IF.match(line.text) else None
+    if opening:
+        raise UnfinishedError("{ has no matching }", opening.number)
+    return statements
+
+
+def _rows(lines: Iterator[Line], opening: Line) -> list[Statement]:
+    rows: list[Statement] = []
+    for line in lines:
+        if line.text == "end":
+            return rows
+        if line.text:
+            rows.append(Statement(line))
+    raise UnfinishedError("input has no matching end", opening.number)

@@ -1,0 +1,259 @@
+"""Stata's standard syntax: `command ... [if] [in] [weight] [using file] [, options]`.
+
+A command declares its syntax as data. Capitals mark the shortest abbreviation of a name. Options
+are written `FLAG`, `NAME(placeholder)`, `NAME(Choice|Choice)` or `NAME[(optional)]`, and a
+trailing `!` makes one required. Parsing, help and completion all read the same declaration.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from knncli.errors import KnnError, ReturnCode, Span, suggestion
+from knncli.stata.language import words
+from knncli.stata.language.blocks import Statement
+from knncli.stata.language.expressions import Node, parse_expression
+
+_QUALIFIER = r"(?<![^\s)\]\"'])(?:if(?![\w.])|in(?!\S)|using(?![\w.]))|\[\0+\]"
+_WEIGHT = re.compile(r"\[\s*([a-z]+)\s*=(?!=)")
+_FREQUENCY_WEIGHTS = ("FWeights", "FREQuency", "Weight")
+CHARACTER_NAMES = {
+    "tab": "\t",
+    "\\t": "\t",
+    "comma": ",",
+    "semicolon": ";",
+    "space": " ",
+    "whitespace": " ",
+}
+
+
+class Option(NamedTuple):
+    spelling: str
+    argument: str | None
+    argument_optional: bool
+    required: bool
+
+    @property
+    def name(self) -> str:
+        return self.spelling.lower()
+
+    @property
+    def choices(self) -> list[str]:
+        plain = re.fullmatch(r"\w+(\|\w+)+", self.argument or "")
+        return plain.group().split("|") if plain else []
+
+    def usage(self) -> str:
+        argument = f"({self.argument.lower()})" if self.argument else ""
+        return self.name + (f"[{argument}]" if self.argument_optional else argument)
+
+
+def declared_options(declaration: str) -> list[Option]:
+    found = re.findall(r"(\w+)(\[?)(?:\(([^)]*)\))?\]?(!?)", declaration)
+    return [
+        Option(name, argument or None, bool(bracket), bool(bang))
+        for name, bracket, argument, bang in found
+    ]
+
+
+class Options(dict[str, Span]):
+    """The argument of each option given, by its full name. A flag's argument is an empty span."""
+
+    def __init__(self, given: Span, declaration: str) -> None:
+        super().__init__()
+        self.declared = declared_options(declaration)
+        self.chosen: dict[str, str] = {}
+        self.written: dict[str, Span] = {}
+        for word in words.find_all(given, r"[^\s,(]*\s*\(\0*\)|[^\s,]+"):
+            self._add(word.cut())
+
+    def check_required(self, main: Span) -> None:
+        for option in self.declared:
+            if option.required and option.name not in self:
+                before_comma = (words.called(word) for word in words.words(main))
+                for name, argument in before_comma:
+                    if argument is not None and words.abbreviates(name.text, option.spelling):
+                        raise KnnError(
+                            "a comma must come before the options", ReturnCode.SYNTAX, name
+                        )
+                raise KnnError(f"option {option.usage()} is required")
+
+    def _add(self, word: Span) -> None:
+        name, argument = words.called(word)
+        matches = [
+            option for option in self.declared if words.abbreviates(name.text, option.spelling)
+        ]
+        if not matches:
+            shown = {option.name + "()" * bool(option.argument) for option in self.declared}
+            advice = suggestion(name.text + "()" * (argument is not None), shown)
+            if name.text in ("if", "in", "using"):
+                advice = f"; {name.text} goes before the comma"
+            raise KnnError(f"option {name.text} not allowed{advice}", ReturnCode.SYNTAX, name)
+        option = next((match for match in matches if match.name == name.text), matches[0])
+        if option.name in self:
+            raise KnnError(f"option {option.name} is given twice", ReturnCode.SYNTAX, word)
+        if (
+            not option.argument_optional
+            and (bool(argument) if option.argument else argument is None) is False
+        ):
+            raise KnnError(f"write this option as {option.usage()}", ReturnCode.SYNTAX, word)
+        if argument and option.choices:
+            self.chosen[option.name] = words.keyword(argument, option.choices, f"{option.name}()")
+        self[option.name] = argument or word.cut(word.end)
+        self.written[option.name] = word
+
+    def text(self, name: str, default: str = "") -> str:
+        return self.chosen.get(name) or (words.unquoted(self[name]) if name in self else default)
+
+    def integer(
+        self, name: str, default: int, lowest: int = 0, highest: float = float("inf")
+    ) -> int:
+        return words.integer(self[name], lowest, highest) if name in self else default
+
+    def character(self, name: str) -> str:
+        if name not in self:
+            return ""
+        text = words.unquoted(self[name])
+        text = CHARACTER_NAMES.get(text, text)
+        if len(text) != 1 or not text.isascii() or text.isalnum() or text in '"\n':
+            raise KnnError(
+                f'{name}() takes one punctuation mark, as in {name}(",")',
+                ReturnCode.SYNTAX,
+                self[name],
+            )
+        return text
+
+    def one_of(self, *names: str) -> str | None:
+        """The one that was given, of options that exclude each other."""
+        given = [name for name in names if name in self]
+        if len(given) > 1:
+            raise KnnError(
+                f"options {given[0]} and {given[1]} may not be combined",
+                ReturnCode.OPTIONS_CONFLICT,
+                self.written[given[1]],
+            )
+        return given[0] if given else None
+
+
+class Syntax(NamedTuple):
+    """`takes` lists what the command allows, of:
+
+    if, in, fweight, using   the qualifiers
+    by                       it handles by-groups itself
+    repeat                   `by` runs it once for each group
+    block                    lines in braces
+    raw                      it gets the rest of its line as it stands
+    script                   it runs other commands, so it is not undone when one fails
+    replay                   with no arguments, no option is required
+    """
+
+    name: str
+    arguments: str = ""
+    takes: str = ""
+    options: str = ""
+
+    def allows(self, what: str) -> bool:
+        return what in self.takes.split()
+
+    def usage(self) -> str:
+        parts = [self.name.lower(), self.arguments]
+        parts += [f"[{what}]" for what in ("if", "in", "fweight") if self.allows(what)]
+        options = declared_options(self.options)
+        required = " ".join(option.usage() for option in options if option.required)
+        text = " ".join(filter(None, parts))
+        others = not all(option.required for option in options)
+        return (
+            f"{text}, {required}{' [options]' * others}"
+            if required
+            else text + " [, options]" * others
+        )
+
+
+@dataclass
+class Call:
+    """A parsed command. `main` is the text before any qualifier, for the command to read."""
+
+    syntax: Syntax
+    line: str
+    main: Span
+    options: Options
+    condition: Node | None = None
+    range: Span | None = None
+    weight: Span | None = None
+    using: Span | None = None
+    statement: Statement | None = None
+    by: list[str] = field(default_factory=list)
+    group: slice | None = None  # the one by-group that a repeated command is running for
+
+    @property
+    def restricted(self) -> bool:
+        return self.condition is not None or self.range is not None
+
+    def misused(self, span: Span | None = None) -> KnnError:
+        return KnnError(
+            f"invalid syntax; write: {self.syntax.usage()}",
+            ReturnCode.SYNTAX,
+            self.main if span is None else span,
+        )
+
+    def words(self, least: int, most: float) -> list[Span]:
+        found = words.words(self.main)
+        if not least <= len(found) <= most:
+            raise self.misused()
+        return found
+
+    def file(self) -> Span:
+        """The file name, which may follow `using`."""
+        name = self.using or self.main
+        if not words.unquoted(name):
+            raise self.misused()
+        return name
+
+
+def parse(syntax: Syntax, rest: Span) -> Call:
+    """Parse what follows the command's name."""
+    nothing = rest.cut(rest.end)
+    if syntax.allows("raw"):
+        return Call(syntax, rest.line.strip(), rest, Options(nothing, ""))
+    body, given = words.partition(rest, ",")
+    marks = [
+        mark
+        for mark in words.find_all(body, _QUALIFIER)
+        if mark.text[0] != "[" or _WEIGHT.match(mark.text)
+    ]
+    ends = [mark.start for mark in marks] + [body.end]
+    call = Call(
+        syntax, rest.line.strip(), body.cut(end=ends[0]), Options(given or nothing, syntax.options)
+    )
+    if call.main and not syntax.arguments:
+        raise call.misused()
+    if call.main or not syntax.allows("replay"):
+        call.options.check_required(body)
+    seen = set()
+    for mark, end in zip(marks, ends[1:], strict=True):
+        what, argument = "fweight" if mark.text[0] == "[" else mark.text, body.cut(mark.end, end)
+        if not syntax.allows(what) or what in seen:
+            name = "weights" if what == "fweight" else what
+            raise KnnError(
+                f"{name} not allowed{' twice' * (what in seen)}", ReturnCode.NOT_ALLOWED, mark
+            )
+        seen.add(what)
+        if what == "if":
+            call.condition = parse_expression(argument)
+        elif what == "in":
+            call.range = argument
+        elif what == "using":
+            call.using = argument
+        elif argument:
+            raise call.misused(argument)
+        else:
+            call.weight = _frequency_weight(mark)
+    return call
+
+
+def _frequency_weight(brackets: Span) -> Span:
+    kind, expression = words.partition(brackets.cut(brackets.start + 1, brackets.end - 1), "=")
+    if expression is None or not any(
+        words.abbreviates(kind.text, name) for name in _FREQUENCY_WEIGHTS
+    ):
+        raise KnnError(f"{kind.text} not allowed; only fweights are", ReturnCode.NOT_ALLOWED, kind)
+    return expression

@@ -1,0 +1,1 @@
+"""What runs a script: the workspace, the interpreter and the console."""

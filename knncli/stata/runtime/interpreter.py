@@ -1,0 +1,143 @@
+"""Running statements: expand macros, find the command, parse, run, report."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+import numpy as np
+
+from knncli import limits
+from knncli.data.matrix import Matrix
+from knncli.engine.failures import EngineError
+from knncli.errors import KnnError, ReturnCode, Span
+from knncli.report.result import Result
+from knncli.stata.commands import Command, find_command
+from knncli.stata.language import macros, syntax
+from knncli.stata.language.blocks import Statement, read_statements
+from knncli.stata.language.lines import UnfinishedError
+from knncli.stata.language.macro_values import macro_value
+from knncli.stata.language.syntax import Call
+from knncli.stata.runtime.unsupported import refuse_or_skip
+from knncli.stata.runtime.workspace import Workspace
+
+
+class Exit(Exception):  # noqa: N818  (not an error)
+    """Ends the running do-file or, if `everything`, the run."""
+
+    def __init__(self, everything: bool = False) -> None:
+        self.everything = everything
+
+
+def run_script(
+    workspace: Workspace,
+    script: str,
+    semicolons: bool = False,
+    echo: bool = False,
+    nostop: bool = False,
+) -> None:
+    try:
+        statements = read_statements(script, semicolons)
+    except UnfinishedError as error:
+        error.location = _location(workspace, error.number)
+        raise
+    for statement in statements:
+        if echo:
+            workspace.console.show(["", *statement.echo()])
+        try:
+            run_block(workspace, [statement])
+        except KnnError as error:
+            if not nostop:
+                raise
+            workspace.console.error(error)
+
+
+def _location(workspace: Workspace, number: int) -> str:
+    return f"{workspace.frame.name}, line {number}" if workspace.frame.name else ""
+
+
+@contextmanager
+def located(workspace: Workspace, statement: Statement) -> Iterator[None]:
+    try:
+        yield
+    except KnnError as error:
+        error.location = error.location or _location(workspace, statement.line.number)
+        raise
+
+
+def run_block(workspace: Workspace, statements: list[Statement]) -> None:
+    for statement in statements:
+        with located(workspace, statement):
+            run_command(workspace, expanded(workspace, statement.line.text), statement)
+
+
+def expanded(workspace: Workspace, text: str) -> Span:
+    return Span.of(
+        macros.expand(text, lambda inner: macro_value(workspace, inner), workspace.globals)
+    )
+
+
+def run_command(workspace: Workspace, text: Span, statement: Statement | None) -> None:
+    """Run the text of one command, or just the statement's block if there is no text."""
+    workspace.depth += 1
+    try:
+        limits.check(workspace.depth, limits.NESTING, "nested do-files, blocks and prefixes")
+        if not text:
+            run_block(workspace, statement and statement.body or [])
+        elif parsed := parse_command(workspace, text, statement):
+            perform(workspace, *parsed)
+    finally:
+        workspace.depth -= 1
+
+
+def parse_command(
+    workspace: Workspace, text: Span, statement: Statement | None
+) -> tuple[Command, Call] | None:
+    """None for a command that was skipped."""
+    found = find_command(text)
+    if found is None:
+        refuse_or_skip(workspace, text)
+        return None
+    command, rest = found
+    if statement and statement.body is not None and not command.syntax.allows("block"):
+        raise KnnError(f"{command.name} takes no block in braces", ReturnCode.SYNTAX, text)
+    call = syntax.parse(command.syntax, rest)
+    call.statement, call.line = statement, text.text
+    return command, call
+
+
+def perform(workspace: Workspace, command: Command, call: Call) -> None:
+    # A script keeps what its finished commands did; any other command is all or nothing.
+    undo = nullcontext() if command.syntax.allows("script") else workspace.undoing_on_failure()
+    with as_user_errors(), undo, np.errstate(all="ignore"):
+        result = command.run(workspace, call)
+    if result is None and command.syntax.allows("script"):
+        return
+    result = result or Result()
+    if command.returns:
+        workspace.r = {
+            name: value
+            for name, value in result.values().items()
+            if isinstance(value, str | int | float | Matrix)
+        }
+    workspace.console.report(call.line, result)
+
+
+@contextmanager
+def as_user_errors() -> Iterator[None]:
+    """Failures that come from the data or the machine. Any other exception is a bug, and shows as
+    one.
+    """
+    try:
+        yield
+    except EngineError as error:
+        raise KnnError(str(error), ReturnCode.CANNOT_COMPUTE) from error
+    except MemoryError as error:
+        raise KnnError(
+            "not enough memory; use fewer rows or variables", ReturnCode.OUT_OF_MEMORY
+        ) from error
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise KnnError(
+            f"{error.filename or 'input or output'}: {error.strerror or error}",
+            ReturnCode.FILE_FAILED,
+        ) from error

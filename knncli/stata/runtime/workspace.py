@@ -1,0 +1,165 @@
+"""The state of a run: data, macros, stored results, fits and the random stream."""
+
+import math
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from knncli import __version__
+from knncli.data.dataset import Dataset
+from knncli.data.formats import MONTHS
+from knncli.data.io import files
+from knncli.data.matrix import Matrix
+from knncli.engine.random_stream import RandomStream
+from knncli.engine.workers import Workers
+from knncli.errors import KnnError, ReturnCode, Span
+from knncli.stata.language import words
+from knncli.stata.language.expressions import Function, Node, Token
+from knncli.stata.runtime.console import Console
+
+if TYPE_CHECKING:
+    from knncli.model.fit import Fit
+
+# Room for the deepest nesting that knncli.limits allows.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 4000))
+
+
+@dataclass(eq=False, repr=False)
+class Frame:
+    """What belongs to one do-file, or to the top level."""
+
+    name: str = ""
+    folder: Path | None = None
+    locals: dict[str, str] = field(default_factory=dict)
+    preserved: Dataset | None = None
+    temporary: list[str] = field(default_factory=list)
+
+
+class Workspace:
+    def __init__(self, console: Console, workers: Workers, skip_unsupported: bool = False) -> None:
+        self.console = console
+        self.workers = workers
+        self.skip_unsupported = skip_unsupported
+        self.folder = Path.cwd()
+        self.frames = [Frame()]
+        self.globals: dict[str, str] = {}
+        self.scalars: dict[str, float | str] = {}
+        self.matrices: dict[str, Matrix] = {}
+        self.r: dict[str, Any] = {}
+        self.model: Fit | None = None
+        self.estimates: dict[str, Fit] = {}
+        self.random = RandomStream()
+        self.default_type = "double"
+        self.abbreviations = True
+        self.no_model = "run discrim or knnregress first, or load a model"
+        self.rc = 0
+        self.depth = 0
+        self.temporary_names = 0
+        self.cleanup = ExitStack()
+        self._data: Callable[[], Dataset] = Dataset
+        self._stdin_used = False
+
+    @property
+    def data(self) -> Dataset:
+        data = self._data()
+        if data.abbreviations != self.abbreviations:
+            data = replace(data, abbreviations=self.abbreviations)
+        self.data = data
+        return data
+
+    @data.setter
+    def data(self, data: Dataset) -> None:
+        self._data = lambda: data
+
+    def load_later(self, load: Callable[[], Dataset]) -> None:
+        """Reading waits for the first use of the data, so that a typing mistake is reported at
+        once.
+        """
+        self._data = load
+
+    @contextmanager
+    def undoing_on_failure(self) -> Iterator[None]:
+        before = self._data, self.model
+        try:
+            yield
+        except BaseException:
+            self._data, self.model = before
+            raise
+
+    @property
+    def frame(self) -> Frame:
+        return self.frames[-1]
+
+    def stored(self, kind: str) -> Mapping[str, Any]:
+        """r(), e() or c()."""
+        if kind == "c":
+            now = time.localtime()
+            return {
+                "current_date": f"{now.tm_mday:>2} {MONTHS[now.tm_mon - 1].title()} {now.tm_year}",
+                "current_time": time.strftime("%H:%M:%S", now),
+                "N": len(self.data),
+                "k": len(self.data.variables),
+                "changed": self.data.changed,
+                "rc": self.rc,
+                "pi": math.pi,
+                "pwd": self.folder.as_posix(),
+                "type": self.default_type,
+                "knncli": __version__,
+            }
+        if kind == "r" or self.model is None:
+            return self.r if kind == "r" else {}
+        from knncli.stata.runtime.stored_results import stored_results
+
+        return stored_results(self.model)
+
+    def stored_matrix(self, node: Node) -> Matrix | None:
+        match node:
+            case Token("name", span):
+                return self.matrices.get(span.text)
+            case Function(span, (Token("name", key),)) if span.text in ("r", "e"):
+                value = self.stored(span.text).get(key.text)
+                return value if isinstance(value, Matrix) else None
+        return None
+
+    def current_model(self) -> "Fit":
+        if self.model is None:
+            raise KnnError(f"last estimates not found; {self.no_model}", ReturnCode.NO_ESTIMATES)
+        return self.model
+
+    def find(self, name: Span | str, extension: str = "") -> Path:
+        """A file to read: in the working folder, or else beside the running do-file."""
+        folders = [self.folder, *([self.frame.folder] if self.frame.folder else [])]
+        if isinstance(name, str):
+            return files.find(name, folders, extension)
+        return files.find(words.unquoted(name), folders, extension, name)
+
+    @property
+    def reader(self) -> files.Reader:
+        return files.Reader(self.console.hint, self.workers)
+
+    def target(self, name: Span, extension: str = "") -> Path:
+        return files.as_path(words.unquoted(name), self.folder, extension)
+
+    def read_stdin(self) -> bytes:
+        if self._stdin_used or sys.stdin is None:
+            raise KnnError(
+                "standard input has been read already; only one thing can come from it",
+                ReturnCode.FILE_NOT_FOUND,
+            )
+        self._stdin_used = True
+        return sys.stdin.buffer.read()
+
+    @cached_property
+    def temporary_folder(self) -> Path:
+        import tempfile
+
+        return Path(self.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="knncli-")))
+
+    def close(self) -> None:
+        self.console.close_log()
+        self.cleanup.close()

@@ -1,0 +1,77 @@
+"""The manual is complete, its generated parts are fresh, and its examples are true."""
+
+import doctest
+import re
+import shutil
+
+import pytest
+
+from knncli import Session, limits
+from knncli.cli import main as cli
+from knncli.engine.measures import MEASURES
+from knncli.stata import manual
+from knncli.stata.commands import all_commands
+from knncli.stata.language import draws, evaluate
+from knncli.stata.language.functions import FUNCTIONS
+from knncli.stata.language.syntax import declared_options
+
+import examples
+from helpers import ROOT, failure
+
+PAGES = manual.pages()
+
+
+def prose(text):
+    return re.sub(r"<!-- syntax.*?```\n", "", text, flags=re.DOTALL)
+
+
+def test_generated_text_is_fresh():
+    for path, content in manual.generated_files():
+        assert path.read_text(encoding="utf-8") == content, "run: python -m knncli.stata.manual"
+
+
+def test_every_page_is_linked():
+    assert set(PAGES) == {path.stem for path in ROOT.glob("man/*.md")}
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [name for name in PAGES if f"(man/{name}.md)" not in readme] == []
+
+
+@pytest.mark.parametrize("command", all_commands(), ids=lambda command: command.name)
+def test_every_command_and_option_is_documented(command):
+    [section] = [text for text in manual.sections() if command.name in manual.documented(text)]
+    options = declared_options(command.syntax.options)
+    assert [
+        o.name for o in options if not re.search(rf"`[^`\n]*\b{o.name}\b", prose(section))
+    ] == []
+    assert command.syntax.usage() in Session().run(f"help {command.name}").text
+
+
+def test_every_flag_function_measure_and_limit_is_documented():
+    flags = [name for parameter in cli.knncli.params for name in parameter.opts if name[0] == "-"]
+    measures = " ".join(MEASURES).lower().split()
+    functions = {*FUNCTIONS, *draws.RANDOM, *evaluate.NAMED}
+    sizes = [f"{size:,}" for name, size in vars(limits).items() if name.isupper() and size < 2**53]
+    assert [name for name in flags if f"`{name}" not in PAGES["index"]] == []
+    assert [name for name in measures if f"`{name}`" not in PAGES["methods"].lower()] == []
+    assert [
+        name for name in functions if not re.search(rf"`{name}[`(]", PAGES["expressions"])
+    ] == []
+    assert [size for size in sizes if size not in PAGES["limits"]] == []
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="the examples are shell commands")
+@pytest.mark.parametrize("page", examples.PAGES, ids=lambda page: page.name)
+def test_examples_print_what_they_show(page, tmp_path):
+    assert examples.refreshed(page, tmp_path) == page.read_text(encoding="utf-8")
+
+
+def test_the_python_example(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    outcome = doctest.testfile("man/python.md", module_relative=False, encoding="utf-8")
+    assert (outcome.failed, outcome.attempted > 0) == (0, True)
+
+
+def test_help_topics():
+    assert Session().run("help").text.startswith("knncli\n======")
+    assert "estat errorrate" in Session().run("help estat").text
+    assert "did you mean tutorial?" in failure(Session(), "help tutoral").message
