@@ -15,6 +15,7 @@ class Console:
         self, out: TextIO, err: TextIO, as_json: bool = False, silent: bool = False
     ) -> None:
         self.out = out
+        self.data_out = out  # for exported data, which go here whatever becomes of reports
         self.err = err
         self.as_json = as_json
         self.silent = silent
