@@ -12,6 +12,8 @@ from knncli.errors import KnnError, ReturnCode, Span
 FORMAT = re.compile(
     r"%([-~]?)(?:(0?)([0-9]{1,4})(?:(?:[.,]([0-9]{1,2}))?([efg])(c?)|(s))|(t[a-zA-Z]|d)\S*)"
 )
+NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+SIGNED_NUMBER = re.compile(rf"[-+]?{NUMBER.pattern}")
 EPOCH = datetime.datetime(1960, 1, 1)
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 
@@ -109,3 +111,11 @@ def parse_format(text: str, of: str | None = None, span: Span | None = None) -> 
         bool(zeros),
         alignment,
     )
+
+
+def real(text: str) -> float:
+    """Read a number or a missing value such as .a. Any other text is missing."""
+    text = text.strip()
+    if SIGNED_NUMBER.fullmatch(text):
+        return float(missing.cleaned(float(text)))
+    return missing.BY_NAME.get(text, math.nan)

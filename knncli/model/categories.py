@@ -7,10 +7,10 @@ import numpy as np
 from knncli import limits
 from knncli.data import cells, formats
 from knncli.data.dataset import Dataset, Variable, factorize
+from knncli.data.formats import real
 from knncli.engine.arrays import Array
 from knncli.engine.identity import origin
 from knncli.errors import KnnError, ReturnCode, Span
-from knncli.stata.language.functions import real
 
 
 def _distinct(variable: Variable, rows: Array | slice) -> tuple[Array, list[Any]]:

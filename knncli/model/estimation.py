@@ -6,6 +6,7 @@ import numpy as np
 
 from knncli import limits
 from knncli.data.dataset import factorize
+from knncli.data.lookup import require_numbers
 from knncli.engine import validation
 from knncli.engine.arrays import Array
 from knncli.engine.knn import Poll
@@ -23,7 +24,7 @@ from knncli.stata.commands.estimation.model_options import read_spec, with_decis
 from knncli.stata.language import words
 from knncli.stata.language.qualifiers import selected, weighted
 from knncli.stata.language.syntax import Call
-from knncli.stata.language.varlist import require_numbers, variable_name
+from knncli.stata.language.varlist import variable_name
 from knncli.stata.runtime.workspace import Workspace
 
 

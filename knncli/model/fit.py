@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knncli.data.dataset import Dataset
+from knncli.data.lookup import require_numbers
 from knncli.engine import identity
 from knncli.engine.arrays import Array
 from knncli.engine.decide import Decision, Prediction, predict
@@ -20,7 +21,6 @@ from knncli.model.categories import Categories
 from knncli.model.predictors import Predictors, column_name, find_column
 from knncli.model.spec import Spec
 from knncli.report.tuning_table import Selection
-from knncli.stata.language.varlist import require_numbers
 
 REMEMBERED_SEARCHES = 6
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from knncli.data.dataset import Dataset, Variable
 from knncli.data.formats import general
+from knncli.data.lookup import find_variable
 from knncli.engine.arrays import Array
 from knncli.engine.condense import PROTOTYPE
 from knncli.engine.decide import Decision, predict
@@ -16,7 +17,6 @@ from knncli.model.fit import Fit
 from knncli.model.spec import TITLES
 from knncli.report.pictures.map_picture import Survey
 from knncli.stata.language import words
-from knncli.stata.language.varlist import find_variable
 
 PIXELS = 320
 MARGIN = 0.04

@@ -9,13 +9,13 @@ import numpy as np
 
 from knncli import limits
 from knncli.data.dataset import Dataset
+from knncli.data.lookup import not_found, require_numbers
 from knncli.engine.arrays import Array
 from knncli.engine.failures import SingularError
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode, Span, counted
 from knncli.model.categories import Categories
 from knncli.stata.language import varlist, words
-from knncli.stata.language.varlist import require_numbers
 
 
 class Term(NamedTuple):
@@ -87,7 +87,7 @@ def find_column(data: Dataset, name: str) -> str | None:
 def column_name(data: Dataset, name: str, role: str) -> str:
     if (found := find_column(data, name)) is None:
         raise KnnError(
-            f"the model's {role} {varlist.not_found(data, Span.of(name)).message}",
+            f"the model's {role} {not_found(data, name).message}",
             ReturnCode.NOT_FOUND,
         )
     return found

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from knncli.data import missing
+from knncli.data.lookup import find_variable
 from knncli.data.matrix import Matrix
 from knncli.engine.arrays import Array
 from knncli.engine.statistics import running_sums
@@ -29,7 +30,7 @@ from knncli.stata.language.expressions import (
 )
 from knncli.stata.language.functions import FUNCTIONS, checked
 from knncli.stata.language.operators import Value, is_text, numeric
-from knncli.stata.language.varlist import find_variable, variable_name
+from knncli.stata.language.varlist import variable_name
 
 if TYPE_CHECKING:
     from knncli.stata.runtime.workspace import Workspace

@@ -6,8 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from knncli import limits
+from knncli.data.formats import NUMBER
 from knncli.errors import KnnError, ReturnCode, Span
-from knncli.stata.language.words import NAME, NUMBER, string_end, unquoted
+from knncli.stata.language.words import NAME, string_end, unquoted
 
 _TOKEN = re.compile(
     rf"""\s*(?: (?P<number>{NUMBER.pattern}) | (?P<missing>\.[a-z]?(?!\w))

@@ -11,10 +11,9 @@ import numpy as np
 from knncli import limits
 from knncli.data import missing
 from knncli.data.dataset import factorize
-from knncli.data.formats import parse_format
+from knncli.data.formats import parse_format, real
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.language.operators import Value, comparable, is_text, mismatch, numeric
-from knncli.stata.language.words import SIGNED_NUMBER
 
 
 class Builtin(NamedTuple):
@@ -147,13 +146,6 @@ def _substitute(text: str, old: str, new: str, times: float) -> str:
 def _word(text: str, place: float) -> str:
     found = text.split()
     return found[int(place) - (place > 0)] if 1 <= abs(place) <= len(found) else ""
-
-
-def real(text: str) -> float:
-    text = text.strip()
-    if SIGNED_NUMBER.fullmatch(text):
-        return float(missing.cleaned(float(text)))
-    return missing.BY_NAME.get(text, math.nan)
 
 
 def _pattern(text: str) -> re.Pattern[str]:

@@ -6,13 +6,13 @@ import numpy as np
 
 from knncli import limits
 from knncli.data import missing
+from knncli.data.lookup import find_variable
 from knncli.data.matrix import Matrix
 from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.language import words
 from knncli.stata.language.evaluate import scalar_number
 from knncli.stata.language.expressions import Function, Node, Token, parse_expression
-from knncli.stata.language.varlist import find_variable
 
 if TYPE_CHECKING:
     from knncli.stata.runtime.workspace import Workspace

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from knncli.data import missing
+from knncli.data.lookup import find_variable
 from knncli.engine.arrays import Array
 from knncli.engine.statistics import running_sums
 from knncli.errors import KnnError, ReturnCode
@@ -25,7 +26,6 @@ from knncli.stata.language.expressions import (
     walk,
 )
 from knncli.stata.language.operators import Value
-from knncli.stata.language.varlist import find_variable
 
 
 def _is_lookup(scope: Scope, name: str, node: Node) -> bool:

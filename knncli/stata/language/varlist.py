@@ -4,24 +4,15 @@ import re
 from fnmatch import fnmatchcase
 
 from knncli import limits
-from knncli.data import cells, names
-from knncli.data.dataset import Dataset, Variable
-from knncli.errors import KnnError, ReturnCode, Span, closest, counted
+from knncli.data import names
+from knncli.data.dataset import Dataset
+from knncli.data.lookup import find_variable, not_found, require_numbers
+from knncli.errors import KnnError, ReturnCode, Span, counted
 from knncli.stata.language import words
 
 # A name may also be a header, as the file spelled it, in quotes.
 ITEM = r"[^\s-]+(?:\s*-\s*[^\s-]+)?|-"
 TYPES = re.compile(r"byte|int|long|float|double|str[0-9]*|strL")
-
-
-def find_variable(data: Dataset, name: str) -> list[str]:
-    """The candidates: by exact name, else by original header, else by abbreviation."""
-    if name in data.variables:
-        return [name]
-    headed = [own for own, variable in data.variables.items() if variable.header == name]
-    return headed or [
-        own for own in data.variables if data.abbreviations and name and own.startswith(name)
-    ]
 
 
 def variable_name(data: Dataset, span: Span) -> str:
@@ -32,23 +23,8 @@ def variable_name(data: Dataset, span: Span) -> str:
             f"{name} is ambiguous: it could be {' or '.join(found[:3])}", ReturnCode.NOT_FOUND, span
         )
     if not found:
-        raise not_found(data, span)
+        raise not_found(data, name, span)
     return found[0]
-
-
-def not_found(data: Dataset, span: Span) -> KnnError:
-    name = words.unquoted(span)
-    spellings = {
-        variable.header: own for own, variable in data.variables.items() if variable.header
-    }
-    spellings |= {own: own for own in data.variables}
-    advice = f"; did you mean {spellings[near]}?" if (near := closest(name, spellings)) else ""
-    if not data.variables:
-        advice = "; no data are loaded, so use -d FILE, import delimited or use"
-    elif not advice:
-        shown = list(data.variables)
-        advice = f"; the data have {' '.join(shown[:12])}{' ...' * (len(shown) > 12)}"
-    return KnnError(f"variable {name} not found{advice}", ReturnCode.NOT_FOUND, span)
 
 
 def varlist(data: Dataset, span: Span, default_all: bool = False) -> list[str]:
@@ -89,7 +65,7 @@ def _item(data: Dataset, item: Span) -> list[str]:
         name for name in order if fnmatchcase(data.variables[name].header, pattern)
     ]
     if not matches:
-        raise not_found(data, item)
+        raise not_found(data, item.text, item)
     if "~" in item.text and len(matches) > 1:
         raise KnnError(
             f"{item.text} is ambiguous: it could be {' or '.join(matches[:3])}",
@@ -157,15 +133,3 @@ def numeric_varlist(data: Dataset, span: Span) -> list[str]:
     for name in names:
         require_numbers(name, data.variables[name], span)
     return names
-
-
-def require_numbers(
-    name: str, variable: Variable, span: Span | None = None, advice: str = ""
-) -> None:
-    if variable.is_text:
-        reason = cells.why_text(variable.values)
-        raise KnnError(
-            f"{name} is a string variable" + (f": {reason}" if reason else advice),
-            ReturnCode.TYPE_MISMATCH,
-            span,
-        )

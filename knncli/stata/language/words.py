@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from knncli import limits
+from knncli.data.formats import SIGNED_NUMBER
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
 
 NAME = re.compile(r"[^\W\d]\w*")
-NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
-SIGNED_NUMBER = re.compile(rf"[-+]?{NUMBER.pattern}")
 _STRUCTURE = re.compile(r"""`"|["()\[\]]""")
 _COMPOUND_QUOTE = re.compile(r"""`"|"'""")
 _CLOSERS = {"(": ")", "[": "]"}

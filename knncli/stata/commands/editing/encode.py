@@ -4,11 +4,11 @@ import numpy as np
 
 from knncli.data import cells, formats, missing
 from knncli.data.dataset import Dataset, Variable, factorize
+from knncli.data.formats import real
 from knncli.errors import KnnError, ReturnCode, counted
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
 from knncli.stata.language import varlist
-from knncli.stata.language.functions import real
 from knncli.stata.language.qualifiers import selected
 from knncli.stata.language.syntax import Call
 from knncli.stata.language.words import free_words

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from knncli.data.io import files
+from knncli.data.lookup import not_found
 from knncli.errors import KnnError, ReturnCode
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
@@ -61,7 +62,7 @@ def confirm(workspace: Workspace, call: Call) -> None:
     else:
         for name in varlist.varlist(workspace.data, rest):
             if "exact" in call.options and name not in rest.text.split():
-                raise varlist.not_found(workspace.data, rest)
+                raise not_found(workspace.data, words.unquoted(rest), rest)
             if quality != kind and workspace.data.variables[name].is_text != (quality == "string"):
                 raise KnnError(f"{name} is not a {quality} variable", ReturnCode.WRONG_KIND, rest)
 
