@@ -9,6 +9,7 @@ import numpy as np
 from knncli.data.dataset import Variable
 from knncli.data.matrix import Matrix
 from knncli.errors import counted
+from knncli.report.blocks import Block, Paragraph
 
 
 class Result:
@@ -18,6 +19,9 @@ class Result:
 
     def lines(self) -> Iterable[str]:
         return ()
+
+    def blocks(self) -> Iterator[Block]:
+        yield Paragraph(*self.lines(), continued=not self.line_end)
 
     def values(self) -> dict[str, Any]:
         return {}
@@ -53,9 +57,9 @@ class Several(Result):
     def __init__(self, parts: list[tuple[str, Result]]) -> None:
         self.parts = parts
 
-    def lines(self) -> Iterator[str]:
+    def blocks(self) -> Iterator[Block]:
         for _, part in self.parts:
-            yield from part.lines()
+            yield from part.blocks()
 
     def values(self) -> dict[str, Any]:
         values: dict[str, Any] = {}

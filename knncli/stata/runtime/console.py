@@ -7,6 +7,7 @@ from itertools import islice
 from typing import TextIO
 
 from knncli.errors import KnnError
+from knncli.report.plain_text import render
 from knncli.report.result import Result, as_json
 
 
@@ -56,7 +57,7 @@ class Console:
                 file=self.out,
                 flush=True,
             )
-        self.show(result.lines(), result.line_end)
+        self.show(render(result.blocks()), end="")
 
     def hint(self, text: str) -> None:
         if not self.quiet:

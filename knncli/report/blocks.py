@@ -1,0 +1,114 @@
+"""The blocks that every result is made of. They hold no padding, which is a renderer's work.
+
+A result's `blocks()` yields them in reading order:
+
+    yield Heading("Choice of k")
+    yield Paragraph("A first line.", "A second line.")
+    yield Table.from_rows(["k", "Error"], [["1", "0.04"]], stub_columns=0, notes=["* best"])
+
+As text, a heading and a plain table each start with a blank line, and a paragraph does not.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from knncli.engine.arrays import Array
+from knncli.report.layouts import Frame, Layout
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Heading(NamedTuple):
+    """The title of what follows. As text, it comes after a blank line if it is `spaced`."""
+
+    text: str
+    spaced: bool = True
+
+
+class Paragraph:
+    """Lines of prose. As text, they may be indented, and follow a blank line if `spaced`.
+
+    If the paragraph is `continued`, the next output carries on from the end of its last line.
+    """
+
+    def __init__(
+        self, *lines: str, spaced: bool = False, indent: int = 0, continued: bool = False
+    ) -> None:
+        self.lines = lines
+        self.spaced = spaced
+        self.indent = indent
+        self.continued = continued
+
+
+class Column(NamedTuple):
+    """A head and the cells under it.
+
+    `stars` says which cells are starred. Only in a `numeric` column may a cell that looks like a
+    number be taken for one; elsewhere it is a label. `least_width` is for the text of `estat list`.
+    """
+
+    head: str
+    cells: Sequence[str]
+    stars: Array | None = None
+    least_width: int = 6
+    numeric: bool = False
+
+
+class Caption(NamedTuple):
+    """Text over the heads of `span` columns, of which the leftmost is number `first`, from 0."""
+
+    text: str
+    first: int
+    span: int
+
+
+class Table(NamedTuple):
+    """Columns of equal length, with their structure. Only the text renderer needs `layout`."""
+
+    columns: Sequence[Column]
+    layout: Layout = Layout(Frame.PLAIN)
+    stub_columns: int = 1  # how many columns, from the left, name the rows
+    title: str = ""
+    captions: Sequence[Caption] = ()
+    show_heads: bool = True
+    total_column: bool = False  # whether the last column holds totals
+    sections: Sequence[int] = ()  # the rows, other than the first, that have a rule above them
+    gaps: Sequence[int] = ()  # the rows that have a space above them
+    key: Sequence[str] = ()  # what each row of an entry holds, where one entry takes several rows
+    notes: Sequence[str] = ()  # a line break in a note marks a good place to wrap it
+
+    @staticmethod
+    def from_rows(
+        heads: Sequence[str], rows: Iterable[Sequence[str]], stub_columns: int = 1, **details: Any
+    ) -> "Table":
+        """Make a table whose columns after the stub are numeric. Short rows end in empty cells.
+
+        `details` are any other fields of the table.
+        """
+        filled = [[*row, *[""] * (len(heads) - len(row))] for row in rows]
+        columns = [
+            Column(head, [row[place] for row in filled], numeric=place >= stub_columns)
+            for place, head in enumerate(heads)
+        ]
+        return Table(columns, stub_columns=stub_columns, **details)
+
+    @property
+    def heads(self) -> list[str]:
+        return [column.head for column in self.columns]
+
+    def rows(self) -> Iterator[tuple[str, ...]]:
+        return zip(*(column.cells for column in self.columns), strict=True)
+
+
+class Picture(NamedTuple):
+    """A figure that is made only if a renderer can show it. Text leaves it out.
+
+    Call `draw`, and save its figure, inside `pictures.style.applied()`.
+    """
+
+    draw: Callable[[], "Figure"]
+    description: str = ""
+
+
+Block: TypeAlias = Heading | Paragraph | Table | Picture

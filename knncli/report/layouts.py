@@ -1,0 +1,42 @@
+"""The ways of drawing a table as text. Stata has a different one for nearly every command."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Frame(Enum):
+    """Each of these has a function in `plain_text/` that draws it."""
+
+    PLAIN = auto()  # our own, for tables that Stata does not have
+    DISCRIM = auto()
+    LIST = auto()
+    PANELS = auto()
+    ONE_WAY = auto()
+    TWO_WAY = auto()
+    SUMMARIZE = auto()
+    DETAIL = auto()
+    SAMPLE_SUMMARY = auto()
+    TABSTAT = auto()
+    CORRELATIONS = auto()
+    DESCRIBE = auto()
+    MATRIX = auto()
+    # The rest have no rules, and read as a sentence to a row.
+    MEASURES = auto()
+    TEST = auto()
+    DATA_SIZE = auto()
+    SAMPLE_SIZE = auto()
+    SCALARS = auto()
+    STORED_SCALARS = auto()
+    STORED_MACROS = auto()
+    STORED_MATRICES = auto()
+    STORED_FUNCTIONS = auto()
+
+
+class Layout(NamedTuple):
+    """A frame and its settings. The comments name the frames that read each setting."""
+
+    frame: Frame
+    least_width: int = 0  # DISCRIM: of each column of figures; TABSTAT: of the stub
+    odd_column: int | None = None  # DISCRIM: one that does not share the width of the others
+    head_width: int = 0  # LIST: heads wider than this, and than their cells, are shortened
+    boxed: bool = True  # LIST and DESCRIBE: whether there are rules around the table

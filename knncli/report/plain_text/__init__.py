@@ -1,0 +1,34 @@
+"""The renderer that draws blocks as text. All padding and all rules are made here."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from knncli.report.blocks import Block, Heading, Paragraph, Table
+from knncli.report.layouts import Frame
+from knncli.report.plain_text import model_frames
+
+FRAMES: dict[Frame, Callable[[Table], Iterable[str]]] = {
+    Frame.PLAIN: model_frames.plain,
+}
+
+
+def render(blocks: Iterable[Block]) -> Iterator[str]:
+    """Yield lines, each with its line break. No work is done until the first is asked for."""
+    for block in blocks:
+        if isinstance(block, Heading):
+            if block.spaced:
+                yield "\n"
+            yield block.text + "\n"
+        elif isinstance(block, Paragraph):
+            yield from _paragraph(block)
+        elif isinstance(block, Table):
+            for line in FRAMES[block.layout.frame](block):
+                yield line + "\n"
+
+
+def _paragraph(paragraph: Paragraph) -> Iterator[str]:
+    if paragraph.spaced:
+        yield "\n"
+    margin = " " * paragraph.indent
+    for number, line in enumerate(paragraph.lines, start=1):
+        left_open = paragraph.continued and number == len(paragraph.lines)
+        yield margin + line + ("" if left_open else "\n")
