@@ -11,6 +11,10 @@ Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 # Work is cut into pieces of about this many numbers. That bounds memory, keeps a piece in the
 # processor's cache, and lets Ctrl-C through between pieces.
 PIECE = 1 << 18
+# A relative margin that is wider than the rounding error of any float64 distance.
+ROUNDING = 1e-11
+# A number near the smallest that float64 holds in full precision.
+TINY = 1e-300
 
 
 def slices(length: int, size: int) -> Iterator[slice]:

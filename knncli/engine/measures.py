@@ -1,18 +1,34 @@
 """The measures. Each has one float64 definition, `distance`, which settles every search.
 
-To add one, add a row to MEASURES, and a class only if it is of a new family.
+To add one, add a row to MEASURES. A binary measure also needs a function for its formula, and a new
+family a class. Measures are pickled with a fit, so an instance must hold no lambda.
 """
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from knncli.engine import filters
-from knncli.engine.arrays import Array, magnitude, power_of_two
+from knncli.engine.arrays import ROUNDING, TINY, Array, magnitude, power_of_two
+from knncli.engine.failures import EngineError
 
+# Two distances tie if they differ by no more than this share, or this amount.
 RELATIVE_TIE = 1e-9
 ABSOLUTE_TIE = 1e-12
+# Distances are kept below this, so that adding a margin to one cannot overflow.
+LARGEST_DISTANCE = 1e307
+# Between these, the square of an L2 distance neither underflows nor overflows.
+SMALLEST_SAFE_ROOT = 1e-140
+LARGEST_SAFE_ROOT = 1e140
+# Above this Minkowski power, a tree's own powers would underflow.
+HIGHEST_TREE_POWER = 16
+# Data whose largest value is between these go into a tree unscaled.
+SMALLEST_UNSCALED = 1e-3
+LARGEST_UNSCALED = 2**40
+# No float64 has a logarithm below minus this.
+LOGARITHM_OFFSET = 1000
 
 
 class Embedding(NamedTuple):
@@ -50,15 +66,19 @@ class Measure:
         return distance * (1 + self.relative_tie) + self.absolute_tie
 
     def report(self, distance: Array) -> Array:
+        """The dissimilarity that users see. A distance that ties with 0 is shown as 0."""
         with np.errstate(over="ignore"):
-            return (
-                self.factor * np.where(distance > self.absolute_tie, distance, 0) ** self.exponent
-            )
+            return self.factor * self.zeroed(distance) ** self.exponent
+
+    def zeroed(self, distance: Array) -> Array:
+        """The distances, with 0 in place of those that tie with it."""
+        return np.where(distance > self.absolute_tie, distance, 0)
 
     def unreport(self, dissimilarity: float) -> float:
+        """The distance that would be reported as this dissimilarity."""
         with np.errstate(over="ignore"):
             distance = np.float64(dissimilarity / self.factor) ** (1 / self.exponent)
-        return min(float(distance), 1e307)
+        return min(float(distance), LARGEST_DISTANCE)
 
     def use_one_minus(self) -> None:
         """Report a similarity s as 1 - s, in place of sqrt(2(1 - s))."""
@@ -69,13 +89,15 @@ class Measure:
 
     def filters(self, queries: Array, points: Array) -> Iterator[filters.Filter]:
         """Ways to scan, from the fastest to the most precise."""
-        yield filters.Direct(queries, points, self.distance, relative=1e-11)
+        yield filters.Direct(queries, points, self.distance, relative=ROUNDING)
 
 
 class Minkowski(Measure):
+    """The sum of the gaps to some power. Users see its root, if it is `rooted`."""
+
     shift_invariant = True
 
-    def __init__(self, power: float, rooted: bool = True) -> None:
+    def __init__(self, power: float, *, rooted: bool = True) -> None:
         self.power = power
         self.exponent = 1.0 if rooted else power
 
@@ -85,12 +107,14 @@ class Minkowski(Measure):
             return self._norm(gaps)
         result = np.sqrt(np.einsum("...j,...j->...", gaps, gaps))
         # Squares may have overflowed, or underflowed for rows that differ.
-        unsafe = (result > 1e140) | ((result < 1e-140) & (gaps != 0).any(axis=-1))
+        underflowed = (result < SMALLEST_SAFE_ROOT) & (gaps != 0).any(axis=-1)
+        unsafe = underflowed | (result > LARGEST_SAFE_ROOT)
         if unsafe.any():
             result[unsafe] = self._norm(gaps[unsafe])
         return result
 
     def _norm(self, gaps: Array) -> Array:
+        """The length of each row of gaps, at any scale. The gaps are overwritten."""
         np.abs(gaps, out=gaps)
         if self.power == 1:
             return gaps.sum(axis=-1, dtype=gaps.dtype)
@@ -101,16 +125,21 @@ class Minkowski(Measure):
         return largest[..., 0] * (gaps**self.power).sum(axis=-1) ** (1 / self.power)
 
     def embedding(self, queries: Array, points: Array) -> Embedding | None:
-        if 16 < self.power < np.inf:  # the tree's own powers would underflow
+        if HIGHEST_TREE_POWER < self.power < np.inf:
             return None
         largest = magnitude(queries, points)
-        scale = 1 if 1e-3 < largest < 2**40 else power_of_two(largest, target=30)
-        underflow = 1e-300 ** (1 / self.power) if self.power < np.inf else 1e-300
-        return Embedding(
-            lambda rows: rows if scale == 1 else rows * scale,
-            self.power,
-            lambda r: (r * (1 - 1e-11) - underflow) / scale,
-        )
+        scale = 1
+        if not SMALLEST_UNSCALED < largest < LARGEST_UNSCALED:
+            scale = power_of_two(largest, target=30)
+        underflow = TINY ** (1 / self.power) if self.power < np.inf else TINY
+
+        def place(rows: Array) -> Array:
+            return rows if scale == 1 else rows * scale
+
+        def floor(apart: Array) -> Array:
+            return (apart * (1 - ROUNDING) - underflow) / scale
+
+        return Embedding(place, self.power, floor)
 
     def filters(self, queries: Array, points: Array) -> Iterator[filters.Filter]:
         if self.power == 2:
@@ -130,14 +159,15 @@ class Angular(Minkowski):
     shift_invariant = False
     absolute_tie = ABSOLUTE_TIE
 
-    def __init__(self, centered: bool = False, one_minus: bool = False) -> None:
+    def __init__(self, *, centered: bool = False, one_minus: bool = False) -> None:
         super().__init__(2)
         self.centered = centered
         if one_minus:
             self.use_one_minus()
 
     def use_one_minus(self) -> None:
-        self.factor, self.exponent = 0.5, 2.0
+        self.factor = 0.5
+        self.exponent = 2.0
 
     def prepare(self, rows: Array) -> Array:
         rows = rows * power_of_two(np.abs(rows).max(axis=-1, keepdims=True))
@@ -150,6 +180,8 @@ class Angular(Minkowski):
 
 
 class Canberra(Measure):
+    """The sum of |x - y| / (|x| + |y|) over the variables."""
+
     def distance(self, x: Array, y: Array) -> Array:
         # The smallest float turns 0/0 into 0, and is lost in any other sum.
         sizes = np.maximum(np.abs(x), np.finfo(x.dtype).smallest_subnormal) + np.abs(y)
@@ -161,24 +193,36 @@ class Canberra(Measure):
     def embedding(self, queries: Array, points: Array) -> Embedding:
         # A term is tanh(|ln x - ln y| / 2) for like signs, and 1 otherwise; tanh is subadditive.
         def place(rows: Array) -> Array:
-            return np.sign(rows) * (1000 + np.log(np.where(rows == 0, 1, np.abs(rows))))
+            return np.sign(rows) * (LOGARITHM_OFFSET + np.log(np.where(rows == 0, 1, np.abs(rows))))
 
-        rounding = 1e-11 * points.shape[1]
-        return Embedding(place, 1, lambda r: np.tanh(r / 2) * (1 - 1e-11) - rounding)
+        def floor(apart: Array) -> Array:
+            return np.tanh(apart / 2) * (1 - ROUNDING) - rounding
+
+        rounding = ROUNDING * points.shape[1]
+        return Embedding(place, 1, floor)
 
     def filters(self, queries: Array, points: Array) -> Iterator[filters.Filter]:
-        sizes = (np.abs(rows[rows != 0]) for rows in (queries, points))
-        if all(((size > 1e-30) & (size < 1e30)).all() for size in sizes):
-            error = 1e-6 * points.shape[1]
-            left, right = queries.astype(np.float32), points.astype(np.float32)
+        if _fits_float32(queries) and _fits_float32(points):
+            error = 1e-6 * points.shape[1]  # each term is at most 1, and good to six digits
+            left = queries.astype(np.float32)
+            right = points.astype(np.float32)
             yield filters.Direct(left, right, self.distance, relative=error, absolute=error)
         yield from super().filters(queries, points)
 
 
+def _fits_float32(rows: Array) -> bool:
+    """Whether every value is 0, or well within the range of float32."""
+    sizes = np.abs(rows[rows != 0])
+    return bool(((sizes > 1e-30) & (sizes < 1e30)).all())
+
+
 class Hamming(Measure):
+    """The number of variables in which two rows differ."""
+
     categorical = True
 
     def distance(self, x: Array, y: Array) -> Array:
+        # The filter passes small integer codes, and counts in a small type too.
         counter = np.float64 if x.dtype.kind == "f" else np.min_scalar_type(x.shape[-1])
         return (x != y).view(np.uint8).sum(axis=-1, dtype=counter)
 
@@ -203,22 +247,25 @@ class Binary(Measure):
     factor = 2**0.5
     exponent = 0.5
 
-    def __init__(self, formula: Formula, opposites: int = 0) -> None:
+    def __init__(self, formula: Formula, *, opposites: int = 0) -> None:
+        """`opposites` is the similarity of rows that agree nowhere, if the formula gives 0/0."""
         self.formula = formula
         self.opposites = opposites
 
     def use_one_minus(self) -> None:
-        self.factor = self.exponent = 1.0
+        self.factor = 1.0
+        self.exponent = 1.0
 
     def prepare(self, rows: Array) -> Array:
         return rows != 0
 
     def distance(self, x: Array, y: Array) -> Array:
-        both, in_x, in_y = (np.count_nonzero(rows, axis=-1) * 1.0 for rows in (x & y, x, y))
-        return self.from_counts(both, in_x, in_y, x.shape[-1])
+        return self.from_counts(_ones(x & y), _ones(x), _ones(y), x.shape[-1])
 
     def from_counts(self, a: Array, in_x: Array, in_y: Array, variables: int) -> Array:
-        b, c = in_x - a, in_y - a
+        """Distances from the number of ones that the rows share, `a`, and that each has."""
+        b = in_x - a
+        c = in_y - a
         d = (variables - in_x) - c
         with np.errstate(invalid="ignore"):
             similarity = self.formula(a, b, c, d)
@@ -226,48 +273,129 @@ class Binary(Measure):
         undefined = np.isnan(similarity)
         if undefined.any():
             a, b, c, d = (count[undefined] for count in (a, b, c, d))
-            similarity[undefined] = np.where(b + c == 0, 1, np.where(a + d == 0, self.opposites, 0))
+            if_unequal = np.where(a + d == 0, self.opposites, 0)
+            similarity[undefined] = np.where(b + c == 0, 1, if_unequal)
         return np.subtract(1, similarity, out=similarity)
 
     def filters(self, queries: Array, points: Array) -> Iterator[filters.Filter]:
         yield filters.Overlaps(queries, points, self.from_counts)
 
 
+def _ones(rows: Array) -> Array:
+    return np.count_nonzero(rows, axis=-1).astype(float)
+
+
 def _margins(a: Array, b: Array, c: Array, d: Array) -> Array:
     return np.sqrt((a + b) * (a + c) * (b + d) * (c + d))
 
 
-def _binary(formula: Formula, opposites: int = 0) -> Callable[[], Measure]:
-    return lambda: Binary(formula, opposites)
+def _matching(a: Array, b: Array, c: Array, d: Array) -> Array:
+    return (a + d) / (a + b + c + d)
+
+
+def _jaccard(a: Array, b: Array, c: Array, d: Array) -> Array:
+    return a / (a + b + c)
+
+
+def _russell(a: Array, b: Array, c: Array, d: Array) -> Array:
+    return a / (a + b + c + d)
+
+
+def _hamann(a: Array, b: Array, c: Array, d: Array) -> Array:
+    return (a + d - b - c) / (a + b + c + d)
+
+
+def _dice(a: Array, b: Array, c: Array, d: Array) -> Array:
+    return 2 * a / (2 * a + b + c)
+
+
+def _antidice(a: Array, b: Array, c: Array, d: Array) -> Array:
+    return a / (a + 2 * (b + c))
+
+
+def _sneath(a: Array, b: Array, c: Array, d: Array) -> Array:
+    return 2 * (a + d) / (2 * (a + d) + b + c)
+
+
+def _rogers(a: Array, b: Array, c: Array, d: Array) -> Array:
+    return (a + d) / (a + d + 2 * (b + c))
+
+
+def _ochiai(a: Array, b: Array, c: Array, d: Array) -> Array:
+    return a / np.sqrt((a + b) * (a + c))
+
+
+def _kulczynski(a: Array, b: Array, c: Array, d: Array) -> Array:
+    return (a / (a + b) + a / (a + c)) / 2
+
+
+def _yule(a: Array, b: Array, c: Array, d: Array) -> Array:
+    return (a * d - b * c) / (a * d + b * c)
+
+
+def _pearson(a: Array, b: Array, c: Array, d: Array) -> Array:
+    return (a * d - b * c) / _margins(a, b, c, d)
+
+
+def _anderberg(a: Array, b: Array, c: Array, d: Array) -> Array:
+    return (a / (a + b) + a / (a + c) + d / (c + d) + d / (b + d)) / 4
+
+
+def _gower2(a: Array, b: Array, c: Array, d: Array) -> Array:
+    return a * d / _margins(a, b, c, d)
 
 
 # Names and aliases, with the shortest form in capitals; "(#)" passes a number of at least 1.
 MEASURES: dict[str, Callable[..., Measure]] = {
-    "L2 EUClidean": lambda: Minkowski(2),
-    "L2SQUARED": lambda: Minkowski(2, rooted=False),
-    "L1 ABSolute CITYBlock MANHATtan": lambda: Minkowski(1),
-    "LINFinity MAXimum CHEBYSHEV": lambda: Minkowski(np.inf),
+    "L2 EUClidean": partial(Minkowski, 2),
+    "L2SQUARED": partial(Minkowski, 2, rooted=False),
+    "L1 ABSolute CITYBlock MANHATtan": partial(Minkowski, 1),
+    "LINFinity MAXimum CHEBYSHEV": partial(Minkowski, np.inf),
     "L(#) MINKOWSKI(#)": Minkowski,
-    "LPOWer(#)": lambda power: Minkowski(power, rooted=False),
+    "LPOWer(#)": partial(Minkowski, rooted=False),
     "CANBerra": Canberra,
     "ANGular ANGle": Angular,
-    "COSINE": lambda: Angular(one_minus=True),
-    "CORRelation": lambda: Angular(centered=True),
+    "COSINE": partial(Angular, one_minus=True),
+    "CORRelation": partial(Angular, centered=True),
     "HAMMING": Hamming,
-    "MATCHing": _binary(lambda a, b, c, d: (a + d) / (a + b + c + d)),
-    "JACcard": _binary(lambda a, b, c, d: a / (a + b + c)),
-    "RUSSell": _binary(lambda a, b, c, d: a / (a + b + c + d)),
-    "HAMANN": _binary(lambda a, b, c, d: (a + d - b - c) / (a + b + c + d)),
-    "DICE": _binary(lambda a, b, c, d: 2 * a / (2 * a + b + c)),
-    "ANTIDICE": _binary(lambda a, b, c, d: a / (a + 2 * (b + c))),
-    "SNEATH": _binary(lambda a, b, c, d: 2 * (a + d) / (2 * (a + d) + b + c)),
-    "ROGERS": _binary(lambda a, b, c, d: (a + d) / (a + d + 2 * (b + c))),
-    "OCHIAI": _binary(lambda a, b, c, d: a / np.sqrt((a + b) * (a + c))),
-    "KULCzynski": _binary(lambda a, b, c, d: (a / (a + b) + a / (a + c)) / 2),
-    "YULE": _binary(lambda a, b, c, d: (a * d - b * c) / (a * d + b * c), opposites=-1),
-    "PEARSON": _binary(lambda a, b, c, d: (a * d - b * c) / _margins(a, b, c, d), opposites=-1),
-    "ANDERberg": _binary(
-        lambda a, b, c, d: (a / (a + b) + a / (a + c) + d / (c + d) + d / (b + d)) / 4
-    ),
-    "GOWER2": _binary(lambda a, b, c, d: a * d / _margins(a, b, c, d)),
+    "MATCHing": partial(Binary, _matching),
+    "JACcard": partial(Binary, _jaccard),
+    "RUSSell": partial(Binary, _russell),
+    "HAMANN": partial(Binary, _hamann),
+    "DICE": partial(Binary, _dice),
+    "ANTIDICE": partial(Binary, _antidice),
+    "SNEATH": partial(Binary, _sneath),
+    "ROGERS": partial(Binary, _rogers),
+    "OCHIAI": partial(Binary, _ochiai),
+    "KULCzynski": partial(Binary, _kulczynski),
+    "YULE": partial(Binary, _yule, opposites=-1),
+    "PEARSON": partial(Binary, _pearson, opposites=-1),
+    "ANDERberg": partial(Binary, _anderberg),
+    "GOWER2": partial(Binary, _gower2),
 }
+
+
+def measure_named(name: str) -> Measure:
+    """A new measure from its name or alias, in full and in any case, such as "L2" or "l(3)"."""
+    builders = {
+        spelling: build
+        for spellings, build in MEASURES.items()
+        for spelling in spellings.lower().split()
+    }
+    stem, bracket, rest = name.strip().lower().partition("(")
+    if not bracket and stem in builders:
+        return builders[stem]()
+    if rest.endswith(")") and f"{stem}(#)" in builders:
+        return builders[f"{stem}(#)"](_power(rest.removesuffix(")"), name))
+    raise EngineError(f"unknown measure {name}; choose one of {', '.join(builders)}")
+
+
+def _power(text: str, name: str) -> float:
+    complaint = f"the power in measure {name} must be a finite number of at least 1"
+    try:
+        power = float(text)
+    except ValueError:
+        raise EngineError(complaint) from None
+    if not 1 <= power < np.inf:
+        raise EngineError(complaint)
+    return power
