@@ -5,7 +5,7 @@ import numpy as np
 from knncli.data import missing
 from knncli.data.dataset import Dataset, Variable
 from knncli.engine.arrays import Array
-from knncli.engine.statistics import group_statistic, row_statistic, standardized
+from knncli.engine.row_statistics import group_statistic, row_statistic, standardized
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
 from knncli.report.result import Result, generated
 from knncli.stata.commands import command
@@ -84,7 +84,7 @@ def _down(workspace: Workspace, name: str, argument: Span, scope: Scope, call: C
             varlist.varlist(workspace.data, options["by"]), scope.rows
         )
     if name != "std":
-        return group_statistic(values, group, name, "missing" in options)
+        return group_statistic(values, group, name, missing_total="missing" in options)
     spread = options.one_of("sd", "std")
     mean = scalar_number(workspace, options["mean"]) if "mean" in options else 0
     return (
@@ -103,7 +103,7 @@ def _across(data: Dataset, name: str, argument: Span, scope: Scope, keep_missing
         (np.where(v.is_missing(), np.nan, 1) if v.is_text else v.values)[scope.rows]
         for v in variables
     ]
-    return row_statistic(columns, name.removeprefix("row"), keep_missing)
+    return row_statistic(columns, name.removeprefix("row"), missing_total=keep_missing)
 
 
 def _groups(

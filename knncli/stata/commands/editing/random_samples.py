@@ -27,7 +27,9 @@ def sample(workspace: Workspace, call: Call) -> Result:
     draws = workspace.random.uniform(2 * len(data))[
         : len(data)
     ]  # Stata draws a second number for each row, to break ties
-    drawn = lowest_draws(draws[scope.rows], data.group_codes(strata, scope.rows), amount, by_count)
+    drawn = lowest_draws(
+        draws[scope.rows], data.group_codes(strata, scope.rows), amount, is_count=by_count
+    )
     untouched = np.ones(len(data), dtype=bool)
     untouched[scope.rows] = False
     kept = np.concatenate([np.flatnonzero(untouched), scope.positions[drawn]])

@@ -6,6 +6,7 @@ from knncli import limits
 from knncli.data.formats import parse_format
 from knncli.engine import statistics
 from knncli.engine.arrays import Array
+from knncli.engine.association import association, correlation_p_values, pairwise_correlations
 from knncli.errors import KnnError, ReturnCode
 from knncli.report.correlations import Correlations
 from knncli.report.result import Note, Result, Several
@@ -138,7 +139,7 @@ def correlate(workspace: Workspace, call: Call) -> Result:
     names, columns, weights = _columns(workspace, call, listwise=True)
     covariance = "covariance" in call.options
     table = Correlations(
-        names, statistics.association(columns, weights, covariance), weights.sum(), covariance, {}
+        names, association(columns, weights, covariance=covariance), weights.sum(), covariance, {}
     )
     return Several([("", Note(f"(obs={weights.sum():,.0f})")), ("", table)])
 
@@ -147,10 +148,10 @@ def correlate(workspace: Workspace, call: Call) -> Result:
 def pwcorr(workspace: Workspace, call: Call) -> Result:
     options = call.options
     names, columns, weights = _columns(workspace, call, "listwise" in options)
-    correlations, counts = statistics.pairwise_correlations(columns, weights)
+    correlations, counts = pairwise_correlations(columns, weights)
     extras, stars = {}, None
     if options.keys() & {"sig", "star"}:
-        p_values = statistics.correlation_p_values(correlations, counts)
+        p_values = correlation_p_values(correlations, counts)
         np.fill_diagonal(p_values, np.nan)
         extras = {"sig": p_values} if "sig" in options else {}
         if "star" in options:

@@ -6,7 +6,7 @@ from knncli import limits
 from knncli.data.dataset import Variable, factorize
 from knncli.data.formats import exact
 from knncli.data.matrix import Matrix
-from knncli.engine.statistics import pearson_chi2
+from knncli.engine.association import pearson_chi2
 from knncli.errors import KnnError, ReturnCode
 from knncli.report.result import Note, Result
 from knncli.report.tabulation import OneWay, TwoWay
