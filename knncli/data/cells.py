@@ -34,6 +34,9 @@ MISSING_WORDS = frozenset(
 TRUTH = {"true": 1.0, "false": 0.0}
 INFINITE = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
 EXACT_INTEGERS = 2**53
+_EXACT_DIGITS = len(str(EXACT_INTEGERS))
+ALL_COLUMNS = 0
+QUOTED_LENGTH = 40  # the most characters of a cell that a message repeats
 # Zero-padded codes and very long integers are identifiers, which a float would garble.
 _IDENTIFIER = re.compile(r"[-+]?(?:0[0-9]+|[0-9]{16,}|[0-9]{1,3}(?:,[0-9]{3}){5,})")
 _OTHER_MARK = {".": ",", ",": "."}
@@ -52,9 +55,12 @@ class CellOptions(NamedTuple):
     as_float: bool = False
 
     def forced(self, column: int) -> str | None:
-        for chosen in (column + 1, 0):
-            if chosen in self.string_columns or chosen in self.numeric_columns:
-                return "string" if chosen in self.string_columns else "numeric"
+        """Whether the user made this column, counted from 0, "string" or "numeric"."""
+        for chosen in (column + 1, ALL_COLUMNS):
+            if chosen in self.string_columns:
+                return "string"
+            if chosen in self.numeric_columns:
+                return "numeric"
         return None
 
     def missing_numbers(self) -> list[float]:
@@ -76,13 +82,14 @@ class Notation:
 
     def __init__(self, decimal: str, grouping: str = "") -> None:
         separators = grouping or _OTHER_MARK.get(decimal, "") + _GROUPING
-        point, gap = re.escape(decimal), f"[{re.escape(separators)}]"
+        point = re.escape(decimal)
+        gap = f"[{re.escape(separators)}]"
         grouped = rf"[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}})+"
         if "," in separators:  # India groups in twos above the thousands
             grouped += "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
-        self.fits = re.compile(
-            rf"[-+−]?(?:(?:{grouped}|[0-9]+)(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]+)?"
-        ).fullmatch
+        digits = f"(?:{grouped}|[0-9]+)(?:{point}[0-9]*)?|{point}[0-9]+"
+        exponent = "[eE][-+]?[0-9]+"
+        self.fits = re.compile(f"[-+−]?(?:{digits})(?:{exponent})?").fullmatch
         self._plain = str.maketrans({**dict.fromkeys(separators), decimal: ".", "−": "-"})
 
     def read(self, cell: str) -> float:
@@ -100,7 +107,7 @@ def is_identifier(cell: str) -> bool:
     if not _IDENTIFIER.fullmatch(cell):
         return False
     digits = cell.lstrip("+-").replace(",", "")
-    return digits[0] == "0" or len(digits) > 16 or int(digits) > EXACT_INTEGERS
+    return digits[0] == "0" or len(digits) > _EXACT_DIGITS or int(digits) > EXACT_INTEGERS
 
 
 def means_missing(cell: str) -> bool:
@@ -120,7 +127,7 @@ def why_text(cells: Array) -> str:
         )
     row = int(stray[codes].argmax())
     return (
-        f'observation {row + 1:,} holds "{cells[row][:40]}"; correct that cell or, if it means '
+        f'observation {row + 1:,} holds "{cells[row][:QUOTED_LENGTH]}"; correct that cell or, if it means '
         "missing, name it in --missing or missing() when loading"
     )
 
@@ -132,7 +139,8 @@ class TextColumn:
         self, codes: Array, distinct: Iterable[str], options: CellOptions, number: int
     ) -> None:
         self.codes = codes
-        self.cells = self._written = [cell.strip() for cell in distinct]
+        self._written = [cell.strip() for cell in distinct]
+        self.cells = self._written
         if options.missing:
             self.cells = ["" if cell in options.missing else cell for cell in self.cells]
         self.forced = options.forced(number)
@@ -145,22 +153,25 @@ class TextColumn:
 
     def _possible_marks(self) -> str:
         """The decimal marks under which this is a column of numbers."""
-        marks, any_number = "".join(self.notations), False
+        marks = "".join(self.notations)
+        any_number = False
         for cell in self.cells:
             fitting = "".join(mark for mark in marks if self.notations[mark].fits(cell))
             if fitting and (self.forced or not is_identifier(cell)):
-                marks, any_number = fitting, True
+                marks = fitting
+                any_number = True
             elif not (self.forced or means_missing(cell) or INFINITE.fullmatch(cell)):
                 return ""
         # Where nothing at all is a number, "NA" is as likely to be missing as anything.
-        return marks if any_number or all(map(means_missing, self.cells)) or self.forced else ""
+        if any_number or self.forced or all(map(means_missing, self.cells)):
+            return marks
+        return ""
 
     def shows_its_mark(self) -> bool:
         """Whether some cell is a number under one decimal mark only."""
-        return any(
-            sum(bool(notation.fits(cell)) for notation in NOTATIONS.values()) == 1
-            for cell in self.cells
-        )
+        with_point = NOTATIONS["."].fits
+        with_comma = NOTATIONS[","].fits
+        return any(bool(with_point(cell)) != bool(with_comma(cell)) for cell in self.cells)
 
     def lost_cells(self) -> int:
         """How many rows hold text that a forced numeric column drops."""
@@ -172,43 +183,57 @@ class TextColumn:
         return int(lost[self.codes].sum())
 
     def ambiguous_cell(self) -> str | None:
-        """One such as 1,234, if nothing else in the column shows what it means."""
-        marked = (cell for cell in self.cells if re.search("[.,]", cell) and is_number(cell))
-        return next(marked, None) if len(self.marks) > 1 else None
+        """A cell such as 1,234, if nothing else in the column shows what it means."""
+        if len(self.marks) > 1:
+            for cell in self.cells:
+                if ("." in cell or "," in cell) and is_number(cell):
+                    return cell
+        return None
 
     def variable(
         self, decimal: str | None, locate: Callable[[str], str]
     ) -> tuple[Variable, dict[float, str]]:
-        """The column and its value labels. `decimal` is the rest of the file's mark."""
-        if not self.marks:
-            return self._truth_values() or (
-                Variable(np.array(self.cells, dtype=object)[self.codes], "str"),
-                {},
-            )
-        if decimal is None and (cell := self.ambiguous_cell()):
+        """The column and its value labels.
+
+        `decimal` is the rest of the file's mark, and `locate` says where a cell is, for errors.
+        """
+        if self.marks:
+            return Variable.of(self._numbers(decimal, locate)[self.codes]), {}
+        if not self.forced and all(
+            cell.lower() in TRUTH or means_missing(cell) for cell in self.cells
+        ):
+            return self._truth_values()
+        return Variable(np.array(self.cells, dtype=object)[self.codes], "str"), {}
+
+    def _notation(self, decimal: str | None, locate: Callable[[str], str]) -> Notation:
+        if decimal and decimal in self.marks:
+            return self.notations[decimal]
+        cell = self.ambiguous_cell() if decimal is None else None
+        if cell:
             one, other = (f"{notation.read(cell):g}" for notation in self.notations.values())
             raise KnnError(
                 f'{locate(cell)}: "{cell}" could mean {one} or {other}; say which, by importing '
                 'with decimalseparator(".") or decimalseparator(",")',
                 ReturnCode.FILE_UNREADABLE,
             )
-        notation = self.notations[decimal if decimal and decimal in self.marks else self.marks[0]]
+        return self.notations[self.marks[0]]
+
+    def _numbers(self, decimal: str | None, locate: Callable[[str], str]) -> Array:
+        """The number in each distinct cell."""
+        notation = self._notation(decimal, locate)
         numbers = np.array([_number(cell, notation) for cell in self.cells], dtype=float)
-        for place in np.flatnonzero(np.abs(numbers) >= missing.FIRST)[:1]:
-            cell = self.cells[place]
+        too_large = np.flatnonzero(np.abs(numbers) >= missing.FIRST)
+        if len(too_large):
+            cell = self.cells[too_large[0]]
             raise KnnError(
                 f'{locate(cell)}: "{cell}" is infinite or too large; to read it as missing, '
                 f"use --missing={cell} or missing({cell})",
                 ReturnCode.FILE_UNREADABLE,
             )
-        return Variable.of(numbers[self.codes]), {}
+        return numbers
 
-    def _truth_values(self) -> tuple[Variable, dict[float, str]] | None:
+    def _truth_values(self) -> tuple[Variable, dict[float, str]]:
         """TRUE and FALSE are 1 and 0, labelled as spelled so that they export unchanged."""
-        if self.forced or not all(
-            cell.lower() in TRUTH or means_missing(cell) for cell in self.cells
-        ):
-            return None
         numbers = np.array([TRUTH.get(cell.lower(), math.nan) for cell in self.cells])
         labels = {TRUTH[cell.lower()]: cell for cell in self.cells if cell.lower() in TRUTH}
         return Variable(numbers[self.codes], "byte"), labels
@@ -226,10 +251,12 @@ def assemble(
     options: CellOptions,
 ) -> Dataset:
     """Name the columns, numbered from 0, and drop those with neither header nor values."""
-    variables, value_labels = {}, {}
+    variables = {}
+    value_labels = {}
     all_names = names.from_headers(headers, options.case)
     for number, (variable, labels) in sorted(columns.items()):
-        name, header = all_names[number], headers[number]
+        name = all_names[number]
+        header = headers[number]
         if not header and variable.is_missing().all():
             continue
         if options.missing and not variable.is_text:

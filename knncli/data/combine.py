@@ -13,52 +13,70 @@ def _blanks(like: Variable, count: int) -> Variable:
 
 
 def lengthened(data: Dataset, count: int) -> Dataset:
+    """The data with empty rows added, to make `count` in all."""
     return appended(data, Dataset(ids=fresh_ids(count - len(data))))
 
 
 def appended(top: Dataset, bottom: Dataset, force: bool = False) -> Dataset:
-    """With `force`, new values of the wrong kind become missing."""
+    """The rows of one dataset, then of the other.
+
+    With `force`, new strings for a numeric variable, or the reverse, become missing.
+    """
     limits.check(len(top) + len(bottom), limits.OBSERVATIONS, "observations")
-    variables, labels = {}, {**bottom.value_labels, **top.value_labels}
+    variables = {}
+    labels = {**bottom.value_labels, **top.value_labels}
     for name in {**top.variables, **bottom.variables}:
-        upper, lower = top.variables.get(name), bottom.variables.get(name)
-        if upper and lower and upper.is_text != lower.is_text:
-            # A column with nothing in it is of no kind.
-            if upper.is_missing().all():
-                upper = None
-            elif force or lower.is_missing().all():
-                lower = None
-            else:
-                kinds = ("a string", "numeric") if upper.is_text else ("numeric", "a string")
-                raise KnnError(
-                    f"variable {name} is {kinds[0]} in memory but {kinds[1]} in the file; "
-                    "import both with stringcols(), or convert one with tostring or destring",
-                    ReturnCode.FILES_DISAGREE,
-                )
-        if upper and lower:
+        upper, lower = _parts(top, bottom, name, force=force)
+        if upper is None:
+            upper = _blanks(bottom.variables[name], len(top))
+        elif lower is not None:
             _check_labels(top, bottom, name)
             if upper.value_label in labels:
                 labels[upper.value_label] = {**bottom.labels_of(name), **labels[upper.value_label]}
-        upper = upper or _blanks(bottom.variables[name], len(top))
-        lower = lower or _blanks(upper, len(bottom))
-        kind = "str" if upper.is_text else wider_type(upper.type, lower.type)
-        variables[name] = upper._replace(
-            values=np.concatenate([upper.values, lower.values]), type=kind
-        )
+        if lower is None:
+            lower = _blanks(upper, len(bottom))
+        variables[name] = _stacked(upper, lower)
     ids = np.concatenate([top.ids, fresh_ids(len(bottom), start=len(top))])
     return top.edited(variables=variables, ids=ids, value_labels=labels, sorted_by=())
 
 
+def _parts(
+    top: Dataset, bottom: Dataset, name: str, *, force: bool
+) -> tuple[Variable | None, Variable | None]:
+    """A variable's upper and lower part, with None for a part to fill with missing values."""
+    upper = top.variables.get(name)
+    lower = bottom.variables.get(name)
+    if upper is None or lower is None or upper.is_text == lower.is_text:
+        return upper, lower
+    # A part with nothing in it takes the kind of the other.
+    if upper.is_missing().all():
+        return None, lower
+    if force or lower.is_missing().all():
+        return upper, None
+    raise KnnError(
+        f"variable {name} is {_kind(upper)} in memory but {_kind(lower)} in the file; "
+        "import both with stringcols(), or convert one with tostring or destring",
+        ReturnCode.FILES_DISAGREE,
+    )
+
+
+def _kind(variable: Variable) -> str:
+    return "a string" if variable.is_text else "numeric"
+
+
+def _stacked(upper: Variable, lower: Variable) -> Variable:
+    storage = "str" if upper.is_text else wider_type(upper.type, lower.type)
+    return upper._replace(values=np.concatenate([upper.values, lower.values]), type=storage)
+
+
 def _check_labels(top: Dataset, bottom: Dataset, name: str) -> None:
-    """Files that were encoded apart can give one label two codes; appending them would mix the
-    groups.
-    """
-    codes = {label: code for code, label in top.labels_of(name).items()}
+    """Refuse a label with two codes, as in files encoded apart, since it would mix the groups."""
+    top_labels = top.labels_of(name)
+    top_codes = {label: code for code, label in top_labels.items()}
     for code, label in bottom.labels_of(name).items():
-        if label in codes and top.labels_of(name).get(code) != label:
+        if label in top_codes and top_labels.get(code) != label:
             raise KnnError(
-                f'"{label}" is coded {codes[label]:g} in memory but {code:g} in the file, for '
-                "variable "
-                f"{name}; decode it in both, append, and then encode",
+                f'"{label}" is coded {top_codes[label]:g} in memory but {code:g} in the file, '
+                f"for variable {name}; decode it in both, append, and then encode",
                 ReturnCode.FILES_DISAGREE,
             )

@@ -27,17 +27,29 @@ DEFAULT_FORMATS = {
     "double": "%10.0g",
 }
 LARGEST_FLOAT = 1.7014117e38
+# A string's default format is as wide as its longest value, within these bounds.
+NARROWEST_TEXT = 9
+WIDEST_TEXT = 2045
+_GLANCE = 64  # values that are looked at before a whole column is
+_WORTH_COUNTING = 1000  # values above which counting them beats hashing them
+_SAFE_INTEGER = 2**52
 
 
 def extremes(values: Array) -> tuple[float, float]:
-    """Of the values that are not missing, and 0."""
+    """The lowest and the highest among 0 and the values that are not missing."""
     return float(np.fmin.reduce(values, initial=0)), float(np.fmax.reduce(values, initial=0))
 
 
+def _has_fraction(values: Array) -> bool:
+    present = values == values  # only a NaN differs from itself
+    return bool(((np.trunc(values) != values) & present).any())
+
+
 def all_whole(values: Array) -> bool:
-    # A glance at the first few settles most columns.
-    parts = [values[:64], *(values[part] for part in slices(len(values), PIECE // 8))]
-    return not any(((np.trunc(part) != part) & (part == part)).any() for part in parts)
+    """Whether every value that is not missing is a whole number."""
+    if _has_fraction(values[:_GLANCE]):  # this settles most columns that have fractions
+        return False
+    return not any(_has_fraction(values[part]) for part in slices(len(values), PIECE // 8))
 
 
 def smallest_type(values: Array) -> str:
@@ -45,14 +57,15 @@ def smallest_type(values: Array) -> str:
     if values.dtype.kind == "f" and not all_whole(values):
         return "double"
     low, high = extremes(values)
-    return next(
-        (name for name, ends in INTEGER_TYPES.items() if ends[0] <= low and high <= ends[1]),
-        "double",
-    )
+    for name, (lowest, highest) in INTEGER_TYPES.items():
+        if lowest <= low and high <= highest:
+            return name
+    return "double"
 
 
 def wider_type(first: str, second: str) -> str:
-    if {first, second} == {"long", "float"}:
+    """The narrowest type that holds every value of both types."""
+    if {first, second} == {"long", "float"}:  # a float has too few digits for a long
         return "double"
     return max(first, second, key=NUMERIC_TYPES.index)
 
@@ -69,22 +82,31 @@ def factorize(values: Array, ordered: bool = True) -> tuple[Array, Array]:
 
     if values.dtype.kind == "O":
         return pd.factorize(values, sort=ordered)
-    low, high = (values.min(), values.max()) if len(values) > 1000 else (np.nan, np.nan)
-    if high - low < len(values) and abs(low) < 2**52 and all_whole(values):
-        offsets = values.astype(np.intp)  # small whole numbers need no hashing
-        offsets -= int(low)
-        present = np.bincount(offsets) > 0
-        return offsets if present.all() else (present.cumsum() - 1)[offsets], np.flatnonzero(
-            present
-        ) + low
+    if len(values) > _WORTH_COUNTING:
+        low = values.min()
+        spread = values.max() - low  # NaN if any value is missing, which fails the test
+        if spread < len(values) and abs(low) < _SAFE_INTEGER and all_whole(values):
+            return _factorize_by_counting(values, low)
     codes, keys = pd.factorize(missing.sortable(values), sort=ordered)
     return codes, missing.from_sortable(keys)
 
 
-class Variable(NamedTuple):
-    """Numbers are float64 whatever their storage `type`, and strings are objects, with "" for
-    missing.
+def _factorize_by_counting(values: Array, low: float) -> tuple[Array, Array]:
+    """Whole numbers that lie close together, from `low` upwards, need no hashing."""
+    offsets = values.astype(np.intp)
+    offsets -= int(low)
+    present = np.bincount(offsets) > 0
+    distinct = np.flatnonzero(present) + low
+    if present.all():
+        return offsets, distinct
+    code_of_offset = present.cumsum() - 1
+    return code_of_offset[offsets], distinct
 
+
+class Variable(NamedTuple):
+    """One column of a dataset.
+
+    Numbers are float64 whatever their storage `type`. Strings are objects, with "" for missing.
     `header` is how the file spelled the name.
     """
 
@@ -96,9 +118,10 @@ class Variable(NamedTuple):
     header: str = ""
 
     @staticmethod
-    def of(values: Array, type: str | None = None) -> "Variable":  # noqa: A002
-        """Stored as `type`, or as the smallest that fits. A type too narrow is widened, to lose
-        nothing.
+    def of(values: Array, type: str | None = None) -> "Variable":
+        """Store values as `type`, or else as the smallest type that fits.
+
+        A type too narrow for the size of the values is widened.
         """
         if values.dtype.kind == "O":
             return Variable(values, "str")
@@ -107,10 +130,12 @@ class Variable(NamedTuple):
         values = values.astype(float, copy=False)
         if type in INTEGER_TYPES:
             values = np.trunc(values)
-            type = wider_type(type, smallest_type(values))
-        elif type == "float":
+            return Variable(values, wider_type(type, smallest_type(values)))
+        if type == "float":
             values = as_float(values)
-            type = "float" if max(map(abs, extremes(values))) <= LARGEST_FLOAT else "double"
+            low, high = extremes(values)
+            if low < -LARGEST_FLOAT or high > LARGEST_FLOAT:
+                return Variable(values, "double")
         return Variable(values, type)
 
     @property
@@ -126,36 +151,51 @@ class Variable(NamedTuple):
 
     def with_values(self, values: Array) -> "Variable":
         """The same variable with new values; an integer type widens to hold them."""
-        stored = Variable.of(values, None if self.type in INTEGER_TYPES else self.type)
-        return self._replace(
-            values=stored.values,
-            type=self.type if self.is_text else wider_type(self.type, stored.type),
-        )
+        if self.is_text:
+            return self._replace(values=values)
+        # Asking for an integer type would cut off fractions.
+        wanted = None if self.type in INTEGER_TYPES else self.type
+        stored = Variable.of(values, wanted)
+        return self._replace(values=stored.values, type=wider_type(self.type, stored.type))
+
+    def compressed(self) -> "Variable":
+        """The same variable in a narrower type, if one holds all its values."""
+        if self.is_text:
+            return self
+        narrowest = min(self.type, smallest_type(self.values), key=NUMERIC_TYPES.index)
+        return self._replace(type=narrowest)
+
+    def comparable(self) -> Array:
+        """The values in a form that == and < treat as Stata does, missing ones included."""
+        return self.values if self.is_text else missing.sortable(self.values)
 
     def text_width(self) -> int:
-        return (
-            max(
-                (len(text.encode(errors="replace")) for text in set(self.values.tolist())),
-                default=1,
-            )
-            or 1
-        )
+        """The bytes in the longest string, and at least 1."""
+        widths = (len(text.encode(errors="replace")) for text in set(self.values.tolist()))
+        return max(max(widths, default=0), 1)
 
     def format_text(self) -> str:
-        return (
-            self.format
-            or DEFAULT_FORMATS.get(self.type)
-            or f"%{min(max(self.text_width(), 9), 2045)}s"
-        )
+        """The variable's own %format, or else the default for its type."""
+        if self.format:
+            return self.format
+        if not self.is_text:
+            return DEFAULT_FORMATS[self.type]
+        width = max(self.text_width(), NARROWEST_TEXT)
+        return f"%{min(width, WIDEST_TEXT)}s"
 
     def display_format(self) -> Format:
-        known = self.format if FORMAT.fullmatch(self.format) else ""
-        return parse_format(known or DEFAULT_FORMATS.get(self.type, "%9s"))
+        """The format to show values in. One that is not understood gives way to the default."""
+        if FORMAT.fullmatch(self.format):
+            return parse_format(self.format)
+        return parse_format(DEFAULT_FORMATS.get(self.type, "%9s"))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """`ids` follow rows through sorts and drops. Value labels have `missing.sortable` keys."""
+    """Variables of equal length, by name.
+
+    `ids` follow rows through sorts and drops. Value labels have `missing.sortable` keys.
+    """
 
     variables: Mapping[str, Variable] = field(default_factory=dict)
     ids: Array = field(default_factory=lambda: fresh_ids(0))
@@ -171,24 +211,28 @@ class Dataset:
 
     @staticmethod
     def of(variables: Mapping[str, Variable], **details: Any) -> "Dataset":
-        count = next((len(variable.values) for variable in variables.values()), 0)
+        """A dataset of new rows. The details are any other fields."""
+        first = next(iter(variables.values()), None)
+        count = 0 if first is None else len(first.values)
         return Dataset(variables, fresh_ids(count), **details)
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def edited(self, **changes: Any) -> "Dataset":
-        return replace(self, **{"changed": True, **changes})
+        """A copy with these fields replaced, which counts as changed unless they say otherwise."""
+        changes.setdefault("changed", True)
+        return replace(self, **changes)
 
     def with_variables(self, variables: Mapping[str, Variable]) -> "Dataset":
         """Add or replace variables."""
-        moved = {
+        altered = {
             name
             for name, new in variables.items()
             if name in self.sorted_by and new.values is not self.variables[name].values
         }
         return self.edited(
-            variables={**self.variables, **variables}, sorted_by=self._sorted_until(moved)
+            variables={**self.variables, **variables}, sorted_by=self._sorted_until(altered)
         )
 
     def with_value_labels(self, labels: Mapping[str, Mapping[float, str]]) -> "Dataset":
@@ -207,19 +251,41 @@ class Dataset:
     def moved(self, names: list[str], beside: str, after: bool) -> "Dataset":
         """With these variables just before or after another."""
         others = [name for name in self.variables if name not in names]
-        place = others.index(beside) + after
+        place = others.index(beside)
+        if after:
+            place += 1
         return self.keeping(others[:place] + names + others[place:])
 
+    def renamed(self, new_names: Mapping[str, str]) -> "Dataset":
+        """With new names for some variables, which then lose the file's spelling of the old."""
+        variables = {}
+        for name, variable in self.variables.items():
+            if name in new_names:
+                variables[new_names[name]] = variable._replace(header="")
+            else:
+                variables[name] = variable
+        sorted_by = tuple(new_names.get(name, name) for name in self.sorted_by)
+        return self.edited(variables=variables, sorted_by=sorted_by)
+
     def _sorted_until(self, names: set[str]) -> tuple[str, ...]:
+        """The sort keys that still hold once these variables have changed or gone."""
         return tuple(itertools.takewhile(lambda name: name not in names, self.sorted_by))
 
     def rows(self, chosen: Array | slice) -> "Dataset":
+        """These rows alone, in this order."""
         if isinstance(chosen, slice) and chosen == slice(None):
             return self
         variables = {
-            name: v._replace(values=v.values[chosen]) for name, v in self.variables.items()
+            name: variable._replace(values=variable.values[chosen])
+            for name, variable in self.variables.items()
         }
         return self.edited(variables=variables, ids=self.ids[chosen])
+
+    def other_rows(self, chosen: Array | slice) -> Array:
+        """The positions of the rows that are not among these."""
+        others = np.ones(len(self), dtype=bool)
+        others[chosen] = False
+        return np.flatnonzero(others)
 
     def labels_of(self, name: str) -> Mapping[float, str]:
         return self.value_labels.get(self.variables[name].value_label, {})
@@ -231,7 +297,8 @@ class Dataset:
         variable = self.variables[name]
         if variable.is_text:
             return values.tolist()
-        labels, form = self.labels_of(name) if labeled else {}, form or variable.display_format()
+        labels = self.labels_of(name) if labeled else {}
+        form = form or variable.display_format()
         keys = missing.sortable(values).tolist()
         return [
             labels.get(key) or form.show(value)
@@ -242,45 +309,45 @@ class Dataset:
         """Numbers from 0 for the combinations of values, in sort order."""
         combined = None
         for name in names:
-            codes, values = factorize(self.variables[name].values[rows])
-            combined = (
-                codes if combined is None else factorize(combined * float(len(values)) + codes)[0]
-            )
-        return np.zeros(len(self.ids[rows]), dtype=np.intp) if combined is None else combined
+            codes, distinct = factorize(self.variables[name].values[rows])
+            if combined is None:
+                combined = codes
+            else:  # numbering the pairs afresh keeps the codes small
+                combined, _ = factorize(combined * float(len(distinct)) + codes)
+        if combined is None:
+            return np.zeros(len(self.ids[rows]), dtype=np.intp)
+        return combined
 
     def by_edges(self, names: list[str]) -> Array:
         """Where each run of equal values starts, followed by the number of rows."""
-        keys = (self.variables[name] for name in names)
-        return run_starts(
-            *(key.values if key.is_text else missing.sortable(key.values) for key in keys)
-        )
+        return run_starts(*(self.variables[name].comparable() for name in names))
 
     def sorted(self, names: list[str]) -> "Dataset":
+        """In ascending order of these variables. Sorting does not count as a change."""
         if self.sorted_by[: len(names)] == tuple(names):
             return self
-        return replace(
-            self.rows(self.sort_order(names)), sorted_by=tuple(names), changed=self.changed
-        )
+        in_order = self.rows(self.sort_order(names))
+        return replace(in_order, sorted_by=tuple(names), changed=self.changed)
 
     def sort_order(self, names: Iterable[str], descending: Iterable[str] = ()) -> Array:
-        """Stable, with missing values last in either direction."""
-        keys = []
-        for name in names:
-            variable = self.variables[name]
-            key = (
-                factorize(variable.values)[0]
-                if variable.is_text
-                else missing.sortable(variable.values)
-            )
-            if name in descending:
-                key = np.where(key >= missing.FIRST, key, -key)
-            if variable.type in ("byte", "int") and len(key) and key.max() < missing.FIRST:
-                key = key.astype(np.int16)  # sorts by radix
-            keys.append(key)
+        """The rows in sorted order. Ties keep their order, and missing numbers always go last."""
+        keys = [_sort_key(self.variables[name], descending=name in descending) for name in names]
         if len(keys) == 1 and keys[0].dtype.kind == "f":
-            order = keys[
-                0
-            ].argsort()  # far faster than the stable sort, and the same if nothing ties
+            # This is far faster than a stable sort, and the same if nothing ties.
+            order = keys[0].argsort()
             if (np.diff(keys[0][order]) != 0).all():
                 return order
         return np.lexsort(keys[::-1])
+
+
+def _sort_key(variable: Variable, *, descending: bool) -> Array:
+    """Numbers whose ascending order is the order wanted."""
+    if variable.is_text:
+        key, _ = factorize(variable.values)
+    else:
+        key = missing.sortable(variable.values)
+    if descending:
+        key = np.where(key >= missing.FIRST, key, -key)
+    if variable.type in ("byte", "int") and len(key) and key.max() < missing.FIRST:
+        return key.astype(np.int16)  # numpy sorts these by radix, which is faster
+    return key

@@ -10,54 +10,86 @@ from knncli.data import missing
 from knncli.errors import KnnError, ReturnCode, Span
 
 FORMAT = re.compile(
-    r"%([-~]?)(?:(0?)([0-9]{1,4})(?:(?:[.,]([0-9]{1,2}))?([efg])(c?)|(s))|(t[a-zA-Z]|d)\S*)"
+    r"""
+    %(?P<alignment>[-~]?)
+    (?:
+        (?P<zeros>0?) (?P<width>[0-9]{1,4})
+        (?: (?:[.,](?P<decimals>[0-9]{1,2}))? (?P<kind>[efg]) (?P<commas>c?) | (?P<string>s) )
+      | (?P<date>t[a-zA-Z]|d) \S*
+    )
+    """,
+    re.VERBOSE,
 )
 NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 SIGNED_NUMBER = re.compile(rf"[-+]?{NUMBER.pattern}")
 EPOCH = datetime.datetime(1960, 1, 1)
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+MILLISECONDS_A_DAY = 86_400_000
+_DAY_KINDS = ("td", "d")
+_CLOCK_KINDS = ("tc", "tC")
+_DEFAULT_WIDTH = 9
+_SURE_DIGITS = 16  # of a double; one more tells any two doubles apart
+_EXPONENT_ROOM = 7  # the characters of -1.5e+10 that are not decimals
+_SMALLEST_PLAIN = 1e-5  # %g gives smaller numbers an exponent
+_LARGEST_FIXED = 1e20  # %f gives way to %g from here
+_LARGEST_POWER = 300  # keeps a power of ten from overflowing
 
 
-def general(value: float, width: int = 9, commas: bool = False) -> str:
+def general(value: float, width: int = _DEFAULT_WIDTH, commas: bool = False) -> str:
     """%w.0g: as many digits as fit, less a place for the sign, and no 0 before the point."""
-    if math.isnan(value) or math.isinf(value):
-        return missing.name(value) if math.isnan(value) else "."
-    digits = max(width - 2, 1)
-    size = abs(float(f"{value:.{min(digits, 17) - 1}e}"))
-    if size >= 10.0 ** min(digits, 300) or 0 < size < 1e-5:
-        return f"{value:.{max(min(width, 23) - 7, 1)}e}"
-    whole_digits = len(str(int(size))) if size >= 1 else 0
-    decimals = max(
-        min(digits, 16) - whole_digits - commas * ((whole_digits - 1) // 3 if whole_digits else 0),
-        0,
-    )
-    text = f"{value + 0.0:{',' * commas}.{decimals}f}"
-    text = text.rstrip("0").rstrip(".") if "." in text else text
-    return re.sub(r"^(-?)0\.", r"\1.", text)
+    if math.isnan(value):
+        return missing.name(value)
+    if math.isinf(value):
+        return "."
+    digits = max(width - 2, 1)  # the sign and the point take a place each
+    # The size is that of the rounded value, as 9.99 may round to 10.
+    size = abs(float(f"{value:.{min(digits - 1, _SURE_DIGITS)}e}"))
+    if size >= 10.0 ** min(digits, _LARGEST_POWER) or 0 < size < _SMALLEST_PLAIN:
+        decimals = min(width - _EXPONENT_ROOM, _SURE_DIGITS)
+        return f"{value:.{max(decimals, 1)}e}"
+    decimals = min(digits, _SURE_DIGITS)
+    if size >= 1:
+        whole_digits = len(str(int(size)))
+        decimals -= whole_digits
+        if commas:
+            decimals -= (whole_digits - 1) // 3
+    text = fixed(value, max(decimals, 0), commas=commas)
+    if "." in text:
+        text = text.rstrip("0").rstrip(".")
+    return _without_leading_zero(text)
+
+
+def _without_leading_zero(text: str) -> str:
+    if text.startswith(("0.", "-0.")):
+        return text.replace("0", "", 1)
+    return text
 
 
 def exact(value: float) -> str:
     """The shortest text that reads back as this very number."""
     if math.isnan(value):
         return missing.name(value)
-    return re.sub(r"^(-?)0\.", r"\1.", repr(float(value) + 0.0).removesuffix(".0"))
+    text = repr(float(value) + 0.0)  # adding 0 turns -0 into 0
+    return _without_leading_zero(text.removesuffix(".0"))
 
 
 def fixed(value: float, decimals: int, commas: bool = False) -> str:
-    return (
-        general(value) if not math.isfinite(value) else f"{value + 0.0:{',' * commas}.{decimals}f}"
-    )
+    """%w.df: always this many decimals."""
+    if not math.isfinite(value):
+        return general(value)
+    grouping = "," if commas else ""
+    return f"{value + 0.0:{grouping}.{decimals}f}"  # adding 0 turns -0 into 0
 
 
-def _date(value: float, kind: str) -> str:
+def _date(value: float, *, with_time: bool) -> str:
+    """A date counts days from 1960, and a date with a time counts milliseconds."""
+    milliseconds = value if with_time else value * MILLISECONDS_A_DAY
     try:
-        moment = EPOCH + datetime.timedelta(
-            milliseconds=value if kind in ("tc", "tC") else value * 86_400_000
-        )
+        moment = EPOCH + datetime.timedelta(milliseconds=milliseconds)
     except OverflowError:
         return general(value)
     day = f"{moment.day:02}{MONTHS[moment.month - 1]}{moment.year:04}"
-    return f"{day} {moment:%H:%M:%S}" if kind in ("tc", "tC") else day
+    return f"{day} {moment:%H:%M:%S}" if with_time else day
 
 
 class Format(NamedTuple):
@@ -74,20 +106,28 @@ class Format(NamedTuple):
             return value
         if math.isnan(value):
             return missing.name(value)
-        if self.kind in ("td", "d", "tc", "tC"):
-            return _date(value, self.kind)
+        if self.kind in _DAY_KINDS:
+            return _date(value, with_time=False)
+        if self.kind in _CLOCK_KINDS:
+            return _date(value, with_time=True)
         if self.kind == "e":
-            return f"{value:.{self.decimals or max(self.width - 7, 1)}e}"
-        if self.kind == "f" and abs(value) < 1e20:
-            return fixed(value, self.decimals, self.commas).zfill(self.width * self.zeros)
-        rounded = (
-            float(f"{value:.{self.decimals}g}") if self.decimals and self.kind == "g" else value
-        )
-        return general(rounded, self.width, self.commas)
+            decimals = self.decimals or max(self.width - _EXPONENT_ROOM, 1)
+            return f"{value:.{decimals}e}"
+        if self.kind == "f" and abs(value) < _LARGEST_FIXED:
+            text = fixed(value, self.decimals, commas=self.commas)
+            return text.zfill(self.width) if self.zeros else text
+        if self.kind == "g" and self.decimals:
+            value = float(f"{value:.{self.decimals}g}")
+        return general(value, self.width, commas=self.commas)
 
     def padded(self, value: float | str) -> str:
-        pad = {"-": str.ljust, "~": str.center}.get(self.alignment, str.rjust)
-        return pad(self.show(value), self.width)
+        """The value, aligned within the format's width."""
+        text = self.show(value)
+        if self.alignment == "-":
+            return text.ljust(self.width)
+        if self.alignment == "~":
+            return text.center(self.width)
+        return text.rjust(self.width)
 
 
 @lru_cache(maxsize=256)
@@ -101,15 +141,16 @@ def parse_format(text: str, of: str | None = None, span: Span | None = None) -> 
             span,
         )
     alignment, zeros, width, decimals, kind, commas, string, date = match.groups()
-    if of and bool(string) != (of == "string"):
+    suits = "string" if string else "number"
+    if of and of != suits:
         raise KnnError(f"{text} is not a format for a {of}", ReturnCode.INVALID_FORMAT, span)
     return Format(
-        kind or string or date,
-        int(width or 9),
-        int(decimals or 0),
-        bool(commas),
-        bool(zeros),
-        alignment,
+        kind=kind or string or date,
+        width=int(width or _DEFAULT_WIDTH),
+        decimals=int(decimals or 0),
+        commas=bool(commas),
+        zeros=bool(zeros),
+        alignment=alignment,
     )
 
 

@@ -15,10 +15,11 @@ class Matrix(NamedTuple):
 
     @staticmethod
     def plain(values: Array) -> "Matrix":
+        """A matrix with Stata's default names: r1, r2 and so on, and c1, c2 and so on."""
         height, width = values.shape
-        return Matrix(
-            values, [f"r{n + 1}" for n in range(height)], [f"c{n + 1}" for n in range(width)]
-        )
+        rows = [f"r{number}" for number in range(1, height + 1)]
+        columns = [f"c{number}" for number in range(1, width + 1)]
+        return Matrix(values, rows, columns)
 
     @staticmethod
     def row(values: Any, name: str, columns: Sequence[str]) -> "Matrix":

@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 
 NAMES = [".", *(f".{letter}" for letter in string.ascii_lowercase)]
-VALUES = (np.arange(len(NAMES), dtype=np.uint64) + np.uint64(0x7FF8 << 48)).view(float)
+_LAST_CODE = len(NAMES) - 1
+_NAN_BITS = np.uint64(0x7FF8_0000_0000_0000)
+_CODE_BITS = np.uint64(0b11111)
+VALUES = (_NAN_BITS + np.arange(len(NAMES), dtype=np.uint64)).view(float)
 BY_NAME: dict[str, float] = dict(zip(NAMES, VALUES.tolist(), strict=True))
 # As in Stata, numbers end here, and the missing values sort above them in steps of STEP.
 FIRST = 2.0**1023
@@ -15,9 +18,9 @@ STEP = FIRST / 4096
 
 
 def codes(values: Any) -> Any:
-    return np.minimum(np.asarray(values, dtype=float).view(np.uint64) & np.uint64(31), 26).astype(
-        np.intp
-    )
+    """Which missing value each NaN is, as its place in NAMES."""
+    bits = np.asarray(values, dtype=float).view(np.uint64)
+    return np.minimum(bits & _CODE_BITS, _LAST_CODE).astype(np.intp)
 
 
 def name(value: float) -> str:
@@ -39,7 +42,8 @@ def from_sortable(keys: Any, first: float = FIRST, step: float = STEP) -> Any:
     """Undo `sortable`, or a file's like scheme with its own first missing value and step."""
     values = np.array(keys, dtype=float)
     absent = values >= first
-    values[absent] = VALUES[np.minimum((values[absent] - first) / step, 26).astype(np.intp)]
+    steps = (values[absent] - first) / step
+    values[absent] = VALUES[np.minimum(steps, _LAST_CODE).astype(np.intp)]
     return values
 
 
@@ -48,4 +52,6 @@ def cleaned(values: Any) -> Any:
     if isinstance(values, float):
         return values if abs(values) < FIRST else math.nan
     ordinary = (values < FIRST) & (values > -FIRST)
-    return values if np.all(ordinary) else np.where(ordinary, values, np.nan)[()]
+    if np.all(ordinary):
+        return values
+    return np.where(ordinary, values, np.nan)[()]  # [()] unwraps a single number

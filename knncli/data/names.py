@@ -30,20 +30,33 @@ def is_valid(name: str) -> bool:
 
 def legal_part(text: str) -> str:
     """The text without the characters that no name may hold."""
-    return "".join(c for c in unicodedata.normalize("NFC", text) if f"_{c}".isidentifier())
+    composed = unicodedata.normalize("NFC", text)
+    # The underscore lets digits pass, which may not come first.
+    return "".join(character for character in composed if f"_{character}".isidentifier())
+
+
+def _from_header(header: str, case: str) -> str:
+    if case == "lower":
+        header = header.lower()
+    elif case == "upper":
+        header = header.upper()
+    return re.sub(r"^\d+", "", legal_part(header))[:LONGEST]
 
 
 def from_headers(headers: Sequence[str], case: str = "lower", first_column: int = 1) -> list[str]:
-    """As in Stata, a header that leaves no usable name, or repeats one, gives v and its column
-    number.
+    """A distinct name for each header.
+
+    As in Stata, a header that leaves no usable name, or repeats one, gives v and its column number.
     """
-    recase = {"lower": str.lower, "upper": str.upper}.get(case, str)
-    wanted = [re.sub(r"^\d+", "", legal_part(recase(header)))[:LONGEST] for header in headers]
-    taken, names = set(wanted), dict[str, None]()
+    wanted = [_from_header(header, case) for header in headers]
+    spoken_for = set(wanted)
+    used = set()
+    names = []
     for column, name in enumerate(wanted, start=first_column):
-        if not is_valid(name) or name in names:
+        if not is_valid(name) or name in used:
             name = f"v{column}"
-            while name in taken:
+            while name in spoken_for:
                 name += "_"
-        names[name] = None
-    return list(names)
+        used.add(name)
+        names.append(name)
+    return names
