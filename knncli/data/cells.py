@@ -127,8 +127,8 @@ def why_text(cells: Array) -> str:
         )
     row = int(stray[codes].argmax())
     return (
-        f'observation {row + 1:,} holds "{cells[row][:QUOTED_LENGTH]}"; correct that cell or, if it means '
-        "missing, name it in --missing or missing() when loading"
+        f'observation {row + 1:,} holds "{cells[row][:QUOTED_LENGTH]}"; correct that cell or, '
+        "if it means missing, name it in --missing or missing() when loading"
     )
 
 

@@ -1,4 +1,4 @@
-"""Making a dataset longer."""
+"""Making a dataset longer or wider."""
 
 import numpy as np
 
@@ -15,6 +15,14 @@ def _blanks(like: Variable, count: int) -> Variable:
 def lengthened(data: Dataset, count: int) -> Dataset:
     """The data with empty rows added, to make `count` in all."""
     return appended(data, Dataset(ids=fresh_ids(count - len(data))))
+
+
+def joined(left: Dataset, right: Dataset) -> Dataset:
+    """The variables of both side by side, with missing values below those that are shorter."""
+    if not len(left):
+        return appended(left, right)
+    count = max(len(left), len(right))
+    return lengthened(left, count).with_variables(lengthened(right, count).variables)
 
 
 def appended(top: Dataset, bottom: Dataset, force: bool = False) -> Dataset:

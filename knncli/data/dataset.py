@@ -76,6 +76,13 @@ def as_float(values: Any) -> Any:
         return np.where(np.abs(values) <= LARGEST_FLOAT, np.float32(values), values)[()]
 
 
+def countable(values: Array) -> Array:
+    """Numbers that are missing just where these numbers or strings are."""
+    if values.dtype.kind == "O":
+        return np.where(values == "", np.nan, 1)
+    return values
+
+
 def factorize(values: Array, ordered: bool = True) -> tuple[Array, Array]:
     """A code for each value and the distinct values, in Stata's order unless `ordered` is off."""
     import pandas as pd
@@ -158,6 +165,14 @@ class Variable(NamedTuple):
         stored = Variable.of(values, wanted)
         return self._replace(values=stored.values, type=wider_type(self.type, stored.type))
 
+    def with_values_at(self, rows: Array | slice, values: Array) -> "Variable":
+        """The same variable with new values in these rows, which are in ascending order."""
+        if len(values) == len(self.values):
+            return self.with_values(values)
+        whole = self.values.copy()
+        whole[rows] = values
+        return self.with_values(whole)
+
     def compressed(self) -> "Variable":
         """The same variable in a narrower type, if one holds all its values."""
         if self.is_text:
@@ -168,6 +183,12 @@ class Variable(NamedTuple):
     def comparable(self) -> Array:
         """The values in a form that == and < treat as Stata does, missing ones included."""
         return self.values if self.is_text else missing.sortable(self.values)
+
+    def changes_from(self, old: "Variable") -> tuple[int, int]:
+        """How many values differ from the old ones, and how many of those are now missing."""
+        changed = self.comparable() != old.comparable()
+        emptied = changed & self.is_missing()
+        return int(np.count_nonzero(changed)), int(np.count_nonzero(emptied))
 
     def text_width(self) -> int:
         """The bytes in the longest string, and at least 1."""

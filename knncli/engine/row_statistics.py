@@ -45,6 +45,11 @@ def standardized(values: Array, group: Array | None) -> Array:
     return ratio(gaps, group_statistic(values, group, "sd"))
 
 
+def rescaled(values: Array, group: Array | None, *, mean: float, sd: float) -> Array:
+    """The values, moved and stretched to this mean and standard deviation within each group."""
+    return standardized(values, group) * sd + mean
+
+
 def row_statistic(columns: list[Array], name: str, *, missing_total: bool = False) -> Array:
     """A statistic across the columns, over the values that are not missing."""
     if name == "min":

@@ -1,12 +1,6 @@
 """generate and replace."""
 
-from collections.abc import Callable
-
-import numpy as np
-
-from knncli.data import missing
 from knncli.data.dataset import Variable, as_float
-from knncli.engine.arrays import Array
 from knncli.errors import Span, counted
 from knncli.report.result import Note, Result, generated
 from knncli.stata.commands import command
@@ -28,26 +22,23 @@ def _assignment(call: Call) -> tuple[Span, Node]:
 @command("Generate", "[type] newvar[:label] = exp", "if in by", "BEFORE(varname) AFTER(varname)")
 def generate(workspace: Workspace, call: Call) -> Result:
     target, expression = _assignment(call)
-    kind, target = varlist.typed(target)
+    storage, target = varlist.typed(target)
     target, value_label = words.partition(target, ":")
-    data = workspace.data
-    name = varlist.new_name(data, target.text, target)
+    name = varlist.new_name(workspace.data, target.text, target)
     scope = selected(workspace, call)
     values = scope.column(expression)
-    if kind and (kind == "str") != is_text(values):
-        raise mismatch(
-            expression.span,
-            f"the result is {'a string' if is_text(values) else 'a number'}, but the type is "
-            f"{kind}",
-        )
-    variable = Variable.of(scope.spread(values), kind or workspace.default_type)
-    data = data.with_variables(
-        {name: variable._replace(value_label=value_label.text if value_label else "")}
-    )
-    if side := call.options.one_of("before", "after"):
-        data = data.moved(
-            [name], varlist.variable_name(workspace.data, call.options[side]), side == "after"
-        )
+    wants_text = storage == "str"
+    if storage and wants_text != is_text(values):
+        found = "a string" if is_text(values) else "a number"
+        raise mismatch(expression.span, f"the result is {found}, but the type is {storage}")
+    variable = Variable.of(scope.spread(values), storage or workspace.default_type)
+    if value_label:
+        variable = variable._replace(value_label=value_label.text)
+    data = workspace.data.with_variables({name: variable})
+    side = call.options.one_of("before", "after")
+    if side:
+        beside = varlist.variable_name(workspace.data, call.options[side])
+        data = data.moved([name], beside, after=side == "after")
     workspace.data = data
     return generated({name: variable})
 
@@ -55,42 +46,41 @@ def generate(workspace: Workspace, call: Call) -> Result:
 @command("replace", "varname = exp", "if in by")
 def replace(workspace: Workspace, call: Call) -> Result:
     target, expression = _assignment(call)
-    data, scope = workspace.data, in_range(workspace, call)
-    name = varlist.variable_name(data, target)
-    old = data.variables[name]
+    scope = in_range(workspace, call)
+    name = varlist.variable_name(workspace.data, target)
+    old = workspace.data.variables[name]
 
-    def check(value: Value) -> Value:
+    def checked(value: Value) -> Value:
         if is_text(value) != old.is_text:
-            raise mismatch(
-                target,
-                f"{name} holds {'strings' if old.is_text else 'numbers'}, and the new value "
-                "is of the other kind",
-            )
+            kind = "strings" if old.is_text else "numbers"
+            raise mismatch(target, f"{name} holds {kind}, and the new value is of the other kind")
         return value
 
+    def rounded(value: Value) -> Value:
+        return as_float(checked(value))
+
     if any(sequential.looks_back(scope, name, node) for node in (expression, call.condition)):
-        store: Callable[[Value], Value] = (
-            (lambda value: as_float(check(value))) if old.type == "float" else check
-        )
+        # Later rows read what earlier rows stored, so a float is rounded at once.
+        store = rounded if old.type == "float" else checked
         values = sequential.replaced(scope, name, expression, call.condition, store)
     else:
         scope = selected(workspace, call)
         values = old.values.copy()
-        values[scope.rows] = check(scope.value(expression))
-    new = old.with_values(values)
-    changed = _differs(old.values, new.values)
-    changes = int(np.count_nonzero(changed))
-    emptied = int(np.count_nonzero(changed & new.is_missing()))
+        values[scope.rows] = checked(scope.value(expression))
+    return _store_changes(workspace, name, old.with_values(values))
+
+
+def _store_changes(workspace: Workspace, name: str, new: Variable) -> Result:
+    """Put the variable in place of the old one if any value differs, and say how many do."""
+    old = workspace.data.variables[name]
+    changes, emptied = new.changes_from(old)
+    notes = []
     if changes:
-        workspace.data = data.with_variables({name: new})
-    widened = [f"variable {name} was {old.type} now {new.type}"] * (
-        bool(changes) and new.type != old.type
-    )
-    summary = (
-        f"({counted(changes, 'real change')} made{f', {emptied:,} to missing' * bool(emptied)})"
-    )
-    return Note(*widened, summary, N_changed=changes, N_to_missing=emptied)
-
-
-def _differs(old: Array, new: Array) -> Array:
-    return old != new if is_text(old) else missing.sortable(old) != missing.sortable(new)
+        workspace.data = workspace.data.with_variables({name: new})
+        if new.type != old.type:
+            notes.append(f"variable {name} was {old.type} now {new.type}")
+    summary = f"{counted(changes, 'real change')} made"
+    if emptied:
+        summary += f", {emptied:,} to missing"
+    notes.append(f"({summary})")
+    return Note(*notes, N_changed=changes, N_to_missing=emptied)

@@ -5,34 +5,35 @@ from dataclasses import replace
 import numpy as np
 
 from knncli import limits
-from knncli.data.dataset import Variable
+from knncli.data.dataset import Dataset, Variable
+from knncli.engine.arrays import Array
 from knncli.engine.random_stream import RandomStream
 from knncli.engine.splits import lowest_draws, splits
-from knncli.errors import KnnError, ReturnCode, counted
+from knncli.errors import KnnError, ReturnCode, Span, counted
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
-from knncli.stata.language import words
+from knncli.stata.language import varlist, words
 from knncli.stata.language.qualifiers import selected
 from knncli.stata.language.syntax import Call
-from knncli.stata.language.varlist import new_name, varlist
 from knncli.stata.runtime.workspace import Workspace
+
+LARGEST_SEED = 2**31 - 1
 
 
 @command("sample", "#", "if in by", "Count BY(varlist)")
 def sample(workspace: Workspace, call: Call) -> Result:
-    by_count, data = "count" in call.options, workspace.data
-    amount = words.integer(call.main, 0) if by_count else words.number(call.main, 0, 100)
+    data = workspace.data
+    is_count = "count" in call.options
+    amount = words.integer(call.main, 0) if is_count else words.number(call.main, 0, 100)
     scope = selected(workspace, call)
-    strata = call.by + (varlist(data, call.options["by"]) if "by" in call.options else [])
-    draws = workspace.random.uniform(2 * len(data))[
-        : len(data)
-    ]  # Stata draws a second number for each row, to break ties
-    drawn = lowest_draws(
-        draws[scope.rows], data.group_codes(strata, scope.rows), amount, is_count=by_count
-    )
-    untouched = np.ones(len(data), dtype=bool)
-    untouched[scope.rows] = False
-    kept = np.concatenate([np.flatnonzero(untouched), scope.positions[drawn]])
+    by = list(call.by)
+    if "by" in call.options:
+        by += varlist.varlist(data, call.options["by"])
+    # Stata draws a second number for each row, to break ties.
+    draws = workspace.random.uniform(2 * len(data))[: len(data)]
+    strata = data.group_codes(by, scope.rows)
+    drawn = lowest_draws(draws[scope.rows], strata, amount, is_count=is_count)
+    kept = np.concatenate([data.other_rows(scope.rows), scope.positions[drawn]])
     workspace.data = replace(data.rows(kept), sorted_by=())
     return Note(f"({counted(len(data) - len(kept), 'observation')} deleted)", N=len(kept))
 
@@ -46,50 +47,61 @@ def sample(workspace: Workspace, call: Call) -> Result:
     returns=True,
 )
 def splitsample(workspace: Workspace, call: Call) -> Result:
-    data, options = workspace.data, call.options
-    target, replacing = words.partition(options["generate"], ",")
-    name = (
-        target.text
-        if replacing and replacing.text == "replace" and target.text in data.variables
-        else new_name(data, target.text, target)
-    )
-    options.one_of("nsplit", "split")
-    shares = np.array(
-        words.numlist(options["split"])
-        if "split" in options
-        else [1] * options.integer("nsplit", 2, 2, limits.NUMLIST)
-    )
-    if len(shares) < 2 or (shares <= 0).any():
+    data = workspace.data
+    options = call.options
+    name = _split_name(data, options["generate"])
+    shares = _shares(call)
+    values = _split_values(call, len(shares))
+    balance = varlist.varlist(data, options["balance"]) if "balance" in options else []
+    scope = selected(workspace, call)
+    required = varlist.varlist(data, call.main) if call.main else []
+    for needed in balance + required:
+        scope = scope.where(~data.variables[needed].is_missing()[scope.rows])
+    if "rseed" in options:
+        workspace.random = RandomStream(words.integer(options["rseed"], 0, LARGEST_SEED))
+
+    draws = workspace.random.uniform(scope.size)
+    split = splits(draws, data.group_codes(balance, scope.rows), shares)
+    workspace.data = data.with_variables({name: Variable.of(scope.spread(values[split]))})
+    notes = []
+    if "show" in options:
+        sizes = np.bincount(split, minlength=len(shares))
+        for value, size in zip(values, sizes, strict=True):
+            notes.append(f"{name} = {value:g}: {counted(size, 'observation')}")
+    return Note(*notes, N=scope.size, n_samples=len(shares))
+
+
+def _split_name(data: Dataset, option: Span) -> str:
+    target, suboption = words.partition(option, ",")
+    if suboption and suboption.text == "replace" and target.text in data.variables:
+        return target.text
+    return varlist.new_name(data, target.text, target)
+
+
+def _shares(call: Call) -> Array:
+    """The relative sizes of the splits."""
+    options = call.options
+    if options.one_of("nsplit", "split") != "split":
+        return np.ones(options.integer("nsplit", 2, 2, limits.NUMLIST))
+    shares = words.numlist(options["split"])
+    if len(shares) < 2 or min(shares) <= 0:
         raise KnnError(
             "split() takes two or more positive numbers, as in split(.8 .2)",
             ReturnCode.SYNTAX,
             options["split"],
         )
-    values = np.array(
-        words.numlist(options["values"]) if "values" in options else range(1, len(shares) + 1),
-        dtype=float,
-    )
-    if len(values) != len(shares):
+    return np.array(shares)
+
+
+def _split_values(call: Call, count: int) -> Array:
+    """The number that marks each split in the new variable."""
+    if "values" not in call.options:
+        return np.arange(1, count + 1, dtype=float)
+    values = words.numlist(call.options["values"])
+    if len(values) != count:
         raise KnnError(
-            f"values() needs one value for each of the {len(shares)} splits",
+            f"values() needs one value for each of the {count} splits",
             ReturnCode.SYNTAX,
-            options["values"],
+            call.options["values"],
         )
-    strata, scope = (
-        varlist(data, options["balance"]) if "balance" in options else [],
-        selected(workspace, call),
-    )
-    for needed in strata + (varlist(data, call.main) if call.main else []):
-        scope = scope.where(~data.variables[needed].is_missing()[scope.rows])
-    if "rseed" in options:
-        workspace.random = RandomStream(words.integer(options["rseed"], 0, 2**31 - 1))
-    split = splits(
-        workspace.random.uniform(scope.size), data.group_codes(strata, scope.rows), shares
-    )
-    workspace.data = data.with_variables({name: Variable.of(scope.spread(values[split]))})
-    sizes = np.bincount(split, minlength=len(shares))
-    shown = [
-        f"{name} = {value:g}: {counted(size, 'observation')}"
-        for value, size in zip(values, sizes, strict=True)
-    ]
-    return Note(*shown * ("show" in options), N=scope.size, n_samples=len(shares))
+    return np.array(values, dtype=float)

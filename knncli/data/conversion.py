@@ -1,0 +1,78 @@
+"""Turning strings into numbers, and numbers into strings."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from knncli.data import cells, formats, missing
+from knncli.data.dataset import Variable, factorize
+from knncli.engine.arrays import Array
+
+
+def encoded(texts: Array, labels: Mapping[float, str]) -> tuple[Array, dict[float, str]]:
+    """The number that labels each string, and the labels with any new strings added.
+
+    New strings are numbered in sorted order, after the highest number that has a label.
+    """
+    codes, distinct = factorize(texts)
+    all_labels = dict(labels)
+    key_of = {text: key for key, text in labels.items()}
+    last = max((key for key in key_of.values() if key < missing.FIRST), default=0.0)
+    for text in distinct.tolist():
+        if text and text not in key_of:
+            last += 1.0
+            key_of[text] = last
+            all_labels[last] = text
+    keys = [key_of.get(text, missing.FIRST) for text in distinct.tolist()]
+    return missing.from_sortable(keys)[codes], all_labels
+
+
+def decoded(values: Array, labels: Mapping[float, str]) -> Array:
+    """The label of each number, or "" if it has none."""
+    codes, distinct = factorize(values, ordered=False)
+    texts = [labels.get(key, "") for key in missing.sortable(distinct).tolist()]
+    return np.array(texts, dtype=object)[codes]
+
+
+def written(values: Array, show: Callable[[float], str]) -> Array:
+    """Each number as the string that `show` makes of it."""
+    codes, distinct = factorize(values, ordered=False)
+    texts = [show(value) for value in distinct.tolist()]
+    return np.array(texts, dtype=object)[codes]
+
+
+class NumberReading:
+    """Strings read as numbers, and what the reading would lose.
+
+    `stray` is the first string that is no number, and `too_long` the first with more digits
+    than a number holds. With `percent`, one % sign anywhere makes every number a percentage.
+    """
+
+    def __init__(
+        self, texts: Array, *, ignored: str = "", decimal_comma: bool = False, percent: bool = False
+    ) -> None:
+        replacements: dict[str, str | None] = {}
+        if decimal_comma:
+            replacements[","] = "."
+        if percent:
+            replacements["%"] = None
+        replacements.update(dict.fromkeys(ignored))
+        table = str.maketrans(replacements)
+
+        self._codes, distinct = factorize(texts, ordered=False)
+        cleaned = [text.translate(table).strip() for text in distinct.tolist()]
+        numbers = np.array([formats.real(text) for text in cleaned], dtype=float)
+        unread = (cleaned[at] for at in np.flatnonzero(np.isnan(numbers)))
+        huge = (cleaned[at] for at in np.flatnonzero(np.abs(numbers) >= cells.EXACT_INTEGERS))
+        self.stray = next((text for text in unread if not cells.means_missing(text)), None)
+        self.too_long = next((text for text in huge if cells.is_identifier(text)), None)
+        if percent and any("%" in text for text in distinct):
+            numbers /= 100
+        self._numbers = numbers
+
+    def variable(self, *, prefer_float: bool = False) -> Variable:
+        """The numbers in the smallest type that fits, with float for double if preferred."""
+        variable = Variable.of(self._numbers[self._codes])
+        if prefer_float and variable.type == "double":
+            return Variable.of(variable.values, "float")
+        return variable

@@ -1,0 +1,32 @@
+"""Numbering and labelling the combinations of several variables' values."""
+
+import numpy as np
+
+from knncli.data.dataset import Dataset
+from knncli.engine.arrays import Array
+
+
+def group_numbers(data: Dataset, names: list[str], rows: Array, *, keep_missing: bool) -> Array:
+    """Each of these rows' group, counted from 1 in sort order.
+
+    The rows are in ascending order. One with a missing value has no group, unless
+    `keep_missing` is on.
+    """
+    known = np.ones(len(rows), dtype=bool)
+    if not keep_missing:
+        for name in names:
+            absent = data.variables[name].is_missing()
+            known &= ~(absent if len(rows) == len(data) else absent[rows])
+    numbers = np.full(len(rows), np.nan)
+    numbers[known] = data.group_codes(names, rows[known]) + 1
+    return numbers
+
+
+def group_labels(data: Dataset, names: list[str], rows: Array, numbers: Array) -> dict[float, str]:
+    """For each group number, the values that make the group, as reports print them."""
+    groups, firsts = np.unique(numbers, return_index=True)
+    known = ~np.isnan(groups)
+    examples = rows[firsts[known]]
+    columns = [data.shown(name, data.variables[name].values[examples]) for name in names]
+    texts = [" ".join(parts) for parts in zip(*columns, strict=True)]
+    return dict(zip(groups[known].tolist(), texts, strict=True))
