@@ -26,6 +26,14 @@ def with_data(**columns):
     return Session(pd.DataFrame(columns))
 
 
+def five_rows():
+    return with_data(
+        x=[3, np.nan, 1, np.nan, 8],
+        g=["b", "a", "b", "a", "b"],
+        n=[1, 2, 3, 4, 5],
+    )
+
+
 def table_of(rows, **others):
     """Rows of predictors as x0, x1 and so on, beside other columns."""
     return pd.DataFrame(np.array(rows, dtype=float)).add_prefix("x").assign(**others)
@@ -54,6 +62,14 @@ def failure(session, commands):
     with pytest.raises(KnnError) as caught:
         session.run(commands)
     return caught.value
+
+
+def assert_refused(session, command, code):
+    """The command fails with this return code, and leaves unsaved changes as they were."""
+    session.run("replace n = 0 in 1")
+    before = session.data
+    assert failure(session, command).code == code
+    pd.testing.assert_frame_equal(session.data, before)
 
 
 def trimmed(text):
