@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple, SupportsFloat
 
-SHOWN_WIDTH = 100
+SHOWN_WIDTH = 100  # A longer command is cut down to the part around its error.
+_LONGEST_COMPARED = 80
+_LEAST_LIKENESS = 0.65
 
 
 class ReturnCode(IntEnum):
@@ -67,6 +69,7 @@ class Span(NamedTuple):
 
     @staticmethod
     def of(line: str) -> "Span":
+        """Span a whole line, less the blanks at its ends."""
         return Span(line, 0, len(line)).cut()
 
     @property
@@ -74,8 +77,11 @@ class Span(NamedTuple):
         return self.line[self.start : self.end]
 
     def cut(self, start: int | None = None, end: int | None = None) -> "Span":
-        """The part between two positions of the line, less the blanks at its ends."""
-        start, end = self.start if start is None else start, self.end if end is None else end
+        """Give the part between two positions of the line, less the blanks at its ends."""
+        if start is None:
+            start = self.start
+        if end is None:
+            end = self.end
         text = self.line[start:end]
         start += len(text) - len(text.lstrip())
         return Span(self.line, start, start + len(text.strip()))
@@ -90,6 +96,7 @@ class KnnError(Exception):
     def __init__(
         self, message: str, code: int = ReturnCode.SYNTAX, span: Span | None = None
     ) -> None:
+        # Unpickling calls the class with these arguments, and then restores the attributes.
         super().__init__(message)
         self.message = message
         self.code = int(code)
@@ -104,30 +111,42 @@ class KnnError(Exception):
 
 
 def _underlined(span: Span) -> list[str]:
+    """Show the span's line, with carets under the span."""
     from wcwidth import width
 
     line = span.line.replace("\t", " ")
     first = max(0, min(span.start - SHOWN_WIDTH // 2, len(line) - SHOWN_WIDTH))
     last = first + SHOWN_WIDTH
-    before = "..." * (first > 0) + line[first : span.start]
-    marks = "^" * max(width(line[span.start : min(span.end, last)]), 1)
-    shown = before + line[span.start : last] + "..." * (last < len(line))
-    return [f"    {shown}", "    " + " " * width(before) + marks]
+    before = line[first : span.start]
+    if first > 0:
+        before = "..." + before
+    rest = line[span.start : last]
+    if last < len(line):
+        rest += "..."
+    marked = line[span.start : min(span.end, last)]
+    carets = " " * width(before) + "^" * max(width(marked), 1)
+    return [f"    {before}{rest}", f"    {carets}"]
 
 
 def closest(word: str, choices: Iterable[str]) -> str | None:
+    """Find the choice that a word is most likely a misspelling of, if any is close."""
     from difflib import get_close_matches
 
     spellings = {choice.lower(): choice for choice in choices}
-    matches = get_close_matches(word.lower()[:80], spellings, n=1, cutoff=0.65)
+    compared = word.lower()[:_LONGEST_COMPARED]
+    matches = get_close_matches(compared, spellings, n=1, cutoff=_LEAST_LIKENESS)
     return spellings[matches[0]] if matches else None
 
 
 def suggestion(word: str, choices: Iterable[str], otherwise: str = "") -> str:
-    """A "did you mean" to end a message with, if any choice is close."""
+    """Make a "did you mean" to end a message with, if any choice is close."""
     match = closest(word, choices)
     return f"; did you mean {match}?" if match else otherwise
 
 
 def counted(number: SupportsFloat, noun: str) -> str:
-    return f"{float(number):,.0f} {noun}{'' if float(number) == 1 else 's'}"
+    """Write a count with its noun, as in "1 row" or "2,000 rows"."""
+    count = float(number)
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,.0f} {noun}s"

@@ -14,10 +14,13 @@ NUMLIST = 100_000
 K_VALUES = 2_500
 FOLDS = 1_000
 MATRIX_COLUMNS = 5_000  # for a covariance matrix
-TOTAL_WEIGHT = 2**53
+TOTAL_WEIGHT = 2**53  # Up to here, a float counts exactly.
 
 
 def check(amount: float, limit: int, what: str, advice: str = "", span: Span | None = None) -> None:
+    """Raise an error if an amount is past its limit. `what` is a plural noun."""
     if amount > limit:
         message = f"too many {what}: the limit is {limit:,}"
-        raise KnnError(f"{message}; {advice}" if advice else message, ReturnCode.PAST_LIMIT, span)
+        if advice:
+            message += f"; {advice}"
+        raise KnnError(message, ReturnCode.PAST_LIMIT, span)

@@ -11,8 +11,8 @@ from knncli.cli import main as cli
 from knncli.engine.measures import MEASURES
 from knncli.stata import manual
 from knncli.stata.commands import all_commands
-from knncli.stata.language import draws, evaluate
-from knncli.stata.language.functions import FUNCTIONS
+from knncli.stata.language import draws
+from knncli.stata.language.functions import FUNCTIONS, NAMED
 from knncli.stata.language.syntax import declared_options
 
 import examples
@@ -49,7 +49,7 @@ def test_every_command_and_option_is_documented(command):
 def test_every_flag_function_measure_and_limit_is_documented():
     flags = [name for parameter in cli.knncli.params for name in parameter.opts if name[0] == "-"]
     measures = " ".join(MEASURES).lower().split()
-    functions = {*FUNCTIONS, *draws.RANDOM, *evaluate.NAMED}
+    functions = {*FUNCTIONS, *draws.RANDOM, *NAMED}
     sizes = [f"{size:,}" for name, size in vars(limits).items() if name.isupper() and size < 2**53]
     assert [name for name in flags if f"`{name}" not in PAGES["index"]] == []
     assert [name for name in measures if f"`{name}`" not in PAGES["methods"].lower()] == []

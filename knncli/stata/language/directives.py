@@ -1,69 +1,117 @@
 """The directives of `display`: values, formats, and a few that move the cursor."""
 
 import re
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from knncli import limits
 from knncli.data.formats import FORMAT, general, parse_format
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.language import words
+from knncli.stata.language.context import Context
 from knncli.stata.language.evaluate import scalar
 from knncli.stata.language.expressions import Parser
 
-if TYPE_CHECKING:
-    from knncli.stata.runtime.workspace import Workspace
-
 _STYLE = re.compile(
-    r"(?:as\s+(?:text|txt|res\w*|err\w*|inp\w*)|in\s+(?:smcl|red|ye\w*|gr\w*|wh\w*|bl\w*))\b|,"
+    r"(?:as\s+(?:text|txt|res\w*|err\w*|inp\w*)|in\s+(?:smcl|red|ye\w*|gr\w*|wh\w*|bl\w*))\b"
 )
 _MOVE = re.compile(
-    r"_(n(?:ewline)?|s(?:kip)?|col(?:umn)?|d(?:up)?|c(?:ontinue)?|tab)\b(?:\(([0-9]{1,4})\))?"
+    r"_(?P<name>n(?:ewline)?|s(?:kip)?|col(?:umn)?|d(?:up)?|c(?:ontinue)?|tab)\b"
+    r"(?:\((?P<count>[0-9]{1,4})\))?"
 )
 _MARKUP = re.compile(
-    r"\{hline ([0-9]{1,4})\}|\{(hline)\}|\{(?:bf|it|txt|text|res|result|err|error)(?::([^{}]*))?\}"
+    r"\{(?P<rule>hline)(?: (?P<width>[0-9]{1,4}))?\}"
+    r"|\{(?:bf|it|txt|text|res|result|err|error)(?::(?P<text>[^{}]*))?\}"
 )
+_NUMBER_WIDTH = 10
+_RULE_WIDTH = 79
 
 
-def displayed(workspace: "Workspace", span: Span) -> tuple[str, bool, list[float | str]]:
-    """The text, whether the line goes on, and the values shown."""
-    text, continued, values, form, repeats = "", False, [], None, 1
+class Displayed(NamedTuple):
+    text: str
+    continued: bool  # The next output goes on the same line.
+    values: list[float | str]
+
+
+def displayed(context: Context, span: Span) -> Displayed:
+    """Work out what `display` shows for its arguments."""
+    line = _Line()
     while span:
-        if (
-            directive := _STYLE.match(span.text)
-            or _MOVE.match(span.text)
-            or FORMAT.match(span.text)
-        ):
-            part, span = (
-                span.cut(end=span.start + directive.end()),
-                span.cut(span.start + directive.end()),
-            )
-            text += " " * (part.text == ",")
-            if directive.re is FORMAT:
-                form = part
-            elif directive.re is _MOVE:
-                move, count = directive[1], int(directive[2] or 1)
-                if move.startswith("col"):
-                    text += " " * (count - 1 - len(text.rpartition("\n")[2]))
-                text += {"n": "\n", "s": " ", "t": "\t"}.get(move[0], "") * count
-                continued |= move in ("c", "continue")
-                repeats = count if move[0] == "d" else 1
-            continue
-        if span.text[0] == "%":
-            parse_format(words.first_word(span)[0].text, None, span)
-        parser = Parser(span)
-        value, span = scalar(workspace, parser.expression()), parser.rest
-        values.append(value)
-        if form:
-            shown = parse_format(
-                form.text, "string" if isinstance(value, str) else "number", form
-            ).padded(value)
+        length = line.take_directive(span)
+        if length:
+            span = span.cut(span.start + length)
         else:
-            shown = _MARKUP.sub(_unmarked, value) if isinstance(value, str) else general(value, 10)
-        if len(text) + len(shown) * repeats > limits.TEXT_LENGTH:
+            parser = Parser(span)
+            line.add_value(scalar(context, parser.expression()))
+            span = parser.rest
+    return Displayed(line.text, line.continued, line.values)
+
+
+class _Line:
+    """The output so far, and the directives that wait for the next value."""
+
+    def __init__(self) -> None:
+        self.text = ""
+        self.continued = False
+        self.values: list[float | str] = []
+        self.next_format: Span | None = None
+        self.next_repeats = 1
+
+    def take_directive(self, span: Span) -> int:
+        """Obey the directive that starts the span and return its length, or 0 if there is none."""
+        text = span.text
+        if text.startswith(","):
+            self.text += " "
+            return 1
+        if style := _STYLE.match(text):
+            return style.end()
+        if move := _MOVE.match(text):
+            self._move(move["name"], int(move["count"] or 1))
+            return move.end()
+        if form := FORMAT.match(text):
+            self.next_format = span.cut(end=span.start + form.end())
+            return form.end()
+        if text.startswith("%"):
+            word, _ = words.first_word(span)
+            parse_format(word.text, None, span)  # This raises the error for a bad format.
+        return 0
+
+    def _move(self, name: str, count: int) -> None:
+        self.next_repeats = 1
+        match name:
+            case "n" | "newline":
+                self.text += "\n" * count
+            case "s" | "skip":
+                self.text += " " * count
+            case "tab":
+                self.text += "\t" * count
+            case "col" | "column":
+                last_line = self.text.rpartition("\n")[2]
+                self.text += " " * (count - 1 - len(last_line))
+            case "c" | "continue":
+                self.continued = True
+            case "d" | "dup":
+                self.next_repeats = count
+
+    def add_value(self, value: float | str) -> None:
+        shown = _shown(value, self.next_format)
+        if len(self.text) + len(shown) * self.next_repeats > limits.TEXT_LENGTH:
             raise KnnError("too much text to display", ReturnCode.PAST_LIMIT)
-        text, form, repeats = text + shown * repeats, None, 1
-    return text, continued, values
+        self.text += shown * self.next_repeats
+        self.values.append(value)
+        self.next_format = None
+        self.next_repeats = 1
+
+
+def _shown(value: float | str, form: Span | None) -> str:
+    if form is not None:
+        kind = "string" if isinstance(value, str) else "number"
+        return parse_format(form.text, kind, form).padded(value)
+    if isinstance(value, str):
+        return _MARKUP.sub(_unmarked, value)
+    return general(value, _NUMBER_WIDTH)
 
 
 def _unmarked(markup: re.Match[str]) -> str:
-    return "-" * int(markup[1] or 79) if markup[1] or markup[2] else markup[3] or ""
+    if markup["rule"]:
+        return "-" * int(markup["width"] or _RULE_WIDTH)
+    return markup["text"] or ""

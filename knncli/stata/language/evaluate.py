@@ -1,9 +1,6 @@
 """The value of an expression, for many rows at once."""
 
 import math
-from collections.abc import Callable
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,295 +10,230 @@ from knncli.data.matrix import Matrix
 from knncli.engine.arrays import Array
 from knncli.engine.statistics import running_sums
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
-from knncli.stata.language import operators
-from knncli.stata.language.draws import RANDOM, drawn
+from knncli.stata.language import draws, postfix
+from knncli.stata.language.context import Context
 from knncli.stata.language.expressions import (
     LABELED,
-    Chain,
     Function,
     Node,
     Subscript,
     Token,
-    Unary,
-    children,
-    literal_text,
     parse_expression,
-    walk,
 )
-from knncli.stata.language.functions import FUNCTIONS, checked
-from knncli.stata.language.operators import Value, is_text, numeric
+from knncli.stata.language.functions import NAMED
+from knncli.stata.language.operators import Value, is_text, mismatch, numeric, truth
+from knncli.stata.language.row_set import Rows, RowSet
 from knncli.stata.language.varlist import variable_name
+from knncli.stata.language.words import unquoted
 
-if TYPE_CHECKING:
-    from knncli.stata.runtime.workspace import Workspace
-
-Rows = Array | slice
-NAMED = ("r", "e", "c", "scalar", "rowsof", "colsof", "el", "trace", "sum")
+NO_ROW = -1
 
 
-class Scope:
-    """Some rows of the data. Under `by`, `edges` has the first row of each group, and the row
-    count.
-    """
+class Scope(RowSet):
+    """Some rows of a run's data, for which expressions are computed."""
 
     def __init__(
-        self, workspace: "Workspace", rows: Rows = slice(None), edges: Array | None = None
+        self, context: Context, rows: Rows = slice(None), edges: Array | None = None
     ) -> None:
-        self.workspace = workspace
-        self.data = workspace.data
-        self.rows = rows
-        self.edges = edges
-        self.size = len(range(len(self.data))[rows] if isinstance(rows, slice) else rows)
-        self._draws: dict[Span, Array] = {}
-
-    @cached_property
-    def positions(self) -> Array:
-        return (
-            np.arange(*self.rows.indices(len(self.data)))
-            if isinstance(self.rows, slice)
-            else self.rows
-        )
-
-    @cached_property
-    def group(self) -> Array:
-        """The number of each row's by-group."""
-        if self.edges is None or len(self.edges) <= 2:
-            return np.zeros(self.size, dtype=np.intp)
-        return np.repeat(np.arange(len(self.edges) - 1), np.diff(self.edges))[self.rows]
-
-    @cached_property
-    def bounds(self) -> tuple[Value, Value]:
-        """Where each row's by-group starts, and its size."""
-        if self.edges is None:
-            return 0, len(self.data)
-        return self.edges[self.group], np.diff(self.edges)[self.group]
+        super().__init__(context.data, rows, edges)
+        self.context = context
+        self._uniforms: dict[Span, Array] = {}
 
     def where(self, chosen: Array) -> "Scope":
-        whole = isinstance(self.rows, slice) and self.size == len(self.data)
-        return Scope(
-            self.workspace, np.flatnonzero(chosen) if whole else self.positions[chosen], self.edges
-        )
+        """Narrow the scope to the rows for which `chosen` is true."""
+        return Scope(self.context, self.positions_where(chosen), self.edges)
 
-    def spread(self, values: Array) -> Array:
-        """Values for these rows as a whole variable's, missing in the other rows."""
-        if self.size == len(self.data):
-            return values
-        result = np.full(
-            len(self.data),
-            "" if is_text(values) else np.nan,
-            dtype=object if is_text(values) else float,
-        )
-        result[self.rows] = values
-        return result
+    def value(self, node: Node) -> Value:
+        """Compute an array, or a single value if the expression is the same for every row."""
+        self._uniforms = draws.deal_uniforms(self.context.random, node, self.size)
+        with np.errstate(all="ignore"):
+            return postfix.run(postfix.steps(node), self._leaf)
 
     def column(self, node: Node) -> Array:
-        """A float or a string for each row."""
+        """Compute a float or a string for each row."""
         value = self.value(node)
         kind = object if is_text(value) else float
-        return (
-            np.full(self.size, value, dtype=kind)
-            if np.ndim(value) == 0
-            else np.asarray(value, dtype=kind)
-        )
+        if np.ndim(value) == 0:
+            return np.full(self.size, value, dtype=kind)
+        return np.asarray(value, dtype=kind)
 
     def numbers(self, node: Node) -> Array:
+        """Compute a float for each row, refusing strings."""
         return numeric(self.column(node), node.span)
 
     def holds(self, node: Node) -> Array:
-        return np.broadcast_to(operators.truth(self.value(node), node.span), self.size)
+        """Say of each row whether a condition is true."""
+        return np.broadcast_to(truth(self.value(node), node.span), self.size)
 
-    def value(self, node: Node) -> Value:
-        self._deal_draws(node)
-        with np.errstate(all="ignore"):
-            return self._value(node)
+    def targets(self, node: Subscript) -> Array:
+        """Find the row that a subscript means for each row, or NO_ROW if it is out of range."""
+        index = postfix.run(postfix.steps(node.indices[0]), self._leaf)
+        index = np.broadcast_to(numeric(index, node.span), self.size)
+        inside = (index >= 1) & (index < self.group_size + 1)
+        return np.where(inside, index + (self.group_start - 1), NO_ROW).astype(np.intp)
 
-    def _deal_draws(self, root: Node) -> None:
-        """Stata goes row by row, so several runiform()s take turns on the stream."""
-        calls = [
-            n.span
-            for n in walk(root)
-            if isinstance(n, Function) and n.span.text in ("runiform", "uniform")
-        ]
-        if calls:
-            draws = self.workspace.random.uniform(len(calls) * self.size).reshape(
-                self.size, len(calls)
-            )
-            self._draws = dict(zip(calls, draws.T, strict=True))
-
-    def _value(self, node: Node) -> Value:
-        match node:
-            case Token("number", span):
-                return missing.cleaned(float(span.text))
-            case Token("missing", span):
-                return missing.BY_NAME[span.text]
-            case Token("string"):
-                return literal_text(node)
-            case Token(_, span):
-                return self._named(span)
-            case Subscript():
-                return self._subscripted(node)
-            case Function(span, (Token() as text, name)) if span.text == LABELED:
-                if name.span.text not in self.data.value_labels:
-                    raise KnnError(
-                        f"value label {name.span.text} not found", ReturnCode.NOT_FOUND, name.span
-                    )
-                codes = {
-                    label: code for code, label in self.data.value_labels[name.span.text].items()
-                }
-                return missing.from_sortable([codes.get(literal_text(text), missing.FIRST)])[0]
-            case Function(span) if span.text in NAMED:
-                return self._looked_up(node)
-            case Function(span, arguments) if span.text in RANDOM:
-                values, uniforms = [self._value(a) for a in arguments], self._draws.get(span)
-                return missing.cleaned(
-                    drawn(self.workspace.random, span, values, self.size, uniforms)
-                )
-        return combiner(node)(*map(self._value, children(node)))
-
-    def _named(self, span: Span) -> Value:
-        name, workspace = span.text, self.workspace
-        if name == "_n":
-            return self.positions - self.bounds[0] + 1.0
-        if name in ("_N", "_pi", "_rc"):
-            return (
-                self.bounds[1] * 1.0
-                if name == "_N"
-                else math.pi
-                if name == "_pi"
-                else float(workspace.rc)
-            )
-        # Stata lets an abbreviated variable hide a scalar; here the exact name wins.
-        if name in workspace.scalars and name not in self.data.variables:
-            return workspace.scalars[name]
-        if name in workspace.matrices and not find_variable(self.data, name):
-            raise operators.mismatch(
-                span, f"{name} is a matrix; take an element, as in {name}[1,1]"
-            )
-        return self._at(self.data.variables[variable_name(self.data, span)].values)
+    def matrix(self, node: Node) -> Matrix:
+        """Find the matrix that a node names."""
+        found = self.context.stored_matrix(node)
+        if found is not None:
+            return found
+        name = node.span.text
+        if isinstance(node, Function) and node.arguments:
+            name += f"({node.arguments[0].span.text})"
+        advice = suggestion(name, self.context.matrices)
+        raise KnnError(f"matrix {name} not found{advice}", ReturnCode.NOT_FOUND, node.span)
 
     def _at(self, values: Array) -> Value:
         return values[self.rows]
 
-    def targets(self, node: Subscript) -> Array:
-        """The row that a subscript means for each row, or -1 if it is out of range."""
-        start, size = self.bounds
-        index = np.broadcast_to(numeric(self._value(node.indices[0]), node.span), self.size)
-        return np.where((index >= 1) & (index < size + 1), index + (start - 1), -1).astype(np.intp)
+    def _leaf(self, node: Node) -> Value:
+        """Compute a node that depends on the data or the run, and not just on its operands."""
+        if isinstance(node, Token):
+            return self._token(node)
+        if isinstance(node, Subscript):
+            if len(node.indices) == 2:
+                return self._element(node.target, *node.indices)
+            return self._other_rows(node)
+        assert isinstance(node, Function)
+        name = node.span.text
+        if name == LABELED:
+            return self._label_code(*node.arguments)
+        if name in draws.RANDOM:
+            return self._drawn(node)
+        if len(node.arguments) != NAMED[name]:
+            raise KnnError(f"wrong number of arguments to {name}()", ReturnCode.SYNTAX, node.span)
+        if name == "el":
+            return self._element(*node.arguments)
+        if name == "sum":
+            return self._running_sum(node)
+        return self._looked_up(node.span, node.arguments[0])
 
-    def _subscripted(self, node: Subscript) -> Value:
-        if len(node.indices) == 2:
-            return self._element(node.target, *node.indices)
+    def _token(self, token: Token) -> Value:
+        if token.kind == "number":
+            return missing.cleaned(float(token.span.text))
+        if token.kind == "missing":
+            return missing.BY_NAME[token.span.text]
+        if token.kind == "string":
+            return unquoted(token.span)
+        return self._named(token.span)
+
+    def _named(self, span: Span) -> Value:
+        name = span.text
+        if name == "_n":
+            return self.positions - self.group_start + 1.0
+        if name == "_N":
+            return self.group_size * 1.0
+        if name == "_pi":
+            return math.pi
+        if name == "_rc":
+            return float(self.context.rc)
+        # Stata lets an abbreviated variable hide a scalar; here the exact name wins.
+        if name in self.context.scalars and name not in self.data.variables:
+            return self.context.scalars[name]
+        if name in self.context.matrices and not find_variable(self.data, name):
+            raise _whole_matrix(name, span)
+        return self._at(self.data.variables[variable_name(self.data, span)].values)
+
+    def _other_rows(self, node: Subscript) -> Array:
+        """Compute a subscripted variable, such as x[_n-1]."""
         if len(node.indices) != 1 or not isinstance(node.target, Token):
             raise KnnError(
                 "a variable takes one subscript, and a matrix two", ReturnCode.SYNTAX, node.span
             )
         variable = self.data.variables[variable_name(self.data, node.span)]
         rows = self.targets(node)
+        found = rows != NO_ROW
         result = np.full(self.size, variable.blank, dtype=variable.values.dtype)
-        result[rows >= 0] = variable.values[rows[rows >= 0]]
+        result[found] = variable.values[rows[found]]
         return result
 
-    def matrix(self, node: Node) -> Matrix:
-        found = self.workspace.stored_matrix(node)
-        if found is None:
-            name = node.span.text + (
-                f"({node.arguments[0].span.text})"
-                if isinstance(node, Function) and node.arguments
-                else ""
-            )
-            raise KnnError(
-                f"matrix {name} not found{suggestion(name, self.workspace.matrices)}",
-                ReturnCode.NOT_FOUND,
-                node.span,
-            )
-        return found
-
     def _element(self, target: Node, *indices: Node) -> Value:
+        """Compute M[i, j], where an index is a number or the name of a row or column."""
         matrix = self.matrix(target)
         places = []
-        for node, labels in zip(indices, (matrix.rows, matrix.columns), strict=True):
-            index = self._value(node)
+        for node, names in zip(indices, (matrix.rows, matrix.columns), strict=True):
+            index = postfix.run(postfix.steps(node), self._leaf)
             if isinstance(index, str):
-                index = labels.index(index) + 1.0 if index in labels else 0.0
+                index = names.index(index) + 1.0 if index in names else 0.0
             index = numeric(index, node.span)
-            places.append(
-                np.where((index >= 1) & (index < len(labels) + 1), index, 0).astype(np.intp)
-            )
-        return np.pad(matrix.values, (1, 0), constant_values=np.nan)[tuple(places)]
+            inside = (index >= 1) & (index < len(names) + 1)
+            places.append(np.where(inside, index, 0).astype(np.intp))
+        # Indices count from 1, so an added row 0 and column 0 serve those that are out of range.
+        padded = np.pad(matrix.values, (1, 0), constant_values=np.nan)
+        return padded[tuple(places)]
 
-    def _looked_up(self, node: Function) -> Value:
-        """Functions that need more than their arguments' values."""
-        name, arguments, workspace = node.span.text, node.arguments, self.workspace
-        if len(arguments) != (3 if name == "el" else 1):
-            raise KnnError(f"wrong number of arguments to {name}()", ReturnCode.SYNTAX, node.span)
-        if name == "el":
-            return self._element(*arguments)
-        if name == "trace":
-            return float(self.matrix(arguments[0]).values.trace())
-        if name in ("rowsof", "colsof"):
-            return float(self.matrix(arguments[0]).values.shape[name == "colsof"])
-        if name == "sum":
-            values = np.broadcast_to(numeric(self._value(arguments[0]), node.span), self.size)
-            return missing.cleaned(running_sums(np.nan_to_num(values), self.group))
-        key = arguments[0].span.text
-        if (name, key) == ("e", "sample"):
-            return self._at(
-                workspace.model.in_sample(self.data) * 1.0
-                if workspace.model
-                else np.zeros(len(self.data))
-            )
-        if name == "scalar" and key not in workspace.scalars:
-            raise KnnError(f"scalar {key} not found", ReturnCode.NOT_FOUND, arguments[0].span)
-        value = (workspace.scalars if name == "scalar" else workspace.stored(name)).get(
-            key, math.nan
-        )
-        if isinstance(value, Matrix):
-            raise operators.mismatch(
-                node.span, f"{name}({key}) is a matrix; take an element, as in {name}({key})[1,1]"
-            )
+    def _label_code(self, text: Node, label_set: Node) -> Value:
+        """Compute "text":labelname, the number that has this label."""
+        name = label_set.span.text
+        if name not in self.data.value_labels:
+            raise KnnError(f"value label {name} not found", ReturnCode.NOT_FOUND, label_set.span)
+        codes = {label: code for code, label in self.data.value_labels[name].items()}
+        code = codes.get(unquoted(text.span), missing.FIRST)
+        return missing.from_sortable([code])[0]
+
+    def _drawn(self, call: Function) -> Value:
+        arguments = [postfix.run(postfix.steps(node), self._leaf) for node in call.arguments]
+        uniforms = self._uniforms.get(call.span)
+        return draws.drawn(self.context.random, call.span, arguments, self.size, uniforms)
+
+    def _running_sum(self, call: Function) -> Array:
+        terms = postfix.run(postfix.steps(call.arguments[0]), self._leaf)
+        terms = np.broadcast_to(numeric(terms, call.span), self.size)
+        return missing.cleaned(running_sums(np.nan_to_num(terms), self.group))
+
+    def _looked_up(self, function: Span, argument: Node) -> Value:
+        """Compute a function whose argument is the name of something, as in r(N) or rowsof(M)."""
+        key = argument.span.text
+        match function.text:
+            case "trace":
+                return float(self.matrix(argument).values.trace())
+            case "rowsof":
+                return float(self.matrix(argument).values.shape[0])
+            case "colsof":
+                return float(self.matrix(argument).values.shape[1])
+            case "e" if key == "sample":
+                return self._at(self._estimation_sample())
+            case "scalar":
+                if key not in self.context.scalars:
+                    raise KnnError(f"scalar {key} not found", ReturnCode.NOT_FOUND, argument.span)
+                value = self.context.scalars[key]
+            case kind:
+                value = self.context.stored(kind).get(key, math.nan)
+                if isinstance(value, Matrix):
+                    raise _whole_matrix(f"{kind}({key})", function)
         return value if isinstance(value, str) else float(value)
 
+    def _estimation_sample(self) -> Array:
+        model = self.context.model
+        if model is None:
+            return np.zeros(len(self.data))
+        return model.in_sample(self.data).astype(float)
 
-def combiner(node: Function | Unary | Chain) -> Callable[..., Value]:
-    """What a node does with the values of its children."""
-    if isinstance(node, Unary):
-        return lambda operand: operators.unary(node.span, operand)
-    if isinstance(node, Chain):
 
-        def fold(result: Value, *rest: Value) -> Value:
-            for symbol, operand in zip(node.operators, rest, strict=True):
-                result = operators.binary(symbol, result, operand)
-            return result
-
-        return fold
-    name = node.span.text
-    if name not in FUNCTIONS:
-        advice = suggestion(name + "()", (known + "()" for known in [*FUNCTIONS, *RANDOM, *NAMED]))
-        raise KnnError(f"unknown function {name}(){advice}", ReturnCode.UNKNOWN_FUNCTION, node.span)
-
-    def call(*arguments: Value) -> Value:
-        result = FUNCTIONS[name].apply(*checked(FUNCTIONS[name].kinds, node.span, list(arguments)))
-        return result[()] if isinstance(result, np.ndarray) else result
-
-    return call
+def _whole_matrix(name: str, span: Span) -> KnnError:
+    return mismatch(span, f"{name} is a matrix; take an element, as in {name}[1,1]")
 
 
 class _FirstRow(Scope):
     """Outside the data, a variable means its first value, which is missing if there are no rows."""
 
-    def __init__(self, workspace: "Workspace") -> None:
-        super().__init__(workspace, np.zeros(1, dtype=np.intp))
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, np.zeros(1, dtype=np.intp))
 
     def _at(self, values: Array) -> Value:
-        return values[0] if len(values) else "" if is_text(values) else math.nan
+        if len(values):
+            return values[0]
+        return "" if is_text(values) else math.nan
 
 
-def scalar(workspace: "Workspace", expression: Node | Span) -> float | str:
+def scalar(context: Context, expression: Node | Span) -> float | str:
+    """Compute an expression once, as `display` does, and not for each row."""
     node = parse_expression(expression) if isinstance(expression, Span) else expression
-    value = _FirstRow(workspace).column(node)[0]
+    value = _FirstRow(context).column(node)[0]
     return value if isinstance(value, str) else float(value)
 
 
-def scalar_number(workspace: "Workspace", expression: Node | Span) -> float:
+def scalar_number(context: Context, expression: Node | Span) -> float:
+    """Compute an expression once, refusing a string."""
     span = expression if isinstance(expression, Span) else expression.span
-    return float(numeric(scalar(workspace, expression), span))
+    return float(numeric(scalar(context, expression), span))

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from knncli import limits
 from knncli.data.formats import NUMBER
 from knncli.errors import KnnError, ReturnCode, Span
-from knncli.stata.language.words import NAME, string_end, unquoted
+from knncli.stata.language.words import NAME, string_end
 
 _TOKEN = re.compile(
     rf"""\s*(?: (?P<number>{NUMBER.pattern}) | (?P<missing>\.[a-z]?(?!\w))
@@ -18,34 +18,40 @@ _TOKEN = re.compile(
 # Higher binds tighter. All are left-associative, ^ too.
 PRECEDENCE = {"|": 1, "&": 2, "+": 4, "-": 4, "*": 5, "/": 5, "^": 7}
 PRECEDENCE |= dict.fromkeys(["==", "!=", "~=", "<", ">", "<=", ">="], 3)
-NEGATION, NOT = 6, 8
+PREFIX_PRECEDENCE = {"-": 6, "+": 6, "!": 8, "~": 8}
 # "text":labelname is parsed as a function of this name.
 LABELED = ":"
 
 
 class Token(NamedTuple):
-    kind: str
+    kind: str  # number, missing, name, string, symbol or end
     span: Span
 
 
 class Subscript(NamedTuple):
+    """`target[indices]`. The span is the target's name."""
+
     target: "Node"
     indices: tuple["Node", ...]
     span: Span
 
 
 class Function(NamedTuple):
+    """`name(arguments)`. The span is the name."""
+
     span: Span
     arguments: tuple["Node", ...]
 
 
 class Unary(NamedTuple):
+    """A sign or a negation, which is the span, before its operand."""
+
     span: Span
     operand: "Node"
 
 
 class Chain(NamedTuple):
-    """Operands joined from left to right. Being flat, a long sum costs no recursion."""
+    """Operands joined from left to right. The span is the first operator."""
 
     operands: tuple["Node", ...]
     operators: tuple[Span, ...]
@@ -56,26 +62,37 @@ Node: TypeAlias = Token | Subscript | Function | Unary | Chain
 
 
 def children(node: Node) -> tuple[Node, ...]:
-    match node:
-        case Subscript():
-            return node.indices
-        case Function():
-            return node.arguments
-        case Unary():
-            return (node.operand,)
-        case Chain():
-            return node.operands
-    return ()
+    if isinstance(node, Token):
+        return ()
+    if isinstance(node, Chain):
+        return node.operands
+    if isinstance(node, Function):
+        return node.arguments
+    if isinstance(node, Subscript):
+        return node.indices
+    return (node.operand,)
 
 
-def walk(node: Node) -> Iterator[Node]:
-    yield node
-    for child in children(node):
-        yield from walk(child)
+def walk(root: Node) -> Iterator[Node]:
+    """Yield a node and all that are inside it, in the order in which they are written."""
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        yield node
+        waiting.extend(reversed(children(node)))
 
 
-def literal_text(token: Token) -> str:
-    return unquoted(token.span)
+class _OpenChain(NamedTuple):
+    """A chain that is being read. It takes the operators that bind tighter than `floor`."""
+
+    floor: int
+    operands: list[Node]
+    operators: list[Span]
+
+    def closed(self) -> Node:
+        if not self.operators:
+            return self.operands[0]
+        return Chain(tuple(self.operands), tuple(self.operators), self.operators[0])
 
 
 class Parser:
@@ -91,24 +108,35 @@ class Parser:
         return self.span.cut(self.next.span.start)
 
     def _token_at(self, at: int) -> Token:
-        line, end = self.span.line, self.span.end
+        line, _, end = self.span
         match = _TOKEN.match(line, at, end)
         if not match or not match.lastgroup:
             return Token("end", Span(line, end, end))
-        start = match.start(match.lastgroup)
-        stop = string_end(self.span, start) if match.lastgroup == "string" else match.end()
-        return Token(match.lastgroup, Span(line, start, stop))
+        kind = match.lastgroup
+        start = match.start(kind)
+        stop = string_end(self.span, start) if kind == "string" else match.end()
+        return Token(kind, Span(line, start, stop))
 
     def _take(self) -> Token:
-        token, self.next = self.next, self._token_at(self.next.span.end)
+        token = self.next
+        self.next = self._token_at(token.span.end)
         return token
 
     def expression(self, tighter_than: int = 0) -> Node:
-        operands, operators = [self._operand()], []
-        while (level := PRECEDENCE.get(self.next.span.text, 0)) > tighter_than:
-            operators.append(self._take().span)
-            operands.append(self.expression(level))
-        return Chain(tuple(operands), tuple(operators), operators[0]) if operators else operands[0]
+        """Read operands, for as long as the operators between them bind tightly enough."""
+        # Each operator opens a chain for its right side. With these in a list, only brackets
+        # and signs cost recursion, and those are counted against the limit.
+        chains = [_OpenChain(tighter_than, [self._operand()], [])]
+        while True:
+            precedence = PRECEDENCE.get(self.next.span.text, 0)
+            if precedence > chains[-1].floor:
+                chains[-1].operators.append(self._take().span)
+                chains.append(_OpenChain(precedence, [self._operand()], []))
+                continue
+            node = chains.pop().closed()
+            if not chains:
+                return node
+            chains[-1].operands.append(node)
 
     def _operand(self) -> Node:
         self.depth += 1
@@ -116,8 +144,8 @@ class Parser:
         token = self._take()
         text = token.span.text
         node: Node = token
-        if text in ("-", "+", "!", "~"):
-            node = Unary(token.span, self.expression(NEGATION if text in "+-" else NOT))
+        if text in PREFIX_PRECEDENCE:
+            node = Unary(token.span, self.expression(PREFIX_PRECEDENCE[text]))
         elif text == "(":
             node = self.expression()
             self._expect(")")
@@ -158,6 +186,7 @@ class Parser:
 
 @lru_cache(maxsize=256)
 def parse_expression(span: Span) -> Node:
+    """Parse a span that holds one expression and nothing else."""
     parser = Parser(span)
     node = parser.expression()
     if parser.rest:

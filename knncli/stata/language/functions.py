@@ -8,105 +8,96 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knncli import limits
 from knncli.data import missing
 from knncli.data.dataset import factorize
-from knncli.data.formats import parse_format, real
-from knncli.errors import KnnError, ReturnCode, Span
-from knncli.stata.language.operators import Value, comparable, is_text, mismatch, numeric
+from knncli.data.formats import real
+from knncli.stata.language import strings
+from knncli.stata.language.operators import Value, comparable, is_text
+
+# These need more than their arguments' values, so evaluate.py computes them. Each is given with
+# its number of arguments. The random-number functions are in draws.py.
+NAMED = {
+    "r": 1,
+    "e": 1,
+    "c": 1,
+    "scalar": 1,
+    "rowsof": 1,
+    "colsof": 1,
+    "el": 3,
+    "trace": 1,
+    "sum": 1,
+}
 
 
 class Builtin(NamedTuple):
-    """`kinds` has a letter for each argument: n a number, s a string, a any, as long as all a's
-    agree.
+    """A function of single values or whole columns. signatures.py explains the signature."""
 
-    Capitals are optional, and a trailing * repeats the last.
-    """
-
-    kinds: str
+    signature: str
     apply: Callable[..., Value]
 
 
-def checked(signature: str, name: Span, arguments: list[Value]) -> list[Value]:
-    """The arguments, if they fit the signature; see `Builtin`."""
-    kinds = signature.rstrip("*")
-    least = sum(kind.islower() for kind in kinds)
-    most = math.inf if signature.endswith("*") else len(kinds)
-    if not least <= len(arguments) <= most:
-        wanted = (
-            f"{least}"
-            if least == most
-            else f"{least} or more"
-            if most == math.inf
-            else f"{least} to {most}"
-        )
-        raise KnnError(
-            f"{name.text}() takes {wanted} argument{'s' * (wanted != '1')}", ReturnCode.SYNTAX, name
-        )
-    kinds = kinds.lower().ljust(len(arguments), kinds[-1:].lower() or "n")
-    pairs = list(zip(kinds, arguments, strict=False))
-    if len({is_text(value) for kind, value in pairs if kind == "a"}) > 1:
-        raise mismatch(name, f"{name.text}() cannot mix strings and numbers")
-    for place, (kind, value) in enumerate(pairs, start=1):
-        if kind in "ns" and is_text(value) != (kind == "s"):
-            raise mismatch(
-                name,
-                f"argument {place} of {name.text}() must be a "
-                f"{'string' if kind == 's' else 'number'}",
-            )
-    return [value if is_text(value) else numeric(value, name) for value in arguments]
+def _maths(signature: str, function: Callable[..., Value]) -> Builtin:
+    """Wrap a numpy function, so that whatever is not an ordinary number becomes missing."""
+    return Builtin(signature, lambda *values: missing.cleaned(function(*values)))
 
 
-def _maths(kinds: str, function: Callable[..., Value]) -> Builtin:
-    return Builtin(kinds, lambda *values: missing.cleaned(function(*values)))
+def _special(signature: str, name: str) -> Builtin:
+    """Wrap a function of scipy.special, which is slow to import, and so waits until it is used."""
 
-
-def _special(kinds: str, name: str) -> Builtin:
     def apply(*values: Value) -> Value:
         import scipy.special
 
         return getattr(scipy.special, name)(*values)
 
-    return _maths(kinds, apply)
+    return _maths(signature, apply)
 
 
-def _keeping_missing(kinds: str, function: Callable[..., Value]) -> Builtin:
-    """Rounding hands .a back as .a."""
-    return Builtin(
-        kinds, lambda x, *rest: np.where(np.isnan(x), x, missing.cleaned(function(x, *rest) + 0.0))
-    )
+def _keeping_missing(signature: str, function: Callable[..., Value]) -> Builtin:
+    """Wrap a rounding function, which hands .a back as .a."""
+
+    def apply(x: Value, *rest: Value) -> Value:
+        rounded = function(x, *rest) + 0.0  # Adding 0 turns -0 into 0.
+        return np.where(np.isnan(x), x, missing.cleaned(rounded))
+
+    return Builtin(signature, apply)
 
 
-def _rowwise(kinds: str, function: Callable[..., Value], gives: type = object) -> Builtin:
-    """A plain Python function. If just one argument varies, it runs once per distinct value."""
+def _rowwise(signature: str, function: Callable[..., Value], gives: type = object) -> Builtin:
+    """Wrap a function of one row, which gives a string unless `gives` is float."""
 
     def apply(*values: Value) -> Value:
-        varying = [place for place, value in enumerate(values) if np.ndim(value)]
+        varying = [place for place, value in enumerate(values) if np.ndim(value) > 0]
         if not varying:
-            return function(*values) if gives is object else float(function(*values))
-        arguments, codes = [np.asarray(value, dtype=object) for value in values], None
-        if len(varying) == 1:
-            codes, distinct = factorize(values[varying[0]], ordered=False)
-            arguments[varying[0]] = distinct.astype(object)
-        result = np.frompyfunc(function, len(values), 1)(*arguments).astype(gives)
-        return result if codes is None else result[codes]
+            result = function(*values)
+            return float(result) if gives is float else result
+        for_each_row = np.frompyfunc(function, len(values), 1)
+        if len(varying) > 1:
+            return for_each_row(*map(_as_objects, values)).astype(gives)
+        # If just one argument varies, once for each of its distinct values is enough.
+        place = varying[0]
+        codes, distinct = factorize(values[place], ordered=False)
+        arguments = [*values[:place], distinct, *values[place + 1 :]]
+        return for_each_row(*map(_as_objects, arguments)).astype(gives)[codes]
 
-    return Builtin(kinds, apply)
+    return Builtin(signature, apply)
+
+
+def _as_objects(value: Value) -> Value:
+    return np.asarray(value, dtype=object)
 
 
 def _choose(condition: Value, yes: Value, no: Value, unknown: Value = None) -> Value:
     kind = object if is_text(yes) else float
     result = np.where(condition != 0, np.asarray(yes, kind), np.asarray(no, kind))
-    return (
-        result
-        if unknown is None
-        else np.where(np.isnan(condition), np.asarray(unknown, kind), result)
-    )
+    if unknown is None:
+        return result
+    return np.where(np.isnan(condition), np.asarray(unknown, kind), result)
 
 
 def _inrange(value: Value, low: Value, high: Value) -> Value:
     if is_text(value):
         return np.logical_and(low <= value, value <= high)
+    # A comparison with NaN is false, so a missing end sets no bound.
     return ~np.isnan(value) & ~np.less(value, low) & ~np.greater(value, high)
 
 
@@ -116,53 +107,15 @@ def _inlist(value: Value, *choices: Value) -> Value:
 
 
 def _any_missing(*values: Value) -> Value:
-    return reduce(
-        np.logical_or, (v == "" if is_text(v) else np.isnan(v) for v in values), np.False_
-    )
+    return reduce(np.logical_or, map(_is_missing, values), np.False_)
+
+
+def _is_missing(value: Value) -> Value:
+    return value == "" if is_text(value) else np.isnan(value)
 
 
 def _round(x: Value, unit: Value = 1.0) -> Value:
     return np.where(unit == 0, x, np.floor(np.divide(x, unit) + 0.5) * unit)
-
-
-def _substring(text: str, start: float, length: float) -> str:
-    if not 1 <= abs(start) <= len(text) or length < 0:
-        return ""
-    first = int(start) - 1 if start > 0 else len(text) + int(start)
-    return text[first:] if math.isnan(length) else text[first : first + int(length)]
-
-
-def _substitute(text: str, old: str, new: str, times: float) -> str:
-    if not old:
-        return text
-    limits.check(
-        len(text) + text.count(old) * (len(new) - len(old)),
-        limits.TEXT_LENGTH,
-        "characters in a string",
-    )
-    return text.replace(old, new, int(max(times, 0)) if times < len(text) else -1)
-
-
-def _word(text: str, place: float) -> str:
-    found = text.split()
-    return found[int(place) - (place > 0)] if 1 <= abs(place) <= len(found) else ""
-
-
-def _pattern(text: str) -> re.Pattern[str]:
-    try:
-        return re.compile(text)
-    except re.error as error:
-        raise KnnError(f"invalid regular expression {text}: {error}") from error
-
-
-def _matches(text: str, pattern: str) -> bool:
-    from fnmatch import fnmatchcase
-
-    return fnmatchcase(text, pattern.replace("[", "[[]"))
-
-
-def _character(code: float) -> str:
-    return chr(int(code)) if 0 < code < 0xD800 else ""
 
 
 # Aliases share a row.
@@ -209,21 +162,17 @@ _TABLE = {
     "rtrim strrtrim": _rowwise("s", str.rstrip),
     "itrim stritrim": _rowwise("s", lambda text: re.sub(" +", " ", text)),
     "reverse strreverse": _rowwise("s", lambda text: text[::-1]),
-    "substr usubstr": _rowwise("snn", _substring),
-    "subinstr usubinstr": _rowwise("sssn", _substitute),
+    "substr usubstr": _rowwise("snn", strings.substring),
+    "subinstr usubinstr": _rowwise("sssn", strings.substitute),
     "strpos ustrpos": _rowwise("ss", lambda text, part: text.find(part) + 1, float),
     "strrpos ustrrpos": _rowwise("ss", lambda text, part: text.rfind(part) + 1, float),
-    "word": _rowwise("sn", _word),
+    "word": _rowwise("sn", strings.word),
     "wordcount": _rowwise("s", lambda text: len(text.split()), float),
-    "strmatch": _rowwise("ss", _matches, float),
-    "regexm ustrregexm": _rowwise(
-        "ss", lambda text, form: bool(_pattern(form).search(text)), float
-    ),
-    "regexr": _rowwise("sss", lambda text, form, new: _pattern(form).sub(lambda _: new, text, 1)),
-    "char uchar": _rowwise("n", _character),
+    "strmatch": _rowwise("ss", strings.matches_wildcards, float),
+    "regexm ustrregexm": _rowwise("ss", strings.matches_regex, float),
+    "regexr": _rowwise("sss", strings.replace_regex),
+    "char uchar": _rowwise("n", strings.character),
     "real": _rowwise("s", real, float),
-    "string strofreal": _rowwise(
-        "nS", lambda x, form="%12.0g": parse_format(form, "number").show(x)
-    ),
+    "string strofreal": _rowwise("nS", strings.formatted),
 }
 FUNCTIONS = {name: builtin for names, builtin in _TABLE.items() for name in names.split()}

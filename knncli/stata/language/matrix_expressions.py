@@ -1,6 +1,7 @@
-"""Matrix expressions: `,` and `\\` join, and the usual operators combine."""
+"""Matrix expressions: `,` and `\\` join, and the usual operators combine.
 
-from typing import TYPE_CHECKING
+The text is cut at the operators that bind least, and each part is computed in the same way.
+"""
 
 import numpy as np
 
@@ -8,135 +9,112 @@ from knncli import limits
 from knncli.data import missing
 from knncli.data.lookup import find_variable
 from knncli.data.matrix import Matrix
-from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode, Span
-from knncli.stata.language import words
+from knncli.stata.language import matrix_operators, words
+from knncli.stata.language.context import Context
 from knncli.stata.language.evaluate import scalar_number
 from knncli.stata.language.expressions import Function, Node, Token, parse_expression
 
-if TYPE_CHECKING:
-    from knncli.stata.runtime.workspace import Workspace
-
+_JOINS = {r"\\": matrix_operators.stacked, ",": matrix_operators.side_by_side}
 # A sign is an operator only after an operand, and not inside a number such as 1e-3.
 _SUM = r"(?<=[\w)\]'.])(?<![0-9.][eE])\s*[-+]"
+_PRODUCT = "[*/]"
 
 
-def matrix_value(workspace: "Workspace", span: Span, depth: int = 0) -> Matrix:
+def matrix_value(context: Context, span: Span, depth: int = 0) -> Matrix:
+    """Compute a matrix expression, which stands `depth` levels inside another."""
     limits.check(depth, limits.EXPRESSION_DEPTH, "levels in an expression")
-
-    def value(part: Span) -> Matrix:
-        return matrix_value(workspace, part, depth + 1)
-
-    for axis, separator in enumerate([r"\\", ","]):
-        if len(parts := words.split(span, separator)) > 1:
-            present = [part for part in parts if not _is_null(workspace, part)] or parts
-            return _joined([value(part) for part in present], axis, span)
-    for operators in (_SUM, "[*/]"):
-        if symbols := list(words.find_all(span, operators)):
-            result, *operands = map(value, words.split(span, operators))
+    for separator, join in _JOINS.items():
+        parts = words.split(span, separator)
+        if len(parts) > 1:
+            present = [part for part in parts if not _is_null(context, part)] or parts
+            return join([matrix_value(context, part, depth + 1) for part in present], span)
+    for pattern in (_SUM, _PRODUCT):
+        symbols = list(words.find_all(span, pattern))
+        if symbols:
+            parts = words.split(span, pattern)
+            result, *operands = [matrix_value(context, part, depth + 1) for part in parts]
             for symbol, operand in zip(symbols, operands, strict=True):
-                result = _combined(result, symbol.cut(), operand)
+                result = matrix_operators.combined(result, symbol.cut(), operand)
             return result._replace(values=missing.cleaned(result.values))
-    shape = words.masked(span).replace("\0", "")
-    if shape in ("()", "[]"):
-        return value(span.cut(span.start + 1, span.end - 1))
-    if shape.startswith("-"):
-        inner = value(span.cut(span.start + 1))
-        return inner._replace(values=0 - inner.values)
-    if shape.endswith("'"):
-        values, rows, columns = value(span.cut(end=span.end - 1))
-        return Matrix(values.T, columns, rows)
-    name, inside = words.called(span)
-    if name.text == "nullmat" and inside:
-        return value(inside)
-    if shape.endswith("[]") and ".." in span.text:
-        bracket = list(words.find_all(span, r"\["))[-1]
-        return _part(
-            workspace, value(span.cut(end=bracket.start)), span.cut(bracket.end, span.end - 1)
-        )
-    return _operand(workspace, parse_expression(span))
+    return _factor(context, span, depth + 1)
 
 
-def _is_null(workspace: "Workspace", span: Span) -> bool:
+def _is_null(context: Context, span: Span) -> bool:
     """nullmat(A) is nothing while A does not exist, which lets a loop grow A."""
     name, inside = words.called(span)
-    return name.text == "nullmat" and inside is not None and inside.text not in workspace.matrices
+    return name.text == "nullmat" and inside is not None and inside.text not in context.matrices
 
 
-def _part(workspace: "Workspace", whole: Matrix, subscripts: Span) -> Matrix:
-    """Each subscript is `i`, `i..j` or `i...`."""
-    if len(sides := words.split(subscripts, ",")) != 2:
+def _factor(context: Context, span: Span, depth: int) -> Matrix:
+    """Compute an expression that has no binary operator outside its brackets."""
+    outline = words.masked(span).replace(words.BLOT, "")
+    if outline in ("()", "[]"):
+        return matrix_value(context, span.cut(span.start + 1, span.end - 1), depth)
+    if outline.startswith("-"):
+        inner = matrix_value(context, span.cut(span.start + 1), depth)
+        return inner._replace(values=0 - inner.values)  # A plain minus would make -0.
+    if outline.endswith("'"):
+        inner = matrix_value(context, span.cut(end=span.end - 1), depth)
+        return Matrix(inner.values.T, inner.columns, inner.rows)
+    name, inside = words.called(span)
+    if name.text == "nullmat" and inside:
+        return matrix_value(context, inside, depth)
+    if outline.endswith("[]") and ".." in span.text:
+        bracket = list(words.find_all(span, r"\["))[-1]
+        whole = matrix_value(context, span.cut(end=bracket.start), depth)
+        return _submatrix(context, whole, span.cut(bracket.end, span.end - 1))
+    return _operand(context, parse_expression(span))
+
+
+def _submatrix(context: Context, whole: Matrix, subscripts: Span) -> Matrix:
+    sides = words.split(subscripts, ",")
+    if len(sides) != 2:
         raise KnnError("a matrix takes two subscripts", ReturnCode.SYNTAX, subscripts)
-    cuts = []
-    for side, size in zip(sides, whole.values.shape, strict=True):
-        ends = [
-            scalar_number(workspace, end) if end else size for end in words.split(side, r"\.\.+")
-        ]
-        if not 1 <= ends[0] <= ends[-1] <= size:
-            raise KnnError(
-                f"conformability error: this must lie from 1 to {size}",
-                ReturnCode.CONFORMABILITY,
-                side,
-            )
-        cuts.append(slice(int(ends[0]) - 1, int(ends[-1])))
-    return Matrix(whole.values[cuts[0], cuts[1]], whole.rows[cuts[0]], whole.columns[cuts[1]])
+    height, width = whole.values.shape
+    rows = _extent(context, sides[0], height)
+    columns = _extent(context, sides[1], width)
+    return Matrix(whole.values[rows, columns], whole.rows[rows], whole.columns[columns])
 
 
-def _joined(parts: list[Matrix], axis: int, span: Span) -> Matrix:
-    if len({part.values.shape[1 - axis] for part in parts}) > 1:
-        raise KnnError(
-            "conformability error: the parts differ in size", ReturnCode.CONFORMABILITY, span
-        )
-    limits.check(
-        sum(part.values.shape[axis] for part in parts),
-        limits.MATRIX_COLUMNS,
-        "rows or columns in a matrix",
-    )
-    joined = Matrix.plain(np.concatenate([part.values for part in parts], axis=axis))
-    across = parts[0].rows if axis else parts[0].columns
-    along = [name for part in parts for name in (part.columns if axis else part.rows)]
-    if len(set(along)) < len(along):
-        along = joined.columns if axis else joined.rows
-    return Matrix(joined.values, *((across, along) if axis else (along, across)))
+def _extent(context: Context, subscript: Span, size: int) -> slice:
+    """Read a subscript of the form `i`, `i..j` or `i...`."""
+    ends = [
+        scalar_number(context, end) if end else size for end in words.split(subscript, r"\.\.+")
+    ]
+    if not 1 <= ends[0] <= ends[-1] <= size:
+        raise matrix_operators.misfit(f"this must lie from 1 to {size}", subscript)
+    return slice(int(ends[0]) - 1, int(ends[-1]))
 
 
-def _operand(workspace: "Workspace", node: Node) -> Matrix:
-    if stored := workspace.stored_matrix(node):
+def _operand(context: Context, node: Node) -> Matrix:
+    """Compute a stored matrix, J(), I(), or a number as a matrix of one cell."""
+    stored = context.stored_matrix(node)
+    if stored is not None:
         return stored
     match node:
-        case Token("name", span) if span.text not in workspace.scalars and span.text[0] != "_":
-            if not find_variable(workspace.data, span.text):
-                raise KnnError(f"matrix {span.text} not found", ReturnCode.NOT_FOUND, span)
-        case Function(span, arguments) if (span.text, len(arguments)) in (("J", 3), ("I", 1)):
-            *sizes, fill = [
-                scalar_number(workspace, argument) for argument in arguments * (3 // len(arguments))
-            ]
-            if not all(1 <= size <= limits.MATRIX_COLUMNS for size in sizes):
-                raise KnnError(
-                    f"a matrix has from 1 to {limits.MATRIX_COLUMNS:,} rows and columns",
-                    ReturnCode.CONFORMABILITY,
-                    span,
-                )
-            rows, columns = map(int, sizes)
-            return Matrix.plain(
-                np.eye(rows) if span.text == "I" else np.full((rows, columns), fill)
-            )
-    return Matrix.plain(np.array([[scalar_number(workspace, node)]]))
+        case Token("name", name) if not _could_be_number(context, name.text):
+            raise KnnError(f"matrix {name.text} not found", ReturnCode.NOT_FOUND, name)
+        case Function(name, (height, width, fill)) if name.text == "J":
+            shape = (_size(context, height, name), _size(context, width, name))
+            return Matrix.plain(np.full(shape, scalar_number(context, fill)))
+        case Function(name, (size,)) if name.text == "I":
+            return Matrix.plain(np.eye(_size(context, size, name)))
+    return Matrix.plain(np.array([[scalar_number(context, node)]]))
 
 
-def _combined(left: Matrix, symbol: Span, right: Matrix) -> Matrix:
-    a: Array = left.values
-    b: Array = right.values
-    if symbol.text in "+-" and a.shape == b.shape:
-        return left._replace(values=a + b if symbol.text == "+" else a - b)
-    if symbol.text in "*/" and b.size == 1:
-        return left._replace(values=a * b if symbol.text == "*" else a / b)
-    if symbol.text == "*" and a.size == 1:
-        return right._replace(values=a * b)
-    if symbol.text == "*" and a.shape[1] == b.shape[0]:
-        return Matrix(a @ b, left.rows, right.columns)
-    raise KnnError(
-        "conformability error: the sizes of the matrices do not fit",
-        ReturnCode.CONFORMABILITY,
-        symbol,
+def _could_be_number(context: Context, name: str) -> bool:
+    return (
+        name in context.scalars or name.startswith("_") or bool(find_variable(context.data, name))
     )
+
+
+def _size(context: Context, node: Node, function: Span) -> int:
+    size = scalar_number(context, node)
+    if not 1 <= size <= limits.MATRIX_COLUMNS:
+        raise KnnError(
+            f"a matrix has from 1 to {limits.MATRIX_COLUMNS:,} rows and columns",
+            ReturnCode.CONFORMABILITY,
+            function,
+        )
+    return int(size)

@@ -34,10 +34,12 @@ def mismatch(span: Span | None, detail: str) -> KnnError:
 
 
 def numeric(value: Value, span: Span | None) -> Value:
-    """As floats. Until here, the result of a comparison stays a bool, which is cheaper."""
+    """Convert to floats. Until here, the result of a comparison stays a bool, which is cheaper."""
     if is_text(value):
         raise mismatch(span, "expected a number, not a string")
-    return value if isinstance(value, float) else np.asarray(value, dtype=float)[()]
+    if isinstance(value, float):
+        return value
+    return np.asarray(value, dtype=float)[()]  # [()] unwraps a single value.
 
 
 def truth(value: Value, span: Span | None) -> Value:
@@ -48,33 +50,43 @@ def truth(value: Value, span: Span | None) -> Value:
 
 
 def comparable(value: Value) -> Value:
+    """Make missing values compare as in Stata, above every number."""
     return value if is_text(value) else missing.sortable(value)
 
 
 def unary(symbol: Span, operand: Value) -> Value:
-    if symbol.text in "!~":
+    if symbol.text in ("!", "~"):
         return np.logical_not(truth(operand, symbol))
     value = numeric(operand, symbol)
-    return missing.cleaned(0 - value) if symbol.text == "-" else value
+    if symbol.text == "-":
+        return missing.cleaned(0 - value)  # A plain minus would make -0.
+    return value
 
 
 def binary(symbol: Span, left: Value, right: Value) -> Value:
-    """Callers silence numpy's floating-point warnings: what they warn of becomes missing."""
+    """Apply an operator. Callers silence numpy's warnings: what they warn of becomes missing."""
     name = symbol.text
     if name in LOGIC:
         return LOGIC[name](truth(left, symbol), truth(right, symbol))
-    if is_text(left) != is_text(right):
+    on_text = is_text(left)
+    if on_text != is_text(right):
         raise mismatch(symbol, f"{name} has a string on one side and a number on the other")
     if name in COMPARISONS:
-        return np.asarray(COMPARISONS[name](comparable(left), comparable(right)), dtype=bool)[()]
-    if name == "+" and is_text(left):
-        longest = sum(
-            len(side) if isinstance(side, str) else max(map(len, side), default=0)
-            for side in (left, right)
-        )
-        limits.check(longest, limits.TEXT_LENGTH, "characters in a string")
+        outcome = COMPARISONS[name](comparable(left), comparable(right))
+        return np.asarray(outcome, dtype=bool)[()]
+    if name == "+" and on_text:
+        limits.check(_longest(left) + _longest(right), limits.TEXT_LENGTH, "characters in a string")
         return left + right
-    left, right = numeric(left, symbol), numeric(right, symbol)
+    left = numeric(left, symbol)
+    right = numeric(right, symbol)
     result = ARITHMETIC[name](left, right)
-    # In IEEE arithmetic 1^NaN and NaN^0 are 1.
-    return missing.cleaned(result + 0 * left * right if name == "^" else result)
+    if name == "^":
+        # In IEEE arithmetic 1^NaN and NaN^0 are 1. This term makes them missing.
+        result = result + 0 * left * right
+    return missing.cleaned(result)
+
+
+def _longest(text: Value) -> int:
+    if isinstance(text, str):
+        return len(text)
+    return max(map(len, text), default=0)

@@ -1,47 +1,46 @@
 """The rows that a command acts on: `if`, `in`, `by` and weights."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from knncli import limits
 from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.language import words
+from knncli.stata.language.context import Context
 from knncli.stata.language.evaluate import Scope
 from knncli.stata.language.expressions import parse_expression
 from knncli.stata.language.syntax import Call
 
-if TYPE_CHECKING:
-    from knncli.stata.runtime.workspace import Workspace
+# Weights are capped at this before they are added up, so that their sum cannot overflow.
+_HUGE_WEIGHT = 1e18
 
 
-def in_range(workspace: "Workspace", call: Call) -> Scope:
-    """The rows of `in`, before any `if`."""
-    data = workspace.data
+def in_range(context: Context, call: Call) -> Scope:
+    """Find the rows of `in` and `by`, before any `if`."""
+    data = context.data
     if call.by and call.range is not None:
         raise KnnError(
             "in may not be combined with by; use if with _n", ReturnCode.NOT_WITH_BY, call.range
         )
     if call.group:
-        return Scope(workspace, call.group, np.array([call.group.start, call.group.stop]))
-    edges = data.by_edges(call.by) if call.by else None
-    return Scope(
-        workspace, slice(None) if call.range is None else _range(call.range, len(data)), edges
-    )
+        return Scope(context, call.group, np.array([call.group.start, call.group.stop]))
+    if call.by:
+        return Scope(context, edges=data.by_edges(call.by))
+    if call.range is not None:
+        return Scope(context, _range(call.range, len(data)))
+    return Scope(context)
 
 
-def selected(workspace: "Workspace", call: Call) -> Scope:
-    scope = in_range(workspace, call)
-    return scope if call.condition is None else scope.where(scope.holds(call.condition))
+def selected(context: Context, call: Call) -> Scope:
+    """Find the rows that pass both `in` and `if`."""
+    scope = in_range(context, call)
+    if call.condition is None:
+        return scope
+    return scope.where(scope.holds(call.condition))
 
 
 def _range(span: Span, count: int) -> slice:
-    ends = []
-    for end in words.split(span, "/"):
-        number = {"f": 1, "l": count}.get(end.text.lower())
-        number = words.integer(end) if number is None else number
-        ends.append(number + count + 1 if number < 0 else number)
+    ends = [_row_number(end, count) for end in words.split(span, "/")]
     if len(ends) > 2 or not 1 <= ends[0] <= ends[-1] <= count:
         raise KnnError(
             f"observation numbers out of range; the data have {count:,}", ReturnCode.SYNTAX, span
@@ -49,8 +48,18 @@ def _range(span: Span, count: int) -> slice:
     return slice(ends[0] - 1, ends[-1])
 
 
+def _row_number(span: Span, count: int) -> int:
+    """Read f for the first row, l for the last, or a number, which if negative counts back."""
+    if span.text.lower() == "f":
+        return 1
+    if span.text.lower() == "l":
+        return count
+    number = words.integer(span)
+    return count + 1 + number if number < 0 else number
+
+
 def weighted(scope: Scope, weight: Span | None) -> tuple[Scope, Array]:
-    """The rows with a positive frequency weight, and those weights."""
+    """Give the rows with a positive frequency weight, and those weights."""
     if weight is None:
         return scope, np.ones(scope.size)
     weights = scope.numbers(parse_expression(weight))
@@ -63,7 +72,7 @@ def weighted(scope: Scope, weight: Span | None) -> tuple[Scope, Array]:
             weight,
         )
     used = weights > 0
-    limits.check(
-        weights[used].clip(max=1e18).sum(), limits.TOTAL_WEIGHT, "weighted rows", span=weight
-    )
-    return scope.where(used), weights[used]
+    weights = weights[used]
+    total = weights.clip(max=_HUGE_WEIGHT).sum()
+    limits.check(total, limits.TOTAL_WEIGHT, "weighted rows", span=weight)
+    return scope.where(used), weights

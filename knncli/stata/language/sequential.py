@@ -1,9 +1,11 @@
 """`replace` when it looks back at the variable that it is changing, as in x[_n-1].
 
 Rows must then be done in order. All that does not depend on earlier rows is still computed at once.
+Here a "lookup" is a subscript on the variable that is being changed.
 """
 
 from collections.abc import Callable
+from typing import TypeGuard
 
 import numpy as np
 
@@ -12,23 +14,16 @@ from knncli.data.lookup import find_variable
 from knncli.engine.arrays import Array
 from knncli.engine.statistics import running_sums
 from knncli.errors import KnnError, ReturnCode
-from knncli.stata.language import operators
-from knncli.stata.language.draws import RANDOM
-from knncli.stata.language.evaluate import NAMED, Scope, combiner
-from knncli.stata.language.expressions import (
-    Chain,
-    Function,
-    Node,
-    Subscript,
-    Token,
-    Unary,
-    children,
-    walk,
-)
-from knncli.stata.language.operators import Value
+from knncli.stata.language import postfix
+from knncli.stata.language.evaluate import NO_ROW, Scope
+from knncli.stata.language.expressions import Chain, Node, Subscript, walk
+from knncli.stata.language.operators import Value, truth
+
+# A function from a row's place in the scope to a value for that row.
+ByPlace = Callable[[int], Value]
 
 
-def _is_lookup(scope: Scope, name: str, node: Node) -> bool:
+def _is_lookup(node: Node, scope: Scope, name: str) -> TypeGuard[Subscript]:
     return (
         isinstance(node, Subscript)
         and len(node.indices) == 1
@@ -36,15 +31,25 @@ def _is_lookup(scope: Scope, name: str, node: Node) -> bool:
     )
 
 
+def _has_lookup(node: Node, scope: Scope, name: str) -> bool:
+    return any(_is_lookup(inner, scope, name) for inner in walk(node))
+
+
 def looks_back(scope: Scope, name: str, node: Node | None) -> bool:
-    """Whether any row's value would depend on an earlier row of the variable."""
-    for inner in walk(node) if node else ():
-        if isinstance(inner, Subscript) and _is_lookup(scope, name, inner):
+    """Say whether any row's value would depend on an earlier row of the variable."""
+    if node is None:
+        return False
+    for inner in walk(node):
+        if _is_lookup(inner, scope, name):
             with np.errstate(all="ignore"):
                 targets = scope.targets(inner)
-            if ((targets >= 0) & (targets < scope.positions)).any():
+            if _points_back(targets, scope.positions).any():
                 return True
     return False
+
+
+def _points_back(targets: Array, rows: Array) -> Array:
+    return (targets != NO_ROW) & (targets < rows)
 
 
 def replaced(
@@ -54,87 +59,108 @@ def replaced(
     condition: Node | None,
     store: Callable[[Value], Value],
 ) -> Array:
-    """The variable's new values. `store` rounds a value as the variable would."""
+    """Compute the variable's new values. `store` rounds a value as the variable would."""
     if condition is not None and not looks_back(scope, name, condition):
-        scope, condition = scope.where(scope.holds(condition)), None
-    variable = scope.data.variables[name]
-    # A subscript that is out of range reads the blank at the end.
-    values = np.append(variable.values, np.array([variable.blank], dtype=variable.values.dtype))
+        scope = scope.where(scope.holds(condition))
+        condition = None
     with np.errstate(all="ignore"):
-        if (
-            condition is None
-            and isinstance(expression, Subscript)
-            and _is_lookup(scope, name, expression)
-        ):
-            return values[_origins(scope.positions, scope.targets(expression), len(values))][:-1]
-        if (
-            condition is None
-            and variable.type != "float"
-            and (step := _running_step(scope, name, expression)) is not None
-        ):
-            return _accumulated(variable.values, scope.positions, step)
-        compute = _compiled(scope, name, expression, values)
-        wanted = condition and _compiled(scope, name, condition, values)
-        for place, row in enumerate(scope.positions.tolist()):
-            if not wanted or operators.truth(wanted(place), None):
-                values[row] = store(compute(place))
-    return values[:-1]
+        if condition is None:
+            if _is_lookup(expression, scope, name):
+                return _copied(scope, name, expression)
+            steps = _running_steps(scope, name, expression)
+            if steps is not None:
+                return _accumulated(scope.data.variables[name].values, scope.positions, steps)
+        return _row_by_row(scope, name, expression, condition, store)
 
 
-def _running_step(scope: Scope, name: str, node: Node) -> Array | None:
-    """What each row adds to the one before, if the expression is just such a running sum."""
+def _with_blank(scope: Scope, name: str) -> Array:
+    """Copy the variable and add a blank at the end, where the index NO_ROW finds it."""
+    variable = scope.data.variables[name]
+    return np.append(variable.values, np.array([variable.blank], dtype=variable.values.dtype))
+
+
+def _copied(scope: Scope, name: str, lookup: Subscript) -> Array:
+    """Compute `replace x = x[...]`, in which a row may copy a row that is itself a copy."""
+    values = _with_blank(scope, name)
+    rows = scope.positions
+    targets = scope.targets(lookup)
+    backward = _points_back(targets, rows)
+
+    # A row that does not point back gets a value that the variable had at the start.
+    origin = np.arange(len(values))
+    origin[rows[~backward]] = targets[~backward]
+
+    # The others follow their pointers to such a row. Each round doubles the length of a hop.
+    hop = np.arange(len(values))
+    moving = rows[backward]
+    hop[moving] = targets[backward]
+    while len(moving):
+        moving = moving[hop[hop[moving]] != hop[moving]]
+        hop[moving] = hop[hop[moving]]
+    return values[origin[hop]][:-1]
+
+
+def _running_steps(scope: Scope, name: str, node: Node) -> Array | None:
+    """Find what each row adds to the one before, if the expression is just such a running sum."""
+    variable = scope.data.variables[name]
+    # A float is rounded after every addition, which a sum of all the steps would not do.
+    if variable.is_text or variable.type == "float":
+        return None
     if not isinstance(node, Chain) or [symbol.text for symbol in node.operators] != ["+"]:
         return None
-    for lookup, step in (node.operands, node.operands[::-1]):
-        if (
-            isinstance(lookup, Subscript)
-            and _is_lookup(scope, name, lookup)
-            and not looks_back(scope, name, step)
-        ):
+    left, right = node.operands
+    for lookup, step in ((left, right), (right, left)):
+        if _is_lookup(lookup, scope, name) and not looks_back(scope, name, step):
             targets = scope.targets(lookup)
-            if (
-                not scope.data.variables[name].is_text
-                and ((targets == scope.positions - 1) | (targets < 0)).all()
-            ):
-                return np.where(targets < 0, np.nan, scope.numbers(step))
+            outside = targets == NO_ROW
+            if (outside | (targets == scope.positions - 1)).all():
+                return np.where(outside, np.nan, scope.numbers(step))
     return None
 
 
 def _accumulated(values: Array, rows: Array, steps: Array) -> Array:
-    """Each of `rows` becomes the row before plus its step."""
-    result, starts_run = values.copy(), np.ones(len(values), dtype=bool)
-    result[rows], starts_run[rows] = steps, False
-    sums = missing.cleaned(running_sums(result, starts_run.cumsum()))
+    """Make each of `rows` the row before plus its step."""
+    terms = values.copy()
+    terms[rows] = steps
+    starts_run = np.ones(len(values), dtype=bool)
+    starts_run[rows] = False
+    sums = missing.cleaned(running_sums(terms, starts_run.cumsum()))
     return np.where(starts_run, values, sums)
 
 
-def _origins(rows: Array, targets: Array, count: int) -> Array:
-    """Where each row's value comes from when rows copy each other, by pointer jumping."""
-    origin, hop = np.arange(count), np.arange(count)
-    backward = (targets >= 0) & (targets < rows)
-    origin[rows[~backward]] = targets[~backward]
-    moving = rows[backward]
-    hop[moving] = targets[backward]
-    while len(moving := moving[hop[hop[moving]] != hop[moving]]):
-        hop[moving] = hop[hop[moving]]
-    return origin[hop]
+def _row_by_row(
+    scope: Scope,
+    name: str,
+    expression: Node,
+    condition: Node | None,
+    store: Callable[[Value], Value],
+) -> Array:
+    values = _with_blank(scope, name)
+    compute = _compiled(scope, name, expression, values)
+    wanted = None if condition is None else _compiled(scope, name, condition, values)
+    for place, row in enumerate(scope.positions.tolist()):
+        if wanted is None or truth(wanted(place), None):
+            values[row] = store(compute(place))
+    return values[:-1]
 
 
-def _compiled(scope: Scope, name: str, node: Node, values: Array) -> Callable[[int], Value]:
-    """A function from a row's place in the scope to the node's value."""
-    if isinstance(node, Token) or not any(_is_lookup(scope, name, inner) for inner in walk(node)):
+def _compiled(scope: Scope, name: str, root: Node, values: Array) -> ByPlace:
+    """Prepare an expression to be computed a row at a time, with its lookups reading `values`."""
+
+    def is_leaf(node: Node) -> bool:
+        return postfix.is_leaf(node) or not _has_lookup(node, scope, name)
+
+    program = [
+        step if isinstance(step, postfix.Operation) else _reader(scope, name, step, values)
+        for step in postfix.steps(root, is_leaf)
+    ]
+    return lambda place: postfix.run(program, lambda read: read(place))
+
+
+def _reader(scope: Scope, name: str, node: Node, values: Array) -> ByPlace:
+    if not _has_lookup(node, scope, name):
         return scope.column(node).tolist().__getitem__
-    if isinstance(node, Function | Unary | Chain) and node.span.text not in (*NAMED, *RANDOM):
-        combine, parts = (
-            combiner(node),
-            [_compiled(scope, name, child, values) for child in children(node)],
-        )
-        return lambda place: combine(*[part(place) for part in parts])
-    if (
-        isinstance(node, Subscript)
-        and _is_lookup(scope, name, node)
-        and not looks_back(scope, name, node.indices[0])
-    ):
+    if _is_lookup(node, scope, name) and not looks_back(scope, name, node.indices[0]):
         targets = scope.targets(node).tolist()
         return lambda place: values[targets[place]]
     raise KnnError(

@@ -1,7 +1,6 @@
-"""Finding variables by name, abbreviation, wildcard or range, and checking new names."""
+"""Reading the names of variables, old or new, with their abbreviations, wildcards and ranges."""
 
 import re
-from fnmatch import fnmatchcase
 
 from knncli import limits
 from knncli.data import names
@@ -9,26 +8,33 @@ from knncli.data.dataset import Dataset
 from knncli.data.lookup import find_variable, not_found, require_numbers
 from knncli.errors import KnnError, ReturnCode, Span, counted
 from knncli.stata.language import words
+from knncli.stata.language.strings import matches_wildcards
 
-# A name may also be a header, as the file spelled it, in quotes.
+# One name or a range. A name may also be a header, as the file spelled it, in quotes.
 ITEM = r"[^\s-]+(?:\s*-\s*[^\s-]+)?|-"
 TYPES = re.compile(r"byte|int|long|float|double|str[0-9]*|strL")
+_NUMBERED_RANGE = re.compile(r"(\w*?)([0-9]{1,5})\s*-\s*\1([0-9]{1,5})")
+_CANDIDATES_SHOWN = 3
 
 
 def variable_name(data: Dataset, span: Span) -> str:
+    """Give the full name of the one variable that a span means."""
     name = words.unquoted(span)
     found = find_variable(data, name)
     if len(found) > 1:
-        raise KnnError(
-            f"{name} is ambiguous: it could be {' or '.join(found[:3])}", ReturnCode.NOT_FOUND, span
-        )
+        raise _ambiguous(name, found, span)
     if not found:
         raise not_found(data, name, span)
     return found[0]
 
 
+def _ambiguous(name: str, candidates: list[str], span: Span) -> KnnError:
+    shown = " or ".join(candidates[:_CANDIDATES_SHOWN])
+    return KnnError(f"{name} is ambiguous: it could be {shown}", ReturnCode.NOT_FOUND, span)
+
+
 def varlist(data: Dataset, span: Span, default_all: bool = False) -> list[str]:
-    """The variables named, each once."""
+    """List the variables named, each once. With `default_all`, naming none means all."""
     if not span:
         if default_all:
             return list(data.variables)
@@ -38,44 +44,54 @@ def varlist(data: Dataset, span: Span, default_all: bool = False) -> list[str]:
 
 
 def _item(data: Dataset, item: Span) -> list[str]:
-    order = list(data.variables)
     first, last = words.partition(item, "-")
-    if last is not None and not (first and last):
+    if last is not None:
+        return _range(data, first, last, item)
+    if item.text == "_all":
+        return list(data.variables)
+    if not item.text.startswith('"') and re.search(r"[*?~]", item.text):
+        return _matching(data, item)
+    return [variable_name(data, item)]
+
+
+def _range(data: Dataset, first: Span, last: Span, item: Span) -> list[str]:
+    if not first or not last:
         raise KnnError(
             "a range needs both ends, as in x1-x5; to sort downwards, use gsort",
             ReturnCode.SYNTAX,
             item,
         )
-    if last is not None:
-        start, stop = (order.index(variable_name(data, end)) for end in (first, last))
-        if start > stop:
-            raise KnnError(
-                f"{order[start]} comes after {order[stop]} in the data; turn the range round",
-                ReturnCode.NOT_FOUND,
-                item,
-            )
-        return order[start : stop + 1]
-    if item.text == "_all":
-        return order
-    if item.text[0] == '"' or not re.search(r"[*?~]", item.text):
-        return [variable_name(data, item)]
-    pattern = item.text.replace("~", "*").replace("[", "[[]")
-    matches = [name for name in order if fnmatchcase(name, pattern)]
-    matches = matches or [
-        name for name in order if fnmatchcase(data.variables[name].header, pattern)
-    ]
-    if not matches:
-        raise not_found(data, item.text, item)
-    if "~" in item.text and len(matches) > 1:
+    order = list(data.variables)
+    start = order.index(variable_name(data, first))
+    stop = order.index(variable_name(data, last))
+    if start > stop:
         raise KnnError(
-            f"{item.text} is ambiguous: it could be {' or '.join(matches[:3])}",
+            f"{order[start]} comes after {order[stop]} in the data; turn the range round",
             ReturnCode.NOT_FOUND,
             item,
         )
+    return order[start : stop + 1]
+
+
+def _matching(data: Dataset, item: Span) -> list[str]:
+    """Match wildcards to names, or else to headers. ~ is like *, but must match just one."""
+    pattern = item.text.replace("~", "*")
+    matches = [name for name in data.variables if matches_wildcards(name, pattern)]
+    if not matches:
+        matches = [
+            name
+            for name, variable in data.variables.items()
+            if matches_wildcards(variable.header, pattern)
+        ]
+    if not matches:
+        raise not_found(data, item.text, item)
+    if "~" in item.text and len(matches) > 1:
+        raise _ambiguous(item.text, matches, item)
     return matches
 
 
 def new_name(data: Dataset, name: str, span: Span | None = None) -> str:
+    """Return the name, if a new variable may have it."""
     if not names.is_valid(name):
         raise KnnError(
             f"{name or 'nothing'} is not a valid name; use up to 32 letters, digits or _, "
@@ -93,17 +109,14 @@ def new_name(data: Dataset, name: str, span: Span | None = None) -> str:
 
 
 def new_names(data: Dataset, span: Span, count: int | None = None, advice: str = "") -> list[str]:
-    """New variables, where `x1-x3` stands for three. If their `count` is known, so does `stub*`."""
+    """Read new names, where `x1-x3` stands for three. If `count` is known, `stub*` will do."""
     if count and span.text.endswith("*"):
         limits.check(len(data.variables) + count, limits.VARIABLES, "variables")
-        return [new_name(data, f"{span.text[:-1]}{number + 1}", span) for number in range(count)]
+        stub = span.text.removesuffix("*")
+        return [new_name(data, f"{stub}{number}", span) for number in range(1, count + 1)]
     found = []
     for item in words.find_all(span, ITEM):
-        if numbered := re.fullmatch(r"(\w*?)([0-9]{1,5})\s*-\s*\1([0-9]{1,5})", item.text):
-            spelled = [f"{numbered[1]}{n}" for n in range(int(numbered[2]), int(numbered[3]) + 1)]
-        else:
-            spelled = []
-        found += [new_name(data, name, item) for name in spelled or [item.text]]
+        found += [new_name(data, name, item) for name in _spelled_out(item.text)]
     if len(set(found)) < len(found):
         raise KnnError("a new variable is named twice", ReturnCode.ALREADY_DEFINED, span)
     if not found:
@@ -117,19 +130,30 @@ def new_names(data: Dataset, span: Span, count: int | None = None, advice: str =
     return found
 
 
+def _spelled_out(item: str) -> list[str]:
+    """Turn x1-x3 into x1, x2 and x3. Anything else, x3-x1 too, is left as it is."""
+    numbered = _NUMBERED_RANGE.fullmatch(item)
+    if not numbered:
+        return [item]
+    stub, first, last = numbered.groups()
+    return [f"{stub}{number}" for number in range(int(first), int(last) + 1)] or [item]
+
+
 def typed(span: Span) -> tuple[str | None, Span]:
     """Split off a leading storage type. All string types are one here."""
     word, rest = words.first_word(span)
     if not (rest and TYPES.fullmatch(word.text)):
         return None, span
-    return "str" if word.text.startswith("str") else word.text, rest
+    if word.text.startswith("str"):
+        return "str", rest
+    return word.text, rest
 
 
 def numeric_varlist(data: Dataset, span: Span) -> list[str]:
-    """The variables named, which must be numeric; or all the numeric ones."""
+    """List the variables named, which must be numeric. Naming none means all the numeric ones."""
     if not span:
         return [name for name, variable in data.variables.items() if not variable.is_text]
-    names = varlist(data, span)
-    for name in names:
+    found = varlist(data, span)
+    for name in found:
         require_numbers(name, data.variables[name], span)
-    return names
+    return found

@@ -1,0 +1,65 @@
+"""What expressions and macros need from a run. The runtime's workspace supplies it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Protocol
+
+from knncli.data.dataset import Dataset
+from knncli.data.matrix import Matrix
+from knncli.engine.arrays import Array
+from knncli.engine.random_stream import RandomStream
+from knncli.stata.language.expressions import Node
+
+
+class HasSample(Protocol):
+    """A fitted model, as far as e(sample) is concerned."""
+
+    def in_sample(self, data: Dataset, /) -> Array:
+        """Say of each row whether the model was fitted to it."""
+
+
+class MacroFrame(Protocol):
+    """The running do-file, or the top level."""
+
+    @property
+    def locals(self) -> dict[str, str]: ...
+
+    @property
+    def folder(self) -> Path | None: ...
+
+
+class Context(Protocol):
+    """The state of a run. Its parts are properties because the language never replaces them."""
+
+    @property
+    def data(self) -> Dataset: ...
+
+    @property
+    def model(self) -> HasSample | None: ...
+
+    @property
+    def frame(self) -> MacroFrame: ...
+
+    @property
+    def globals(self) -> Mapping[str, str]: ...
+
+    @property
+    def scalars(self) -> Mapping[str, float | str]: ...
+
+    @property
+    def matrices(self) -> Mapping[str, Matrix]: ...
+
+    @property
+    def rc(self) -> int: ...
+
+    @property
+    def random(self) -> RandomStream: ...
+
+    @property
+    def folder(self) -> Path: ...
+
+    def stored(self, kind: str, /) -> Mapping[str, Any]:
+        """Give the results in r(), e() or c(), by that letter."""
+
+    def stored_matrix(self, node: Node, /) -> Matrix | None:
+        """Give the matrix that a name, r(name) or e(name) stands for, if there is one."""
