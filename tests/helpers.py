@@ -58,6 +58,11 @@ def column(session, name):
     return [None if pd.isna(value) else value for value in session.data[name].tolist()]
 
 
+def printed(session, commands):
+    """The output, with one blank for each run of blanks and line breaks."""
+    return " ".join(session.run(commands).text.split())
+
+
 def failure(session, commands):
     with pytest.raises(KnnError) as caught:
         session.run(commands)

@@ -21,6 +21,8 @@ def deal_uniforms(stream: RandomStream, expression: Node, size: int) -> dict[Spa
 
     Stata goes row by row, so several calls take turns on the stream.
     """
+    if "uniform" not in expression.span.line:  # This spares most expressions the walk.
+        return {}
     calls = [
         node.span
         for node in walk(expression)

@@ -26,7 +26,9 @@ LOGIC = {"&": operator.and_, "|": operator.or_}
 
 
 def is_text(value: Value) -> bool:
-    return isinstance(value, str) or (isinstance(value, np.ndarray) and value.dtype.kind == "O")
+    if isinstance(value, np.ndarray):
+        return value.dtype.kind == "O"
+    return isinstance(value, str)
 
 
 def mismatch(span: Span | None, detail: str) -> KnnError:
@@ -35,10 +37,10 @@ def mismatch(span: Span | None, detail: str) -> KnnError:
 
 def numeric(value: Value, span: Span | None) -> Value:
     """Convert to floats. Until here, the result of a comparison stays a bool, which is cheaper."""
-    if is_text(value):
-        raise mismatch(span, "expected a number, not a string")
     if isinstance(value, float):
         return value
+    if is_text(value):
+        raise mismatch(span, "expected a number, not a string")
     return np.asarray(value, dtype=float)[()]  # [()] unwraps a single value.
 
 

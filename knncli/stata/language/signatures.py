@@ -11,6 +11,7 @@ A capital marks an optional argument, and a trailing * repeats the last.
 """
 
 import math
+from functools import cache
 
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.language.operators import Value, is_text, mismatch, numeric
@@ -18,14 +19,21 @@ from knncli.stata.language.operators import Value, is_text, mismatch, numeric
 
 def checked(signature: str, name: Span, arguments: list[Value]) -> list[Value]:
     """Return the arguments, with numbers as floats, or raise an error if they do not fit."""
-    letters = signature.rstrip("*")
-    least = len([letter for letter in letters if letter.islower()])
-    most = math.inf if signature.endswith("*") else len(letters)
+    letters, least, most = _parsed(signature)
     if not least <= len(arguments) <= most:
         raise KnnError(f"{name.text}() takes {_how_many(least, most)}", ReturnCode.SYNTAX, name)
     if letters:
-        _check_kinds(letters.ljust(len(arguments), letters[-1]).lower(), name, arguments)
+        _check_kinds(letters.ljust(len(arguments), letters[-1]), name, arguments)
     return [value if is_text(value) else numeric(value, name) for value in arguments]
+
+
+@cache
+def _parsed(signature: str) -> tuple[str, int, float]:
+    """Give the letters in lower case, and the least and most arguments allowed."""
+    letters = signature.rstrip("*")
+    required = [letter for letter in letters if letter.islower()]
+    most = math.inf if signature.endswith("*") else len(letters)
+    return letters.lower(), len(required), most
 
 
 def _how_many(least: int, most: float) -> str:

@@ -1,0 +1,21 @@
+import pickle
+
+from knncli import KnnError
+from knncli.errors import ReturnCode, Span
+
+from helpers import failure, with_data
+
+
+def test_the_caret_counts_wide_characters():
+    lines = str(failure(with_data(名前=[1]), "list 名前 oops")).splitlines()
+    assert lines[1:] == ["    list 名前 oops", "              ^^^^", "r(111);"]
+
+
+def test_an_error_survives_pickling():
+    error = KnnError("variable x not found", ReturnCode.NOT_FOUND, Span("list x", 5, 6))
+    error.location = "job.do:3"
+    copy = pickle.loads(pickle.dumps(error))
+    assert copy.message == "variable x not found"
+    assert copy.code == 111
+    assert copy.span == Span("list x", 5, 6)
+    assert copy.location == "job.do:3"
