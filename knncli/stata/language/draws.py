@@ -16,18 +16,23 @@ _UNIFORM = ("runiform", "uniform")
 _LARGEST_EXACT_INTEGER = 2**53
 
 
+def uniform_calls(expression: Node) -> list[Span]:
+    """Find every runiform() in an expression."""
+    if "uniform" not in expression.span.line:  # This spares most expressions the walk.
+        return []
+    return [
+        node.span
+        for node in walk(expression)
+        if isinstance(node, Function) and node.span.text in _UNIFORM
+    ]
+
+
 def deal_uniforms(stream: RandomStream, expression: Node, size: int) -> dict[Span, Array]:
     """Draw for every runiform() in an expression.
 
     Stata goes row by row, so several calls take turns on the stream.
     """
-    if "uniform" not in expression.span.line:  # This spares most expressions the walk.
-        return {}
-    calls = [
-        node.span
-        for node in walk(expression)
-        if isinstance(node, Function) and node.span.text in _UNIFORM
-    ]
+    calls = uniform_calls(expression)
     if not calls:
         return {}
     by_row = stream.uniform(size * len(calls)).reshape(size, len(calls))

@@ -14,7 +14,7 @@ from knncli.data.lookup import find_variable
 from knncli.engine.arrays import Array
 from knncli.engine.statistics import running_sums
 from knncli.errors import KnnError, ReturnCode
-from knncli.stata.language import postfix
+from knncli.stata.language import draws, postfix
 from knncli.stata.language.evaluate import NO_ROW, Scope
 from knncli.stata.language.expressions import Chain, Node, Subscript, walk
 from knncli.stata.language.operators import Value, truth
@@ -41,11 +41,23 @@ def looks_back(scope: Scope, name: str, node: Node | None) -> bool:
         return False
     for inner in walk(node):
         if _is_lookup(inner, scope, name):
+            _refuse_uniforms(inner, name)
             with np.errstate(all="ignore"):
                 targets = scope.targets(inner)
             if _points_back(targets, scope.positions).any():
                 return True
     return False
+
+
+def _refuse_uniforms(lookup: Subscript, name: str) -> None:
+    """Refuse runiform() in a lookup, which is computed more than once and would draw each time."""
+    calls = draws.uniform_calls(lookup)
+    if calls:
+        raise KnnError(
+            f"replace cannot draw a subscript of {name} itself; generate the subscript first",
+            ReturnCode.SYNTAX,
+            calls[0],
+        )
 
 
 def _points_back(targets: Array, rows: Array) -> Array:
