@@ -1,1 +1,1 @@
-"""Results: plain records, each of which gives its own text and its values for JSON and r()."""
+"""Results: plain records, each of which gives its blocks and its values for JSON and r()."""

@@ -93,6 +93,13 @@ class Table(NamedTuple):
         ]
         return Table(columns, stub_columns=stub_columns, **details)
 
+    def with_labels_in(self, *places: int) -> "Table":
+        """Say that the columns at these places, counted from 0, are not numeric."""
+        columns = list(self.columns)
+        for place in places:
+            columns[place] = columns[place]._replace(numeric=False)
+        return self._replace(columns=columns)
+
     @property
     def heads(self) -> list[str]:
         return [column.head for column in self.columns]

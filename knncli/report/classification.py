@@ -1,6 +1,6 @@
-"""Classification tables and error rates, laid out as Stata lays them out."""
+"""Classification tables and error rates."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,22 +12,18 @@ from knncli.engine.arrays import Array
 from knncli.engine.scores import ratio
 from knncli.errors import counted
 from knncli.report import text
+from knncli.report.blocks import Block, Caption, Heading, Table
+from knncli.report.layouts import COUNT_WIDTH, FIGURE_WIDTH, Frame, Layout
 from knncli.report.result import Result
 
-Row = tuple[str, list[str]]
-
-
-def _spaced(blocks: Iterable[list[Row]], gaps: bool = True) -> list[Row]:
-    rows: list[Row] = []
-    for block in blocks:
-        rows += [("", [])] * (gaps and bool(rows)) + block
-    return rows
+RATE_NAMES = {"count": "Error rate", "strat": "Stratified", "unstrat": "Unstratified"}
 
 
 @dataclass(eq=False, repr=False)
 class ClassTable(Result):
-    """`counts` has a last column for unclassified rows; `winning` has the sums of winning
-    posteriors.
+    """True groups by classified ones.
+
+    `counts` has a last column for unclassified rows. `winning` has the sums of winning posteriors.
     """
 
     title: str
@@ -44,60 +40,66 @@ class ClassTable(Result):
     blank_line: bool = True
 
     @property
-    def columns(self) -> list[str]:
-        return self.labels + ["Unclassified"] * bool(self.counts[:, -1].any())
+    def any_unclassified(self) -> bool:
+        return bool(self.counts[:, -1].any())
 
-    def _block(self, label: str, counts: Array, winning: Array | None) -> list[Row]:
-        shown = len(self.columns)
-        counts = np.append(counts[:shown], [counts.sum()] * self.row_totals)
-        rows = [(label, [text.count(count) for count in counts])]
+    @property
+    def columns(self) -> list[str]:
+        if self.any_unclassified:
+            return [*self.labels, "Unclassified"]
+        return list(self.labels)
+
+    def _key(self) -> list[str]:
+        key = ["Number"]
         if self.show_percents:
-            rows.append(
-                ("", [fixed(share, 2) for share in 100 * ratio(counts, counts[:shown].sum())])
-            )
-        if winning is not None:
-            rows.append(("", [fixed(mean, 4) for mean in ratio(winning[:shown], counts)]))
+            key.append("Percent")
+        if self.winning is not None:
+            key.append("Average posterior probability")
+        return key
+
+    def _entry(self, label: str, groups: slice) -> list[list[str]]:
+        """Return a row for each line of the key, for these true groups taken together."""
+        shown = len(self.columns)
+        counts = self.counts[groups, :shown].sum(axis=0)
+        total = counts.sum()
+        if self.row_totals:
+            counts = np.append(counts, total)
+        rows = [[label, *map(text.count, counts)]]
+        if self.show_percents:
+            rows.append(["", *(fixed(percent, 2) for percent in 100 * ratio(counts, total))])
+        if self.winning is not None:
+            means = ratio(self.winning[groups, :shown].sum(axis=0), counts[:shown])
+            rows.append(["", *(fixed(mean, 4) for mean in means)])
         return rows
 
-    def lines(self) -> Iterator[str]:
-        heads = self.columns + ["Total"] * self.row_totals
-        winning = [None] * len(self.labels) if self.winning is None else list(self.winning)
-        key = [
-            "Number",
-            *["Percent"] * self.show_percents,
-            *["Average posterior probability"] * (self.winning is not None),
-        ]
-        body = _spaced(map(self._block, self.labels, self.counts, winning), gaps=len(key) > 1)
-        foot = []
+    def blocks(self) -> Iterator[Block]:
+        key = self._key()
+        rows = []
+        for group, label in enumerate(self.labels):
+            rows += self._entry(label, slice(group, group + 1))
+        foot = len(rows)
+        gaps = list(range(len(key), foot, len(key))) if len(key) > 1 else []
         if self.column_totals:
-            foot.append(
-                self._block(
-                    "Total",
-                    self.counts.sum(axis=0),
-                    None if self.winning is None else self.winning.sum(axis=0),
-                )
-            )
+            rows += self._entry("Total", slice(None))
+        if self.column_totals and self.show_priors:
+            gaps.append(len(rows))
         if self.show_priors:
-            foot.append(
-                [
-                    (
-                        "Priors",
-                        [fixed(prior, 4) for prior in self.priors]
-                        + [""] * (len(heads) - len(self.labels)),
-                    )
-                ]
-            )
-        name = text.abbreviate(self.variable, 12)
-        yield from (*[""] * self.blank_line, self.title, "")
-        yield from text.key_box(key, indent="    ")
-        yield from text.ruled_table(
-            ("", f"True {name}") if text.width(name) <= 7 else ("True", name),
-            self.caption,
+            rows.append(["Priors", *(fixed(prior, 4) for prior in self.priors)])
+
+        heads = [f"True {self.variable}", *self.columns]
+        odd_column = len(heads) - 1 if self.any_unclassified else None
+        if self.row_totals:
+            heads.append("Total")
+        yield Heading(self.title, spaced=self.blank_line)
+        yield Table.from_rows(
             heads,
-            [body, _spaced(foot)] if foot else [body],
-            least_width=6,
-            total=self.row_totals,
-            odd_column=len(self.labels) if self.counts[:, -1].any() else None,
+            rows,
+            layout=Layout(Frame.DISCRIM, least_width=COUNT_WIDTH, odd_column=odd_column),
+            captions=[Caption(self.caption, first=1, span=len(self.columns))],
+            total_column=self.row_totals,
+            sections=[foot] if len(rows) > foot else [],
+            gaps=gaps,
+            key=key,
         )
 
     def values(self) -> dict[str, Any]:
@@ -128,42 +130,45 @@ class ErrorRates(Result):
     show_priors: bool = True
     show_total: bool = True
 
-    def lines(self) -> Iterator[str]:
-        names = {"count": "Error rate", "strat": "Stratified", "unstrat": "Unstratified"}
-        heads = self.labels + ["Total"] * self.show_total
-        sections = [
-            _spaced(
-                [(names[kind], [general(rate) for rate in rates[: len(heads)]])]
-                for kind, rates in self.rates.items()
-            )
+    def _notes(self) -> list[str]:
+        if not self.unclassified:
+            return []
+        return [
+            f"Note: {counted(self.unclassified, 'unclassified observation')} counted as wrong;\n"
+            "among classified ones alone, the total error rate is "
+            f"{general(self.rate_among_classified)}"
+        ]
+
+    def blocks(self) -> Iterator[Block]:
+        heads = [*self.labels, "Total"] if self.show_total else self.labels
+        rows = [
+            [RATE_NAMES[kind], *map(general, rates[: len(heads)])]
+            for kind, rates in self.rates.items()
         ]
         if self.show_priors:
-            sections.append(
-                [("Priors", [general(prior) for prior in self.priors] + [""] * self.show_total)]
-            )
-        yield from ("", self.title, "")
-        stub_heads = "", "" if "count" in self.rates else "Error Rate"
-        yield from text.ruled_table(
-            stub_heads, self.variable, heads, sections, least_width=9, total=self.show_total
+            rows.append(["Priors", *map(general, self.priors)])
+        stub_head = "" if "count" in self.rates else "Error Rate"
+        yield Heading(self.title)
+        yield Table.from_rows(
+            [stub_head, *heads],
+            rows,
+            layout=Layout(Frame.DISCRIM, least_width=FIGURE_WIDTH),
+            captions=[Caption(self.variable, first=1, span=len(self.labels))],
+            total_column=self.show_total,
+            sections=[len(self.rates)] if self.show_priors else [],
+            gaps=range(1, len(self.rates)),
+            notes=self._notes(),
         )
-        if self.unclassified:
-            yield (
-                f"    Note: {counted(self.unclassified, 'unclassified observation')} counted as "
-                "wrong;"
-            )
-            yield (
-                "          among classified ones alone, the total error rate is "
-                f"{general(self.rate_among_classified)}"
-            )
 
     def values(self) -> dict[str, Any]:
         values = {
             f"erate_{kind}": Matrix.row(rates, "Error rate", [*self.labels, "Total"])
             for kind, rates in self.rates.items()
         }
+        first_rates = next(iter(self.rates.values()))
         return {
             **values,
-            "error_rate": float(next(iter(self.rates.values()))[-1]),
+            "error_rate": float(first_rates[-1]),
             "grouppriors": Matrix.row(self.priors, "Priors", self.labels),
             "N_unclassified": float(self.unclassified),
         }

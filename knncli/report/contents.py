@@ -1,4 +1,4 @@
-"""What is in memory: the dataset's description, matrices and stored results."""
+"""What is in memory: the dataset's description, matrices, scalars and stored results."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -10,13 +10,19 @@ from knncli.data.dataset import Dataset
 from knncli.data.formats import Format, general
 from knncli.data.matrix import Matrix
 from knncli.report import text
+from knncli.report.blocks import Block, Heading, Paragraph, Table
+from knncli.report.layouts import Frame, Layout
 from knncli.report.result import Result
 
-RULE = "-" * 79
+DESCRIPTION_HEADS = ["Variable name", "Storage type", "Display format", "Value label", "Variable label",]
+SCALAR_WIDTH = 10
+STORED_SCALAR_WIDTH = 18
 
 
 @dataclass(eq=False, repr=False)
 class Description(Result):
+    """`describe`. It covers the dataset too if `whole`, and leaves out the variables if `short`."""
+
     data: Dataset
     names: list[str]
     whole: bool
@@ -43,35 +49,43 @@ class Description(Result):
             "variables": details,
         }
 
-    def lines(self) -> Iterator[str]:
+    def _size(self) -> Table:
+        rows = [
+            ["Observations", text.count(len(self.data)), self.data.label],
+            ["Variables", text.count(len(self.data.variables))],
+        ]
+        table = Table.from_rows(
+            ["", "Number", "Dataset label"], rows, layout=Layout(Frame.DATA_SIZE), show_heads=False
+        )
+        return table.with_labels_in(2)
+
+    def _variables(self) -> Table:
+        rows = []
+        for name in self.names:
+            kind, form, value_label, label = self._details(name).values()
+            rows.append([name, kind, form, value_label, text.one_line(label)])
+        table = Table.from_rows(DESCRIPTION_HEADS, rows, layout=Layout(Frame.DESCRIBE, boxed=self.whole))
+        return table.with_labels_in(*range(len(DESCRIPTION_HEADS)))
+
+    def blocks(self) -> Iterator[Block]:
         data = self.data
-        yield ""
         if self.whole:
-            yield "Contains data" + f" from {data.source}" * bool(data.source)
-            yield f" Observations:{text.count(len(data)):>14}{'':18}{data.label}"
-            yield f"    Variables:{text.count(len(data.variables)):>14}{'':18}"
+            yield Heading(f"Contains data from {data.source}" if data.source else "Contains data")
+            yield self._size()
         if self.names and not self.short:
-            size = text.widest(self.names, 15)
-            yield from [RULE] * self.whole
-            yield f"{'Variable':<{size - 1}}Storage   Display    Value"
-            yield from (
-                f"{'    name':<{size + 2}}type    format    label      Variable label",
-                RULE,
-            )
-            for name in self.names:
-                kind, form, value_label, label = self._details(name).values()
-                yield (
-                    f"{text.left(name, size)} {kind:<7} {form:<10} {text.left(value_label, 10)} "
-                    f"{text.one_line(label)}"
-                )
-            yield from [RULE] * self.whole
+            yield self._variables()
+        elif not self.whole:
+            yield Paragraph(spaced=True)
         if self.whole:
-            yield "Sorted by: " + "  ".join(data.sorted_by)
-            yield from ["     Note: Dataset has changed since last saved."] * data.changed
+            yield Paragraph("Sorted by: " + "  ".join(data.sorted_by))
+        if self.whole and data.changed:
+            yield Paragraph("Note: Dataset has changed since last saved.", indent=5)
 
 
 @dataclass(eq=False, repr=False)
 class MatrixListing(Result):
+    """`matrix list`. With `half`, a symmetric matrix shows its lower triangle alone."""
+
     name: str
     matrix: Matrix
     form: Format
@@ -82,30 +96,43 @@ class MatrixListing(Result):
     def values(self) -> dict[str, Any]:
         return {"matrix": self.matrix}
 
-    def lines(self) -> Iterator[str]:
-        values, rows, columns = self.matrix
+    def blocks(self) -> Iterator[Block]:
+        values, labels, heads = self.matrix
         symmetric = np.array_equal(values, values.T, equal_nan=True)
-        grid = [
-            [
-                self.form.show(value)
-                for value in (row[: place + 1] if symmetric and self.half else row)
-            ]
-            for place, row in enumerate(values.tolist())
-        ]
-        stub, size = (
-            text.widest(rows),
-            text.widest(cell for row in [columns, *grid] for cell in row) + 2,
+        rows = []
+        for place, (label, row) in enumerate(zip(labels, values.tolist(), strict=True)):
+            shown = row[: place + 1] if symmetric and self.half else row
+            rows.append([label, *map(self.form.show, shown)])
+        title = f"{self.name}[{len(labels)},{len(heads)}]"
+        if symmetric:
+            title = f"symmetric {title}"
+        if self.title:
+            title = f"{title}:  {self.title}"
+        yield Table.from_rows(
+            ["", *heads], rows, layout=Layout(Frame.MATRIX), title=title if self.header else ""
         )
-        yield ""
-        name = f"{'symmetric ' * symmetric}{self.name}[{len(rows)},{len(columns)}]"
-        yield from [f"{name}:  {self.title}" if self.title else name] * self.header
-        for label, cells in zip(["", *rows], [columns, *grid], strict=True):
-            yield text.right(label, stub) + "".join(text.right(cell, size) for cell in cells)
+
+
+@dataclass(eq=False, repr=False)
+class ScalarListing(Result):
+    """`scalar list`."""
+
+    scalars: dict[str, Any]
+
+    def values(self) -> dict[str, Any]:
+        return {"scalars": self.scalars}
+
+    def blocks(self) -> Iterator[Block]:
+        rows = [
+            [name, value if isinstance(value, str) else general(value, SCALAR_WIDTH)]
+            for name, value in self.scalars.items()
+        ]
+        yield _named_values(rows, Frame.SCALARS)
 
 
 @dataclass(eq=False, repr=False)
 class StoredListing(Result):
-    """`kind` is r or e."""
+    """`return list` and `ereturn list`, for which `kind` is r and e."""
 
     kind: str
     stored: Mapping[str, Any]
@@ -113,17 +140,31 @@ class StoredListing(Result):
     def values(self) -> dict[str, Any]:
         return dict(self.stored)
 
-    def lines(self) -> Iterator[str]:
-        sections: dict[str, list[str]] = {"scalars": [], "macros": [], "matrices": []}
+    def blocks(self) -> Iterator[Block]:
+        scalars = []
+        macros = []
+        matrices = []
         for key, value in self.stored.items():
-            name = f"{self.kind}({key})".rjust(22)
+            name = f"{self.kind}({key})"
             if isinstance(value, Matrix):
-                sections["matrices"].append(f"{name} :  {len(value.rows)} x {len(value.columns)}")
+                matrices.append([name, f"{len(value.rows)} x {len(value.columns)}"])
             elif isinstance(value, str):
-                sections["macros"].append(f'{name} : "{value}"')
+                macros.append([name, value])
             else:
-                sections["scalars"].append(f"{name} =  {general(value, 18)}")
+                scalars.append([name, general(value, STORED_SCALAR_WIDTH)])
+        if scalars:
+            yield Heading("scalars:")
+            yield _named_values(scalars, Frame.STORED_SCALARS)
+        if macros:
+            yield Heading("macros:")
+            yield _named_values(macros, Frame.STORED_MACROS).with_labels_in(1)
+        if matrices:
+            yield Heading("matrices:")
+            yield _named_values(matrices, Frame.STORED_MATRICES)
         if self.kind == "e" and self.stored:
-            sections["functions"] = ["e(sample)".rjust(22)]
-        for title, lines in sections.items():
-            yield from ("", f"{title}:", *lines) if lines else ()
+            yield Heading("functions:")
+            yield _named_values([["e(sample)"]], Frame.STORED_FUNCTIONS)
+
+
+def _named_values(rows: list[list[str]], frame: Frame) -> Table:
+    return Table.from_rows(["Name", "Value"], rows, layout=Layout(frame), show_heads=False)

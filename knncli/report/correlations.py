@@ -4,16 +4,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from knncli.data.formats import fixed, general
 from knncli.data.matrix import Matrix
 from knncli.engine.arrays import Array
-from knncli.report import text
+from knncli.report.blocks import Block, Table
+from knncli.report.layouts import Frame, Layout, every
 from knncli.report.result import Result
+
+EXTRA_NAMES = {"sig": "Significance level", "Nobs": "Observations"}
+COVARIANCE_WIDTH = 8
 
 
 @dataclass(eq=False, repr=False)
 class Correlations(Result):
-    """A lower triangle. Under each entry come its `extras`, such as p-values, by name."""
+    """A lower triangle. Under each entry come its `extras`, named as in `EXTRA_NAMES`."""
 
     names: list[str]
     matrix: Array
@@ -29,31 +35,32 @@ class Correlations(Result):
         }
         if len(self.names) > 1:
             values["cov_12" if self.covariance else "rho"] = float(self.matrix[1, 0])
-        return values | {"N": self.count}
+        values["N"] = self.count
+        return values
 
-    def lines(self) -> Iterator[str]:
-        heads, stub = text.abbreviated(self.names, 8), text.widest(self.names, 12)
-        size = text.widest(heads, 8) + 1
-        yield ""
-        yield f"{'':>{stub}} |" + "".join(text.right(head, size) for head in heads)
-        yield f"{'-' * (stub + 1)}+{'-' * size * len(heads)}"
-        for row, name in enumerate(self.names):
-            cells = [
-                general(value, 8) if self.covariance else fixed(value, 4)
-                for value in self.matrix[row, : row + 1]
+    def _shown(self, value: float) -> str:
+        return general(value, COVARIANCE_WIDTH) if self.covariance else fixed(value, 4)
+
+    def _entry(self, row: int) -> Iterator[list[str]]:
+        yield [self.names[row], *map(self._shown, self.matrix[row, : row + 1])]
+        if "sig" in self.extras:
+            yield ["", *(fixed(level, 4) for level in self.extras["sig"][row, :row])]
+        if "Nobs" in self.extras:
+            yield ["", *(fixed(count, 0) for count in self.extras["Nobs"][row, : row + 1])]
+
+    def blocks(self) -> Iterator[Block]:
+        rows = [line for row in range(len(self.names)) for line in self._entry(row)]
+        table = Table.from_rows(["", *self.names], rows, layout=Layout(Frame.CORRELATIONS))
+        entry_rows = 1 + len(self.extras)
+        if self.extras:
+            key = ["Correlation", *(EXTRA_NAMES[name] for name in self.extras)]
+            table = table._replace(key=key, gaps=every(entry_rows, among=len(rows)))
+        if self.stars is not None:
+            stars = np.zeros((len(rows), len(self.names)), dtype=bool)
+            stars[::entry_rows] = np.tril(self.stars)
+            stub, *columns = table.columns
+            starred = [
+                column._replace(stars=marks) for column, marks in zip(columns, stars.T, strict=True)
             ]
-            if self.stars is not None:
-                cells = [
-                    cell + ("*" if star else " ")
-                    for cell, star in zip(cells, self.stars[row], strict=False)
-                ]
-            yield f"{text.right(name, stub)} |" + "".join(cell.rjust(size) for cell in cells)
-            for kind, grid in self.extras.items():
-                cells = [
-                    fixed(value, 4 * (kind == "sig"))
-                    for value in grid[row, : row + (kind != "sig")]
-                ]
-                yield f"{'':>{stub}} |" + "".join(
-                    (cell + " " * (self.stars is not None)).rjust(size) for cell in cells
-                )
-            yield from [f"{'':>{stub}} |"] * bool(self.extras)
+            table = table._replace(columns=[stub, *starred])
+        yield table

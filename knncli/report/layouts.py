@@ -3,6 +3,10 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+# The least widths that Stata gives to columns of counts, and of other figures.
+COUNT_WIDTH = 6
+FIGURE_WIDTH = 9
+
 
 class Frame(Enum):
     """Each of these has a function in `plain_text/` that draws it."""
@@ -32,11 +36,16 @@ class Frame(Enum):
     STORED_FUNCTIONS = auto()
 
 
+def every(rows: int, among: int) -> range:
+    """Return where sections start if each has this many rows. With 0, there is one section."""
+    return range(rows, among, rows) if rows else range(0)
+
+
 class Layout(NamedTuple):
     """A frame and its settings. The comments name the frames that read each setting."""
 
     frame: Frame
-    least_width: int = 0  # DISCRIM: of each column of figures; TABSTAT: of the stub
+    least_width: int = 0  # DISCRIM and TWO_WAY: of each column of figures; TABSTAT: of the stub
     odd_column: int | None = None  # DISCRIM: one that does not share the width of the others
     head_width: int = 0  # LIST: heads wider than this, and than their cells, are shortened
     boxed: bool = True  # LIST and DESCRIBE: whether there are rules around the table

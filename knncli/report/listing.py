@@ -1,8 +1,8 @@
 """Listings of observations: `list` and `estat list`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,23 +10,30 @@ from knncli.data.dataset import Dataset, factorize
 from knncli.data.formats import Format
 from knncli.engine.arrays import Array, run_starts
 from knncli.report import text
+from knncli.report.blocks import Block, Caption, Column, Table
+from knncli.report.layouts import Frame, Layout, every
 from knncli.report.result import Result
+
+__all__ = ["ClassListing", "Column", "DataListing", "cells_of"]
 
 
 def cells_of(
     data: Dataset, name: str, rows: Array | slice, labeled: bool = True, form: Format | None = None
 ) -> list[str]:
+    """Return a variable's values as text. Each distinct value is formatted only once."""
     codes, distinct = factorize(data.variables[name].values[rows], ordered=False)
-    shown = [text.one_line(cell) for cell in data.shown(name, distinct, labeled, form)]
+    shown = [text.one_line(cell) for cell in data.shown(name, distinct, labeled=labeled, form=form)]
     return np.array(shown, dtype=object)[codes].tolist()
 
 
-def _aligned(cells: list[str], size: int) -> list[str]:
-    return [cell.rjust(size) if cell.isascii() else text.right(cell, size) for cell in cells]
+def _number_column(numbers: Array) -> Column:
+    return Column("Obs.", list(map(str, numbers.tolist())), numeric=True)
 
 
 @dataclass(eq=False, repr=False)
 class DataListing(Result):
+    """`list`. A rule comes every `separator` rows, or else where one of `separate_by` changes."""
+
     data: Dataset
     names: list[str]
     rows: Array
@@ -44,60 +51,29 @@ class DataListing(Result):
             "data": {name: self.data.variables[name].values[self.rows] for name in self.names},
         }
 
-    def lines(self) -> Iterator[str]:
+    def _column(self, name: str) -> Column:
+        cells = cells_of(self.data, name, self.rows, labeled=self.labeled)
+        has_labels = self.labeled and bool(self.data.labels_of(name))
+        return Column(name, cells, numeric=not (self.data.variables[name].is_text or has_labels))
+
+    def _sections(self) -> Sequence[int]:
+        if not self.separate_by:
+            return every(self.separator, among=len(self.rows))
+        keys = [self.data.variables[name].values[self.rows] for name in self.separate_by]
+        edges = run_starts(*(factorize(key)[0] for key in keys))
+        return edges[1:-1].tolist()
+
+    def blocks(self) -> Iterator[Block]:
         if not len(self.rows) or not self.names:
             return
-        columns = []
-        for name in self.names:
-            cells = cells_of(self.data, name, self.rows, self.labeled)
-            size = text.widest(set(cells))
-            head = text.abbreviate(name, max(size, self.abbreviation)) * self.header
-            columns.append(_aligned([head, *cells], max(size, text.width(head))))
-        head, *body = map("   ".join, zip(*columns, strict=True))
-        size = max(len(str(self.rows[-1] + 1)), 3)
-        numbers = [
-            f"{row:>{size}}. " if self.numbered else "  " for row in (self.rows + 1).tolist()
-        ]
-        margin, rule = " " * len(numbers[0]), "-" * (text.width(head) + 2)
-        yield ""
-        if self.clean:
-            yield from [f"{margin}  {head}  "] * self.header
-            yield from (f"{number}  {line}  " for number, line in zip(numbers, body, strict=True))
-            return
-        breaks = set(range(0, len(body), self.separator or len(body)))
-        if self.separate_by:
-            breaks = set(
-                run_starts(
-                    *(
-                        factorize(self.data.variables[name].values[self.rows])[0]
-                        for name in self.separate_by
-                    )
-                ).tolist()
-            )
-        yield f"{margin}+{rule}+"
-        yield from [f"{margin}| {head} |"] * self.header
-        for place, (number, line) in enumerate(zip(numbers, body, strict=True)):
-            if place in breaks and (place or self.header):
-                yield f"{margin}|{rule}|"
-            yield f"{number}| {line} |"
-        yield f"{margin}+{rule}+"
-
-
-class Column(NamedTuple):
-    head: str
-    cells: list[str]
-    stars: Array | None = None
-    least_width: int = 6
-
-    def aligned(self) -> list[str]:
-        cells = [text.one_line(self.head), *self.cells]
-        cells = _aligned(cells, text.widest(set(cells), self.least_width))
-        if self.stars is None:
-            return cells
-        return [
-            cell + (" *" if star else "  ")
-            for cell, star in zip(cells, [False, *self.stars], strict=True)
-        ]
+        stub = [_number_column(self.rows + 1)] if self.numbered else []
+        yield Table(
+            [*stub, *map(self._column, self.names)],
+            Layout(Frame.LIST, head_width=self.abbreviation, boxed=not self.clean),
+            stub_columns=len(stub),
+            show_heads=self.header,
+            sections=self._sections(),
+        )
 
 
 @dataclass(eq=False, repr=False)
@@ -112,36 +88,19 @@ class ClassListing(Result):
     def values(self) -> dict[str, Any]:
         return self.stored
 
-    def lines(self) -> Iterator[str]:
-        panels = []
-        if self.numbers is not None:
-            size = max(len(str(self.numbers.max(initial=0))), 3)
-            blank = " " * (size + 2)
-            panels.append(
-                [
-                    blank,
-                    blank,
-                    "Obs.".rjust(size + 2),
-                    *(f" {number:>{size}} " for number in self.numbers.tolist()),
-                ]
-            )
-        for title, columns in self.panels:
-            rows = list(map("  ".join, zip(*(column.aligned() for column in columns), strict=True)))
-            size = text.widest([title, rows[0]])
-            panels.append(
-                [
-                    f" {text.left(title, size)} ",
-                    " " * (size + 2),
-                    *(f" {row} " for row in _aligned(rows, size)),
-                ]
-            )
-        rules = ["-" * text.width(panel[0]) for panel in panels]
-        yield ""
-        yield f"+{'-'.join(rules)}+"
-        for place, parts in enumerate(zip(*panels, strict=True), start=-3):
-            if place == 0 or (place > 0 and self.separator and place % self.separator == 0):
-                yield f"|{'+'.join(rules)}|"
-            yield f"|{'|'.join(parts)}|"
-        yield f"+{'-'.join(rules)}+"
-        if any(column.stars is not None for _, columns in self.panels for column in columns):
-            yield "* indicates misclassified observations"
+    def blocks(self) -> Iterator[Block]:
+        stub = [] if self.numbers is None else [_number_column(self.numbers)]
+        columns = list(stub)
+        captions = []
+        for title, panel in self.panels:
+            captions.append(Caption(title, first=len(columns), span=len(panel)))
+            columns += panel
+        starred = any(column.stars is not None for column in columns)
+        yield Table(
+            columns,
+            Layout(Frame.PANELS),
+            stub_columns=len(stub),
+            captions=captions,
+            sections=every(self.separator, among=len(columns[0].cells)),
+            notes=["* indicates misclassified observations"] if starred else [],
+        )

@@ -8,9 +8,12 @@ import numpy as np
 
 from knncli.data.formats import fixed, general
 from knncli.data.matrix import Matrix
+from knncli.engine.arrays import Array
 from knncli.engine.scores import Hits
 from knncli.errors import counted
 from knncli.report import text
+from knncli.report.blocks import Block, Heading, Table
+from knncli.report.layouts import Frame, Layout
 from knncli.report.result import Result
 
 NAMES = {
@@ -30,16 +33,20 @@ NAMES = {
     "r2": "R-squared",
     "N_unfitted": "No neighbors",
 }
+UNBOUNDED = ("mae", "mse", "rmse", "mape")  # these show significant digits, not four decimals
+MACRO_AVERAGES = ("macro_precision", "macro_recall", "macro_f1")
 
 
 def _shown(name: str, value: float) -> str:
     if name.startswith("N"):
         return text.count(value)
-    return general(value) if name in ("mae", "mse", "rmse", "mape") else fixed(value, 4)
+    return general(value) if name in UNBOUNDED else fixed(value, 4)
 
 
 @dataclass(eq=False, repr=False)
 class ClassMetrics(Result):
+    """Precision, recall and F1 for each group, and measures of the whole."""
+
     title: str
     variable: str
     labels: list[str]
@@ -48,48 +55,52 @@ class ClassMetrics(Result):
     auc: float | None
 
     def by_group(self) -> Matrix:
-        values = np.column_stack(
-            [self.hits.precision(), self.hits.recall(), self.hits.f1(), self.hits.true]
-        )
+        hits = self.hits
+        values = np.column_stack([hits.precision(), hits.recall(), hits.f1(), hits.true])
         return Matrix(values, self.labels, ["precision", "recall", "f1", "support"])
 
     def overall(self) -> dict[str, float]:
-        hits, table = self.hits, self.by_group()
-        return {
+        hits = self.hits
+        measures = {
             "N": float(hits.true.sum()),
             "error_rate": float(self.error_rate),
             "accuracy": hits.accuracy(),
             "balanced_accuracy": hits.balanced_accuracy(),
-            **{
-                f"macro_{name}": hits.macro(rates)
-                for name, rates in zip(table.columns[:3], table.values.T, strict=False)
-            },
-            **({} if self.auc is None else {"auc": self.auc}),
-            "N_unclassified": float(hits.true.sum() - hits.predicted.sum()),
+            "macro_precision": hits.macro(hits.precision()),
+            "macro_recall": hits.macro(hits.recall()),
+            "macro_f1": hits.macro(hits.f1()),
         }
+        if self.auc is not None:
+            measures["auc"] = self.auc
+        measures["N_unclassified"] = float(hits.true.sum() - hits.predicted.sum())
+        return measures
 
     def values(self) -> dict[str, Any]:
         return {**self.overall(), "metrics": self.by_group()}
 
-    def lines(self) -> Iterator[str]:
+    def blocks(self) -> Iterator[Block]:
         overall = self.overall()
-        macro = [overall[name] for name in ("macro_precision", "macro_recall", "macro_f1", "N")]
-        table = zip([*self.labels, "Macro average"], [*self.by_group().values, macro], strict=True)
         rows = [
-            [label, *(fixed(rate, 4) for rate in row[:3]), text.count(row[3])]
-            for label, row in table
+            [label, *(fixed(rate, 4) for rate in rates), text.count(support)]
+            for label, (*rates, support) in zip(self.labels, self.by_group().values, strict=True)
         ]
-        yield from ("", self.title, "")
-        yield from text.plain_table([self.variable, "Precision", "Recall", "F1", "Support"], rows)
-        yield ""
-        for name in ("accuracy", "balanced_accuracy", "auc"):
-            if name in overall:
-                yield f"    {NAMES[name]:<17} = {fixed(overall[name], 4)}"
+        averages = [fixed(overall[name], 4) for name in MACRO_AVERAGES]
+        rows.append(["Macro average", *averages, text.count(overall["N"])])
+        yield Heading(self.title)
+        yield Table.from_rows([self.variable, "Precision", "Recall", "F1", "Support"], rows)
+
+        names = [name for name in ("accuracy", "balanced_accuracy", "auc") if name in overall]
+        notes = []
         if overall["N_unclassified"]:
-            yield (
-                f"    Note: {counted(overall['N_unclassified'], 'unclassified observation')} "
-                "counted as wrong"
-            )
+            unclassified = counted(overall["N_unclassified"], "unclassified observation")
+            notes.append(f"Note: {unclassified} counted as wrong")
+        yield Table.from_rows(
+            ["Measure", "Value"],
+            [[NAMES[name], fixed(overall[name], 4)] for name in names],
+            layout=Layout(Frame.MEASURES),
+            show_heads=False,
+            notes=notes,
+        )
 
 
 @dataclass(eq=False, repr=False)
@@ -106,29 +117,36 @@ class MeasureTable(Result):
         return Matrix(np.array(values), names, list(self.columns))
 
     def values(self) -> dict[str, Any]:
-        only = next(iter(self.columns.values())) if len(self.columns) == 1 else {}
-        return {
-            **only,
-            "table": self.matrix(),
-            **({"scored_by": self.scored_by} if self.scored_by else {}),
-        }
-
-    def lines(self) -> Iterator[str]:
-        values, names, heads = self.matrix()
-        table = dict(zip(names, values, strict=True))
-        rows = [
-            [NAMES[name], *(_shown(name, value) for value in row)]
-            for name, row in table.items()
-            if (row > 0).any() or not name.startswith("N_")
-        ]
+        values: dict[str, Any] = {}
+        if len(self.columns) == 1:
+            (only_column,) = self.columns.values()
+            values.update(only_column)
+        values["table"] = self.matrix()
         if self.scored_by:
-            rows.insert(0, ["Scored by", *self.scored_by.values()])
-        yield from ("", self.title, "")
-        yield from text.plain_table(["", *heads], rows)
-        if "mape" in table and (np.isnan(table["mape"]) & ~np.isnan(table["mae"])).any():
-            yield "    Note: MAPE is undefined, as the outcome has zeros"
-        if "N_unfitted" in table and (table["N_unfitted"] > 0).any():
-            yield "    Note: the measures leave out observations with no neighbors in the radius"
+            values["scored_by"] = self.scored_by
+        return values
+
+    def blocks(self) -> Iterator[Block]:
+        matrix = self.matrix()
+        measures = dict(zip(matrix.rows, matrix.values, strict=True))
+        rows = []
+        if self.scored_by:
+            rows.append(["Scored by", *self.scored_by.values()])
+        for name, row in measures.items():
+            # Counts of rows that were left out are worth a line only if there are some.
+            if not name.startswith("N_") or (row > 0).any():
+                rows.append([NAMES[name], *(_shown(name, value) for value in row)])
+        yield Heading(self.title)
+        yield Table.from_rows(["", *matrix.columns], rows, notes=_caveats(measures))
+
+
+def _caveats(measures: dict[str, Array]) -> list[str]:
+    notes = []
+    if "mape" in measures and (np.isnan(measures["mape"]) & ~np.isnan(measures["mae"])).any():
+        notes.append("Note: MAPE is undefined, as the outcome has zeros")
+    if "N_unfitted" in measures and (measures["N_unfitted"] > 0).any():
+        notes.append("Note: the measures leave out observations with no neighbors in the radius")
+    return notes
 
 
 @dataclass(eq=False, repr=False)
@@ -141,9 +159,9 @@ class PlainTable(Result):
     stored: dict[str, Any]
     text_columns: int = 1
 
-    def lines(self) -> Iterator[str]:
-        yield from ("", self.title, "")
-        yield from text.plain_table(self.heads, self.rows, self.text_columns)
+    def blocks(self) -> Iterator[Block]:
+        yield Heading(self.title)
+        yield Table.from_rows(self.heads, self.rows, stub_columns=self.text_columns)
 
     def values(self) -> dict[str, Any]:
         return self.stored

@@ -6,8 +6,10 @@ from typing import Any
 
 from knncli.data.formats import general
 from knncli.engine.arrays import Array
-from knncli.report import text
+from knncli.report.blocks import Block, Heading, Table
 from knncli.report.result import Result
+
+OUTCOME_COLUMNS = (1, 4)  # these hold labels, if the outcome is a group
 
 
 def _shown(value: float | str) -> str:
@@ -51,8 +53,10 @@ class NeighborListing(Result):
                 ]
                 lead = ["", ""]
 
-    def lines(self) -> Iterator[str]:
-        yield from ("", "Nearest neighbors", "")
-        yield from text.plain_table(
-            ["Obs.", "Predicted", "Neighbor", "Distance", self.variable, "Weight"], self._rows(), 0
-        )
+    def blocks(self) -> Iterator[Block]:
+        heads = ["Obs.", "Predicted", "Neighbor", "Distance", self.variable, "Weight"]
+        table = Table.from_rows(heads, self._rows(), stub_columns=0)
+        if any(isinstance(value, str) for value in self.predicted.values()):
+            table = table.with_labels_in(*OUTCOME_COLUMNS)
+        yield Heading("Nearest neighbors")
+        yield table

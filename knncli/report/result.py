@@ -1,7 +1,7 @@
 """What every command returns."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,16 +12,18 @@ from knncli.errors import counted
 from knncli.report.blocks import Block, Paragraph
 
 
+# Beyond this, a float cannot hold every whole number.
+LARGEST_EXACT_WHOLE = 2**53
+
+
 class Result:
-    """The text is made only if it is going to be shown."""
+    """Blocks to show, and values for JSON and r().
 
-    line_end = "\n"
-
-    def lines(self) -> Iterable[str]:
-        return ()
+    Write `blocks` as a generator, so that its work is done only if the result is shown.
+    """
 
     def blocks(self) -> Iterator[Block]:
-        yield Paragraph(*self.lines(), continued=not self.line_end)
+        yield from ()
 
     def values(self) -> dict[str, Any]:
         return {}
@@ -34,21 +36,35 @@ class Note(Result):
         self.text = text
         self._values = values
 
-    def lines(self) -> Iterable[str]:
-        return self.text
+    def blocks(self) -> Iterator[Block]:
+        if self.text:
+            yield Paragraph(*self.text)
+
+    def values(self) -> dict[str, Any]:
+        return self._values
+
+
+class Ready(Result):
+    """One block that costs next to nothing to make, and the values that go with it."""
+
+    def __init__(self, block: Block, /, **values: Any) -> None:
+        self.block = block
+        self._values = values
+
+    def blocks(self) -> Iterator[Block]:
+        yield self.block
 
     def values(self) -> dict[str, Any]:
         return self._values
 
 
 def generated(variables: Mapping[str, Variable], *notes: str) -> Result:
+    """Report new variables, with the most missing values that any of them has."""
     absent = max(int(np.count_nonzero(variable.is_missing())) for variable in variables.values())
-    return Note(
-        *notes,
-        *[f"({counted(absent, 'missing value')} generated)"] * bool(absent),
-        generated=list(variables),
-        N_missing=absent,
-    )
+    lines = list(notes)
+    if absent:
+        lines.append(f"({counted(absent, 'missing value')} generated)")
+    return Note(*lines, generated=list(variables), N_missing=absent)
 
 
 class Several(Result):
@@ -64,7 +80,10 @@ class Several(Result):
     def values(self) -> dict[str, Any]:
         values: dict[str, Any] = {}
         for name, part in self.parts:
-            (values.setdefault(name, {}) if name else values).update(part.values())
+            if name:
+                values.setdefault(name, {}).update(part.values())
+            else:
+                values.update(part.values())
         return values
 
 
@@ -79,11 +98,8 @@ def as_json(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [as_json(item) for item in value]
     if isinstance(value, float):
-        return (
-            None
-            if not math.isfinite(value)
-            else int(value)
-            if value.is_integer() and abs(value) < 2**53
-            else value
-        )
+        if not math.isfinite(value):
+            return None
+        if value.is_integer() and abs(value) < LARGEST_EXACT_WHOLE:
+            return int(value)
     return value

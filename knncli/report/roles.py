@@ -10,10 +10,14 @@ from knncli.data.matrix import Matrix
 from knncli.engine.arrays import Array
 from knncli.engine.condense import ROLES
 from knncli.report import text
+from knncli.report.blocks import Block, Caption, Heading, Table
+from knncli.report.layouts import COUNT_WIDTH, Frame, Layout
 from knncli.report.result import Result
 
 
 class RoleTable(Result):
+    """How many rows of each group have each role."""
+
     def __init__(
         self, variable: str, labels: list[str], groups: Array, roles: Array, weights: Array
     ) -> None:
@@ -29,25 +33,24 @@ class RoleTable(Result):
             "counts": self.counts,
         }
 
-    def lines(self) -> Iterator[str]:
-        def block(label: str, counts: Array) -> list[tuple[str, list[str]]]:
-            counts = np.append(counts, counts.sum())
-            return [
-                (label, [text.count(n) for n in counts]),
-                ("", [fixed(100 * n / counts[-1], 2) for n in counts]),
-            ]
-
-        body = [
-            row
-            for label, counts in zip(self.counts.rows, self.counts.values, strict=True)
-            for row in block(label, counts)
-        ]
-        yield from ("", "Condensed nearest neighbors", "")
-        yield from text.key_box(["Number", "Percent"], indent="    ")
-        yield from text.ruled_table(
-            ("", self.variable),
-            "Role",
-            [*ROLES, "Total"],
-            [body, block("Total", self.counts.values.sum(axis=0))],
-            6,
+    def blocks(self) -> Iterator[Block]:
+        rows = []
+        for label, counts in zip(self.counts.rows, self.counts.values, strict=True):
+            rows += _entry(label, counts)
+        yield Heading("Condensed nearest neighbors")
+        yield Table.from_rows(
+            [self.variable, *ROLES, "Total"],
+            rows + _entry("Total", self.counts.values.sum(axis=0)),
+            layout=Layout(Frame.DISCRIM, least_width=COUNT_WIDTH),
+            captions=[Caption("Role", first=1, span=len(ROLES))],
+            total_column=True,
+            sections=[len(rows)],
+            key=["Number", "Percent"],
         )
+
+
+def _entry(label: str, counts: Array) -> list[list[str]]:
+    total = counts.sum()
+    counts = np.append(counts, total)
+    percents = [fixed(100 * count / total, 2) for count in counts]
+    return [[label, *map(text.count, counts)], ["", *percents]]

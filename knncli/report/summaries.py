@@ -1,16 +1,16 @@
-"""Tables of descriptive statistics."""
+"""Summaries of variables: `summarize`, `estat summarize` and `estat grsummarize`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
-
-import numpy as np
 
 from knncli.data.formats import Format, general
 from knncli.data.matrix import Matrix
-from knncli.engine.arrays import Array
 from knncli.engine.statistics import PERCENTILES, Summary
 from knncli.report import text
+from knncli.report.blocks import Block, Caption, Column, Heading, Paragraph, Table
+from knncli.report.layouts import FIGURE_WIDTH, Frame, Layout, every
 from knncli.report.result import Result
 
 STATISTIC_NAMES = {
@@ -22,10 +22,15 @@ STATISTIC_NAMES = {
     "iqr": "IQR",
     "median": "p50",
 }
+FIGURE_HEADS = ["Mean", "Std. dev.", "Min", "Max"]
+EXTREMES = 4  # how many of the smallest and of the largest values the detail shows
 
 
 def statistic_name(name: str) -> str:
-    return STATISTIC_NAMES.get(name, name if name[0] == "p" else name.capitalize())
+    if name in STATISTIC_NAMES:
+        return STATISTIC_NAMES[name]
+    is_percentile = name.startswith("p")
+    return name if is_percentile else name.capitalize()
 
 
 @dataclass(eq=False, repr=False)
@@ -40,65 +45,69 @@ class Summaries(Result):
 
     def _figures(self, summary: Summary) -> dict[str, float]:
         figures = {"N": summary.count, "sum_w": summary.count, "sum": summary.sum}
-        if summary.count:
-            figures |= {"mean": summary.mean, "min": summary.min, "max": summary.max}
-        if summary.count and not self.mean_only:
+        if not summary.count:
+            return figures
+        figures |= {"mean": summary.mean, "min": summary.min, "max": summary.max}
+        if not self.mean_only:
             figures |= {"Var": summary.variance, "sd": summary.sd}
-        if summary.count and self.detail:
+        if self.detail:
             figures |= {"skewness": summary.moment(3), "kurtosis": summary.moment(4)}
             figures |= {f"p{percent}": summary.percentile(percent) for percent in PERCENTILES}
         return figures
 
     def values(self) -> dict[str, Any]:
         variables = {name: self._figures(summary) for name, summary in self.summaries.items()}
-        return {**next(reversed(variables.values()), {}), "variables": variables}
+        last = next(reversed(variables.values()), {})
+        return {**last, "variables": variables}
 
-    def lines(self) -> Iterator[str]:
+    def blocks(self) -> Iterator[Block]:
         if self.detail:
             for name, summary in self.summaries.items():
-                yield from _detailed(self.titles[name], summary)
+                yield _detailed(self.titles[name], summary)
         elif self.summaries and not self.mean_only:
-            names = text.abbreviated(list(self.summaries), 12)
-            stub = text.widest(names, 12)
-            yield from (
-                "",
-                f"{'Variable':>{stub}} |        Obs        Mean    Std. dev.       Min        Max",
+            yield Table.from_rows(
+                ["Variable", "Obs", *FIGURE_HEADS],
+                [_brief(name, summary) for name, summary in self.summaries.items()],
+                layout=Layout(Frame.SUMMARIZE),
+                sections=every(self.separator, among=len(self.summaries)),
             )
-            for place, (name, s) in enumerate(zip(names, self.summaries.values(), strict=True)):
-                if place % (self.separator or len(names)) == 0:
-                    yield f"{'-' * (stub + 1)}+{'-' * 57}"
-                mean, sd, low, high = map(general, (s.mean, s.sd, s.min, s.max))
-                figures = f"{mean:>12}{sd:>12}{low:>11}{high:>11}"
-                yield f"{text.right(name, stub)} |{text.count(s.count):>11}" + figures * bool(
-                    s.count
-                )
 
 
-def _detailed(title: str, s: Summary) -> Iterator[str]:
-    def row(percent: int, rank: float | None, name: str = "", figure: str = "") -> str:
-        extreme = "" if rank is None else general(s.ranked(rank))
-        line = f"{percent:>2}%{general(s.percentile(percent)):>13}{extreme:>15}"
-        return f"{line}       {name:<12}{figure:>11}" if name else line
+def _brief(name: str, summary: Summary) -> list[str]:
+    row = [name, text.count(summary.count)]
+    if summary.count:
+        row += map(general, (summary.mean, summary.sd, summary.min, summary.max))
+    return row
 
-    yield from ("", " " * ((61 - text.width(title)) // 2) + title, "-" * 61)
-    if not s.count:
-        yield "no observations"
-        return
-    yield "      Percentiles      Smallest"
-    yield from (
-        row(1, 1),
-        row(5, 2),
-        row(10, 3, "Obs", text.count(s.count)),
-        row(25, 4, "Sum of wgt.", text.count(s.count)),
+
+def _detailed(title: str, summary: Summary) -> Table:
+    sections = _detail_sections(summary) if summary.count else []
+    return Table.from_rows(
+        ["Statistic", "Value"],
+        [row for section in sections for row in section],
+        layout=Layout(Frame.DETAIL),
+        title=title,
+        sections=list(accumulate(map(len, sections[:-1]))),
+        notes=[] if summary.count else ["no observations"],
     )
-    yield from (
-        "",
-        row(50, None, "Mean", general(s.mean)),
-        f"{'Largest':>31}       Std. dev.   {general(s.sd):>11}",
-    )
-    yield from (row(75, s.count - 3), row(90, s.count - 2, "Variance", general(s.variance)))
-    yield row(95, s.count - 1, "Skewness", general(s.moment(3)))
-    yield row(99, s.count, "Kurtosis", general(s.moment(4)))
+
+
+def _detail_sections(summary: Summary) -> list[list[tuple[str, str]]]:
+    percentiles = [(f"{percent}%", general(summary.percentile(percent))) for percent in PERCENTILES]
+    ranks = range(1, EXTREMES + 1)
+    smallest = [("Smallest", general(summary.ranked(rank))) for rank in ranks]
+    below_largest = summary.count - EXTREMES
+    largest = [("Largest", general(summary.ranked(below_largest + rank))) for rank in ranks]
+    others = [
+        ("Obs", text.count(summary.count)),
+        ("Sum of wgt.", text.count(summary.count)),
+        ("Mean", general(summary.mean)),
+        ("Std. dev.", general(summary.sd)),
+        ("Variance", general(summary.variance)),
+        ("Skewness", general(summary.moment(3))),
+        ("Kurtosis", general(summary.moment(4))),
+    ]
+    return [percentiles, smallest, largest, others]
 
 
 @dataclass(eq=False, repr=False)
@@ -114,87 +123,22 @@ class SampleSummary(Result):
     def values(self) -> dict[str, Any]:
         return {"stats": self.stats}
 
-    def lines(self) -> Iterator[str]:
-        names = text.abbreviated(self.stats.rows, 12)
-        stub = text.widest(names, 12)
+    def blocks(self) -> Iterator[Block]:
         if self.header:
-            yield from (
-                "",
-                f"  Estimation sample {self.command:<23}Number of obs "
-                f"={text.count(self.count):>11}",
+            yield Table.from_rows(
+                ["Estimation sample", "Number of obs"],
+                [[self.command, text.count(self.count)]],
+                layout=Layout(Frame.SAMPLE_SIZE),
             )
-        yield from ("", "  " + "-" * (stub + 55))
-        yield (
-            f"  {'Variable':>{stub}} |         Mean      Std. dev.         Min          Max"
-            + "  Label" * bool(self.labels)
-        )
-        yield f"  {'-' * (stub + 1)}+{'-' * 53}"
-        for place, (name, figures) in enumerate(zip(names, self.stats.values, strict=True)):
-            mean, sd, low, high = map(general, figures)
-            label = f"  {self.labels[place]}" if self.labels else ""
-            yield f"  {text.right(name, stub)} |{mean:>13}{sd:>14}{low:>13}{high:>13}{label}"
-        yield "  " + "-" * (stub + 55)
-
-
-@dataclass(eq=False, repr=False)
-class StatisticsTable(Result):
-    """`tabstat`. Each table is statistics by variables, for a group or, under "", for all rows."""
-
-    tables: list[tuple[str, Array]]
-    statistics: list[str]
-    variables: list[str]
-    by: str
-    statistics_across: bool
-    form: Format
-
-    def values(self) -> dict[str, Any]:
-        values: dict[str, Any] = {}
-        for number, (label, table) in enumerate(self.tables, start=1):
-            matrix = Matrix(
-                table, [statistic_name(name) for name in self.statistics], self.variables
-            )
-            values |= (
-                {f"name{number}": label, f"Stat{number}": matrix}
-                if label
-                else {"StatTotal": matrix}
-            )
-        return values
-
-    def lines(self) -> Iterator[str]:
-        names = [statistic_name(name) for name in self.statistics]
-        down, across = (
-            (self.variables, names) if self.statistics_across else (names, self.variables)
-        )
-        blocks = [
-            [(label or "Total") * (place == 0) if self.by else name, *map(self.form.show, row)]
-            for label, table in self.tables
-            for place, (name, row) in enumerate(
-                zip(down, table.T if self.statistics_across else table, strict=True)
-            )
+        rows = [
+            [name, *map(general, figures)]
+            for name, figures in zip(self.stats.rows, self.stats.values, strict=True)
         ]
-        heads = [self.by or ("Variable" if self.statistics_across else "Stats"), *across]
-        stub = text.widest(
-            (row[0] for row in [heads, *blocks]),
-            12 if self.statistics_across and not self.by else 8,
-        )
-        size = text.widest((cell for row in [heads, *blocks] for cell in row[1:]), 9) + 1
-        yield ""
-        if self.by:
-            kind = "Summary for variables" if self.statistics_across else "Summary statistics"
-            yield from (
-                f"{kind}: {(' ' if self.statistics_across else ', ').join(down)}",
-                f"Group variable: {self.by}",
-                "",
-            )
-        for place, (label, *cells) in enumerate([heads, *blocks], start=-1):
-            if place == 0 or (
-                place > 0 and label and self.by and (len(down) > 1 or not self.tables[place][0])
-            ):
-                yield f"{'-' * (stub + 1)}+{'-' * size * len(cells)}"
-            yield f"{text.right(text.one_line(label), stub)} |" + "".join(
-                text.right(cell, size) for cell in cells
-            )
-        yield "-" * (stub + 2 + size * len(across))
+        heads = ["Variable", *FIGURE_HEADS]
+        table = Table.from_rows(heads, rows, layout=Layout(Frame.SAMPLE_SUMMARY))
+        if self.labels:
+            table = table._replace(columns=[*table.columns, Column("Label", self.labels)])
+        yield table
 
 
 @dataclass(eq=False, repr=False)
@@ -211,23 +155,35 @@ class GroupSummary(Result):
     def values(self) -> dict[str, Any]:
         return {"count" if name == "n" else name: table for name, table in self.tables.items()}
 
-    def lines(self) -> Iterator[str]:
-        grids = {
-            "Median" if name == "median" else statistic_name(name): np.array(
-                [[self.forms[name].show(v) for v in row] for row in table.values]
-            )
-            for name, table in self.tables.items()
-        }
-        _, down, across = next(iter(self.tables.values()))
+    def _section(self, label: str, place: int) -> list[list[str]]:
+        """Return a row that names a variable or a group, then one for each statistic."""
+        figures_by_title = {}
+        for name, table in self.tables.items():
+            title = "Median" if name == "median" else statistic_name(name)
+            values = table.values[:, place] if self.transposed else table.values[place]
+            figures_by_title[title] = [self.forms[name].show(value) for value in values]
+        return [[label], *([title, *figures] for title, figures in figures_by_title.items())]
+
+    def blocks(self) -> Iterator[Block]:
+        _, variables, groups = next(iter(self.tables.values()))
+        total_column = self.total and not self.transposed
         if self.transposed:
-            down, across, grids = across, down, {name: grid.T for name, grid in grids.items()}
-        sections: list[Sequence[tuple[str, Sequence[str]]]] = [
-            [(label, []), *((name, grid[place].tolist()) for name, grid in grids.items())]
-            for place, label in enumerate(down)
-        ]
-        yield from ("", f"Estimation sample {self.command}", f"Summarized by {self.variable}", "")
-        stub_heads = "", self.variable if self.transposed else "Variable"
-        caption = "" if self.transposed else self.variable
-        yield from text.ruled_table(
-            stub_heads, caption, across, sections, 9, total=self.total and not self.transposed
+            heads = [self.variable, *variables]
+            down = groups
+            captions = []
+        else:
+            heads = ["Variable", *groups]
+            down = variables
+            span = len(groups) - 1 if total_column else len(groups)
+            captions = [Caption(self.variable, first=1, span=span)]
+        rows = [row for place, label in enumerate(down) for row in self._section(label, place)]
+        yield Heading(f"Estimation sample {self.command}")
+        yield Paragraph(f"Summarized by {self.variable}")
+        yield Table.from_rows(
+            heads,
+            rows,
+            layout=Layout(Frame.DISCRIM, least_width=FIGURE_WIDTH),
+            captions=captions,
+            total_column=total_column,
+            sections=every(len(rows) // len(down), among=len(rows)),
         )

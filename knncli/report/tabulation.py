@@ -6,14 +6,26 @@ from typing import Any
 
 import numpy as np
 
+from knncli.data.formats import fixed
 from knncli.data.matrix import Matrix
 from knncli.engine.arrays import Array
 from knncli.report import text
+from knncli.report.blocks import Block, Caption, Table
+from knncli.report.layouts import FIGURE_WIDTH, Frame, Layout, every
 from knncli.report.result import Result
+
+KEY_NAMES = {
+    "frequency": "frequency",
+    "row": "row percentage",
+    "column": "column percentage",
+    "cell": "cell percentage",
+}
 
 
 @dataclass(eq=False, repr=False)
 class OneWay(Result):
+    """`tabulate` of one variable."""
+
     title: str
     labels: list[str]
     counts: Array
@@ -25,24 +37,26 @@ class OneWay(Result):
             "counts": Matrix(self.counts[:, None], self.labels, ["Freq"]),
         }
 
-    def lines(self) -> Iterator[str]:
-        labels = [text.one_line(label) for label in self.labels]
-        stub, total = text.widest([self.title, *labels], 11), self.counts.sum()
-        rule = f"{'-' * (stub + 1)}+{'-' * 35}"
-        yield from (
-            "",
-            f"{text.right(self.title, stub)} |      Freq.     Percent        Cum.",
-            rule,
+    def blocks(self) -> Iterator[Block]:
+        total = self.counts.sum()
+        rows = []
+        for label, count, so_far in zip(self.labels, self.counts, self.counts.cumsum(), strict=True):
+            percents = [fixed(100 * part / total, 2) for part in (count, so_far)]
+            rows.append([text.one_line(label), text.count(count), *percents])
+        yield Table.from_rows(
+            [self.title, "Freq.", "Percent", "Cum."],
+            [*rows, ["Total", text.count(total), "100.00"]],
+            layout=Layout(Frame.ONE_WAY),
+            sections=[len(rows)],
         )
-        for label, count, running in zip(labels, self.counts, self.counts.cumsum(), strict=True):
-            shares = f"{100 * count / total:>12.2f}{100 * running / total:>12.2f}"
-            yield f"{text.right(label, stub)} |{text.count(count):>11}{shares}"
-        yield from (rule, f"{'Total':>{stub}} |{text.count(total):>11}      100.00")
 
 
 @dataclass(eq=False, repr=False)
 class TwoWay(Result):
-    """`shown` lists what each cell holds: frequency, and row, column or cell percentages."""
+    """`tabulate` of two variables. `shown` lists what each cell holds, from `KEY_NAMES`.
+
+    `chi2` is Pearson's statistic, its degrees of freedom and its p-value.
+    """
 
     titles: list[str]
     counts: Matrix
@@ -52,59 +66,52 @@ class TwoWay(Result):
 
     def values(self) -> dict[str, Any]:
         height, width = self.counts.values.shape
-        test = {"chi2": self.chi2[0], "p": self.chi2[2]} if self.chi2 else {}
-        return {
-            "N": float(self.counts.values.sum()),
-            "r": height,
-            "c": width,
-            **test,
-            "counts": self.counts,
-        }
+        values: dict[str, Any] = {"N": float(self.counts.values.sum()), "r": height, "c": width}
+        if self.chi2:
+            statistic, _, p_value = self.chi2
+            values |= {"chi2": statistic, "p": p_value}
+        values["counts"] = self.counts
+        return values
 
-    def lines(self) -> Iterator[str]:
+    def _rows(self) -> list[list[str]]:
         counts = np.vstack([self.counts.values, self.counts.values.sum(axis=0)])
         counts = np.column_stack([counts, counts.sum(axis=1)])
-        bases = {"row": counts[:, -1:], "column": counts[-1], "cell": counts[-1, -1]}
-        grids = [
-            [[f"{share:.2f}" for share in row] for row in 100 * counts / bases[kind]]
-            if kind in bases
-            else [[text.count(count) for count in row] for row in counts]
-            for kind in self.shown
-        ]
-        labels, heads = (
-            [text.one_line(label) for label in side] + ["Total"] for side in self.counts[1:]
-        )
-        stub, size = (
-            text.widest([self.titles[0], *labels], 10),
-            text.widest([*heads, text.count(counts[-1, -1])], 9) + 1,
-        )
-        span = (size + 1) * (len(heads) - 1)
-        rule = f"{'-' * (stub + 1)}+{'-' * span}+{'-' * size}"
+        grids = [_figures(counts, kind) for kind in self.shown]
+        rows = []
+        for place, label in enumerate([*self.counts.rows, "Total"]):
+            first, *others = [grid[place] for grid in grids] or [[]]
+            rows.append([text.one_line(label), *first])
+            rows += [["", *figures] for figures in others]
+        return rows
 
-        def line(label: str, cells: list[str]) -> str:
-            inner = "".join(text.right(cell, size) + " " for cell in cells[:-1])
-            return f"{text.right(label, stub)} |{inner}|{text.right(cells[-1], size)}"
-
-        if self.key and len(self.shown) > 1:
-            yield ""
-            yield from text.key_box(
-                [f"{kind} percentage" if kind in bases else kind for kind in self.shown],
-                centered=True,
-            )
-        yield from (
-            "",
-            f"{'':>{stub}} |{' ' * ((span + 1 - text.width(self.titles[1])) // 2)}{self.titles[1]}",
-            line(self.titles[0], heads),
+    def blocks(self) -> Iterator[Block]:
+        row_title, column_title = self.titles
+        heads = [text.one_line(label) for label in self.counts.columns]
+        rows = self._rows()
+        stacked = len(self.shown) > 1
+        # The grand total is the widest figure, and sets the width even if it is not shown.
+        least_width = max(FIGURE_WIDTH, len(text.count(self.counts.values.sum())))
+        yield Table.from_rows(
+            [row_title, *heads, "Total"],
+            rows,
+            layout=Layout(Frame.TWO_WAY, least_width=least_width),
+            captions=[Caption(column_title, first=1, span=len(heads))],
+            total_column=True,
+            sections=every(len(self.shown), among=len(rows)) if stacked else [len(rows) - 1],
+            key=[KEY_NAMES[kind] for kind in self.shown] if self.key and stacked else [],
         )
-        for row, label in enumerate(labels):
-            if len(grids) > 1 or row in (0, len(labels) - 1):
-                yield rule
-            yield from (
-                line(label * (place == 0), grid[row]) + " " for place, grid in enumerate(grids)
-            )
         if self.chi2:
-            yield from (
-                "",
-                f"{f'Pearson chi2({self.chi2[1]})':>25} = {self.chi2[0]:8.4f}   Pr = "
-                f"{self.chi2[2]:.3f}",
+            statistic, freedom, p_value = self.chi2
+            yield Table.from_rows(
+                ["Test", "Statistic", "Pr"],
+                [[f"Pearson chi2({freedom})", f"{statistic:.4f}", f"{p_value:.3f}"]],
+                layout=Layout(Frame.TEST),
             )
+
+
+def _figures(counts: Array, kind: str) -> list[list[str]]:
+    """Show counts, whose last row and column are totals, as they are or as percentages."""
+    if kind == "frequency":
+        return [[text.count(count) for count in row] for row in counts]
+    bases = {"row": counts[:, -1:], "column": counts[-1], "cell": counts[-1, -1]}
+    return [[f"{percent:.2f}" for percent in row] for row in 100 * counts / bases[kind]]

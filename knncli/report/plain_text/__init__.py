@@ -4,10 +4,29 @@ from collections.abc import Callable, Iterable, Iterator
 
 from knncli.report.blocks import Block, Heading, Paragraph, Table
 from knncli.report.layouts import Frame
-from knncli.report.plain_text import model_frames
+from knncli.report.plain_text import (
+    count_frames,
+    listing_frames,
+    model_frames,
+    sentence_frames,
+    statistic_frames,
+)
 
 FRAMES: dict[Frame, Callable[[Table], Iterable[str]]] = {
     Frame.PLAIN: model_frames.plain,
+    Frame.DISCRIM: model_frames.discrim,
+    Frame.LIST: listing_frames.data_list,
+    Frame.PANELS: listing_frames.panels,
+    Frame.DESCRIBE: listing_frames.describe,
+    Frame.MATRIX: listing_frames.matrix,
+    Frame.ONE_WAY: count_frames.one_way,
+    Frame.TWO_WAY: count_frames.two_way,
+    Frame.SUMMARIZE: statistic_frames.summarize,
+    Frame.DETAIL: statistic_frames.detail,
+    Frame.SAMPLE_SUMMARY: statistic_frames.sample_summary,
+    Frame.TABSTAT: statistic_frames.tabstat,
+    Frame.CORRELATIONS: statistic_frames.correlations,
+    **dict.fromkeys(sentence_frames.TEMPLATES, sentence_frames.sentences),
 }
 
 

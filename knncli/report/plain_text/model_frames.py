@@ -1,8 +1,10 @@
 """The frames of a model's tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from knncli.report.blocks import Table
+from knncli.report.plain_text.frame_parts import key_box, sections
+from knncli.report.plain_text.padding import NAME_WIDTH, abbreviate, left, right, widest, width
 from knncli.report.text import one_line
 
 MARGIN = "    "
@@ -26,6 +28,63 @@ def plain(table: Table) -> Iterator[str]:
     for line in drawn.splitlines():
         yield (MARGIN + line).rstrip()
     yield from _notes(table)
+
+
+def discrim(table: Table) -> Iterator[str]:
+    """Draw a stub, columns under a caption, and perhaps a last column for totals."""
+    stub_column, *columns = table.columns
+    upper_head, lower_head = _stub_heads(stub_column.head)
+    heads = [one_line(column.head) for column in columns]
+    stub = widest([upper_head, lower_head, *map(one_line, stub_column.cells)], NAME_WIDTH)
+    sizes = _discrim_sizes(table)
+    inner = len(columns) - 1 if table.total_column else len(columns)
+
+    def line(label: str, cells: Sequence[str]) -> str:
+        padded = [right(cell, size) for cell, size in zip(cells, sizes, strict=True)]
+        start = f"{MARGIN}{label} | {'  '.join(padded[:inner])}"
+        return f"{start} | {padded[-1]}" if table.total_column else start
+
+    rule = f"{MARGIN}{'-' * (stub + 1)}+{'-' * (sum(sizes[:inner]) + 2 * inner - 1)}"
+    if table.total_column:
+        rule += f"-+{'-' * (sizes[-1] + 1)}"
+    caption = table.captions[0].text if table.captions else ""
+    head_line = line(left(lower_head, stub), heads)
+
+    yield ""
+    for key_line in key_box(table.key):
+        yield MARGIN + key_line
+    yield left(f"{MARGIN}{left(upper_head, stub)} | {caption}", width(head_line))
+    yield head_line
+    rows = list(table.rows())
+    gaps = set(table.gaps)
+    for section in sections(table):
+        yield rule
+        for number in section:
+            if number in gaps:
+                yield line(" " * stub, [""] * len(columns))
+            label, *cells = rows[number]
+            yield line(right(one_line(label), stub), cells)
+    yield from _notes(table)
+
+
+def _stub_heads(head: str) -> tuple[str, str]:
+    """Put a head such as "True species" on two lines, if it is too long for one."""
+    if width(head) <= NAME_WIDTH or " " not in head:
+        return "", head
+    word, name = head.split(" ", 1)
+    return word, abbreviate(name, NAME_WIDTH)
+
+
+def _discrim_sizes(table: Table) -> list[int]:
+    """Give the columns after the stub one width, but for the odd one."""
+    layout = table.layout
+    needed = {
+        place: widest([one_line(column.head), *column.cells])
+        for place, column in enumerate(table.columns[1:], start=1)
+    }
+    shared = max(size for place, size in needed.items() if place != layout.odd_column)
+    shared = max(shared, layout.least_width)
+    return [size if place == layout.odd_column else shared for place, size in needed.items()]
 
 
 def _notes(table: Table) -> Iterator[str]:
