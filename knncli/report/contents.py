@@ -14,7 +14,13 @@ from knncli.report.blocks import Block, Heading, Paragraph, Table
 from knncli.report.layouts import Frame, Layout
 from knncli.report.result import Result
 
-DESCRIPTION_HEADS = ["Variable name", "Storage type", "Display format", "Value label", "Variable label",]
+DESCRIPTION_HEADS = [
+    "Variable name",
+    "Storage type",
+    "Display format",
+    "Value label",
+    "Variable label",
+]
 SCALAR_WIDTH = 10
 STORED_SCALAR_WIDTH = 18
 
@@ -64,7 +70,9 @@ class Description(Result):
         for name in self.names:
             kind, form, value_label, label = self._details(name).values()
             rows.append([name, kind, form, value_label, text.one_line(label)])
-        table = Table.from_rows(DESCRIPTION_HEADS, rows, layout=Layout(Frame.DESCRIBE, boxed=self.whole))
+        table = Table.from_rows(
+            DESCRIPTION_HEADS, rows, layout=Layout(Frame.DESCRIBE, boxed=self.whole)
+        )
         return table.with_labels_in(*range(len(DESCRIPTION_HEADS)))
 
     def blocks(self) -> Iterator[Block]:

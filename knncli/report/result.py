@@ -11,7 +11,6 @@ from knncli.data.matrix import Matrix
 from knncli.errors import counted
 from knncli.report.blocks import Block, Paragraph
 
-
 # Beyond this, a float cannot hold every whole number.
 LARGEST_EXACT_WHOLE = 2**53
 

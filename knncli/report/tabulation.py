@@ -40,7 +40,9 @@ class OneWay(Result):
     def blocks(self) -> Iterator[Block]:
         total = self.counts.sum()
         rows = []
-        for label, count, so_far in zip(self.labels, self.counts, self.counts.cumsum(), strict=True):
+        for label, count, so_far in zip(
+            self.labels, self.counts, self.counts.cumsum(), strict=True
+        ):
             percents = [fixed(100 * part / total, 2) for part in (count, so_far)]
             rows.append([text.one_line(label), text.count(count), *percents])
         yield Table.from_rows(

@@ -8,6 +8,7 @@ import numpy as np
 from knncli.data.formats import fixed, general
 from knncli.data.matrix import Matrix
 from knncli.report import text
+from knncli.report.blocks import Block, Heading, Paragraph, Table
 from knncli.report.result import Result
 
 CRITERIA = {"error": "error rate", "f1": "macro F1", "mse": "MSE", "mae": "MAE", "mape": "MAPE"}
@@ -53,19 +54,16 @@ class Selection(Result):
         values = np.column_stack([first[1], *(self.scores[name] for name in names)])
         return Matrix(values, [general(value) for value in first[1]], [first[0], *names])
 
-    def lines(self) -> Iterator[str]:
+    def blocks(self) -> Iterator[Block]:
         criterion, choosing = CRITERIA[self.criterion], len(self.ks) > 1
-        yield ""
-        yield (
+        yield Heading(
             f"Choice of k by {criterion}, from {self.method}"
             if choosing
             else f"{criterion[0].upper()}{criterion[1:]} from {self.method}"
         )
         if self.meanings:
-            yield f"Sets from {self.splitter}: " + ", ".join(
-                f"{text.one_line(value)} = {name}" for value, name in self.meanings
-            )
-        yield ""
+            sets = [f"{text.one_line(value)} = {name}" for value, name in self.meanings]
+            yield Paragraph(f"Sets from {self.splitter}: {', '.join(sets)}")
         show = (lambda score: fixed(score, 6)) if self.criterion in ("error", "f1") else general
         rows = [
             [
@@ -79,8 +77,9 @@ class Selection(Result):
             "k" if self.radius is None else "Radius",
             *(SET_NAMES[name] for name in self.scores),
         ]
-        yield from text.plain_table(
-            heads, ([f"{star} {k}".strip(), *rest] for star, k, *rest in rows), text_columns=0
+        yield Table.from_rows(
+            heads,
+            ([f"{star} {k}".strip(), *rest] for star, k, *rest in rows),
+            stub_columns=0,
+            notes=[f"* best; the model uses k = {self.best}"] if choosing else [],
         )
-        if choosing:
-            yield f"    * best; the model uses k = {self.best}"

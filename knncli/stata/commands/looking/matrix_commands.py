@@ -1,9 +1,10 @@
 """Matrices."""
 
-import numpy as np
+import math
 
 from knncli.data import names
 from knncli.data.formats import parse_format
+from knncli.data.submatrix import replaced_from
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.report.contents import MatrixListing
 from knncli.report.result import Result
@@ -25,34 +26,37 @@ def define(workspace: Workspace, call: Call) -> None:
         raise call.misused()
     if names.is_valid(target.text):
         workspace.matrices[target.text] = matrix_value(workspace, expression)
-        return
+    else:
+        _replace_part(workspace, call, target, expression)
+
+
+def _replace_part(workspace: Workspace, call: Call, target: Span, expression: Span) -> None:
     node = parse_expression(target)
     if not isinstance(node, Subscript) or len(node.indices) != 2 or node.span.text in ("r", "e"):
         raise call.misused(target)
-    old, part = Scope(workspace).matrix(node.target), matrix_value(workspace, expression).values
-    corner = np.array([scalar_number(workspace, index) - 1 for index in node.indices])
-    if not ((corner >= 0) & (corner + part.shape <= old.values.shape)).all():
+    old = Scope(workspace).matrix(node.target)
+    part = matrix_value(workspace, expression)
+    row, column = (scalar_number(workspace, index) for index in node.indices)
+    new = replaced_from(old, part, row, column)
+    if new is None:
         raise KnnError(
             f"conformability error: {node.span.text} is {len(old.rows)} x {len(old.columns)}",
             ReturnCode.CONFORMABILITY,
             target,
         )
-    (top, left), values = corner.astype(int), old.values.copy()
-    values[top : top + part.shape[0], left : left + part.shape[1]] = part
-    workspace.matrices[node.span.text] = old._replace(values=values)
+    workspace.matrices[node.span.text] = new
 
 
 @command("MATrix List", "name", options="Format(%fmt) TITle(text) NOHeader NOHAlf")
 def list_matrix(workspace: Workspace, call: Call) -> Result:
-    options, matrix = call.options, Scope(workspace).matrix(parse_expression(call.main))
-    form = parse_format(options.text("format", "%10.0g"), "number", options.get("format"))
+    options = call.options
     return MatrixListing(
         call.main.text,
-        matrix,
-        form,
-        "noheader" not in options,
-        "nohalf" not in options,
-        options.text("title"),
+        Scope(workspace).matrix(parse_expression(call.main)),
+        parse_format(options.text("format", "%10.0g"), "number", options.get("format")),
+        header="noheader" not in options,
+        half="nohalf" not in options,
+        title=options.text("title"),
     )
 
 
@@ -62,31 +66,35 @@ def _name(workspace: Workspace, span: Span) -> str:
     return span.text
 
 
-@command("MATrix ROWNames", "name = names", "raw")
-@command("MATrix COLNames", "name = names", "raw")
-def set_names(workspace: Workspace, call: Call) -> None:
-    target, given = words.partition(call.main, "=")
-    matrix, labels = (
-        workspace.matrices[_name(workspace, target)],
-        words.free_words(given.text if given else ""),
-    )
-    by_rows = "ROW" in call.syntax.name
-    if len(labels) != len(wanted := matrix.rows if by_rows else matrix.columns):
+def _labels(given: Span | None, wanted: int) -> list[str]:
+    labels = words.free_words(given.text if given else "")
+    if len(labels) != wanted:
         raise KnnError(
-            f"conformability error: expected {len(wanted)} names", ReturnCode.CONFORMABILITY, given
+            f"conformability error: expected {wanted} names", ReturnCode.CONFORMABILITY, given
         )
-    workspace.matrices[target.text] = (
-        matrix._replace(rows=labels) if by_rows else matrix._replace(columns=labels)
-    )
+    return labels
+
+
+@command("MATrix ROWNames", "name = names", "raw")
+def name_rows(workspace: Workspace, call: Call) -> None:
+    target, given = words.partition(call.main, "=")
+    matrix = workspace.matrices[_name(workspace, target)]
+    workspace.matrices[target.text] = matrix._replace(rows=_labels(given, len(matrix.rows)))
+
+
+@command("MATrix COLNames", "name = names", "raw")
+def name_columns(workspace: Workspace, call: Call) -> None:
+    target, given = words.partition(call.main, "=")
+    matrix = workspace.matrices[_name(workspace, target)]
+    workspace.matrices[target.text] = matrix._replace(columns=_labels(given, len(matrix.columns)))
 
 
 @command("MATrix drop", "names | _all")
 def drop(workspace: Workspace, call: Call) -> None:
-    gone = (
-        list(workspace.matrices)
-        if call.main.text == "_all"
-        else [_name(workspace, word) for word in call.words(1, np.inf)]
-    )
+    if call.main.text == "_all":
+        gone = list(workspace.matrices)
+    else:
+        gone = [_name(workspace, word) for word in call.words(1, math.inf)]
     workspace.matrices = {
         name: matrix for name, matrix in workspace.matrices.items() if name not in gone
     }

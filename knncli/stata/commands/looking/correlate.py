@@ -1,0 +1,75 @@
+"""correlate and pwcorr."""
+
+import numpy as np
+
+from knncli import limits
+from knncli.data.subsets import complete_rows
+from knncli.engine.arrays import Array
+from knncli.engine.association import association, correlation_p_values, pairwise_correlations
+from knncli.errors import KnnError, ReturnCode, Span
+from knncli.report.correlations import Correlations
+from knncli.report.result import Note, Result, Several
+from knncli.stata.commands import command
+from knncli.stata.commands.looking.summarize import QUALIFIERS
+from knncli.stata.language import words
+from knncli.stata.language.qualifiers import selected, weighted
+from knncli.stata.language.syntax import Call
+from knncli.stata.language.varlist import numeric_varlist, varlist
+from knncli.stata.runtime.workspace import Workspace
+
+
+def _columns(
+    workspace: Workspace, call: Call, *, listwise: bool
+) -> tuple[list[str], list[Array], Array]:
+    """Return the numeric variables' names, their values and the rows' weights."""
+    data = workspace.data
+    listed = varlist(data, call.main, default_all=True)
+    names = [name for name in listed if not data.variables[name].is_text]
+    if not names:
+        names = numeric_varlist(data, call.main)  # this says what is wrong with text
+    limits.check(len(names), limits.MATRIX_COLUMNS, "variables to correlate")
+    scope, weights = weighted(selected(workspace, call), call.weight)
+    columns = [data.variables[name].values[scope.rows] for name in names]
+    if listwise and names:
+        columns, weights = complete_rows(columns, weights)
+    if not names or not len(weights):
+        raise KnnError("no observations", ReturnCode.NO_OBSERVATIONS)
+    return names, columns, weights
+
+
+@command("CORrelate", "[varlist]", QUALIFIERS, "Covariance", returns=True)
+def correlate(workspace: Workspace, call: Call) -> Result:
+    names, columns, weights = _columns(workspace, call, listwise=True)
+    covariance = "covariance" in call.options
+    count = weights.sum()
+    matrix = association(columns, weights, covariance=covariance)
+    table = Correlations(names, matrix, count, covariance=covariance, extras={})
+    return Several([("", Note(f"(obs={count:,.0f})")), ("", table)])
+
+
+def _significance_level(written: Span) -> float:
+    """Read a level that may be a share or, from 1 up, a percentage."""
+    level = words.number(written, 0, 100)
+    return level / 100 if level >= 1 else level
+
+
+@command("pwcorr", "[varlist]", QUALIFIERS, "Obs SIG STar(#) LISTwise", returns=True)
+def pwcorr(workspace: Workspace, call: Call) -> Result:
+    options = call.options
+    names, columns, weights = _columns(workspace, call, listwise="listwise" in options)
+    correlations, counts = pairwise_correlations(columns, weights)
+    extras = {}
+    stars = None
+    if "sig" in options or "star" in options:
+        p_values = correlation_p_values(correlations, counts)
+        np.fill_diagonal(p_values, np.nan)
+        if "sig" in options:
+            extras["sig"] = p_values
+        if "star" in options:
+            stars = p_values <= _significance_level(options["star"])
+    if "obs" in options:
+        extras["Nobs"] = counts
+    first_pair = counts[1, 0] if len(names) > 1 else counts[0, 0]
+    return Correlations(
+        names, correlations, count=first_pair, covariance=False, extras=extras, stars=stars
+    )
