@@ -1,10 +1,10 @@
 """Going through a text file record by record: slow, so only to confirm or place a fault."""
 
-import csv
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from knncli.data.io.layout import Layout, Record, records
+from knncli.data.io.layout import Layout
+from knncli.data.io.records import Record, is_well_quoted, records
 from knncli.data.io.text_file import TextFile
 from knncli.errors import KnnError, ReturnCode, counted
 
@@ -18,60 +18,52 @@ class Audit(NamedTuple):
         return (record for record in found if record.first > self.layout.skipped and record.filled)
 
     def check_widths(self) -> None:
+        """Each row must reach the last named column, and have no value beyond the last column."""
         headers = self.layout.headers
-        named = max(
-            (place + 1 for place, header in enumerate(headers) if header), default=len(headers)
-        )
+        named_columns = [number for number, header in enumerate(headers, start=1) if header]
+        fewest = max(named_columns, default=len(headers))
         for record in self.data_records():
-            if len(record.cells) < named or record.filled > len(headers):
-                cause = "values are left out"
-                if record.last > record.first:
-                    cause = "a quote is left open"
-                elif record.filled == 1:
-                    cause = (
-                        f"it is a note below the data, which rowrange(:{record.first - 1}) leaves "
-                        "out"
-                    )
-                elif record.filled > len(headers):
-                    cause = "a value holds the delimiter without quotes"
-                column = min(len(record.cells), len(headers)) + 1
-                raise KnnError(
-                    f"{self.file.name}, line {record.first}, column {column}: this row has "
-                    f"{counted(len(record.cells), 'value')} where the first has {len(headers)}; "
-                    f"check whether {cause}, or set delimiters(), varnames() or rowrange() in "
-                    "import delimited",
-                    ReturnCode.FILE_UNREADABLE,
-                )
+            if len(record.cells) < fewest or record.filled > len(headers):
+                raise self._wrong_width(record)
+
+    def _wrong_width(self, record: Record) -> KnnError:
+        width = len(self.layout.headers)
+        if record.last > record.first:
+            cause = "a quote is left open"
+        elif record.filled == 1:
+            cause = f"it is a note below the data, which rowrange(:{record.first - 1}) leaves out"
+        elif record.filled > width:
+            cause = "a value holds the delimiter without quotes"
+        else:
+            cause = "values are left out"
+        column = min(len(record.cells), width) + 1
+        return KnnError(
+            f"{self.file.name}, line {record.first}, column {column}: this row has "
+            f"{counted(len(record.cells), 'value')} where the first has {width}; "
+            f"check whether {cause}, or set delimiters(), varnames() or rowrange() in "
+            "import delimited",
+            ReturnCode.FILE_UNREADABLE,
+        )
 
     def locate(self, column: int, cell: str) -> str:
+        """Where this cell first turns up in this column, in words for a message."""
         lines = (
-            r.first
-            for r in self.data_records()
-            if column < len(r.cells) and r.cells[column].strip() == cell
+            record.first
+            for record in self.data_records()
+            if column < len(record.cells) and record.cells[column].strip() == cell
         )
+        place = f"{self.file.name}, line {next(lines, '?')}, column {column + 1}"
         header = self.layout.headers[column]
-        return (
-            f"{self.file.name}, line {next(lines, '?')}, column {column + 1}"
-            + f" ({header})" * bool(header)
-        )
+        return f"{place} ({header})" if header else place
 
     def check_quotes(self) -> None:
         """A lost quote makes a value run on to the next one, and swallow the rows between."""
         lines = self.file.lines()
         for record in self.data_records():
             if record.last > record.first:
-                written = lines[record.first - 1 : record.last]
-                try:
-                    next(
-                        csv.reader(
-                            written,
-                            delimiter=self.layout.delimiter,
-                            skipinitialspace=True,
-                            strict=True,
-                        )
-                    )
-                except csv.Error as error:
-                    raise self.open_quote(record.first) from error
+                written = "".join(lines[record.first - 1 : record.last])
+                if not is_well_quoted(written, self.layout.delimiter):
+                    raise self.open_quote(record.first)
 
     def open_quote(self, line: int) -> KnnError:
         return KnnError(
@@ -81,6 +73,8 @@ class Audit(NamedTuple):
 
     def delimiters_add_up(self, rows: int) -> bool:
         """A quick proof that no row is short, for a file with no quotes in its data."""
-        start, gaps = self.file.after_lines(self.layout.skipped), len(self.layout.headers) - 1
-        unquoted = self.file.content.find(b'"', start) < 0
-        return unquoted and self.file.count(self.layout.delimiter, start) == rows * gaps
+        start = self.file.after_lines(self.layout.skipped)
+        if self.file.content.find(b'"', start) >= 0:
+            return False
+        per_row = len(self.layout.headers) - 1
+        return self.file.count(self.layout.delimiter, start) == rows * per_row

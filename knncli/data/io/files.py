@@ -29,11 +29,9 @@ def bundled(folder: str) -> Path:
 def as_path(name: str, folder: Path, extension: str = "") -> Path:
     """A name as scripts write it: perhaps with backslashes, and without the usual extension."""
     path = folder / os.path.expanduser(name.replace("\\", "/"))
-    return (
-        path
-        if path.suffix or not path.name or not extension
-        else path.with_name(path.name + extension)
-    )
+    if extension and path.name and not path.suffix:
+        return path.with_name(path.name + extension)
+    return path
 
 
 def find(name: str, folders: list[Path], extension: str = "", span: Span | None = None) -> Path:
@@ -51,16 +49,17 @@ def find(name: str, folders: list[Path], extension: str = "", span: Span | None 
         advice = "; knncli does not download files, so save it to disk first"
     elif os.path.isdir(as_path(name, folders[0])):
         advice = "; that is a folder"
+    elif os.path.isdir(path.parent):
+        advice = suggestion(path.name, os.listdir(path.parent))
     else:
-        advice = suggestion(
-            path.name, os.listdir(path.parent) if os.path.isdir(path.parent) else []
-        )
+        advice = ""
     raise KnnError(f"file {name} not found{advice}", ReturnCode.FILE_NOT_FOUND, span)
 
 
 def decode(
     content: bytes, name: str, hint: Callable[[str], None], encoding: str | None = None
 ) -> str:
+    """Text in the named encoding, or else in whichever of the usual ones fits."""
     if encoding:
         try:
             return content.decode(encoding).removeprefix("\ufeff")
@@ -116,9 +115,9 @@ def writing(path: Path, replace: bool) -> Iterator[Path]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        reason = (
-            "its folder does not exist" if not path.parent.is_dir() else error.strerror or error
-        )
+        reason = error.strerror or str(error)
+        if not path.parent.is_dir():
+            reason = "its folder does not exist"
         raise KnnError(
             f"file {path.name} could not be written: {reason}", ReturnCode.FILE_FAILED
         ) from error

@@ -1,5 +1,7 @@
 """Between datasets and pandas DataFrames: for Python users, Parquet, and every export."""
 
+import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,8 @@ from knncli.data.cells import CellOptions
 from knncli.data.dataset import INTEGER_TYPES, Dataset, Variable, all_whole, extremes, factorize
 from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode
+
+_DATE_KINDS = ("td", "tc", "tC", "d")
 
 
 def from_frame(frame: pd.DataFrame, options: CellOptions) -> Dataset:
@@ -26,83 +30,102 @@ def _column(
 ) -> tuple[Variable, dict[float, str]]:
     if isinstance(series.dtype, pd.CategoricalDtype) or series.dtype == object:
         series = series.astype(object).convert_dtypes()
-    kind = series.dtype.kind
-    if kind in "biuf":
+    if series.dtype.kind in "biuf":
         values = series.to_numpy(dtype=float, na_value=np.nan, copy=True)
         values[np.isnan(values) | np.isin(values, options.missing_numbers())] = np.nan
-        largest = max(map(abs, extremes(values)))
+        largest = _largest_size(values)
         if largest >= missing.FIRST:
-            row = int((np.abs(values) >= missing.FIRST).argmax()) + 1
-            raise KnnError(
-                f"column {header}, row {row}: the value is infinite or too large; "
-                f"make it missing, as --missing={values[row - 1]} does",
-                ReturnCode.FILE_UNREADABLE,
-            )
-        if kind == "f" or largest < cells.EXACT_INTEGERS:
+            raise _too_large(values, header)
+        # Integers too long for a double become text, so that no digit is lost.
+        if series.dtype.kind == "f" or largest < cells.EXACT_INTEGERS:
             return Variable.of(values, "float" if series.dtype == np.float32 else None), {}
     codes, distinct = series.factorize()
-    texts = [str(value).strip() for value in distinct.astype(str)] + [""]
-    return Variable(
-        np.array(["" if text in options.missing else text for text in texts], dtype=object)[codes],
-        "str",
-    ), {}
+    texts = [str(value).strip() for value in distinct.astype(str)]
+    texts = ["" if text in options.missing else text for text in texts]
+    texts.append("")  # for missing values, whose code is -1
+    return Variable(np.array(texts, dtype=object)[codes], "str"), {}
+
+
+def _largest_size(values: Array) -> float:
+    low, high = extremes(values)
+    return max(-low, high)
+
+
+def _too_large(values: Array, header: str) -> KnnError:
+    row = int((np.abs(values) >= missing.FIRST).argmax())
+    return KnnError(
+        f"column {header}, row {row + 1}: the value is infinite or too large; "
+        f"make it missing, as --missing={values[row]} does",
+        ReturnCode.FILE_UNREADABLE,
+    )
 
 
 def to_frame(data: Dataset, labeled: bool = True, as_text: bool = False) -> pd.DataFrame:
     """Labelled values become their labels. `as_text` also spells out dates and .a to .z."""
-    columns = {name: _series(data, name, labeled, as_text) for name in data.variables}
+    columns = {
+        name: _series(variable, data.labels_of(name) if labeled else {}, as_text=as_text)
+        for name, variable in data.variables.items()
+    }
     frame = pd.DataFrame(columns, index=pd.RangeIndex(len(data)), copy=not as_text)
-    # A row with nothing in it would be taken for a blank one when it is read back.
-    marked = next((name for name, variable in data.variables.items() if not variable.is_text), None)
-    if as_text and marked and frame[marked].hasnans:
-        blank = np.logical_and.reduce(
-            [variable.is_missing() for variable in data.variables.values()]
-        )
-        if (blank := blank & frame[marked].isna().to_numpy()).any():
-            frame[marked] = frame[marked].astype(object).mask(blank, ".")
+    if as_text:
+        _mark_empty_rows(frame, data)
     return frame
 
 
-def _series(data: Dataset, name: str, labeled: bool, as_text: bool) -> Any:
-    variable = data.variables[name]
+def _mark_empty_rows(frame: pd.DataFrame, data: Dataset) -> None:
+    """A row with nothing in it gets a dot, or it would be skipped as blank when it is read back."""
+    numeric = [name for name, variable in data.variables.items() if not variable.is_text]
+    if not numeric or not frame[numeric[0]].hasnans:
+        return
+    column = frame[numeric[0]]
+    empty = column.isna().to_numpy()
+    for variable in data.variables.values():
+        empty = empty & variable.is_missing()
+    if empty.any():
+        frame[numeric[0]] = column.astype(object).mask(empty, ".")
+
+
+def _series(variable: Variable, labels: Mapping[float, str], *, as_text: bool) -> Any:
     values = variable.values
+    if variable.is_text and as_text:
+        return pd.Series(values, dtype=object)
     if variable.is_text:
-        return (
-            pd.Series(values, dtype=object)
-            if as_text
-            else pd.Series(values, dtype="str").mask(values == "")
-        )
-    absent = np.isnan(values)
-    form = variable.display_format()
-    dated = as_text and form.kind in ("td", "tc", "tC", "d")
-    labels = data.labels_of(name) if labeled else {}
-    if labels or dated or (as_text and missing.codes(values[absent]).any()):
-        codes, distinct = factorize(values)
-        plain = _numbers(distinct, variable).astype(object)
-        texts = [
-            labels.get(key)
-            or (
-                None
-                if key == missing.FIRST
-                else form.show(value)
-                if dated or value != value
-                else str(number)
-            )
-            for key, value, number in zip(
-                missing.sortable(distinct).tolist(), distinct.tolist(), plain, strict=True
-            )
-        ]
-        shown = pd.Categorical(texts, categories=list(dict.fromkeys(filter(None, texts))))
-        return shown.take(codes)
+        return pd.Series(values, dtype="str").mask(values == "")
+    show_dates = as_text and variable.display_format().kind in _DATE_KINDS
+    show_missing_codes = as_text and missing.codes(values[np.isnan(values)]).any()
+    if labels or show_dates or show_missing_codes:
+        return _spelled_out(variable, labels, show_dates=show_dates)
     return _numbers(values, variable)
+
+
+def _spelled_out(
+    variable: Variable, labels: Mapping[float, str], *, show_dates: bool
+) -> pd.Categorical:
+    """Each value as its label, its date, its missing code or its digits."""
+    codes, distinct = factorize(variable.values)
+    form = variable.display_format()
+    keys = missing.sortable(distinct).tolist()
+    numbers = _numbers(distinct, variable).astype(object)
+    texts: list[str | None] = []
+    for key, value, number in zip(keys, distinct.tolist(), numbers, strict=True):
+        if labels.get(key):
+            texts.append(labels[key])
+        elif key == missing.FIRST:
+            texts.append(None)
+        elif show_dates or math.isnan(value):
+            texts.append(form.show(value))
+        else:
+            texts.append(str(number))
+    categories = list(dict.fromkeys(text for text in texts if text))
+    return pd.Categorical(texts, categories=categories).take(codes)
 
 
 def _numbers(values: Array, variable: Variable) -> Any:
     """Whole numbers as integers, so that they are written without a decimal point."""
-    absent = np.isnan(values)
     if variable.type in INTEGER_TYPES or (
-        all_whole(values) and max(map(abs, extremes(values))) <= cells.EXACT_INTEGERS
+        all_whole(values) and _largest_size(values) <= cells.EXACT_INTEGERS
     ):
+        absent = np.isnan(values)
         whole = np.where(absent, 0, values).astype(np.int64)
         return pd.arrays.IntegerArray(whole, absent) if absent.any() else whole
     return values.astype(np.float32) if variable.type == "float" else values

@@ -1,90 +1,18 @@
 """Working out, from the top of a text file, its delimiter and where its header is."""
 
-import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Iterator
-from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from knncli.data.cells import is_number, means_missing
+from knncli.data.cells import is_number
+from knncli.data.io.records import Record, records
 
 # On a tie the first wins: commas turn up inside numbers and text far more than the others do.
 DELIMITERS = "\t;|,"
 SAMPLE_ROWS = 40
-csv.field_size_limit(2**31 - 1)
-
-
-class Record(NamedTuple):
-    """Cells, and the first and last lines of the file that they take up."""
-
-    cells: list[str]
-    first: int
-    last: int
-
-    @property
-    def filled(self) -> int:
-        """The number of cells, not counting empty ones at the end."""
-        return next(
-            (len(self.cells) - n for n, cell in enumerate(reversed(self.cells)) if cell.strip()), 0
-        )
-
-    def numbers(self) -> int:
-        return sum(is_number(cell.strip()) for cell in self.cells)
-
-    def all_numbers(self) -> bool:
-        return all(is_number(cell.strip()) or means_missing(cell.strip()) for cell in self.cells)
-
-
-def records(text: str, delimiter: str) -> Iterator[Record]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    last = 0
-    for cells in reader:
-        yield Record(cells, last + 1, reader.line_num)
-        last = reader.line_num
-
-
-def _top(text: str, delimiter: str) -> list[Record]:
-    return list(
-        islice((record for record in records(text, delimiter) if record.filled), SAMPLE_ROWS)
-    )
-
-
-def find_delimiter(text: str) -> str:
-    """The one that gives the most rows the same number of cells."""
-    if declared := re.match(r'"?sep=([\t ,;:|^~])"?\s*\n', text):
-        return declared[1]
-
-    @cache
-    def agreement(delimiter: str) -> float:
-        rows = _top(text, delimiter) if delimiter in text else []
-        counts = Counter(len(row.cells) for row in rows)
-        width, votes = max(counts.items(), key=lambda item: item[::-1], default=(1, 0))
-        return votes / len(rows) if width > 1 else 0
-
-    best = max(DELIMITERS, key=agreement)
-    # R's write.table leaves its header one short.
-    spaced = agreement(" ") == 1 or (agreement(" ") > 0.6 and text.startswith('"'))
-    if not agreement(best) and spaced and _top(text, " ")[-1].numbers():
-        return " "
-    return best if agreement(best) else ","
-
-
-def find_header(rows: list[Record]) -> int:
-    """Which of these non-blank rows starts the table, after any titles or notes."""
-    width = max(row.filled for row in rows[len(rows) // 2 :])
-    start = next(place for place, row in enumerate(rows) if row.filled >= width)
-    above, candidate = rows[:start], rows[start]
-    if candidate.all_numbers() or 2 * candidate.numbers() > candidate.filled:
-        return 0
-    if all(row.filled == 1 for row in above) and (width > 2 or not candidate.numbers()):
-        return start
-    # A note with several cells could also be a header with too few, unless names clearly follow it.
-    return (
-        start if not candidate.numbers() and any(row.numbers() for row in rows[start + 1 :]) else 0
-    )
+# R's write.table leaves its header one short, so not all of its rows agree in width.
+R_TABLE_AGREEMENT = 0.6
 
 
 class Layout(NamedTuple):
@@ -100,44 +28,97 @@ class Layout(NamedTuple):
 def find_layout(text: str, delimiter: str | None, header_line: int | None) -> Layout:
     """`header_line` is 0 if there is no header, and None to find out."""
     delimiter = delimiter or find_delimiter(text)
-    rows = [
-        row for row in _top(text, delimiter) if not (row.first == 1 and re.match(r'"?sep=', text))
-    ]
-    if header_line:
-        rows = list(
-            islice(
-                (r for r in records(text, delimiter) if r.filled and r.last >= header_line),
-                SAMPLE_ROWS,
-            )
-        )
+    rows = _top(text, delimiter, from_line=header_line or 1)
+    if not header_line and re.match(r'"?sep=', text):
+        rows = [row for row in rows if row.first > 1]
     if not rows:
-        return Layout(delimiter, [], 0, [])
+        return Layout(delimiter, headers=[], skipped=0, sample=[])
     titles = find_header(rows) if header_line is None else 0
-    header, *body = rows[titles:]
-    if header_line == 0 or (header_line is None and _is_data(header, body)):
-        return Layout(
-            delimiter, [""] * len(header.cells), header.first - 1, [header, *body], titles
-        )
+    first, *body = rows[titles:]
+    if header_line == 0 or (header_line is None and _is_data(first, body)):
+        return Layout(delimiter, [""] * len(first.cells), first.first - 1, [first, *body], titles)
+    return Layout(delimiter, _headers(text, first, body), first.last, body, titles)
+
+
+def _top(text: str, delimiter: str, from_line: int = 1) -> list[Record]:
+    """The first records that are not blank."""
+    filled = (row for row in records(text, delimiter) if row.filled and row.last >= from_line)
+    return list(islice(filled, SAMPLE_ROWS))
+
+
+def find_delimiter(text: str) -> str:
+    """The one that gives the most rows the same number of cells."""
+    declared = re.match(r'"?sep=([\t ,;:|^~])"?\s*\n', text)
+    if declared:
+        return declared[1]
+    agreements = {delimiter: _agreement(text, delimiter) for delimiter in DELIMITERS}
+    best = max(DELIMITERS, key=agreements.__getitem__)
+    if agreements[best] > 0:
+        return best
+    return " " if _is_parted_by_blanks(text) else ","
+
+
+def _agreement(text: str, delimiter: str) -> float:
+    """The share of rows with the commonest number of cells, or 0 if that is a single cell."""
+    if delimiter not in text:
+        return 0
+    rows = _top(text, delimiter)
+    widths = Counter(len(row.cells) for row in rows)
+    commonest = max(widths, key=lambda width: (widths[width], width), default=1)
+    return widths[commonest] / len(rows) if commonest > 1 else 0
+
+
+def _is_parted_by_blanks(text: str) -> bool:
+    agreement = _agreement(text, " ")
+    is_regular = agreement == 1 or (agreement > R_TABLE_AGREEMENT and text.startswith('"'))
+    return is_regular and _top(text, " ")[-1].numbers() > 0
+
+
+def find_header(rows: list[Record]) -> int:
+    """Which of these non-blank rows starts the table, after any titles or notes."""
+    width = max(row.filled for row in rows[len(rows) // 2 :])
+    start = next(place for place, row in enumerate(rows) if row.filled >= width)
+    candidate = rows[start]
+    if candidate.all_numbers() or candidate.numbers() > candidate.filled / 2:
+        return 0
+    is_all_words = candidate.numbers() == 0
+    has_only_titles_above = all(row.filled == 1 for row in rows[:start])
+    if has_only_titles_above and (width > 2 or is_all_words):
+        return start
+    # A note with several cells could also be a header with too few, unless names clearly follow it.
+    if is_all_words and any(row.numbers() for row in rows[start + 1 :]):
+        return start
+    return 0
+
+
+def _headers(text: str, header: Record, body: list[Record]) -> list[str]:
+    """The header's cells, and an empty one if the rows have a column that it leaves out."""
     headers = [" ".join(cell.split()) for cell in header.cells]
-    if body and all(len(row.cells) == len(headers) + 1 for row in body):
-        lines = text.splitlines()
-        if not any(row.cells[-1].strip() for row in body):
-            headers.append("")  # a delimiter ends every row
-        elif all(lines[row.first - 1].startswith('"') for row in [header, *body]):
-            headers.insert(0, "")  # R's write.table gives its row names no header
-    return Layout(delimiter, headers, header.last, body, titles)
+    if not body or any(len(row.cells) != len(headers) + 1 for row in body):
+        return headers
+    if not any(row.cells[-1].strip() for row in body):
+        return [*headers, ""]  # a delimiter ends every row
+    lines = text.splitlines()
+    if all(lines[row.first - 1].startswith('"') for row in [header, *body]):
+        return ["", *headers]  # R's write.table gives its row names no header
+    return headers
 
 
 def _is_data(first: Record, below: list[Record]) -> bool:
     """Whether a first row holds just numbers, and labels that turn up again under them."""
-    counting = [cell for cell in first.cells if cell]
-    if len(first.cells) > 2 and counting == [str(number) for number in range(len(counting))]:
+    filled = [cell for cell in first.cells if cell]
+    counts_from_zero = filled == [str(number) for number in range(len(filled))]
+    if len(first.cells) > 2 and counts_from_zero:
         # That is how pandas heads unnamed columns.
-        return first.cells[0] != "" and not any("." in cell for row in below for cell in row.cells)
-    return first.all_numbers() or (
-        first.numbers() > 0
-        and all(
-            is_number(cell.strip()) or any(row.cells[place : place + 1] == [cell] for row in below)
-            for place, cell in enumerate(first.cells)
-        )
+        has_decimals = any("." in cell for row in below for cell in row.cells)
+        return first.cells[0] != "" and not has_decimals
+    if first.all_numbers():
+        return True
+    return first.numbers() > 0 and all(
+        is_number(cell.strip()) or _recurs(cell, place, below)
+        for place, cell in enumerate(first.cells)
     )
+
+
+def _recurs(cell: str, column: int, rows: list[Record]) -> bool:
+    return any(column < len(row.cells) and row.cells[column] == cell for row in rows)

@@ -16,11 +16,11 @@ def load(source: Path | bytes, options: CellOptions, reader: Reader) -> Dataset:
     if isinstance(source, Path):
         extension = source.suffix.lower()
         if extension in (".dta", TEMPORARY_SUFFIX):
-            from knncli.data.io.dta import read_dta
+            from knncli.data.io.dta_reader import read_dta
 
             return read_dta(source)
         if extension in WORKBOOKS:
-            from knncli.data.io.excel import read_excel
+            from knncli.data.io.excel_reader import read_excel
 
             return read_excel(source, options, reader.hint)
         if extension in (".parquet", ".pq"):

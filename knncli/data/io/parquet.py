@@ -21,9 +21,11 @@ def read_parquet(path: Path, options: CellOptions) -> Dataset:
     with files.reading(path.name, "a Parquet file"):
         # Nullable types keep long integers whole beside missing values.
         frame = pd.read_parquet(path, dtype_backend="numpy_nullable")
-    return from_frame(frame.reset_index() if any(frame.index.names) else frame, options)
+    if any(frame.index.names):
+        frame = frame.reset_index()
+    return from_frame(frame, options)
 
 
-def write_parquet(data: Dataset, path: Path, labeled: bool) -> None:
+def write_parquet(data: Dataset, path: Path, *, labeled: bool) -> None:
     _require_pyarrow()
-    to_frame(data, labeled).to_parquet(path, index=False)
+    to_frame(data, labeled=labeled).to_parquet(path, index=False)

@@ -3,42 +3,37 @@
 import io
 import mmap
 import re
-import zipfile
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pandas.io.common import get_handle, infer_compression
 
-from knncli.data.io import files
+from knncli.data.io import compression, files
+from knncli.data.io.records import LINE_END
 from knncli.engine.arrays import PIECE, Array, slices
-from knncli.errors import KnnError, ReturnCode
 
-_LINE_END = re.compile(rb"\r\n?|\n")
+_LINE_END = re.compile(LINE_END.encode())
+_PIECES_PER_TASK = 16
 
 
-def _content(source: Path | bytes) -> tuple[Any, Path | None]:
+def _content(source: Path | bytes) -> tuple[bytes | mmap.mmap, Path | None]:
+    """The bytes, and the path of a file that holds just those bytes, if there is one."""
     if isinstance(source, bytes):
         return source, None
-    if source.suffix.lower() == ".zip":
-        with files.reading(source.name, "a zip archive"), zipfile.ZipFile(source) as archive:
-            names = [name for name in archive.namelist() if not re.search(r"/$|(^|/)\.", name)]
-            if len(names) != 1:
-                raise KnnError(
-                    f"{source.name} holds {len(names)} files; unzip the one you want",
-                    ReturnCode.FILE_UNREADABLE,
-                )
-            return archive.read(names[0]), None
-    if not source.is_file() or not source.stat().st_size or infer_compression(source, "infer"):
-        with (
-            files.reading(source.name, "compressed as its name says"),
-            get_handle(source, "rb", compression="infer", is_text=False) as handles,
-        ):
-            return handles.handle.read(), None
+    unpacked = compression.unpacked(source)
+    if unpacked is not None:
+        return unpacked, None
+    if not source.is_file() or source.stat().st_size == 0:
+        return source.read_bytes(), None  # pipes and empty files cannot be mapped
     with source.open("rb") as file:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), source
+
+
+def _is_beyond_ascii(piece: Array) -> Any:
+    """As signed numbers, bytes above 127 are negative. Zero bytes are a sign of UTF-16."""
+    return piece.view(np.int8).min() <= 0
 
 
 class TextFile:
@@ -49,15 +44,18 @@ class TextFile:
         self.workers = reader.workers
         self.content, self.path = _content(source)
         # Plain ASCII is the same in every usual encoding, so there is nothing to decode.
-        if encoding or any(self._scan(lambda piece: piece.view(np.int8).min() <= 0)):
+        if encoding or any(self._scan(_is_beyond_ascii)):
             self.replace(files.decode(bytes(self.content), self.name, reader.hint, encoding))
-        if (first := _LINE_END.search(self.content)) and first.group() == b"\r":  # old Macintosh
+        first_line_end = _LINE_END.search(self.content)
+        if first_line_end and first_line_end.group() == b"\r":  # as on an old Macintosh
             self.replace(re.sub(r"\r\n?", "\n", self.text()))
 
     def replace(self, text: str) -> None:
+        """Read this text from now on. The file on disk is left as it is."""
         content = text.encode(errors="replace")
         if len(content) != len(self.content) or content != self.content[:]:
-            self.content, self.path = content, None
+            self.content = content
+            self.path = None
 
     def text(self, length: int | None = None) -> str:
         return self.content[:length].decode(errors="ignore")
@@ -70,25 +68,30 @@ class TextFile:
         return self.text(self.after_lines(2 * lines))
 
     def after_lines(self, count: int) -> int:
+        """The position of the first byte after this many lines."""
         ends = [0, *(end.end() for end in islice(_LINE_END.finditer(self.content), count))]
         return ends[-1] if len(ends) > count else len(self.content)
+
+    def _open(self) -> io.FileIO | io.BytesIO:
+        return io.FileIO(self.path) if self.path else io.BytesIO(self.content)
 
     def _scan(
         self, look: Callable[[Array], Any], start: int = 0, overlap: int = 0
     ) -> Iterator[int]:
         """Sums of `look` over the bytes, which it gets in cache-sized pieces."""
 
-        def stretch(part: slice) -> int:
-            piece, total = np.empty(PIECE + overlap, dtype=np.uint8), 0
-            with (
-                self.path.open("rb", buffering=0) if self.path else io.BytesIO(self.content) as file
-            ):
+        def scan_part(part: slice) -> int:
+            piece = np.empty(PIECE + overlap, dtype=np.uint8)
+            total = 0
+            with self._open() as file:
                 for position in range(start + part.start, start + part.stop, PIECE):
                     file.seek(position)
-                    total += int(look(piece[: file.readinto(piece.data)]))
+                    length = file.readinto(piece.data)
+                    total += int(look(piece[:length]))
             return total
 
-        return self.workers.map(stretch, slices(len(self.content) - start, 16 * PIECE))
+        parts = slices(len(self.content) - start, _PIECES_PER_TASK * PIECE)
+        return self.workers.map(scan_part, parts)
 
     def count(self, character: str, start: int) -> int:
         return sum(self._scan(lambda piece: np.count_nonzero(piece == ord(character)), start))
@@ -97,11 +100,13 @@ class TextFile:
         """Whether any cell might start with 0 and another digit."""
 
         def look(piece: Array) -> Any:
-            starts = piece[:-2] <= ord(",")  # line ends, tabs, blanks, quotes, + and the comma
+            before = piece[:-2]
+            after = piece[2:]
+            found = before <= ord(",")  # line ends, tabs, blanks, quotes, + and the comma
             if delimiter > ",":
-                starts |= piece[:-2] == ord(delimiter)
-            starts &= piece[1:-1] == ord("0")
-            starts &= piece[2:] >= ord("0")
-            return starts.any() and (piece[2:][starts] <= ord("9")).any()
+                found |= before == ord(delimiter)
+            found &= piece[1:-1] == ord("0")
+            found &= after >= ord("0")
+            return found.any() and (after[found] <= ord("9")).any()
 
         return any(self._scan(look, overlap=2))

@@ -1,9 +1,12 @@
 """Text files as people save them."""
 
 import bz2
+import csv
 import gzip
 import io
 import lzma
+import os
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -14,6 +17,8 @@ from hypothesis import strategies as st
 from knncli import KnnError, Session
 
 from helpers import SAMPLES, column, counts, failure, loaded
+
+pytestmark = pytest.mark.filterwarnings("error")
 
 DEFAULT = pd.read_csv(SAMPLES / "Default.csv")[:400]
 IRIS = pd.read_csv(SAMPLES / "iris.csv")
@@ -216,3 +221,26 @@ def test_generated_files_load_or_fail_cleanly(pieces):
         assert Session().run("import delimited any.csv; describe; list")["obs"] is not None
     except KnnError as error:
         assert error.code == 610
+
+
+def test_huge_cells_load_under_the_usual_field_limit(read):
+    huge = "x" * 200_000
+    assert column(read(f'n,v\n1,"{huge}\n{huge}"\n2,\n'), "v") == [f"{huge}\n{huge}", None]
+    assert csv.field_size_limit() == 131_072
+
+
+def test_text_far_down_a_column_of_numbers(read):
+    """pandas works out types for 2**18 rows at a time, and warns if they disagree."""
+    session = read("n,v\n" + "1,2\n" * 300_000 + "1,oops\n")
+    assert column(session, "v")[-2:] == ["2", "oops"]
+
+
+@pytest.mark.parametrize("start", ["", ",,,,\n", "\n" * 50])
+def test_empty_cells_beyond_the_header(read, start):
+    assert column(read(f"a,b\n{start}1,2,,\n3,4\n"), "b") == [2, 4]
+
+
+@pytest.mark.parametrize("archive", ["zip", "gztar"])
+def test_archives(tmp_path, archive):
+    name = shutil.make_archive(tmp_path / "a", archive, SAMPLES, "iris.csv")
+    pd.testing.assert_frame_equal(loaded(os.path.basename(name)).data, IRIS)

@@ -12,6 +12,8 @@ from knncli import Session
 
 from helpers import SAMPLES, cli, column, failure, with_data
 
+pytestmark = pytest.mark.filterwarnings("error")
+
 MIXED = {"x": [0.1 + 0.2, np.nan, -1e-300], "class": [1, 2, 3], "code": ["007", "=1+1", "日本"]}
 
 

@@ -1,7 +1,6 @@
 """Writing data: export, outsheet and save."""
 
 import csv
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,10 +16,12 @@ from knncli.stata.language.syntax import Call
 from knncli.stata.language.varlist import varlist
 from knncli.stata.runtime.workspace import Workspace
 
-ARGUMENTS, QUALIFIERS = "[varlist using] filename", "if in using"
+ARGUMENTS = "[varlist using] filename"
+QUALIFIERS = "if in using"
 
 
 def _chosen(workspace: Workspace, call: Call) -> Dataset:
+    """The variables and rows to write."""
     data = workspace.data
     if not data.variables:
         raise KnnError("no variables defined, so there is nothing to write", ReturnCode.NOT_FOUND)
@@ -38,32 +39,44 @@ def _saved(path: Path, data: Dataset) -> Result:
     QUALIFIERS,
     "DELIMiter(character) NOVARnames NOLabel QUOTE REPLACE",
 )
+def export_delimited(workspace: Workspace, call: Call) -> Result | None:
+    path = workspace.target(call.file(), ".csv")
+    delimiter = "\t" if ".tsv" in path.suffixes else ","
+    return _write_text(workspace, call, path, delimiter, header="novarnames" not in call.options)
+
+
 @command(
     "outsheet",
     "[varlist] using filename",
     QUALIFIERS,
     "Comma DELIMiter(character) NONames NOLabel NOQuote REPLACE",
 )
-def export_delimited(workspace: Workspace, call: Call) -> Result | None:
+def outsheet(workspace: Workspace, call: Call) -> Result | None:
+    path = workspace.target(call.file(), ".out")
+    delimiter = "," if "comma" in call.options else "\t"
+    return _write_text(workspace, call, path, delimiter, header="nonames" not in call.options)
+
+
+def _write_text(
+    workspace: Workspace, call: Call, path: Path, usual_delimiter: str, *, header: bool
+) -> Result | None:
     from knncli.data.io.frames import to_frame
 
-    options, outsheet = call.options, call.syntax.name == "outsheet"
-    path = workspace.target(call.file(), ".out" if outsheet else ".csv")
-    tabs = "comma" not in options if outsheet else ".tsv" in path.suffixes
+    options = call.options
     data = _chosen(workspace, call)
-    frame = to_frame(data, "nolabel" not in options, as_text=True)
+    frame = to_frame(data, labeled="nolabel" not in options, as_text=True)
     settings: dict[str, Any] = {
-        "sep": options.character("delimiter") or ("\t" if tabs else ","),
-        "header": options.keys().isdisjoint({"novarnames", "nonames"}),
+        "sep": options.character("delimiter") or usual_delimiter,
+        "header": header,
         "quoting": csv.QUOTE_NONNUMERIC if "quote" in options else csv.QUOTE_MINIMAL,
         "index": False,
         "lineterminator": "\n",
     }
     if words.unquoted(call.file()) == "-":
-        frame.to_csv(sys.stdout, **settings)
-        sys.stdout.flush()
+        frame.to_csv(workspace.console.data_out, **settings)
+        workspace.console.data_out.flush()
         return None
-    with files.writing(path, "replace" in options) as draft:
+    with files.writing(path, replace="replace" in options) as draft:
         frame.to_csv(draft, encoding="utf-8", errors="replace", **settings)
     return _saved(path, data)
 
@@ -75,13 +88,11 @@ def export_delimited(workspace: Workspace, call: Call) -> Result | None:
     "SHeet(name) FIRSTrow(VARiables|VARLabels|NONE) NOLabel REPLACE",
 )
 def export_excel(workspace: Workspace, call: Call) -> Result:
-    from knncli.data.io.excel import write_excel
+    from knncli.data.io.excel_writer import write_excel
 
-    options, path, data = (
-        call.options,
-        workspace.target(call.file(), ".xlsx"),
-        _chosen(workspace, call),
-    )
+    options = call.options
+    path = workspace.target(call.file(), ".xlsx")
+    data = _chosen(workspace, call)
     if path.suffix.lower() != ".xlsx":
         raise KnnError(
             "export excel writes .xlsx files only; change the extension",
@@ -95,45 +106,50 @@ def export_excel(workspace: Workspace, call: Call) -> Result:
             ReturnCode.SYNTAX,
             options["sheet"],
         )
-    first_row = options.text("firstrow", "variables")
-    headers = [
-        (variable.label if first_row == "varlabels" else "") or name
-        for name, variable in data.variables.items()
-    ]
-    with files.writing(path, "replace" in options) as draft:
+    with files.writing(path, replace="replace" in options) as draft:
         write_excel(
             data,
             draft,
-            None if first_row == "none" else headers,
-            options.text("sheet", "Sheet1"),
-            "nolabel" not in options,
+            headers=_first_row(data, options.text("firstrow", "variables")),
+            sheet=options.text("sheet", "Sheet1"),
+            labeled="nolabel" not in options,
         )
     return _saved(path, data)
+
+
+def _first_row(data: Dataset, choice: str) -> list[str]:
+    if choice == "none":
+        return []
+    if choice == "varlabels":
+        return [variable.label or name for name, variable in data.variables.items()]
+    return list(data.variables)
 
 
 @command("export parquet", ARGUMENTS, QUALIFIERS, "NOLabel REPLACE")
 def export_parquet(workspace: Workspace, call: Call) -> Result:
     from knncli.data.io.parquet import write_parquet
 
-    path, data = workspace.target(call.file(), ".parquet"), _chosen(workspace, call)
-    with files.writing(path, "replace" in call.options) as draft:
-        write_parquet(data, draft, "nolabel" not in call.options)
+    path = workspace.target(call.file(), ".parquet")
+    data = _chosen(workspace, call)
+    with files.writing(path, replace="replace" in call.options) as draft:
+        write_parquet(data, draft, labeled="nolabel" not in call.options)
     return _saved(path, data)
 
 
 @command("SAve", "filename", options="REPLACE")
 def save(workspace: Workspace, call: Call) -> Result:
-    from knncli.data.io.dta import write_dta
+    from knncli.data.io.dta_writer import write_dta
     from knncli.data.io.load import TEMPORARY_SUFFIX
 
-    path, data = workspace.target(call.file(), ".dta"), _chosen(workspace, call)
+    path = workspace.target(call.file(), ".dta")
+    data = _chosen(workspace, call)
     if path.suffix.lower() not in (".dta", TEMPORARY_SUFFIX):
         raise KnnError(
             "save writes Stata's .dta format; for other formats, use export",
             ReturnCode.SYNTAX,
             call.file(),
         )
-    with files.writing(path, "replace" in call.options) as draft:
+    with files.writing(path, replace="replace" in call.options) as draft:
         write_dta(data, draft)
     workspace.data = replace(workspace.data, changed=False, source=path.name)
     return _saved(path, data)

@@ -28,6 +28,8 @@ TEXT_OPTIONS = (
     "ENCoding(encoding) STRINGCols(numlist) NUMERICCols(numlist) DECIMALSEParator(character) "
     "GROUPSEParator(character) ASFLOAT ASDOUBle MISSing(words) BINDQuotes(rule) STRIPQuotes(rule)"
 )
+ALL_COLUMNS = frozenset([0])
+NO_HEADER = 0  # in place of the header's line
 
 
 def _check_clear(workspace: Workspace, options: Options) -> None:
@@ -39,9 +41,8 @@ def _check_clear(workspace: Workspace, options: Options) -> None:
 
 
 def _loaded(workspace: Workspace, data: Dataset, source: Path | bytes) -> Result:
-    workspace.data = replace(
-        data, changed=False, source="" if isinstance(source, bytes) else source.name
-    )
+    name = source.name if isinstance(source, Path) else ""
+    workspace.data = replace(data, changed=False, source=name)
     return Note(
         f"({counted(len(data.variables), 'var')}, {len(data):,} obs)",
         N=len(data),
@@ -54,100 +55,114 @@ def _range(options: Options, name: str) -> tuple[int, float]:
         return 1, math.inf
     first, last = words.partition(options[name], ":")
     start = words.integer(first, 1) if first and first.text != "f" else 1
-    return start, words.integer(last, start) if last and last.text != "l" else math.inf
+    end = words.integer(last, start) if last and last.text != "l" else math.inf
+    return start, end
 
 
 def _columns(options: Options, name: str) -> frozenset[int]:
     if name not in options:
         return frozenset()
-    return frozenset(
-        [0] if options[name].text == "_all" else map(int, words.numlist(options[name]))
-    )
+    if options[name].text == "_all":
+        return ALL_COLUMNS
+    return frozenset(int(number) for number in words.numlist(options[name]))
 
 
 def _cell_options(workspace: Workspace, options: Options, case: str = "lower") -> CellOptions:
-    decimal, grouping = options.character("decimalseparator"), options.character("groupseparator")
+    decimal = options.character("decimalseparator")
+    grouping = options.character("groupseparator")
     if decimal not in ("", ".", ",") or (decimal and decimal == grouping):
         raise KnnError(
             "decimalseparator() is a point or a comma, and differs from groupseparator()",
             ReturnCode.SYNTAX,
             options["decimalseparator"],
         )
-    storage = options.one_of("asfloat", "asdouble") or "as" + workspace.default_type
+    storage = options.one_of("asfloat", "asdouble") or f"as{workspace.default_type}"
+    missing_words = words.free_words(options["missing"].text) if "missing" in options else []
     return CellOptions(
-        frozenset(words.free_words(options["missing"].text) if "missing" in options else []),
-        decimal,
-        grouping,
-        frozenset([0]) if "allstring" in options else _columns(options, "stringcols"),
-        _columns(options, "numericcols"),
-        options.text("case", case),
-        storage == "asfloat",
+        missing=frozenset(missing_words),
+        decimal=decimal,
+        grouping=grouping,
+        string_columns=ALL_COLUMNS if "allstring" in options else _columns(options, "stringcols"),
+        numeric_columns=_columns(options, "numericcols"),
+        case=options.text("case", case),
+        as_float=storage == "asfloat",
     )
 
 
 def _source(workspace: Workspace, name: Span, extension: str) -> Path | bytes:
-    return (
-        workspace.read_stdin() if words.unquoted(name) == "-" else workspace.find(name, extension)
-    )
+    if words.unquoted(name) == "-":
+        return workspace.read_stdin()
+    return workspace.find(name, extension)
 
 
 def _renamed(data: Dataset, call: Call) -> Dataset:
     """Names before `using` replace the file's own."""
     if not (call.using and call.main):
         return data
-    names, old = new_names(Dataset(), call.main), list(data.variables)
-    if len(names) > len(old) or set(names) & set(old[len(names) :]):
+    names = new_names(Dataset(), call.main)
+    old = list(data.variables)
+    kept = old[len(names) :]
+    if len(names) > len(old) or set(names) & set(kept):
         raise KnnError(
             f"these names do not fit the file's {counted(len(old), 'variable')}",
             ReturnCode.SYNTAX,
             call.main,
         )
-    return replace(
-        data, variables=dict(zip(names + old[len(names) :], data.variables.values(), strict=True))
-    )
+    return replace(data, variables=dict(zip(names + kept, data.variables.values(), strict=True)))
 
 
 @command("import DELIMited", "[newvarlist using] filename", "using", TEXT_OPTIONS)
+def import_delimited(workspace: Workspace, call: Call) -> Result:
+    options = call.options
+    delimiter = options.character("delimiters")
+    header_line = _header_line(options["varnames"]) if "varnames" in options else None
+    return _import_text(workspace, call, _cell_options(workspace, options), delimiter, header_line)
+
+
+def _header_line(varnames: Span) -> int:
+    if re.fullmatch("non(am?e?s?)?", varnames.text):  # nonames, abbreviated
+        return NO_HEADER
+    return words.integer(varnames, 0)
+
+
 @command(
     "insheet",
     "[newvarlist] using filename",
     "using",
     "CLEAR Comma Tab DELIMiter(character) Names NONames CASE DOUBle MISSing(words)",
 )
-def import_delimited(workspace: Workspace, call: Call) -> Result:
+def insheet(workspace: Workspace, call: Call) -> Result:
     options = call.options
-    delimiter = (
-        options.character("delimiters")
-        or options.character("delimiter")
-        or CHARACTER_NAMES.get(options.one_of("comma", "tab") or "")
-    )
-    header_line = {"names": 1, "nonames": 0}.get(options.one_of("names", "nonames") or "")
-    if "varnames" in options:
-        header_line = (
-            0
-            if re.fullmatch("non(am?e?s?)?", options["varnames"].text)
-            else words.integer(options["varnames"], 0)
-        )
+    delimiter = options.character("delimiter")
+    if not delimiter:
+        delimiter = CHARACTER_NAMES.get(options.one_of("comma", "tab") or "", "")
+    header_line = {"names": 1, "nonames": NO_HEADER}.get(options.one_of("names", "nonames") or "")
     cells = _cell_options(workspace, options)
-    if call.syntax.name == "insheet":
-        cells = cells._replace(
-            case="preserve" if "case" in options else "lower",
-            as_float=cells.as_float and "double" not in options,
-        )
-    lines, columns = (
-        _range(options, "rowrange") if "rowrange" in options else None,
-        _range(options, "colrange"),
+    cells = cells._replace(
+        case="preserve" if "case" in options else "lower",
+        as_float=cells.as_float and "double" not in options,
+    )
+    return _import_text(workspace, call, cells, delimiter, header_line)
+
+
+def _import_text(
+    workspace: Workspace, call: Call, cells: CellOptions, delimiter: str, header_line: int | None
+) -> Result:
+    from knncli.data.io.delimited import TextOptions, read_delimited
+
+    options = call.options
+    settings = TextOptions(
+        cells,
+        delimiter=delimiter or None,
+        header_line=header_line,
+        lines=_range(options, "rowrange") if "rowrange" in options else None,
+        columns=_range(options, "colrange"),
+        encoding=options.text("encoding") or None,
     )
     source = _source(workspace, call.file(), ".csv")
     _check_clear(workspace, options)
-    from knncli.data.io.delimited import TextOptions, read_delimited
-
-    settings = TextOptions(
-        cells, delimiter or None, header_line, lines, columns, options.text("encoding") or None
-    )
-    return _loaded(
-        workspace, _renamed(read_delimited(source, settings, workspace.reader), call), source
-    )
+    data = read_delimited(source, settings, workspace.reader)
+    return _loaded(workspace, _renamed(data, call), source)
 
 
 @command(
@@ -158,18 +173,19 @@ def import_delimited(workspace: Workspace, call: Call) -> Result:
     "DECIMALSEParator(character) MISSing(words)",
 )
 def import_excel(workspace: Workspace, call: Call) -> Result:
-    from knncli.data.io.excel import read_excel
+    from knncli.data.io.excel_reader import read_excel
 
-    options, path = call.options, workspace.find(call.file(), ".xlsx")
+    options = call.options
+    path = workspace.find(call.file(), ".xlsx")
     _check_clear(workspace, options)
     cells = _cell_options(workspace, options, case="preserve")._replace(as_float=False)
     data = read_excel(
         path,
         cells,
         workspace.console.hint,
-        options.text("sheet"),
-        options.text("cellrange"),
-        "firstrow" in options,
+        sheet=options.text("sheet"),
+        cell_range=options.text("cellrange"),
+        first_row="firstrow" in options,
     )
     return _loaded(workspace, _renamed(data, call), path)
 
@@ -187,11 +203,15 @@ def import_parquet(workspace: Workspace, call: Call) -> Result:
 def use(workspace: Workspace, call: Call) -> Result:
     path = workspace.find(call.file(), ".dta")
     _check_clear(workspace, call.options)
-    workspace.data = data = _load(workspace, path)
+    data = _load(workspace, path)
+    workspace.data = data  # where `if` looks for its variables
     data = data.rows(selected(workspace, call).rows)
     if call.using and call.main:
         data = data.keeping(varlist(data, call.main))
-    return Note(*[f"({data.label})"] * bool(data.label), **_loaded(workspace, data, path).values())
+    sizes = _loaded(workspace, data, path).values()
+    if data.label:
+        return Note(f"({data.label})", **sizes)
+    return Note(**sizes)
 
 
 def _load(workspace: Workspace, path: Path) -> Dataset:
@@ -205,11 +225,8 @@ def sysuse(workspace: Workspace, call: Call) -> Result:
     if name == "dir":
         return Note(" ".join(known), names=list(known))
     if name not in known:
-        raise KnnError(
-            f"{name} is not bundled{suggestion(name, known, '; there are: ' + ', '.join(known))}",
-            ReturnCode.FILE_NOT_FOUND,
-            call.main,
-        )
+        advice = suggestion(name, known, otherwise=f"; there are: {', '.join(known)}")
+        raise KnnError(f"{name} is not bundled{advice}", ReturnCode.FILE_NOT_FOUND, call.main)
     _check_clear(workspace, call.options)
     return _loaded(workspace, _load(workspace, known[name]), known[name])
 
@@ -218,14 +235,17 @@ def sysuse(workspace: Workspace, call: Call) -> Result:
 def append(workspace: Workspace, call: Call) -> None:
     if call.main or not call.using:
         raise call.misused()
-    data, options = workspace.data, call.options
+    data = workspace.data
+    options = call.options
     sizes = [len(data)]
     for name in words.words(call.using):
         more = _load(workspace, workspace.find(name, ".dta"))
-        more = more.keeping(varlist(more, options["keep"])) if "keep" in options else more
-        data = appended(data, more, "force" in options)
+        if "keep" in options:
+            more = more.keeping(varlist(more, options["keep"]))
+        data = appended(data, more, force="force" in options)
         sizes.append(len(more))
     if "generate" in options:
         marker = new_name(data, options.text("generate"), options["generate"])
-        data = data.with_variables({marker: Variable.of(np.repeat(np.arange(len(sizes)), sizes))})
+        file_numbers = np.repeat(np.arange(len(sizes)), sizes)
+        data = data.with_variables({marker: Variable.of(file_numbers)})
     workspace.data = data

@@ -2,10 +2,11 @@
 
 import os
 from pathlib import Path
+from typing import Literal
 
 from knncli.data.io import files
 from knncli.data.lookup import not_found
-from knncli.errors import KnnError, ReturnCode
+from knncli.errors import KnnError, ReturnCode, Span
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
 from knncli.stata.language import varlist, words
@@ -14,16 +15,21 @@ from knncli.stata.runtime.workspace import Workspace
 
 
 @command("cd", "[folder]", "raw")
-@command("pwd")
-def change_folder(workspace: Workspace, call: Call) -> Result:
+def change_folder(workspace: Workspace, call: Call) -> Result | None:
     if call.main:
-        if not os.path.isdir(folder := workspace.target(call.main)):
+        folder = workspace.target(call.main)
+        if not os.path.isdir(folder):
             raise KnnError(
                 f"unable to change to {words.unquoted(call.main)}: there is no such folder",
                 ReturnCode.NO_SUCH_FOLDER,
                 call.main,
             )
         workspace.folder = Path(os.path.abspath(folder))
+    return show_folder(workspace, call)
+
+
+@command("pwd")
+def show_folder(workspace: Workspace, call: Call) -> Result:
     return Note(str(workspace.folder), folder=str(workspace.folder))
 
 
@@ -36,7 +42,8 @@ def make_folder(workspace: Workspace, call: Call) -> None:
 @command("rm", "filename")
 def erase(workspace: Workspace, call: Call) -> None:
     # Unlike a file to read, one to delete is looked for under its exact name and nowhere else.
-    if not os.path.isfile(path := workspace.target(call.file())):
+    path = workspace.target(call.file())
+    if not os.path.isfile(path):
         raise KnnError(
             f"file {words.unquoted(call.main)} not found", ReturnCode.FILE_NOT_FOUND, call.main
         )
@@ -47,48 +54,63 @@ def erase(workspace: Workspace, call: Call) -> None:
     "CONFirm", "[new | numeric | string] variable varlist | [new] file filename", options="EXact"
 )
 def confirm(workspace: Workspace, call: Call) -> None:
-    kinds = ["Variable", "File", "new", "NUMeric", "STRing"]
+    things = ["Variable", "File"]
     word, rest = words.first_word(call.main)
-    quality = kind = words.keyword(word, kinds, "thing to confirm")
-    if kind not in ("variable", "file"):
+    thing = words.keyword(word, [*things, "new", "NUMeric", "STRing"], "thing to confirm")
+    quality = ""
+    if thing not in ("variable", "file"):
+        quality = thing
         word, rest = words.first_word(rest)
-        kind = words.keyword(word, kinds[:2], "thing to confirm")
-    if kind == "file" and quality == "new":
+        thing = words.keyword(word, things, "thing to confirm")
+    if thing == "file" and quality == "new":
         files.refuse_overwrite(workspace.target(rest), replace=False)
-    elif kind == "file":
+    elif thing == "file":
         workspace.find(rest)
     elif quality == "new":
         varlist.new_names(workspace.data, rest)
     else:
-        for name in varlist.varlist(workspace.data, rest):
-            if "exact" in call.options and name not in rest.text.split():
-                raise not_found(workspace.data, words.unquoted(rest), rest)
-            if quality != kind and workspace.data.variables[name].is_text != (quality == "string"):
-                raise KnnError(f"{name} is not a {quality} variable", ReturnCode.WRONG_KIND, rest)
+        _confirm_variables(workspace, rest, quality, exact="exact" in call.options)
+
+
+def _confirm_variables(workspace: Workspace, rest: Span, quality: str, *, exact: bool) -> None:
+    for name in varlist.varlist(workspace.data, rest):
+        if exact and name not in rest.text.split():
+            raise not_found(workspace.data, words.unquoted(rest), rest)
+        actual = "string" if workspace.data.variables[name].is_text else "numeric"
+        if quality and quality != actual:
+            raise KnnError(f"{name} is not a {quality} variable", ReturnCode.WRONG_KIND, rest)
 
 
 @command("log using", "filename", options="REPLACE APPEND Text SMCL NAME(name)")
 def open_log(workspace: Workspace, call: Call) -> None:
-    console, path, how = (
-        workspace.console,
-        workspace.target(call.file(), ".log"),
-        call.options.one_of("replace", "append"),
-    )
-    if console.log:
+    path = workspace.target(call.file(), ".log")
+    if_exists = call.options.one_of("replace", "append")
+    if workspace.console.log:
         raise KnnError("log file already open; log close first", ReturnCode.LOG_OPEN)
-    files.refuse_overwrite(path, replace=bool(how))
-    console.log = path.open(
-        "a" if how == "append" else "w", encoding="utf-8", errors="backslashreplace"
-    )
+    files.refuse_overwrite(path, replace=bool(if_exists))
+    mode: Literal["a", "w"] = "a" if if_exists == "append" else "w"
+    workspace.console.log = path.open(mode, encoding="utf-8", errors="backslashreplace")
 
 
 @command("log Close", "[name | _all]")
+def close_log(workspace: Workspace, call: Call) -> None:
+    if call.main.text != "_all":
+        _require_log(workspace)
+    workspace.console.close_log()
+
+
 @command("log OFf")
+def pause_log(workspace: Workspace, call: Call) -> None:
+    _require_log(workspace)
+    workspace.console.log_paused = True
+
+
 @command("log on")
-def switch_log(workspace: Workspace, call: Call) -> None:
-    console, action = workspace.console, call.syntax.name.lower()
-    if not console.log and call.main.text != "_all":
+def resume_log(workspace: Workspace, call: Call) -> None:
+    _require_log(workspace)
+    workspace.console.log_paused = False
+
+
+def _require_log(workspace: Workspace) -> None:
+    if not workspace.console.log:
         raise KnnError("no log file open", ReturnCode.NO_LOG)
-    if action == "log close":
-        console.close_log()
-    console.log_paused = action == "log off"
