@@ -120,6 +120,13 @@ def test_text_in_either_encoding(version, encoding):
     assert (variable.values[0], variable.label) == ("Don’t", "Don’t")
 
 
+@pytest.mark.parametrize("name", ["old105.dta", "old110.dta"])
+def test_before_stata_8_only_the_top_value_of_a_type_is_missing(name):
+    variables = read_dta(Path(__file__).parent / name).variables
+    np.testing.assert_array_equal(variables["iq"].values, [99, 101, 110, 126, np.nan])
+    np.testing.assert_array_equal(variables["d"].values, [1, 2, 3, 4, np.nan])
+
+
 def test_a_later_format_is_named(saved):
     PATH.write_bytes(PATH.read_bytes().replace(b"<release>118", b"<release>120"))
     with pytest.raises(KnnError, match="format 120"):

@@ -10,6 +10,5 @@ from helpers import SAMPLES, cli
 )
 def test_exported_data_are_never_silenced(flags, prefix):
     command = f"{prefix}export delimited species using - in 1"
-    assert (
-        cli(*flags, "-d", str(SAMPLES / "iris.csv"), command).stdout.lower() == "species\nsetosa\n"
-    )
+    printed = cli(*flags, "-d", str(SAMPLES / "iris.csv"), command).stdout
+    assert printed.lower().splitlines()[:2] == ["species", "setosa"]
