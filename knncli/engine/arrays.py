@@ -44,7 +44,9 @@ def expand(starts: Array, chosen: Array) -> tuple[Array, Array]:
     first = starts[chosen]
     sizes = starts[chosen + 1] - first
     owner = np.repeat(np.arange(len(chosen)), sizes)
-    return np.arange(len(owner)) + (first - (np.cumsum(sizes) - sizes))[owner], owner
+    listed_at = np.cumsum(sizes) - sizes
+    shifts = first - listed_at
+    return np.arange(len(owner)) + shifts[owner], owner
 
 
 def run_starts(*keys: Array) -> Array:
@@ -67,9 +69,10 @@ def gather(values: Array, table: Array) -> Array:
 
 
 def running_totals(table: Array) -> Array:
-    """Along each line. np.cumsum goes line by line, which is slow if lines are short and many."""
+    """The running totals along each line."""
     if not is_column_major(table):
         return table.cumsum(axis=1)
+    # np.cumsum goes line by line, which is slow if lines are short and many.
     totals = table.copy("K")
     for before, column in pairwise(totals.T):
         column += before
@@ -84,14 +87,13 @@ def evenly(length: int, count: int) -> Array:
 
 def magnitude(*arrays: Array) -> float:
     """The largest absolute value."""
-    return float(
-        max(
-            max(values.max(initial=0), -values.min(initial=0))
-            for values in {id(a): a for a in arrays}.values()
-        )
-    )
+    # A self-join passes one array twice, and it need be read only once.
+    different = {id(values): values for values in arrays}.values()
+    largest = [max(values.max(initial=0), -values.min(initial=0)) for values in different]
+    return float(max(largest))
 
 
 def power_of_two(largest: Any, target: int = 0) -> Any:
     """A factor that brings `largest` just under 2**target, and so rounds nothing."""
-    return np.ldexp(1.0, np.minimum(target - np.frexp(largest)[1], 1000))
+    _, exponent = np.frexp(largest)
+    return np.ldexp(1.0, np.minimum(target - exponent, 1000))  # the factor must stay finite

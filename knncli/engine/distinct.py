@@ -4,40 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knncli.engine.arrays import PIECE, Array, evenly, expand, slices
+from knncli.engine.arrays import PIECE, Array, expand, slices
 from knncli.engine.workers import Workers
-
-CELL_BITS = 24
-MOST_BITS_PER_COLUMN = 14
-
-
-class Grid:
-    """Numbers the cells of a grid over the data along a Z-order curve."""
-
-    def __init__(self, rows: Array) -> None:
-        sample = np.sort(rows[evenly(len(rows), 500)].astype(float), axis=0)
-        trim = len(sample) // 200  # outliers must not stretch the grid
-        self.low, self.high = sample[trim], sample[-1 - trim]
-        # Each bit of a cell's number halves the column whose cells are then the widest.
-        self.bits: dict[int, list[int]] = {}
-        widths = self.high - self.low
-        for bit in reversed(range(CELL_BITS)):
-            column = int(widths.argmax())
-            if widths[column] > 0:
-                taken = self.bits.setdefault(column, [])
-                taken.insert(0, bit)
-                widths[column] *= 0.5 if len(taken) < MOST_BITS_PER_COLUMN else 0
-
-    def cells(self, rows: Array) -> Array:
-        cells = np.zeros(len(rows), dtype=np.uint32)
-        for column, bits in self.bits.items():
-            codes = np.zeros(1, dtype=np.uint32)
-            for bit in bits:
-                codes = np.concatenate([codes, codes | np.uint32(1 << bit)])
-            low, high = self.low[column], self.high[column]
-            share = (rows[:, column].clip(low, high) - low) / (high - low)
-            cells |= codes.take((share * len(codes)).astype(np.intp), mode="clip")
-        return cells
+from knncli.engine.z_order import CODE_BITS, Grid
 
 
 def scramble(bits: Array) -> Array:
@@ -59,12 +28,12 @@ def row_hashes(rows: Array) -> Array:
 
 
 class Distinct(NamedTuple):
-    """Point i stands for the rows order[starts[i]:starts[i + 1]], and lies in cells[i]."""
+    """Point i stands for the rows order[starts[i]:starts[i + 1]], and has codes[i] on the grid."""
 
     points: Array
     order: Array
     starts: Array
-    cells: Array
+    codes: Array
     grid: Grid
 
     def rows_of(self, points: Array) -> tuple[Array, Array]:
@@ -73,6 +42,7 @@ class Distinct(NamedTuple):
         return self.order[positions], owner
 
     def point_of_rows(self) -> Array:
+        """For each row, the point that stands for it."""
         point = np.empty(len(self.order), dtype=np.intp)
         point[self.order] = np.repeat(np.arange(len(self.points)), np.diff(self.starts))
         return point
@@ -91,28 +61,34 @@ def distinct(
 
     Should two hashes collide, equal rows may stay unmerged, which costs time and nothing else.
     """
-    grid, count = grid or Grid(rows), len(rows)
+    if grid is None:
+        grid = Grid(rows)
+    count, columns = rows.shape
     content = rows if apart is None else np.column_stack([rows, apart])
-    cell_shift, keys = np.uint64(64 - CELL_BITS), np.empty(count, dtype=np.uint64)
+    # A label is a row's code on the grid, followed by as much of its hash as fits in 64 bits.
+    # Sorting by it brings near rows close together, and equal rows next to each other.
+    labels = np.empty(count, dtype=np.uint64)
+    hash_bits = np.uint64(64 - CODE_BITS)
 
-    def make_keys(part: slice) -> None:
-        keys[part] = grid.cells(rows[part]).astype(np.uint64) << cell_shift
-        keys[part] |= row_hashes(content[part]) >> np.uint64(CELL_BITS)
+    def label(part: slice) -> None:
+        labels[part] = grid.codes(rows[part]).astype(np.uint64) << hash_bits
+        labels[part] |= row_hashes(content[part]) >> np.uint64(CODE_BITS)
 
-    workers.run(make_keys, slices(count, max(PIECE // rows.shape[1], 4096)))
-    order = keys.argsort()
-    keys.sort()
-    is_first = np.append(True, keys[1:] != keys[:-1])
+    workers.run(label, slices(count, max(PIECE // columns, 4096)))
+    order = labels.argsort()
+    labels.sort()
+    is_first = np.append(True, labels[1:] != labels[:-1])
     repeats = np.flatnonzero(~is_first)
 
     def confirm(part: slice) -> None:
-        these, before = (content.take(order[repeats[part] - back], axis=0) for back in (0, 1))
-        if (differing := these != before).any():
-            is_first[repeats[part]] = differing.any(axis=1)
+        """Keep rows apart that share a label by chance."""
+        places = repeats[part]
+        differing = content.take(order[places], axis=0) != content.take(order[places - 1], axis=0)
+        if differing.any():
+            is_first[places] = differing.any(axis=1)
 
-    workers.run(confirm, slices(len(repeats), PIECE // 2 // rows.shape[1]))
+    workers.run(confirm, slices(len(repeats), PIECE // 2 // columns))
     starts = np.flatnonzero(np.append(is_first, True))
-    firsts = starts[:-1] if len(repeats) else slice(None)
-    return Distinct(
-        workers.take(rows, order[firsts]), order, starts, keys[firsts] >> cell_shift, grid
-    )
+    firsts = starts[:-1] if len(repeats) else slice(None)  # a slice spares two copies
+    points = workers.take(rows, order[firsts])
+    return Distinct(points, order, starts, labels[firsts] >> hash_bits, grid)

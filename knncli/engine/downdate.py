@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knncli.engine import moments
-from knncli.engine.arrays import PIECE, Array, slices
+from knncli.engine.arrays import PIECE, ROUNDING, Array, slices
 from knncli.engine.distinct import distinct
 from knncli.engine.failures import EngineError
 from knncli.engine.measures import Measure, Minkowski
@@ -21,6 +21,12 @@ from knncli.engine.search.method import search
 from knncli.engine.search.problem import Block, Problem, sorted_block
 from knncli.engine.transform import pooling_groups
 from knncli.engine.workers import Advance, Workers
+
+# Without a row, at least this share of the variance must remain in every direction.
+LEAST_REMAINDER = 1e-9
+# The first search asks for this many points more than k, and each later one for GROWTH times more.
+SPARE_POINTS = 3
+GROWTH = 4
 
 
 class Downdate(NamedTuple):
@@ -36,40 +42,56 @@ class Downdate(NamedTuple):
         alone = group_sizes == 1  # such a row takes its group along, and the covariance stays
         leverage = group_sizes / np.where(alone, 1, group_sizes - 1)
         rest = freedom - leverage * np.einsum("ij,ij->i", residuals, residuals)
-        if (rest < 1e-9 * freedom).any():
+        if (rest < LEAST_REMAINDER * freedom).any():
             raise EngineError(
                 "leave-one-out is not possible: without one of the rows, the covariance matrix "
                 "is singular; drop the predictor that only this row varies in, or add rows"
             )
-        return Downdate(residuals, leverage / rest, np.where(alone, 1, (freedom - 1) / freedom))
+        shrink = np.where(alone, 1, (freedom - 1) / freedom)
+        return Downdate(residuals, boost=leverage / rest, shrink=shrink)
 
     def factor(self, rows: Array) -> tuple[Array, Array]:
         """The Cholesky factor of I + b v v' has `diagonal`, and v_i * below_j under it."""
-        v, boost = self.residuals[rows], self.boost[rows, None]
+        v = self.residuals[rows]
+        boost = self.boost[rows, None]
         after = 1 + boost * np.cumsum(v**2, axis=1)
         before = np.column_stack([np.ones(len(v)), after[:, :-1]])
-        return np.sqrt(after / before), boost * v / np.sqrt(after * before)
+        diagonal = np.sqrt(after / before)
+        below = boost * v / np.sqrt(after * before)
+        return diagonal, below
 
     def apply(self, rows: Array, points: Array) -> Array:
         """Each line of points, in the coordinates of its row."""
         diagonal, below = self.factor(rows)
         later = np.zeros_like(points)
         products = points * self.residuals[rows, None]
+        # For each variable, the sum of the products of the variables after it.
         later[..., :-1] = np.cumsum(products[..., :0:-1], axis=-1)[..., ::-1]
         moved = points * diagonal[:, None] + later * below[:, None]
         return moved * np.sqrt(self.shrink[rows])[:, None, None]
 
     def least_stretch(self, rows: Array, power: float) -> Array:
         """A share of its old length that every vector keeps."""
-        diagonal, below = self.factor(rows)
-        spill = np.abs(below).sum(axis=1) * np.abs(self.residuals[rows]).sum(axis=1)
-        kept = (
-            1 if power == 2 else np.maximum(1 - spill, diagonal.shape[1] ** -abs(0.5 - 1 / power))
-        )
-        return kept * np.sqrt(self.shrink[rows]) * (1 - 1e-11)
+        kept = 1
+        if power != 2:  # in L2, the factor can only lengthen a vector
+            _, below = self.factor(rows)
+            spill = np.abs(below).sum(axis=1) * np.abs(self.residuals[rows]).sum(axis=1)
+            # No norm is further from L2 than this, whatever the factor.
+            by_way_of_l2 = below.shape[1] ** -abs(0.5 - 1 / power)
+            kept = np.maximum(1 - spill, by_way_of_l2)
+        return kept * np.sqrt(self.shrink[rows]) * (1 - ROUNDING)
+
+
+class Candidates(NamedTuple):
+    """Points found in the metric of all the rows, and each line's floor in that metric."""
+
+    block: Block
+    floor: Array
 
 
 class DowndatedSearch:
+    """Finds the neighbours of each training row, in the metric that the other rows give."""
+
     def __init__(
         self,
         whitened: Array,
@@ -83,23 +105,23 @@ class DowndatedSearch:
         group, groups = pooling_groups(sample)
         # Equal rows of different groups see different metrics, so they stay apart.
         self.index = Index(sample, measure, distinct(whitened, workers, apart=group))
-        points, order, starts, *_ = self.index.distinct
+        merged = self.index.distinct
+        points = merged.points
         sizes = np.bincount(group, sample.weights, groups)
         means = moments.group_means(whitened, sample.weights, group, groups)
-        own = group[order[starts[:-1]]]
-        self.downdate = Downdate.of(
-            points - means[own], sizes[own], sizes.sum() - np.count_nonzero(sizes)
-        )
-        self.problem = Problem(
-            measure, points, self.index.copies, points, np.arange(len(points)), k, radius
-        )
+        point_groups = group[merged.order[merged.starts[:-1]]]
+        freedom = sizes.sum() - np.count_nonzero(sizes)
+        self.downdate = Downdate.of(points - means[point_groups], sizes[point_groups], freedom)
+        homes = np.arange(len(points))
+        self.problem = Problem(measure, points, self.index.copies, points, homes, k, radius)
 
     def neighborhoods(self) -> Neighborhoods:
         return Neighborhoods(self.index, self.index.distinct, self.workers, self._blocks)
 
     def _blocks(self, advance: Advance) -> Iterator[Block]:
         count = len(self.problem.points)
-        waiting, wanted = np.arange(count), self.problem.k + 3
+        waiting = np.arange(count)
+        wanted = self.problem.k + SPARE_POINTS
         while len(waiting):
             unsettled = []
             for block, rest in self.workers.map(self._refine, self._candidates(waiting, wanted)):
@@ -107,39 +129,47 @@ class DowndatedSearch:
                 advance(len(block.queries) / count)
                 if len(block.queries):
                     yield block
-            waiting, wanted = np.sort(np.concatenate(unsettled)), wanted * 4
+            waiting = np.sort(np.concatenate(unsettled))
+            wanted *= GROWTH
 
-    def _candidates(self, rows: Array, wanted: int) -> Iterator[tuple[Block, Array]]:
-        """Pieces of candidates, with the old distance that no other point is nearer than."""
-        measure, points = self.problem.measure, self.problem.points
+    def _candidates(self, rows: Array, wanted: int) -> Iterator[Candidates]:
+        if wanted >= len(self.problem.points) or not self.problem.measure.shift_invariant:
+            return self._all_points(rows)
+        return self._nearest_points(rows, wanted)
+
+    def _all_points(self, rows: Array) -> Iterator[Candidates]:
+        points = self.problem.points
+        for part in slices(len(rows), PIECE // points.size):
+            queries = rows[part]
+            shape = (len(queries), len(points))
+            everything = np.broadcast_to(np.arange(len(points)), shape)
+            block = Block(queries, everything, np.zeros(shape))
+            yield Candidates(block, floor=np.full(len(queries), np.inf))
+
+    def _nearest_points(self, rows: Array, wanted: int) -> Iterator[Candidates]:
+        points = self.problem.points
         count, columns = points.shape
-        if wanted >= count or not measure.shift_invariant:
-            for part in slices(len(rows), PIECE // points.size):
-                lines = len(rows[part])
-                everything = np.broadcast_to(np.arange(count), (lines, count))
-                yield (
-                    Block(rows[part], everything, np.zeros((lines, count))),
-                    np.full(lines, np.inf),
-                )
-            return
         queries = points if len(rows) == count else points[rows]
-        for found in search(
-            Problem(measure, points, np.ones(count), queries, rows, wanted), self.workers
-        ):
-            for part in slices(len(found.queries), PIECE // (found.neighbors.shape[1] * columns)):
-                block = found.lines(part)
-                yield block._replace(queries=rows[block.queries]), block.distances[:, wanted - 1]
+        problem = Problem(self.problem.measure, points, np.ones(count), queries, rows, wanted)
+        for found in search(problem, self.workers):
+            width = found.neighbors.shape[1]
+            for part in slices(len(found.queries), PIECE // (width * columns)):
+                lines, neighbors, distances = found.lines(part)
+                block = Block(rows[lines], neighbors, distances)
+                yield Candidates(block, floor=distances[:, wanted - 1])
 
-    def _refine(self, piece: tuple[Block, Array]) -> tuple[Block, Array]:
-        (rows, neighbors, old), floor = piece
-        measure, points = self.problem.measure, self.problem.points
-        moved = measure.prepare(
-            self.downdate.apply(rows, points[np.column_stack([rows, neighbors])])
-        )
-        distances = np.where(old < np.inf, measure.distance(moved[:, 1:], moved[:, :1]), np.inf)
+    def _refine(self, candidates: Candidates) -> tuple[Block, Array]:
+        """The lines that these candidates settle, and the rows that need more of them."""
+        rows, neighbors, old_distances = candidates.block
+        measure = self.problem.measure
+        # Each line is the row's own point, followed by its candidates.
+        lines = self.problem.points[np.column_stack([rows, neighbors])]
+        moved = measure.prepare(self.downdate.apply(rows, lines))
+        distances = measure.distance(moved[:, 1:], moved[:, :1])
+        distances = np.where(old_distances < np.inf, distances, np.inf)  # filling stays filling
         block = sorted_block(rows, neighbors, distances)
         limits = self.problem.limits(block)
-        settled = floor == np.inf
+        settled = candidates.floor == np.inf
         if isinstance(measure, Minkowski):
-            settled |= limits < floor * self.downdate.least_stretch(rows, measure.power)
+            settled |= limits < candidates.floor * self.downdate.least_stretch(rows, measure.power)
         return self.problem.finish(block.lines(settled), limits[settled]), rows[~settled]

@@ -5,7 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from knncli.engine.arrays import PIECE, Array, evenly, magnitude, power_of_two, slices
+from knncli.engine.arrays import (
+    PIECE,
+    ROUNDING,
+    TINY,
+    Array,
+    evenly,
+    magnitude,
+    power_of_two,
+    slices,
+)
+
+# Rounded gaps and their sums must fit a 16-bit integer, with room to spare.
+LARGEST_QUANTIZED = 32000
+# More than three times the relative error of rounding to float32.
+FLOAT32_MARGIN = 2e-7
+# More than a float32 term can lose by underflowing.
+FLOAT32_UNDERFLOW = 1e-36
+# The largest power that is passed to float32 arithmetic.
+HIGHEST_POWER = 1e30
 
 
 class Filter:
@@ -22,6 +40,7 @@ class Filter:
     breadth = 1
 
     def tile(self, left: Array, right: Array) -> Array:
+        """The keys of some rows of `left` by some rows of `right`."""
         raise NotImplementedError
 
     def farthest(self, keys: Array, queries: Array) -> Array:
@@ -38,7 +57,10 @@ def _centered(queries: Array, points: Array, target: int) -> tuple[Array, float]
     sample = np.sort(points[evenly(len(points), 101)], axis=0)
     center = sample[len(sample) // 2]
     sides = [points] if queries is points else [queries, points]
-    extremes = [extreme(rows, axis=0) - center for rows in sides for extreme in (np.min, np.max)]
+    extremes = []
+    for rows in sides:
+        extremes.append(rows.min(axis=0) - center)
+        extremes.append(rows.max(axis=0) - center)
     return center, power_of_two(magnitude(*extremes), target)
 
 
@@ -65,11 +87,13 @@ class Products(Filter):
                 result[part, width] = np.einsum("ij,ij->i", gaps, gaps) * (1 - self.error)
             return result
 
+        # A point is (y, |y|^2, 1) and a query (-2x, 1, |x|^2), so their product is the key.
         self.right = with_norms(points)
         side = self.right if queries is points else with_norms(queries)
         self.norms = side[:, width].astype(float) / (1 - 2 * self.error)
         self.left = side * dtype(-2)
-        self.left[:, width:] = side[:, : width - 1 : -1]
+        self.left[:, width] = 1
+        self.left[:, width + 1] = side[:, width]
 
     def tile(self, left: Array, right: Array) -> Array:
         return left @ right.T
@@ -79,11 +103,14 @@ class Products(Filter):
         return np.sqrt(square / (1 - 4 * self.error)) / self.scale
 
     def largest_key(self, distances: Array, queries: Array) -> Array:
-        return (distances * self.scale) ** 2 * (1 + 1e-11) + self.underflow
+        return (distances * self.scale) ** 2 * (1 + ROUNDING) + self.underflow
 
 
 class Direct(Filter):
-    """A distance function, applied to rows that may be scaled and rounded."""
+    """A distance function, applied to rows that may be scaled and rounded.
+
+    A key is `scale` times the true distance, give or take the `relative` and `absolute` errors.
+    """
 
     breadth = 4
 
@@ -92,12 +119,16 @@ class Direct(Filter):
         left: Array,
         right: Array,
         distance: Callable[[Array, Array], Array],
+        *,
         relative: float = 0,
         absolute: Any = 0,
         scale: float = 1,
     ) -> None:
-        self.left, self.right, self.distance = left, right, distance
-        self.relative, self.scale = relative, scale
+        self.left = left
+        self.right = right
+        self.distance = distance
+        self.relative = relative
+        self.scale = scale
         self.absolute = np.broadcast_to(absolute, len(left))
         self.nanoseconds = 0.2 + 0.045 * right.shape[1] * right.itemsize
 
@@ -121,10 +152,11 @@ def quantized(
     low = np.minimum(queries.min(axis=0), points.min(axis=0))
     high = np.maximum(queries.max(axis=0), points.max(axis=0))
     terms = points.shape[1] if power == 1 else 1
-    diameter = max(float(distance(high[None], low[None])[0]), 1e-300)
-    scale = max(32000 - terms, 1e-3) / diameter
-    left, right = (np.rint((rows - low) * scale).astype(np.int16) for rows in (queries, points))
-    return Direct(left, right, distance, relative=1e-11, absolute=terms * 1.001, scale=scale)
+    diameter = max(float(distance(high[None], low[None])[0]), TINY)
+    scale = max(LARGEST_QUANTIZED - terms, 1e-3) / diameter
+    left = np.rint((queries - low) * scale).astype(np.int16)
+    right = np.rint((points - low) * scale).astype(np.int16)
+    return Direct(left, right, distance, relative=ROUNDING, absolute=terms * 1.001, scale=scale)
 
 
 class Powers(Direct):
@@ -132,17 +164,26 @@ class Powers(Direct):
 
     def __init__(self, queries: Array, points: Array, power: float) -> None:
         center, scale = _centered(queries, points, target=-1)
-        left, right = (((rows - center) * scale).astype(np.float32) for rows in (queries, points))
+        left = ((queries - center) * scale).astype(np.float32)
+        right = ((points - center) * scale).astype(np.float32)
         width = points.shape[1]
         # Rounding x and y moves their distance d by under 6e-8 (|x| + |y|) <= 6e-8 (2|x| + d).
-        absolute = 2e-7 * np.abs(left).sum(axis=1, dtype=float) + (width * 1e-36) ** (1 / power)
-        super().__init__(left, right, self._sum, 2e-7 * (width + 100), absolute, scale)
+        rounding = FLOAT32_MARGIN * np.abs(left).sum(axis=1, dtype=float)
+        underflow = (width * FLOAT32_UNDERFLOW) ** (1 / power)
+        super().__init__(
+            left,
+            right,
+            self._sum,
+            relative=FLOAT32_MARGIN * (width + 100),
+            absolute=rounding + underflow,
+            scale=scale,
+        )
         self.power = power
         self.nanoseconds = 1.0 * width
 
     def _sum(self, x: Array, y: Array) -> Array:
         gaps = np.abs(x - y)
-        return np.power(gaps, min(self.power, 1e30), out=gaps).sum(axis=-1)
+        return np.power(gaps, min(self.power, HIGHEST_POWER), out=gaps).sum(axis=-1)
 
     def farthest(self, keys: Array, queries: Array) -> Array:
         return super().farthest(keys ** (1 / self.power), queries)
@@ -157,11 +198,15 @@ class Overlaps(Direct):
     breadth = 1
 
     def __init__(self, queries: Array, points: Array, from_counts: Callable[..., Array]) -> None:
-        left, right = queries.astype(np.float32), points.astype(np.float32)
+        left = queries.astype(np.float32)
+        right = points.astype(np.float32)
         super().__init__(left, right, from_counts, absolute=4e-6)
         self.from_counts = from_counts
         self.nanoseconds = 1 + 0.015 * points.shape[1]
 
     def tile(self, left: Array, right: Array) -> Array:
         ones = np.ones(left.shape[1], dtype=np.float32)
-        return self.from_counts(left @ right.T, (left @ ones)[:, None], right @ ones, len(ones))
+        shared = left @ right.T
+        in_left = left @ ones
+        in_right = right @ ones
+        return self.from_counts(shared, in_left[:, None], in_right, len(ones))

@@ -12,6 +12,7 @@ _origins = itertools.count()
 
 
 def fresh_ids(count: int, start: int = 0) -> Array:
+    """Identities with a new origin, and places that count up from `start`."""
     first = (next(_origins) << _PLACE_BITS) + start
     return np.arange(first, first + count)
 
@@ -21,7 +22,7 @@ def place_in_file(ids: Array) -> Array:
 
 
 def origin(ids: Array) -> int:
-    """Of the oldest row; datasets that come from one loading of a file share it."""
+    """The oldest row's origin. Datasets that come from one loading of a file share it."""
     return int(ids.min()) >> _PLACE_BITS if len(ids) else -1
 
 
@@ -48,15 +49,25 @@ def unchanged(known: Array, at: Array, x: Array) -> Array:
 
 def same_rows(known: Array, rows: Array) -> Array | None:
     """For each known row, its equal in `rows`; or None, unless each occurs just as often there."""
-    wanted, offered = row_hashes(known), row_hashes(rows)
-    order, other_order = wanted.argsort(kind="stable"), offered.argsort(kind="stable")
-    wanted, offered = wanted[order], offered[other_order]
-    starts = run_starts(wanted)
-    first, last = (offered.searchsorted(wanted[starts[:-1]], side) for side in ("left", "right"))
-    if (last - first != np.diff(starts)).any():
+    known_order, wanted = _sorted_hashes(known)
+    rows_order, offered = _sorted_hashes(rows)
+    edges = run_starts(wanted)
+    starts = edges[:-1]
+    sizes = np.diff(edges)
+    hashes = wanted[starts]
+    first = offered.searchsorted(hashes, side="left")
+    last = offered.searchsorted(hashes, side="right")
+    if (last - first != sizes).any():
         return None
+    # The nth known row with some hash is matched with the nth such row on offer.
+    positions = np.arange(len(known)) + np.repeat(first - starts, sizes)
     matches = np.empty(len(known), dtype=np.intp)
-    matches[order] = other_order[
-        np.arange(len(known)) + np.repeat(first - starts[:-1], np.diff(starts))
-    ]
+    matches[known_order] = rows_order[positions]
     return matches
+
+
+def _sorted_hashes(rows: Array) -> tuple[Array, Array]:
+    """The order that sorts the rows by their hashes, and the hashes in that order."""
+    hashes = row_hashes(rows)
+    order = hashes.argsort(kind="stable")
+    return order, hashes[order]

@@ -9,33 +9,39 @@ from knncli.engine.failures import SingularError
 
 # The share of a variable's variance that must be its own, not explained by earlier ones.
 COLLINEAR = 1e-11
+FEW_COLUMNS = 16
 
 
 def column_extremes(x: Array) -> tuple[Array, Array]:
+    """The lowest and the highest value of each column."""
     # numpy is slow to reduce a few columns down many rows, unless each column is contiguous.
-    columns = np.asfortranarray(x) if x.shape[1] < 16 else x
+    columns = np.asfortranarray(x) if x.shape[1] < FEW_COLUMNS else x
     return columns.min(axis=0), columns.max(axis=0)
 
 
 def mean(x: Array, weights: Array) -> Array:
-    """Of each column. Measuring from the first row makes that of a constant column exact."""
+    """Each column's mean. Measuring from the first row makes that of a constant column exact."""
     return x[0] + (weights / weights.sum()) @ (x - x[0])
 
 
 def _unit_scaled(gaps: Array) -> tuple[Array, Array]:
+    """The gaps with each column scaled to lie within -1 and 1, and the factors that did it."""
     low, high = column_extremes(gaps)
     scale = power_of_two(np.maximum(-low, high))
     return gaps * scale, scale
 
 
 def mean_and_sd(x: Array, weights: Array) -> tuple[Array, Array]:
+    """Each column's mean, and its standard deviation with divisor N - 1."""
     center = mean(x, weights)
     gaps, scale = _unit_scaled(x - center)
-    return center, np.sqrt(weights @ gaps**2 / max(weights.sum() - 1, 1)) / scale
+    freedom = max(weights.sum() - 1, 1)
+    return center, np.sqrt(weights @ gaps**2 / freedom) / scale
 
 
 def group_means(x: Array, weights: Array, group: Array, groups: int) -> Array:
-    """Groups by columns; 0 for a group with no rows."""
+    """The means as groups by columns, with 0 for a group that has no rows."""
+    # Measuring from one row of each group makes the mean of a constant exact.
     origin = np.zeros((groups, x.shape[1]))
     origin[group] = x
     shares = weights / np.bincount(group, weights, groups)[group]
@@ -56,9 +62,11 @@ class Covariance(NamedTuple):
         products = gaps.T @ gaps
         root = np.sqrt(np.diag(products))
         safe = np.where(root > 0, root, 1)
-        return Covariance(root / max(divisor, 1) ** 0.5 / scale, products / safe / safe[:, None])
+        sd = root / max(divisor, 1) ** 0.5 / scale
+        return Covariance(sd, correlation=products / safe / safe[:, None])
 
     def matrix(self, scale: float = 1) -> Array:
+        """The covariance matrix of the variables, each multiplied by `scale`."""
         with np.errstate(over="ignore", invalid="ignore"):
             return self.correlation * (self.sd * scale) * (self.sd * scale)[:, None]
 
@@ -68,6 +76,7 @@ class Covariance(NamedTuple):
         if (own_share < COLLINEAR).any():
             raise SingularError(int(np.argmax(own_share < COLLINEAR)), group)
         try:
+            # Factoring the matrix in reverse order gives the upper triangular U with U U' = R.
             upper = np.linalg.cholesky(self.correlation[::-1, ::-1])[::-1, ::-1]
         except np.linalg.LinAlgError as error:
             raise SingularError(int(own_share.argmin()), group) from error

@@ -1,7 +1,7 @@
 """One search, many uses: blocks of neighbours, kept for reuse while they fit in memory."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,8 @@ from knncli.engine.search.problem import Block, Problem
 from knncli.engine.workers import Advance, Workers
 
 # Neighbours worth keeping, at 12 bytes each: so many in all or, if that is more, for each query.
-KEPT_IN_ALL, KEPT_PER_QUERY = 32_000_000, 32
+KEPT_IN_ALL = 32_000_000
+KEPT_PER_QUERY = 32
 
 
 class Members(NamedTuple):
@@ -26,46 +27,52 @@ class Members(NamedTuple):
     weights: Array
 
 
+def _members(sample: Sample, rows: Distinct, copies: Array) -> Members:
+    """Merge the rows of each point that have the same outcome."""
+    if len(rows.order) == len(rows.points):
+        return Members(rows.starts, sample.y.take(rows.order), copies)
+    if sample.groups:
+        levels = np.arange(sample.groups)
+        ranks = sample.y
+    else:
+        levels, ranks = np.unique(sample.y, return_inverse=True)
+    # One number stands for each pairing of a point and an outcome.
+    row_pairings = rows.point_of_rows() * len(levels) + ranks
+    if len(rows.points) * len(levels) <= 4 * len(rows.order):  # counting is quicker than sorting
+        totals = np.bincount(row_pairings, sample.weights)
+        pairings = np.flatnonzero(totals)
+        weights = totals[pairings]
+    else:
+        pairings, member_of_row = np.unique(row_pairings, return_inverse=True)
+        weights = np.bincount(member_of_row, sample.weights)
+    starts = run_starts(pairings // len(levels))
+    return Members(starts, levels[pairings % len(levels)], weights)
+
+
 class Index:
-    """Training rows as distinct points."""
+    """Training rows as distinct points. It never changes once made, and can be pickled."""
 
     def __init__(self, sample: Sample, measure: Measure, rows: Distinct) -> None:
         self.sample = sample
         self.measure = measure
         self.distinct = rows
         self.copies = rows.totals(sample.weights)
-
-    @cached_property
-    def members(self) -> Members:
-        order, starts = self.distinct.order, self.distinct.starts
-        _, y, weights, _, groups = self.sample
-        if len(order) == len(self.copies):
-            return Members(starts, y.take(order), self.copies)
-        levels, ranks = (np.arange(groups), y) if groups else np.unique(y, return_inverse=True)
-        cells = self.distinct.point_of_rows() * len(levels) + ranks
-        if len(self.copies) * len(levels) <= 4 * len(order):  # counting is quicker than sorting
-            totals = np.bincount(cells, weights)
-            cells, totals = np.flatnonzero(totals), totals[totals > 0]
-        else:
-            cells, cell_of_row = np.unique(cells, return_inverse=True)
-            totals = np.bincount(cell_of_row, weights)
-        return Members(run_starts(cells // len(levels)), levels[cells % len(levels)], totals)
+        self.members = _members(sample, rows, self.copies)
 
     def neighborhoods(
         self, workers: Workers, k: int, radius: float | None = None, of: Array | None = None
     ) -> "Neighborhoods":
-        """Those of the given prepared rows, or else of the training rows."""
+        """The neighbourhoods of the given prepared rows, or else of the training rows."""
         own = self.distinct
         if of is None:
-            queries, homes = own, np.arange(len(own.points))
+            queries = own
+            homes = np.arange(len(own.points))
         else:
             queries = distinct(of, workers, own.grid)
-            homes = own.cells.searchsorted(queries.cells)
+            homes = own.codes.searchsorted(queries.codes)
         k = int(min(k, self.copies.sum()))
         problem = Problem(self.measure, own.points, self.copies, queries.points, homes, k, radius)
-        return Neighborhoods(
-            self, queries, workers, lambda advance: search(problem, workers, advance)
-        )
+        return Neighborhoods(self, queries, workers, partial(search, problem, workers))
 
 
 class Neighborhoods:
@@ -89,6 +96,7 @@ class Neighborhoods:
         return self._kept is not None
 
     def blocks(self) -> Iterator[Block]:
+        """Every query's line, in no particular order."""
         if self._kept is not None:
             yield from self._kept
             return

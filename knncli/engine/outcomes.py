@@ -16,6 +16,8 @@ Counter = Callable[[Votes], Iterator[Estimate]]
 
 
 class Outcome:
+    """A way to turn the neighbours' votes into an estimate for each query row."""
+
     def __init__(self, index: Index) -> None:
         self.index = index
         self.members = index.members
@@ -24,7 +26,7 @@ class Outcome:
         """How many numbers each line's estimate takes, so that work can be cut to size."""
         lines, width = block.neighbors.shape
         starts = self.members.starts
-        if starts[-1] == len(starts) - 1:
+        if starts[-1] == len(starts) - 1:  # each point has one member
             return np.full(lines, width + self.index.sample.groups)
         sizes = starts[block.neighbors + 1] - starts[block.neighbors]
         return sizes.sum(axis=1) + self.index.sample.groups
@@ -39,6 +41,7 @@ class Voters:
 
     def __init__(self, members: Members, points: Array) -> None:
         self.lines = len(points)
+        # For each voter: its member, its entry in the flattened table, and its line.
         self.member, self.entry = expand(members.starts, points.ravel("F"))
         self.line = np.tile(np.arange(self.lines), points.shape[1])
         self.one_each = len(self.entry) == points.size
@@ -65,19 +68,18 @@ class Likelihoods(Outcome):
     def _tallier(self, points: Array) -> Callable[[Array], Array]:
         """From votes for these points to their sums, groups by lines."""
         voters = Voters(self.members, points)
-        cells = self.members.outcomes.take(voters.member) * voters.lines + voters.line
+        slots = self.members.outcomes.take(voters.member) * voters.lines + voters.line
 
         def tally(votes: Array) -> Array:
             weights = voters.weighted(votes)
-            sums = np.bincount(cells[: len(weights)], weights, self.groups * voters.lines)
+            sums = np.bincount(slots[: len(weights)], weights, self.groups * voters.lines)
             return sums.reshape(self.groups, -1)
 
         return tally
 
     def counter(self, block: Block, queries: Distinct) -> Counter:
-        return partial(
-            self._estimates, self._tallier(block.neighbors), *queries.rows_of(block.queries)
-        )
+        rows, lines = queries.rows_of(block.queries)
+        return partial(self._estimates, self._tallier(block.neighbors), rows, lines)
 
     def _estimates(
         self, tallier: Callable[[Array], Array], all_rows: Array, all_lines: Array, votes: Votes
@@ -85,12 +87,15 @@ class Likelihoods(Outcome):
         tally = tallier(votes.votes)
         if votes.own_vote is not None:
             own = votes.block.queries[:, None]
-            at_home = self._tallier(own)(np.ones(own.shape))
+            at_own_point = self._tallier(own)(np.ones(own.shape))
         for part in slices(len(all_rows), PIECE // self.groups):
-            rows, lines = all_rows[part], all_lines[part]
-            counts, twins = tally.take(lines, axis=1), None
+            rows = all_rows[part]
+            lines = all_lines[part]
+            counts = tally.take(lines, axis=1)
+            twins = None
             if votes.own_vote is not None:
-                twins = at_home.take(lines, axis=1)
+                # A left-out row's twins are the other rows at its point, counted by group.
+                twins = at_own_point.take(lines, axis=1)
                 twins[self.index.sample.y[rows], np.arange(len(rows))] -= 1
                 counts += twins * votes.own_vote[lines]
             yield Estimate(rows, counts, self.sizes, partial(self._closest, votes, lines, twins))
@@ -98,6 +103,7 @@ class Likelihoods(Outcome):
     def _closest(
         self, votes: Votes, lines: Array, twins: Array | None, tied: Array, columns: Array
     ) -> Array:
+        """Narrow the tied groups of some rows, the `columns`, to those with the closest voter."""
         needed, place = np.unique(lines[columns], return_inverse=True)
         block = votes.block.lines(needed)
         member, entry = expand(self.members.starts, block.neighbors.ravel())
@@ -117,13 +123,16 @@ class Averages(Outcome):
     """A fitted value for each row."""
 
     def counter(self, block: Block, queries: Distinct) -> Counter:
-        return partial(self._estimates, *queries.rows_of(block.queries))
+        rows, lines = queries.rows_of(block.queries)
+        return partial(self._estimates, rows, lines)
 
     def _estimates(self, rows: Array, lines: Array, votes: Votes) -> Iterator[Estimate]:
         raise NotImplementedError
 
 
 class Means(Averages):
+    """The mean of the neighbours' outcomes, weighted by their votes."""
+
     def __init__(self, index: Index) -> None:
         super().__init__(index)
         starts, outcomes, weights = self.members
@@ -133,11 +142,13 @@ class Means(Averages):
         return np.full(len(block.queries), block.neighbors.shape[1])
 
     def _estimates(self, rows: Array, lines: Array, votes: Votes) -> Iterator[Estimate]:
-        block, copies = votes.block, self.index.copies
+        block = votes.block
+        copies = self.index.copies
         total = np.einsum("ij,ij->i", votes.votes, gather(self.sums, block.neighbors))[lines]
         weight = np.einsum("ij,ij->i", votes.votes, gather(copies, block.neighbors))[lines]
         if votes.own_vote is not None:
-            own_vote, point = votes.own_vote[lines], block.queries[lines]
+            own_vote = votes.own_vote[lines]
+            point = block.queries[lines]
             total += own_vote * (self.sums[point] - self.index.sample.y[rows])
             weight += own_vote * (copies[point] - 1)
         yield Estimate(rows, total / np.where(weight > 0, weight, np.nan))
@@ -151,28 +162,40 @@ class Medians(Averages):
         self.levels, self.ranks = np.unique(self.members.outcomes, return_inverse=True)
 
     def _estimates(self, rows: Array, lines: Array, votes: Votes) -> Iterator[Estimate]:
-        points, cast = votes.block.neighbors, votes.votes
-        own_vote, own_value = np.zeros(len(rows)), np.full(len(rows), np.inf)
+        points = votes.block.neighbors
+        cast = votes.votes
+        own_vote = np.zeros(len(rows))
+        own_value = np.full(len(rows), np.inf)
         if votes.own_vote is not None:
+            # Rows at one point share a line, so the whole point votes, and each row is taken off.
             points = np.column_stack([points, votes.block.queries])
             cast = np.column_stack([cast, votes.own_vote])
-            own_vote, own_value = votes.own_vote[lines], self.index.sample.y[rows]
-        voters = Voters(self.members, points)
-        line, member, weights = voters.line, voters.member, voters.weighted(cast)
-        order = np.argsort(line * len(self.levels) + self.ranks[member])
-        values, running = self.members.outcomes[member[order]], np.cumsum(weights[order])
-        ends = running[np.cumsum(np.bincount(line)) - 1]
+            own_vote = votes.own_vote[lines]
+            own_value = self.index.sample.y[rows]
+        values, running, ends = self._in_order(points, cast)
         before = np.append(0, ends[:-1])[lines]
         total = ends[lines] - before - own_vote
         rounding = np.minimum(1e-9 * total, 0.25)
 
         def value_at(share: Array) -> Array:
             # From the left-out row's value upwards, the running vote includes one copy too many.
-            below, above = (
-                values.take(running.searchsorted(before + share + extra), mode="clip")
-                for extra in (0, own_vote)
-            )
+            target = before + share
+            below = values.take(running.searchsorted(target), mode="clip")
+            above = values.take(running.searchsorted(target + own_vote), mode="clip")
             return np.where(below < own_value, below, above)
 
         middle = value_at(total / 2 - rounding) / 2 + value_at(total / 2 + rounding) / 2
-        yield Estimate(rows, np.where(total > 0.5, middle, np.nan))
+        has_voters = total > 0.5  # the nearest voter alone weighs 1
+        yield Estimate(rows, np.where(has_voters, middle, np.nan))
+
+    def _in_order(self, points: Array, votes: Array) -> tuple[Array, Array, Array]:
+        """Sort the voters by line, and then by outcome.
+
+        Returns their outcomes, the running total of all votes, and that total at each line's end.
+        """
+        voters = Voters(self.members, points)
+        order = np.argsort(voters.line * len(self.levels) + self.ranks[voters.member])
+        values = self.members.outcomes[voters.member[order]]
+        running = np.cumsum(voters.weighted(votes)[order])
+        last_voters = np.cumsum(np.bincount(voters.line)) - 1
+        return values, running, running[last_voters]

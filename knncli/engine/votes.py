@@ -5,13 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from knncli.engine.arrays import Array, gather, running_totals
+from knncli.engine.measures import Measure
 from knncli.engine.neighborhoods import Index
 from knncli.engine.search.problem import Block
 
 
 class Rule(NamedTuple):
-    """The k nearest rows vote or, if a radius is given in the measure's reported units, all within
-    it.
+    """Which rows vote, and how.
+
+    They are the k nearest or, if there is a radius, all within it. The radius is in the measure's
+    reported units.
     """
 
     k: int = 1
@@ -43,10 +46,11 @@ class Ballot:
         self.own = None
         if leave_out:
             self.own = block.neighbors == block.queries[:, None]
-            self.copies -= self.own
+            self.copies -= self.own  # one copy fewer, at the query's own point
         self.running = running_totals(self.copies)
 
     def count(self, rule: Rule) -> Votes:
+        # The edge is the distance at which the neighbourhood ends, ties aside.
         if rule.radius is None:
             edge = self.block.kth_distance(self.running, rule.k)
         else:
@@ -57,28 +61,48 @@ class Ballot:
         inside = block.distances <= limits[:, None]
         if self.own is not None:
             inside &= self.copies[:, :width] > 0
-        votes = (
-            inside if rule.vote == "uniform" else self._weigh(block.distances, inside, rule, edge)
-        )
-        if self.own is None or not (own := self.own[:, :width] & inside).any():
-            return Votes(block, inside, votes)
-        own_distance = np.where(own, block.distances, np.inf).min(axis=1)
-        return Votes(block, inside & ~own, votes * ~own, (votes * own).sum(axis=1), own_distance)
+        if rule.vote == "uniform":
+            votes = Votes(block, inside, inside)
+        else:
+            votes = Votes(block, inside, self._weigh(block.distances, inside, rule, edge))
+        if self.own is None:
+            return votes
+        return _set_apart(votes, own=self.own[:, :width] & inside)
 
     def _weigh(self, distances: Array, inside: Array, rule: Rule, edge: Array) -> Array:
         """Weights come from ratios of distances, which cannot overflow as powers can."""
-        measure = self.measure
-        distances = np.where(distances > measure.absolute_tie, distances, 0)
+        distances = self.measure.zeroed(distances)
         first = distances[np.arange(len(inside)), inside.argmax(axis=1)][:, None]
         with np.errstate(all="ignore"):
             if rule.vote == "inverse":
-                weights = np.where(
-                    first == 0, distances == 0, (first / distances) ** measure.exponent
-                )
+                weights = _inverse_weights(self.measure, distances, first)
             else:
-                last = edge[:, None]
-                closeness = 1 - (distances / last) ** measure.exponent
-                weights = closeness / (1 - (first / last) ** measure.exponent)
-                weights[measure.reach(distances) >= last] = 0
-                weights = np.where(measure.reach(first) >= last, 1, weights)
+                weights = _dudani_weights(self.measure, distances, first, last=edge[:, None])
         return np.where(inside, weights, 0)
+
+
+def _inverse_weights(measure: Measure, distances: Array, first: Array) -> Array:
+    """Weights in inverse proportion to dissimilarity. If any rows are at 0, only they vote."""
+    return np.where(first == 0, distances == 0, (first / distances) ** measure.exponent)
+
+
+def _dudani_weights(measure: Measure, distances: Array, first: Array, last: Array) -> Array:
+    """Weights that fall from 1 at the first neighbour to 0 at the last, or 1 if those two tie."""
+    closeness = 1 - (distances / last) ** measure.exponent
+    weights = closeness / (1 - (first / last) ** measure.exponent)
+    weights[measure.reach(distances) >= last] = 0
+    return np.where(measure.reach(first) >= last, 1, weights)
+
+
+def _set_apart(votes: Votes, own: Array) -> Votes:
+    """Take the entries marked as a query's own point out of the lines."""
+    if not own.any():
+        return votes
+    others = ~own
+    return Votes(
+        votes.block,
+        inside=votes.inside & others,
+        votes=votes.votes * others,
+        own_vote=(votes.votes * own).sum(axis=1),
+        own_distance=np.where(own, votes.block.distances, np.inf).min(axis=1),
+    )

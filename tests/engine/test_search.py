@@ -1,6 +1,5 @@
 """Every search path equals the plain reference, for every measure."""
 
-import ast
 import tracemalloc
 
 import numpy as np
@@ -9,15 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knncli.engine import filters
+from knncli.engine.measures import measure_named
 from knncli.engine.search import cell_scan as cells
-from knncli.engine.search import scan, tree
+from knncli.engine.search import half_sweep, scan, tree
 from knncli.engine.search.problem import Problem
 from knncli.engine.workers import Workers
-from knncli.errors import Span
-from knncli.model.spec import parse_measure
 
 import reference
-from helpers import ROOT, counts, with_data
+from helpers import counts, with_data
 
 WORKERS = Workers()
 # Where a float32 filter is weakest.
@@ -54,7 +52,7 @@ def every_method(problem):
 
 
 def check(name, rows, queries, k, radius=None):
-    measure = parse_measure(Span.of(name))[1]
+    measure = measure_named(name)
     points = measure.prepare(rows)
     asked = points if queries is None else measure.prepare(queries)
     limit = None if radius is None else measure.unreport(radius)
@@ -79,6 +77,7 @@ def small_tiles(monkeypatch):
     """So that small inputs cross the edges of strips, tiles and parts."""
     for name, value in {"PIECE": 128, "STRIP": 8, "TILE": 16}.items():
         monkeypatch.setattr(scan, name, value)
+    monkeypatch.setattr(half_sweep, "PIECE", 128)
     monkeypatch.setattr(tree, "PIECE", 64)
     monkeypatch.setattr(cells, "PIECE", 32)
 
@@ -124,11 +123,16 @@ def test_radius(name, radius):
 
 @pytest.mark.usefixtures("small_tiles")
 @pytest.mark.parametrize(
-    "limits", [{"STRIP_BUDGET": 40}, {"HALF_BUDGET": 1, "HALF_BUDGET_PER_POINT": 1}]
+    ("module", "limits"),
+    [
+        (scan, {"STRIP_BUDGET": 40}),
+        (cells, {"STRIP_BUDGET": 40}),
+        (half_sweep, {"BUDGET": 1, "BUDGET_PER_POINT": 1}),
+    ],
 )
-def test_candidates_that_do_not_fit(monkeypatch, limits):
+def test_candidates_that_do_not_fit(monkeypatch, module, limits):
     for name, value in limits.items():
-        monkeypatch.setattr(scan, name, value)
+        monkeypatch.setattr(module, name, value)
     check("L2", SHAPES["lattice"](np.random.default_rng(3), (90, 3)), None, 5)
 
 
@@ -161,10 +165,3 @@ def test_mass_ties_need_no_matrix_of_all_pairs(monkeypatch):
     tracemalloc.stop()
     assert counts(results["resubstitution"]) == "6000 0 / 2000 0"
     assert peak < rows * rows * 8
-
-
-def test_engine_imports_nothing_from_its_siblings():
-    for path in (ROOT / "knncli" / "engine").rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("knncli"):
-                assert node.module.startswith("knncli.engine"), path

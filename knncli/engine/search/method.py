@@ -1,30 +1,58 @@
-"""Choosing between a tree and a scan, by the shape of the data and small trials on it."""
+"""Choosing among a tree, a scan and cells, by the shape of the data and small trials on it."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from knncli.engine.arrays import PIECE, evenly, magnitude, slices
+from knncli.engine.arrays import PIECE, Array, evenly, magnitude, slices
 from knncli.engine.failures import EngineError
 from knncli.engine.filters import Products
+from knncli.engine.measures import LARGEST_DISTANCE, Embedding
 from knncli.engine.search.cell_scan import CellScan
 from knncli.engine.search.problem import Block, Problem
 from knncli.engine.search.scan import Scan
 from knncli.engine.search.tree import Tree
 from knncli.engine.workers import Advance, Workers
 
+# Gives the time in seconds, from any start.
+Clock: TypeAlias = Callable[[], float]
+
 ALWAYS_TREE_COLUMNS = 4
 # A scan this short is over before scipy has loaded, or a trial has paid for itself.
 SHORT_SCAN_SECONDS = 0.2
-# What a scan spends on each neighbour, after the sweep.
-SETTLING_SECONDS = 0.25e-6
 # A tree can rule nothing out once neighbours are this share of a typical distance away.
 HOPELESS_NEARNESS = 0.45
+SETTLING_SECONDS = 0.25e-6  # for each neighbour, after a scan's sweep
 SPLITTING_SECONDS = 0.5e-6  # for each point, to make cells
+BUILDING_SECONDS = 30e-9  # for each coordinate, to make a tree
+# Cells or a tree may be made in vain, so the scan must cost this many times their making.
+CELLS_PAYOFF = 8
+TREE_PAYOFF = 15
 FIRST_CALL_SECONDS = 2e-3
 LONGEST_PART_SECONDS = 0.05
 TRIAL_QUERIES = 16
+# A tree is kept if it takes no more than these multiples of the scan's forecast.
+GLANCE_LEEWAY = 3
+TRIAL_LEEWAY = 1.2
+PROBE_TILE = 8192
+POINTS_FOR_MEDIAN = 99
+
+
+class Probe(NamedTuple):
+    """What a scan meets on a typical query."""
+
+    scan: Scan
+    # The time to apply the filter to every point, and to check the extra ones that get through.
+    sweeping_nanoseconds: float
+    checking_nanoseconds: float
+    # The distance of the kth neighbour, as a share of the median distance.
+    nearness: float
+
+    @property
+    def nanoseconds(self) -> float:
+        return self.sweeping_nanoseconds + self.checking_nanoseconds
 
 
 def search(
@@ -32,94 +60,131 @@ def search(
 ) -> Iterator[Block]:
     """Every query's neighbourhood, in blocks of bounded size and in no particular order."""
     if problem.points.dtype.kind == "f":
-        largest = magnitude(problem.points, problem.queries)
-        if not largest * problem.points.shape[1] < 1e307:
+        widest = magnitude(problem.points, problem.queries) * problem.points.shape[1]
+        if np.isnan(widest) or widest >= LARGEST_DISTANCE:
             raise EngineError("the values are too large or too small for distances; rescale them")
     return choose(problem).blocks(workers, advance)
 
 
-def choose(problem: Problem) -> Tree | Scan:
-    count, columns = problem.points.shape
+def choose(problem: Problem, clock: Clock = time.perf_counter) -> Tree | Scan:
+    """The method that looks quickest. Scans are forecast, and a tree is timed by the clock."""
     embedding = problem.measure.embedding(problem.queries, problem.points)
-    if embedding and embedding.power == 2 and columns <= ALWAYS_TREE_COLUMNS:
-        tree = Tree(problem, embedding)
-        tree.build()
-        return tree
-    scan, nearness = best_scan(problem)
-    queries = len(problem.queries)
-    if embedding is None or nearness > HOPELESS_NEARNESS:
-        return scan
-    scan_seconds = scan.seconds_per_query()
-    building_seconds = count * columns * 30e-9
-    if isinstance(scan.filter, Products) and scan_seconds * queries > max(
-        SHORT_SCAN_SECONDS, 8 * count * SPLITTING_SECONDS
-    ):
-        by_cells = CellScan(problem, scan.filter)
-        if (seconds := by_cells.seconds_per_query()) < scan_seconds:
-            scan, scan_seconds = by_cells, seconds
+    columns = problem.points.shape[1]
+    if embedding is not None and embedding.power == 2 and columns <= ALWAYS_TREE_COLUMNS:
+        return _built_tree(problem, embedding)
+
+    probe = _best_filter(problem)
+    if embedding is None or probe.nearness > HOPELESS_NEARNESS:
+        return probe.scan
+
+    scan, scan_seconds = _scan_or_cells(probe.scan)
     scan_seconds += SETTLING_SECONDS * problem.k_points
-    if scan_seconds * queries < max(SHORT_SCAN_SECONDS, 15 * building_seconds):
+    building_seconds = problem.points.size * BUILDING_SECONDS
+    worth_a_tree = max(SHORT_SCAN_SECONDS, TREE_PAYOFF * building_seconds)
+    if scan_seconds * len(problem.queries) < worth_a_tree:
         return scan
-    tree = Tree(problem, embedding)
-    tree.build()
+
+    tree = _built_tree(problem, embedding)
     # A glance rules out a hopeless tree, and warms up for the trial that counts.
-    for size, leeway in ((1, 3), (TRIAL_QUERIES, 1.2)):
-        if (tree_seconds := _trial(tree, size, scan_seconds * leeway)) is None:
-            return scan
-    tree.most_queries = int(
-        np.clip(LONGEST_PART_SECONDS / (tree_seconds or 1e-9), 16, tree.most_queries)
-    )
+    glance = _trial(tree, 1, scan_seconds * GLANCE_LEEWAY, clock, grace=FIRST_CALL_SECONDS)
+    if glance is None:
+        return scan
+    tree_seconds = _trial(tree, TRIAL_QUERIES, scan_seconds * TRIAL_LEEWAY, clock)
+    if tree_seconds is None:
+        return scan
+    if tree_seconds > 0:
+        # Short parts keep the progress bar moving, and let Ctrl-C through.
+        fitting = LONGEST_PART_SECONDS / tree_seconds
+        tree.most_queries = int(np.clip(fitting, TRIAL_QUERIES, tree.most_queries))
     return tree
 
 
-def _trial(tree: Tree, size: int, allowed: float) -> float | None:
-    """Seconds per query on runs of `size` from all over the data, or None if more than allowed."""
-    total = len(tree.problem.queries)
-    queries = np.unique((evenly(total, TRIAL_QUERIES)[:, None] + np.arange(size)) % total)
-    tried, started, width = len(queries), time.perf_counter(), tree.first_width
-    deadline = started + allowed * tried + FIRST_CALL_SECONDS * (size == 1)
-    while len(queries):
-        unsettled = []
-        for part in tree.parts(queries, width):
-            unsettled.append(tree.answer(part)[1])
-            if time.perf_counter() > deadline:
-                return None
-        queries, width = np.concatenate(unsettled), tree.wider(width)
-    return (time.perf_counter() - started) / tried
+def _built_tree(problem: Problem, embedding: Embedding) -> Tree:
+    tree = Tree(problem, embedding)
+    tree.build()
+    return tree
 
 
-def best_scan(problem: Problem) -> tuple[Scan, float]:
-    """The scan that looks quickest, given the candidates that a coarse filter lets through.
+def _scan_or_cells(scan: Scan) -> tuple[Scan, float]:
+    """The quicker of this scan and one by cells, with its forecast in seconds for a query."""
+    problem = scan.problem
+    seconds = scan.seconds_per_query()
+    worth_cells = max(SHORT_SCAN_SECONDS, CELLS_PAYOFF * len(problem.points) * SPLITTING_SECONDS)
+    if isinstance(scan.filter, Products) and seconds * len(problem.queries) > worth_cells:
+        by_cells = CellScan(problem, scan.filter)
+        cell_seconds = by_cells.seconds_per_query()
+        if cell_seconds < seconds:
+            return by_cells, cell_seconds
+    return scan, seconds
 
-    Also returns how near neighbours are, as a share of the typical distance.
+
+def _trial(
+    tree: Tree, run_length: int, allowed: float, clock: Clock, *, grace: float = 0
+) -> float | None:
+    """Seconds for a query, on runs of queries from all over the data.
+
+    Gives up with None on taking longer than `allowed` for each query, plus `grace` in all.
     """
-    count, columns = problem.points.shape
-    tried = []
+    total = len(tree.problem.queries)
+    runs = evenly(total, TRIAL_QUERIES)[:, None] + np.arange(run_length)
+    waiting = np.unique(runs % total)
+    tried = len(waiting)
+    width = tree.first_width
+    started = clock()
+    deadline = started + allowed * tried + grace
+    while len(waiting):
+        unsettled = []
+        for part in tree.parts(waiting, width):
+            _, rest = tree.answer(part)
+            unsettled.append(rest)
+            if clock() > deadline:
+                return None
+        waiting = np.concatenate(unsettled)
+        width = tree.wider(width)
+    return (clock() - started) / tried
+
+
+def _best_filter(problem: Problem) -> Probe:
+    """Try ever more precise filters, until one lets few enough points through."""
+    probes = []
     for keys in problem.measure.filters(problem.queries, problem.points):
-        scan = Scan(problem, keys)
-        candidates, nearness = _probe(scan)
-        sweeping = count * keys.nanoseconds
-        checking = (candidates - 2 * problem.k_points) * (50 + 2 * columns)
-        tried.append((sweeping + checking, scan, nearness))
-        if checking < sweeping:
+        probe = _probe(Scan(problem, keys))
+        probes.append(probe)
+        if probe.checking_nanoseconds < probe.sweeping_nanoseconds:
             break
-    return min(tried, key=lambda trial: trial[0])[1:]
+    return min(probes, key=lambda probe: probe.nanoseconds)
 
 
-def _probe(scan: Scan) -> tuple[float, float]:
-    """For a typical query: how many points get through the filter, and how near they are."""
-    k, right = scan.problem.k_points, scan.filter.right
-    sample, candidates, nearness = evenly(len(scan.problem.queries), TRIAL_QUERIES), 0, []
-    for part in slices(len(sample), 4 * PIECE // len(right)):
-        queries, left = sample[part], scan.filter.left[sample[part]]
-        keys = np.hstack([scan.filter.tile(left, right[cut]) for cut in slices(len(right), 8192)])
-        kth = np.partition(keys, k - 1, axis=1)[:, k - 1]
-        candidates += int(np.count_nonzero(keys <= scan.loosen(kth, queries)[:, None]))
-        others = np.sort(keys[:, evenly(len(right), 99)], axis=1)
-        with np.errstate(all="ignore"):
-            near, typical = (
-                scan.filter.farthest(key.astype(float), queries)
-                for key in (kth, others[:, others.shape[1] // 2])
-            )
-            nearness += np.nan_to_num(near / typical).tolist()
-    return candidates / len(sample), sum(nearness) / len(sample)
+def _probe(scan: Scan) -> Probe:
+    """Apply the scan's filter to a few queries and all the points."""
+    count, columns = scan.problem.points.shape
+    k = scan.problem.k_points
+    sample = evenly(len(scan.problem.queries), TRIAL_QUERIES)
+    candidates = 0
+    nearness = []
+    for part in slices(len(sample), 4 * PIECE // count):
+        queries = sample[part]
+        left = scan.filter.left[queries]
+        right = scan.filter.right
+        keys = np.hstack([scan.filter.tile(left, right[cut]) for cut in slices(count, PROBE_TILE)])
+        kth_keys = np.partition(keys, k - 1, axis=1)[:, k - 1]
+        candidates += int(np.count_nonzero(keys <= scan.loosen(kth_keys, queries)[:, None]))
+        nearness += _nearness(scan, queries, keys, kth_keys).tolist()
+    extra_candidates = candidates / len(sample) - 2 * k
+    nanoseconds_per_check = 50 + 2 * columns
+    return Probe(
+        scan,
+        sweeping_nanoseconds=count * scan.filter.nanoseconds,
+        checking_nanoseconds=extra_candidates * nanoseconds_per_check,
+        nearness=sum(nearness) / len(sample),
+    )
+
+
+def _nearness(scan: Scan, queries: Array, keys: Array, kth_keys: Array) -> Array:
+    """For each query, the distance of its kth neighbour as a share of its median distance."""
+    sampled = np.sort(keys[:, evenly(keys.shape[1], POINTS_FOR_MEDIAN)], axis=1)
+    median_keys = sampled[:, sampled.shape[1] // 2]
+    with np.errstate(all="ignore"):
+        near = scan.filter.farthest(kth_keys.astype(float), queries)
+        typical = scan.filter.farthest(median_keys.astype(float), queries)
+        return np.nan_to_num(near / typical)

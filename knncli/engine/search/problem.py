@@ -22,9 +22,12 @@ class Block(NamedTuple):
     distances: Array
 
     def lines(self, chosen: Array | slice) -> "Block":
+        """The lines picked by a slice, a mask or their numbers."""
         if isinstance(chosen, slice):
             return Block(self.queries[chosen], self.neighbors[chosen], self.distances[chosen])
-        chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        if chosen.dtype == bool:
+            chosen = np.flatnonzero(chosen)
+        # Taking from the transpose gives a column-major result.
         return Block(*(field.T.take(chosen, axis=-1).T for field in self))
 
     def within(self, limits: Array) -> "Block":
@@ -36,11 +39,13 @@ class Block(NamedTuple):
     def kth_distance(self, running_copies: Array, k: float) -> Array:
         """The distance at which the running count of rows along each line reaches k."""
         last = self.distances.shape[1] - 1
-        position = (running_copies[:, : min(int(k), last)] < k).sum(axis=1, dtype=np.int32)
+        short_of_k = running_copies[:, : min(int(k), last)] < k
+        position = short_of_k.sum(axis=1, dtype=np.int32)
         return self.distances[np.arange(len(position)), position]
 
 
 def sorted_block(queries: Array, neighbors: Array, distances: Array) -> Block:
+    """A block with each line nearest first, and its longer side running along memory."""
     if (distances[:, 1:] < distances[:, :-1]).any():
         order = np.ascontiguousarray(distances).argsort(axis=1)
         neighbors = np.take_along_axis(neighbors, order, axis=1)
@@ -49,7 +54,7 @@ def sorted_block(queries: Array, neighbors: Array, distances: Array) -> Block:
     return Block(queries, layout(neighbors), layout(distances))
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Problem:
     """Find, for each query, the points within its kth distance or else within `radius`.
 

@@ -11,55 +11,133 @@ import numpy as np
 
 from knncli.engine.arrays import PIECE, Array, slices
 from knncli.engine.filters import Filter
+from knncli.engine.search.half_sweep import HalfSweep
+from knncli.engine.search.pairs import Pairs, rounded_up
 from knncli.engine.search.problem import Block, Problem, sorted_block
 from knncli.engine.workers import Advance, JobMap, Workers
 
+# The usual number of queries in a strip, and of points in a tile.
 STRIP = 256
 TILE = PIECE // STRIP
+# Lines are sorted as 16-bit numbers, so no strip may have more than 65,536.
+TALLEST_STRIP = 8192
 NANOSECONDS_PER_CANDIDATE = 25
 # Candidates that one strip may gather before it is split.
 STRIP_BUDGET = 8 * PIECE
-# Candidates that a self-join may hold, in all or for each point, to sweep only half the tiles.
-HALF_BUDGET, HALF_BUDGET_PER_POINT = 20_000_000, 100
 
 
-class Pairs(NamedTuple):
-    """Candidates: a query's line within its strip, a point, and their key."""
+class Strip(NamedTuple):
+    """Queries that are swept together, and the bound of each."""
 
-    lines: Array
-    points: Array
-    keys: Array
-
-    def where(self, chosen: Array | slice) -> "Pairs":
-        return Pairs(*(field[chosen] for field in self))
-
-    @staticmethod
-    def join(parts: list["Pairs"]) -> "Pairs":
-        return Pairs(*map(np.concatenate, zip(*parts, strict=True)))
+    queries: Array
+    bounds: Array
 
 
 class Scan:
     # Whether a self-join may visit each pair just once.
-    halves = True
+    can_halve = True
 
     def __init__(self, problem: Problem, keys: Filter) -> None:
         self.problem = problem
         self.filter = keys
         count = len(problem.points)
-        # A wider first pass costs pairs and saves candidates; this balances the two.
-        balance = (problem.k_points * count * NANOSECONDS_PER_CANDIDATE / keys.nanoseconds) ** 0.5
-        self.window = min(count, int(max(balance, count / 20, 4 * problem.k_points)))
+        k = problem.k_points
+        # The window is the number of points that the first pass looks at. A wider one costs
+        # pairs and saves candidates; this balances the two.
+        balance = (k * count * NANOSECONDS_PER_CANDIDATE / keys.nanoseconds) ** 0.5
+        self.window = min(count, int(max(balance, count / 20, 4 * k)))
         # Few points make small tiles, unless the strips are taller.
-        height = min(max(4 * PIECE // count, STRIP), 8192, 2 * PIECE // problem.k_points)
-        self.height = self.first_pass_height = max(height, 1)
+        wanted_height = max(4 * PIECE // count, STRIP)
+        self.height = max(min(wanted_height, TALLEST_STRIP, 2 * PIECE // k), 1)
+        self.first_pass_height = self.height
 
     def seconds_per_query(self) -> float:
         """A rough forecast for the first pass and the sweep."""
-        pairs = self.window + len(self.problem.points) * (0.5 if self.problem.self_join else 1)
+        swept_share = 0.5 if self.problem.self_join else 1
+        pairs = self.window + len(self.problem.points) * swept_share
         return pairs * self.filter.nanoseconds * 1e-9
 
+    def blocks(self, workers: Workers, advance: Advance) -> Iterator[Block]:
+        """Every query's neighbourhood."""
+        first_pass_share = self.window / (self.window + len(self.problem.points))
+
+        def advance_first_pass(share: float) -> None:
+            advance(share * first_pass_share)
+
+        def advance_sweep(share: float) -> None:
+            advance(share * (1 - first_pass_share))
+
+        with workers.sharing(self) as run:
+            bounds = self._first_pass(run, advance_first_pass)
+            found = None
+            if self.can_halve and self.problem.self_join and not workers.cluster:
+                found = self._half_sweep(bounds, workers, advance_sweep)
+            if found is None:
+                found = self._whole_sweep(bounds, run, advance_sweep)
+            yield from found
+
+    def _first_pass(self, run: JobMap, advance: Advance) -> Array:
+        count = len(self.problem.queries)
+        queries = np.arange(count)
+        strips = (queries[part] for part in slices(count, self.first_pass_height))
+        found = []
+        for bounds in run(Scan.bounds, strips):
+            found.append(bounds)
+            advance(len(bounds) / count)
+        return np.concatenate(found)
+
+    def _half_sweep(
+        self, bounds: Array, workers: Workers, advance: Advance
+    ) -> Iterator[Block] | None:
+        half_sweep = HalfSweep(self.filter, bounds, self.sweep, self.settle)
+        return half_sweep.blocks(STRIP, workers, advance)
+
+    def _whole_sweep(self, bounds: Array, run: JobMap, advance: Advance) -> Iterator[Block]:
+        """Sweep strip by strip. Those with too many candidates are tried again as shorter ones."""
+        waiting = np.arange(len(bounds))
+        height = self.height
+        while len(waiting):
+            strips = [waiting[part] for part in slices(len(waiting), height)]
+            answers = run(Scan.answer, (Strip(queries, bounds[queries]) for queries in strips))
+            crowded = []
+            for queries, blocks in zip(strips, answers, strict=True):
+                if blocks is None:
+                    crowded.append(queries)
+                else:
+                    advance(len(queries) / len(bounds))
+                    yield from blocks
+            if not crowded:
+                return
+            waiting = np.concatenate(crowded)
+            height //= 4
+
+    def bounds(self, queries: Array) -> Array:
+        """The first pass, for queries that lie near each other."""
+        if self.problem.radius is not None:
+            return self.loosen(np.zeros(0), queries)
+        k = self.problem.k_points
+        home = self.problem.homes[queries[len(queries) // 2]]
+        start = np.clip(home - self.window // 2, 0, len(self.filter.right) - self.window)
+        left = self.filter.left[queries]
+        right = self.filter.right[start : start + self.window]
+        tile_width = max(TILE * self.filter.breadth, 4 * k)
+        tiles = (self.filter.tile(left, right[part]) for part in slices(self.window, tile_width))
+        # Each column keeps the best of its own points, so any k columns name k distinct points.
+        best = next(tiles)
+        for tile in tiles:
+            overlap = best[:, : tile.shape[1]]
+            np.minimum(overlap, tile, out=overlap)
+        # Folding is much cheaper than partitioning, and loses little while columns far exceed k.
+        while best.shape[1] >= 32 * k:
+            half = best.shape[1] // 2
+            best = np.minimum(best[:, :half], best[:, half : 2 * half])
+        return self.loosen(np.partition(best, k - 1, axis=1)[:, k - 1], queries)
+
     def loosen(self, kth_keys: Array, queries: Array) -> Array:
-        """Given that k points have keys this small, a key that no neighbour exceeds."""
+        """Given that k points have keys this small, a key that no neighbour exceeds.
+
+        A search by radius needs no keys, and ignores them.
+        """
         with np.errstate(over="ignore"):
             if self.problem.radius is None:
                 distances = self.filter.farthest(kth_keys.astype(float), queries)
@@ -67,178 +145,73 @@ class Scan:
                 distances = np.full(len(queries), self.problem.radius)
             return self.filter.largest_key(self.problem.measure.reach(distances), queries)
 
-    def bounds(self, queries: Array) -> Array:
-        """The first pass, for queries that lie near each other."""
-        if self.problem.radius is not None:
-            return self.loosen(np.zeros(0), queries)
-        k = self.problem.k_points
-        middle = self.problem.homes[queries[len(queries) // 2]]
-        start = np.clip(middle - self.window // 2, 0, len(self.filter.right) - self.window)
-        left, right = self.filter.left[queries], self.filter.right[start : start + self.window]
-        # Each column keeps the best of its own points, so any k columns name k distinct points.
-        tiles = (
-            self.filter.tile(left, right[part])
-            for part in slices(self.window, max(TILE * self.filter.breadth, 4 * k))
-        )
-        best = next(tiles)
-        for tile in tiles:
-            np.minimum(best[:, : tile.shape[1]], tile, out=best[:, : tile.shape[1]])
-        while best.shape[1] >= 32 * k:
-            half = best.shape[1] // 2
-            best = np.minimum(best[:, :half], best[:, half : 2 * half])
-        return self.loosen(np.partition(best, k - 1, axis=1)[:, k - 1], queries)
+    def answer(self, strip: Strip) -> list[Block] | None:
+        """The strip's neighbourhoods, or None if its candidates are too many to hold."""
+        pairs = self.candidates(strip.queries, strip.bounds)
+        if pairs is None:
+            return None
+        return self.settle(strip.queries, pairs)
+
+    def candidates(self, queries: Array, bounds: Array) -> Pairs | None:
+        return self.sweep(self.filter.left[queries], self.filter.right, bounds)
 
     def sweep(self, left: Array, right: Array, bounds: Array) -> Pairs | None:
         """The pairs within their lines' bounds, or None if they are too many to hold."""
-        found, count, limits = [], 0, None
-        for part in slices(len(right), max(TILE * self.filter.breadth, PIECE // len(left))):
+        parts = list(slices(len(right), max(TILE * self.filter.breadth, PIECE // len(left))))
+        positions = []  # within each tile, read line by line
+        keys = []
+        count = 0
+        limits = None
+        for part in parts:
             tile = self.filter.tile(left, right[part])
-            limits = rounded_up(bounds, tile.dtype)[:, None] if limits is None else limits
-            flat = np.flatnonzero(tile <= limits)
-            count += len(flat)
+            if limits is None:  # only a tile tells the type of the keys
+                limits = rounded_up(bounds, tile.dtype)[:, None]
+            passed = np.flatnonzero(tile <= limits)
+            count += len(passed)
             if count > STRIP_BUDGET and len(left) > 1:
                 return None
-            found.append((flat, tile.take(flat), part.start, tile.shape[1]))
-        flats, keys, starts, widths = zip(*found, strict=True)
-        sizes = [len(flat) for flat in flats]
-        lines, points = np.divmod(
-            np.concatenate(flats, dtype=np.int32), np.repeat(np.array(widths, np.int32), sizes)
-        )
-        return Pairs(
-            lines, points + np.repeat(np.array(starts, np.int32), sizes), np.concatenate(keys)
-        )
+            positions.append(passed)
+            keys.append(tile.take(passed))
+        sizes = [len(passed) for passed in positions]
+        starts = np.array([part.start for part in parts], np.int32)
+        widths = np.array([part.stop - part.start for part in parts], np.int32)
+        flat = np.concatenate(positions, dtype=np.int32)
+        lines, columns = np.divmod(flat, np.repeat(widths, sizes))
+        return Pairs(lines, columns + np.repeat(starts, sizes), np.concatenate(keys))
 
     def settle(self, queries: Array, pairs: Pairs) -> list[Block]:
         """Exact neighbourhoods from candidates that include them."""
-        problem = self.problem
-        if problem.radius is None:
-            bounds = self.loosen(_kth_smallest(pairs, len(queries), problem.k_points), queries)
+        if self.problem.radius is None:
+            bounds = self.loosen(pairs.kth_keys(len(queries), self.problem.k_points), queries)
             pairs = pairs.where(pairs.keys <= bounds[pairs.lines])
         pairs = pairs.where(np.argsort(pairs.lines.astype(np.uint16), kind="stable"))
+        return self._as_blocks(queries, pairs, self._exact_distances(queries, pairs))
+
+    def _exact_distances(self, queries: Array, pairs: Pairs) -> Array:
+        problem = self.problem
         distances = np.empty(len(pairs.lines))
         for part in slices(len(distances), PIECE // 4 // problem.points.shape[1]):
             distances[part] = problem.measure.distance(
                 problem.points.take(pairs.points[part], axis=0),
                 problem.queries.take(queries[pairs.lines[part]], axis=0),
             )
+        return distances
+
+    def _as_blocks(self, queries: Array, pairs: Pairs, distances: Array) -> list[Block]:
+        """Lay out pairs, which are sorted by line, as blocks."""
+        problem = self.problem
         counts = np.bincount(pairs.lines, minlength=len(queries))
         starts = np.cumsum(counts) - counts
-        neighbors, distances = np.append(pairs.points, 0), np.append(distances, np.inf)
+        # One more entry, at position -1, fills up the short lines.
+        neighbors = np.append(pairs.points, 0)
+        distances = np.append(distances, np.inf)
         # Lines of like length share a block, so that one long line does not pad all the others.
-        size_class = np.frexp(counts // (2 * problem.k_points + 8))[1]
+        _, size_classes = np.frexp(counts // (2 * problem.k_points + 8))
         blocks = []
-        for lines in (np.flatnonzero(size_class == size) for size in set(size_class.tolist())):
-            column = np.arange(max(counts[lines].max(), 1))
-            cell = np.where(column < counts[lines, None], starts[lines, None] + column, -1)
-            block = sorted_block(queries[lines], neighbors[cell], distances[cell])
+        for size_class in set(size_classes.tolist()):
+            lines = np.flatnonzero(size_classes == size_class)
+            columns = np.arange(max(counts[lines].max(), 1))
+            entries = np.where(columns < counts[lines, None], starts[lines, None] + columns, -1)
+            block = sorted_block(queries[lines], neighbors[entries], distances[entries])
             blocks.append(problem.finish(block, problem.limits(block)))
         return blocks
-
-    def candidates(self, queries: Array, bounds: Array) -> Pairs | None:
-        return self.sweep(self.filter.left[queries], self.filter.right, bounds)
-
-    def answer(self, part: tuple[Array, Array]) -> list[Block] | None:
-        pairs = self.candidates(*part)
-        return pairs and self.settle(part[0], pairs)
-
-    def blocks(self, workers: Workers, advance: Advance) -> Iterator[Block]:
-        count = len(self.problem.queries)
-        queries = np.arange(count)
-        with workers.sharing(self) as run:
-            first_pass = self.window / (self.window + len(self.problem.points))
-            found = []
-            for strip in run(
-                Scan.bounds, (queries[part] for part in slices(count, self.first_pass_height))
-            ):
-                found.append(strip)
-                advance(first_pass * len(strip) / count)
-            bounds = np.concatenate(found)
-
-            def onward(share: float) -> None:
-                advance(share * (1 - first_pass))
-
-            halved = None
-            if self.halves and self.problem.self_join and not workers.cluster:
-                halved = self._half_sweep(bounds, workers, onward)
-            yield from halved or self._whole_sweep(bounds, run, onward)
-
-    def _whole_sweep(self, bounds: Array, run: JobMap, advance: Advance) -> Iterator[Block]:
-        waiting, height = np.arange(len(bounds)), self.height
-        while len(waiting):
-            strips = [waiting[part] for part in slices(len(waiting), height)]
-            answers = run(Scan.answer, ((strip, bounds[strip]) for strip in strips))
-            crowded = [waiting[:0]]
-            for strip, blocks in zip(strips, answers, strict=True):
-                if blocks is None:
-                    crowded.append(strip)
-                else:
-                    advance(len(strip) / len(bounds))
-                    yield from blocks
-            waiting, height = np.concatenate(crowded), height // 4
-
-    def _half_sweep(
-        self, bounds: Array, workers: Workers, advance: Advance
-    ) -> Iterator[Block] | None:
-        """Visit each pair of a self-join once, or give up if the candidates will not fit.
-
-        With the points in falling order of bound, a pair that passes the later point's bound
-        also passes the earlier one's.
-        """
-        count = len(bounds)
-        order = np.argsort(-bounds).astype(np.int32)
-        bounds, right = bounds[order], self.filter.right[order]
-
-        def sweep(strip: slice) -> tuple[Pairs, Pairs] | None:
-            own = self.sweep(self.filter.left[order[strip]], right[strip.start :], bounds[strip])
-            if own is None:
-                return None
-            own = Pairs(own.lines + strip.start, own.points + strip.start, own.keys)
-            mirrored = Pairs(own.points, own.lines, own.keys)
-            mirrored = mirrored.where((own.points >= strip.stop) & (own.keys <= bounds[own.points]))
-            return own, mirrored.where(np.argsort(mirrored.lines))
-
-        budget = max(HALF_BUDGET, HALF_BUDGET_PER_POINT * count)
-        strips = list(slices(count, STRIP))
-        swept: list[tuple[Pairs, Pairs]] = []
-        held = done = 0.0
-        for strip, pairs in zip(strips, workers.map(sweep, strips), strict=True):
-            share = ((count - strip.start) ** 2 - (count - strip.stop) ** 2) / count**2
-            held += sum(len(side.keys) for side in pairs or ())
-            # Early strips have the loosest bounds, so they get some leeway in the forecast.
-            if pairs is None or held > budget * min(1, 0.25 + 2 * (done + share)):
-                advance(-done)
-                return None
-            swept.append(pairs)
-            done += share
-            advance(share)
-
-        groups = list(slices(len(strips), np.clip(2 * PIECE * len(strips) // int(held + 1), 1, 64)))
-        edges = np.array([strips[group.start].start for group in groups] + [count], dtype=np.int32)
-        cuts = [mirrored.lines.searchsorted(edges) for _, mirrored in swept]
-
-        def settle(number: int) -> list[Block]:
-            group, start, stop = groups[number], edges[number], edges[number + 1]
-            parts = [own for own, _ in swept[group]]
-            for (_, mirrored), cut in zip(swept[: group.stop], cuts, strict=False):
-                parts.append(mirrored.where(slice(cut[number], cut[number + 1])))
-            lines, points, keys = Pairs.join(parts)
-            return self.settle(order[start:stop], Pairs(lines - start, order[points], keys))
-
-        return (block for blocks in workers.map(settle, range(len(groups))) for block in blocks)
-
-
-def rounded_up(values: Array, dtype: np.dtype) -> Array:
-    """The values in a key's type, such that no key that passed before now fails."""
-    if dtype.kind != "f":
-        return np.minimum(values, np.iinfo(dtype).max).astype(dtype)
-    with np.errstate(over="ignore"):
-        return np.nextafter(values.astype(dtype), np.inf)
-
-
-def _kth_smallest(pairs: Pairs, lines: int, k: int) -> Array:
-    """At least the kth smallest key of each line, from one sort of (line, key) as integers."""
-    with np.errstate(over="ignore"):
-        bits = np.abs(np.maximum(pairs.keys, 0).astype(np.float32)).view(np.uint32)
-    packed = np.sort(pairs.lines.astype(np.int64) << 32 | bits)
-    kth = packed[packed.searchsorted(np.arange(lines, dtype=np.int64) << 32) + k - 1]
-    return np.nextafter(kth.astype(np.uint32).view(np.float32), np.inf)

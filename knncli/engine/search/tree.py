@@ -14,11 +14,18 @@ from knncli.engine.workers import Advance, Workers
 
 # pykdtree loads and searches fastest, but knows L2 only and slows down on long lists.
 PYKDTREE_WIDTH = 110
+# pykdtree keeps a dimension's number in one signed byte.
+PYKDTREE_COLUMNS = 127
 FIRST_RADIUS_WIDTH = 16
+# Each further look asks for this many times more points.
 GROWTH = 4
+# A part is worth a thread if it asks for this many points in all.
+SMALLEST_PART = 64_000
 
 
 class Part(NamedTuple):
+    """Some queries, and how many points to ask the tree for on behalf of each."""
+
     queries: Array
     width: int
 
@@ -51,8 +58,8 @@ class Tree:
         return ScipyTree(self.places, leafsize=24, balanced_tree=False, compact_nodes=False)
 
     def _uses_pykdtree(self, width: int) -> bool:
-        # pykdtree keeps a dimension's number in one signed byte.
-        return self.embedding.power == 2 and width <= PYKDTREE_WIDTH and self.places.shape[1] < 128
+        columns = self.places.shape[1]
+        return self.embedding.power == 2 and width <= PYKDTREE_WIDTH and columns <= PYKDTREE_COLUMNS
 
     def build(self) -> None:
         """Build now, so that threads need not race to."""
@@ -73,7 +80,7 @@ class Tree:
 
     def parts(self, queries: Array, width: int) -> list[Part]:
         # A small job is still cut in a few, so that threads can share it.
-        most = min(self.most_queries, max(len(queries) // 4, 64_000 // width))
+        most = min(self.most_queries, max(len(queries) // 4, SMALLEST_PART // width))
         size = min(4 * PIECE // (width * self.places.shape[1]), most)
         return [Part(queries[part], width) for part in slices(len(queries), size)]
 
@@ -90,16 +97,20 @@ class Tree:
         limits = problem.limits(block)
         settled = (limits < floor) | (floor == np.inf)
         if not settled.all():
-            block, limits = block.lines(settled), limits[settled]
+            block = block.lines(settled)
+            limits = limits[settled]
         return problem.finish(block, limits), part.queries[~settled]
 
     def wider(self, width: int) -> int:
+        """The next width to try. Near the number of points, taking them all is quicker."""
         count = len(self.places)
         return count if width * GROWTH**2 > count else width * GROWTH
 
     def blocks(self, workers: Workers, advance: Advance) -> Iterator[Block]:
+        """Every query's neighbourhood."""
         total = len(self.problem.queries)
-        waiting, width = np.arange(total), self.first_width
+        waiting = np.arange(total)
+        width = self.first_width
         with workers.sharing(self) as run:
             while len(waiting):
                 unsettled = []
@@ -108,4 +119,5 @@ class Tree:
                     advance(len(block.queries) / total)
                     if len(block.queries):
                         yield block
-                waiting, width = np.concatenate(unsettled), self.wider(width)
+                waiting = np.concatenate(unsettled)
+                width = self.wider(width)

@@ -1,0 +1,99 @@
+"""The choice among tree, scan and cells, with a clock that the test controls."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from knncli.engine.distinct import distinct
+from knncli.engine.failures import EngineError
+from knncli.engine.measures import measure_named
+from knncli.engine.search.cell_scan import CellScan
+from knncli.engine.search.method import choose, search
+from knncli.engine.search.problem import Problem
+from knncli.engine.search.scan import Scan
+from knncli.engine.search.tree import Tree
+from knncli.engine.workers import Workers
+
+import reference
+
+K = 3
+
+
+def no_trial():
+    raise AssertionError("this choice should need no trial")
+
+
+def clock_reading(*first, then_step):
+    """A clock that gives the first readings, and then rises by a step at each reading."""
+    return itertools.chain(first, itertools.count(then_step, then_step)).__next__
+
+
+def self_join(name, rows):
+    measure = measure_named(name)
+    points = measure.prepare(rows)
+    return Problem(measure, points, np.ones(len(rows)), points, np.arange(len(rows)), K)
+
+
+def normal_rows(count, columns):
+    return np.random.default_rng(0).normal(size=(count, columns))
+
+
+def assert_finds_the_reference(method, name, rows):
+    """Every query is answered once, and three of them are checked in plain Python."""
+    checked = [0, len(rows) // 2, len(rows) - 1]
+    answered = []
+    found = {}
+    for block in method.blocks(Workers(), lambda share: None):
+        answered += block.queries.tolist()
+        limits = method.problem.limits(block)
+        for line in np.flatnonzero(np.isin(block.queries, checked)):
+            inside = block.distances[line] <= limits[line]
+            found[block.queries[line]] = set(block.neighbors[line, inside].tolist())
+    assert sorted(answered) == list(range(len(rows)))
+    plain = rows.tolist()
+    for query in checked:
+        expected = reference.neighbors(plain, plain[query], name, K, None)
+        assert found[query] == {row for _, row in expected}
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "columns", "expected"),
+    [
+        pytest.param("L2", 500, 4, Tree, id="few columns"),
+        pytest.param("L2", 500, 5, Scan, id="a short job"),
+        pytest.param("L1", 500, 2, Scan, id="a short job that would have to load scipy"),
+        pytest.param("L(3)", 3000, 40, Scan, id="a long job in too many dimensions"),
+        pytest.param("hamming", 500, 2, Scan, id="no embedding"),
+    ],
+)
+def test_choices_that_the_data_decide(name, count, columns, expected):
+    rows = normal_rows(count, columns)
+    method = choose(self_join(name, rows), no_trial)
+    assert type(method) is expected
+    assert_finds_the_reference(method, name, rows)
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "readings", "step", "expected"),
+    [
+        pytest.param("L2", 50_000, [], 0, Tree, id="a quick tree beats cells"),
+        pytest.param("L2", 50_000, [], 60, CellScan, id="a slow tree loses to cells"),
+        pytest.param("L2", 50_000, [0, 0, 0], 60, CellScan, id="slow only after the glance"),
+        pytest.param("L1", 30_000, [], 0, Tree, id="a quick tree beats a scan"),
+        pytest.param("L1", 30_000, [], 60, Scan, id="a slow tree loses, and L1 has no cells"),
+    ],
+)
+def test_choices_that_a_trial_decides(name, count, readings, step, expected):
+    rows = normal_rows(count, 6)
+    # In this order near rows lie together, as the first pass expects.
+    rows = distinct(rows, Workers()).points
+    method = choose(self_join(name, rows), clock_reading(*readings, then_step=step))
+    assert type(method) is expected
+    assert_finds_the_reference(method, name, rows)
+
+
+@pytest.mark.parametrize("value", [1e307, np.inf, np.nan])
+def test_values_too_large_for_distances(value):
+    with pytest.raises(EngineError, match="rescale"):
+        search(self_join("L2", np.array([[0, 1], [value, 1]])), Workers())
