@@ -1,8 +1,10 @@
 """The k curve, the confusion table and the ROC curve."""
 
+import math
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -13,12 +15,17 @@ from knncli.report.classification import ClassTable
 from knncli.report.pictures import style
 from knncli.report.tuning_table import CRITERIA, SET_NAMES, Selection
 
-MOST_ANNOTATED, MOST_NAMED = 12, 40
+MOST_MARKED = 60  # values of k that each get a marker
+MOST_ANNOTATED = 12  # groups whose cells show their figures
+MOST_NAMED = 40  # groups named along an axis
+MOST_LEVEL_CHARACTERS = 36  # in all the names under the table; more are slanted
+DARK_PERCENT = 55  # above this, a cell is too dark for black text
 CURVE_POINTS = 4000
 
 
 def k_curve(selection: Selection, outcome: str) -> Figure:
-    criterion, ks = CRITERIA[selection.criterion], selection.ks
+    criterion = CRITERIA[selection.criterion]
+    ks = selection.ks
     figure = style.new_figure(f"Choice of k for {outcome}, by {selection.method}")
     axes = figure.subplots()
     curves = {name: np.array(scores) for name, scores in selection.scores.items() if name != "se"}
@@ -29,13 +36,14 @@ def k_curve(selection: Selection, outcome: str) -> Figure:
             ks,
             scores,
             color=color,
-            marker=marker if len(ks) <= 60 else "",
+            marker=marker if len(ks) <= MOST_MARKED else "",
             markersize=3.5,
             linewidth=1.2,
             label=SET_NAMES[name],
         )
     deciding = curves[selection.deciding]
-    if errors := selection.scores.get("se"):
+    errors = selection.scores.get("se")
+    if errors:
         axes.fill_between(
             ks,
             deciding - errors,
@@ -61,42 +69,44 @@ def k_curve(selection: Selection, outcome: str) -> Figure:
 
 def confusion(table: ClassTable) -> Figure:
     values = table.values()
-    (counts, rows, columns), percents = values["counts"], values["percents"].values
+    counts, rows, columns = values["counts"]
+    percents = values["percents"].values
     side = float(np.clip(0.7 * len(columns) + 2.5, 4.6, 10))
-    figure = style.new_figure(table.title, side + 1.4, side)
+    figure = style.new_figure(table.title, width=side + 1.4, height=side)
     axes = figure.subplots()
     image = axes.imshow(percents, cmap="Blues", vmin=0, vmax=100, aspect="auto")
     figure.colorbar(image, label="Percent of true group")
-    step = -(-len(columns) // MOST_NAMED)
-    slant: dict[str, Any] = (
-        {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
-        if sum(map(len, columns)) > 36
-        else {}
-    )
+    _name_groups(axes, rows, columns)
+    axes.set(xlabel=f"Classified {table.variable}", ylabel=f"True {table.variable}")
+    if len(columns) <= MOST_ANNOTATED:
+        _annotate(axes, counts, percents)
+    return figure
+
+
+def _name_groups(axes: Axes, rows: list[str], columns: list[str]) -> None:
+    step = math.ceil(len(columns) / MOST_NAMED)
+    slant: dict[str, Any] = {}
+    if sum(map(len, columns)) > MOST_LEVEL_CHARACTERS:
+        slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(range(0, len(columns), step), map(style.short, columns[::step]), **slant)
     axes.set_yticks(range(0, len(rows), step), map(style.short, rows[::step]))
-    axes.set(xlabel=f"Classified {table.variable}", ylabel=f"True {table.variable}")
-    for (row, column), count in np.ndenumerate(counts) if len(columns) <= MOST_ANNOTATED else ():
+
+
+def _annotate(axes: Axes, counts: Array, percents: Array) -> None:
+    for (row, column), count in np.ndenumerate(counts):
         percent = percents[row, column]
-        cell = f"{count:,.0f}" + f"\n{percent:.1f}%" * (not np.isnan(percent))
-        axes.text(
-            column,
-            row,
-            cell,
-            ha="center",
-            va="center",
-            fontsize=9,
-            color="white" if percent > 55 else "black",
-        )
-    return figure
+        cell = f"{count:,.0f}"
+        if not np.isnan(percent):
+            cell += f"\n{percent:.1f}%"
+        color = "white" if percent > DARK_PERCENT else "black"
+        axes.text(column, row, cell, ha="center", va="center", fontsize=9, color=color)
 
 
 def roc_curve(false: Array, true: Array, kind: str, outcome: str, labels: list[str]) -> Figure:
     if np.isnan(false[0] + true[0]):
         raise KnnError("an ROC curve needs rows of both groups", ReturnCode.NO_OBSERVATIONS)
-    figure = style.new_figure(
-        f"{kind} ROC curve for {outcome} = {style.short(labels[1])}".strip(), 5.2, 5.2
-    )
+    title = f"{kind} ROC curve for {outcome} = {style.short(labels[1])}".strip()
+    figure = style.new_figure(title, width=5.2, height=5.2)
     axes = figure.subplots()
     shown = np.unique([0, *evenly(len(false), CURVE_POINTS), len(false) - 1])
     axes.plot(

@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,10 +19,13 @@ from knncli.report.pictures import style
 MOST_POINTS = 3000
 MOST_IN_LEGEND = 20
 MOST_HELD_NAMED = 6
+CAPTION_CHARACTERS_PER_INCH = 15
+# The area of each role's marker, against that of an ordinary point.
+ROLE_SCALES = {ABSORBED: 0.5, OUTLIER: 1.3, PROTOTYPE: 1.6}
 ROLE_STYLES: dict[int, dict[str, Any]] = {
-    ABSORBED: {"marker": "o", "scale": 0.5, "linewidths": 0, "alpha": 0.6},
-    OUTLIER: {"marker": "x", "scale": 1.3, "linewidths": 1},
-    PROTOTYPE: {"marker": "s", "scale": 1.6, "linewidths": 0.6, "edgecolors": "black"},
+    ABSORBED: {"marker": "o", "linewidths": 0, "alpha": 0.6},
+    OUTLIER: {"marker": "x", "linewidths": 1},
+    PROTOTYPE: {"marker": "s", "linewidths": 0.6, "edgecolors": "black"},
 }
 
 
@@ -40,63 +44,71 @@ class Survey(NamedTuple):
     held: list[str]
 
 
-def _shown_rows(survey: Survey) -> Array:
-    """A fixed random sample, in which a small group or role still gets its share of the ink."""
-    order = np.random.default_rng(0).permutation(len(survey.points))
-    if len(order) <= MOST_POINTS or not survey.labels:
-        return order[:MOST_POINTS]
-    kinds = (
-        survey.outcomes if survey.roles is None else survey.outcomes * len(ROLES) + survey.roles
-    )[order]
-    sizes = np.bincount(kinds)
-    quotas = np.maximum(
-        sizes * MOST_POINTS // len(order), MOST_POINTS // (10 * np.count_nonzero(sizes)) + 1
-    )
-    return order[
-        np.sort(
-            np.concatenate(
-                [np.flatnonzero(kinds == kind)[: quotas[kind]] for kind in np.flatnonzero(sizes)]
-            )
-        )
-    ]
-
-
 def draw(survey: Survey) -> Figure:
     count = len(survey.panels)
-    columns = count if count <= 3 else 2 if count == 4 else 3
+    columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
-    title = (
-        f"{'Predicted' if survey.labels else 'Fitted'} {survey.outcome}"
-        + f", {next(iter(survey.panels))}" * (count == 1)
-    )
-    figure = style.new_figure(
-        title, *((7, 5) if count == 1 else (3.1 * columns + 1.6, 2.9 * rows + 0.9))
-    )
-    grid = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
     shown = _shown_rows(survey)
-    size = float(np.clip(4000 / len(shown), 9, 24)) / (1 if count == 1 else 1.8)
-    for place, (axes, (name, values)) in enumerate(zip(grid, survey.panels.items(), strict=False)):
-        (_draw_groups if survey.labels else _draw_values)(axes, survey, values, shown, size)
-        axes.set(title=name * (count > 1), ylabel=survey.names[1] * (place % columns == 0))
+    size = float(np.clip(4000 / len(shown), 9, 24))  # the more points, the smaller
+    title = f"Predicted {survey.outcome}" if survey.labels else f"Fitted {survey.outcome}"
+    if count == 1:
+        (panel_name,) = survey.panels
+        figure = style.new_figure(f"{title}, {panel_name}", width=7, height=5)
+    else:
+        figure = style.new_figure(title, width=3.1 * columns + 1.6, height=2.9 * rows + 0.9)
+        size /= 1.8
+
+    grid = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
+    draw_panel = _draw_groups if survey.labels else _draw_values
+    for place, (name, values) in enumerate(survey.panels.items()):
+        axes = grid[place]
+        draw_panel(axes, survey, values, shown, size)
+        if count > 1:
+            axes.set_title(name)
+        if place % columns == 0:
+            axes.set_ylabel(survey.names[1])
         if place >= count - columns:
             axes.set_xlabel(survey.names[0])
             axes.tick_params(labelbottom=True)
     for axes in grid[count:]:
         axes.remove()
+
     if survey.labels:
-        figure.legend(*_legend(survey), title=survey.outcome, loc="outside right center")
+        handles, labels = zip(*_legend(survey), strict=True)
+        figure.legend(handles, labels, title=survey.outcome, loc="outside right center")
     else:
         figure.colorbar(grid[0].images[0], ax=list(grid[:count]), label=survey.outcome)
-    notes = [f"Showing {len(shown):,} of {len(survey.points):,} observations."] * (
-        len(shown) < len(survey.points)
-    )
-    if survey.held:
-        named = ", ".join(survey.held[:MOST_HELD_NAMED]) + ", ..." * (
-            len(survey.held) > MOST_HELD_NAMED
-        )
-        notes.append(f"Other predictors are held at their medians or commonest levels: {named}.")
-    figure.supxlabel(textwrap.fill(" ".join(notes), int(figure.get_figwidth() * 15)), fontsize=8)
+    line_length = int(figure.get_figwidth() * CAPTION_CHARACTERS_PER_INCH)
+    figure.supxlabel(textwrap.fill(_caption(survey, len(shown)), line_length), fontsize=8)
     return figure
+
+
+def _shown_rows(survey: Survey) -> Array:
+    """Take a fixed random sample, in which a small group or role still gets a share of the ink."""
+    order = np.random.default_rng(0).permutation(len(survey.points))
+    if len(order) <= MOST_POINTS or not survey.labels:
+        return order[:MOST_POINTS]
+    kinds = survey.outcomes[order]
+    if survey.roles is not None:
+        kinds = kinds * len(ROLES) + survey.roles[order]
+    sizes = np.bincount(kinds)
+    present = np.flatnonzero(sizes)
+    least_quota = MOST_POINTS // (10 * len(present)) + 1  # a tenth of an equal share
+    quotas = np.maximum(sizes * MOST_POINTS // len(order), least_quota)
+    chosen = [np.flatnonzero(kinds == kind)[: quotas[kind]] for kind in present]
+    return order[np.sort(np.concatenate(chosen))]
+
+
+def _caption(survey: Survey, shown: int) -> str:
+    notes = []
+    if shown < len(survey.points):
+        notes.append(f"Showing {shown:,} of {len(survey.points):,} observations.")
+    if survey.held:
+        named = ", ".join(survey.held[:MOST_HELD_NAMED])
+        if len(survey.held) > MOST_HELD_NAMED:
+            named += ", ..."
+        notes.append(f"Other predictors are held at their medians or commonest levels: {named}.")
+    return " ".join(notes)
 
 
 def _pale(colors: Array) -> Array:
@@ -113,29 +125,24 @@ def _paint(axes: Axes, survey: Survey, image: Array, **settings: Any) -> None:
 
 def _draw_groups(axes: Axes, survey: Survey, classes: Array, shown: Array, size: float) -> None:
     colors = style.group_colors(len(survey.labels))
-    _paint(axes, survey, np.vstack([_pale(colors), np.ones(3)])[classes])
-    groups = survey.outcomes[shown]
+    white = np.ones(3)  # comes last, where the class of -1 finds it
+    _paint(axes, survey, np.vstack([_pale(colors), white])[classes])
     if survey.roles is not None:
         for role, look in ROLE_STYLES.items():
-            rows, look = shown[survey.roles[shown] == role], dict(look)
-            axes.scatter(
-                survey.points[rows, 0],
-                survey.points[rows, 1],
-                s=size * look.pop("scale"),
-                c=colors[survey.outcomes[rows]],
-                **look,
-            )
+            rows = shown[survey.roles[shown] == role]
+            x, y = survey.points[rows].T
+            axes.scatter(x, y, s=size * ROLE_SCALES[role], c=colors[survey.outcomes[rows]], **look)
         return
+    groups = survey.outcomes[shown]
     # The smaller groups go on top, where the larger cannot hide them.
     for group in np.argsort(-np.bincount(groups, minlength=len(colors)), kind="stable"):
-        marker = style.MARKERS[group % len(style.MARKERS)]
         x, y = survey.points[shown[groups == group]].T
         axes.scatter(
             x,
             y,
             s=size,
             color=colors[group],
-            marker=marker,
+            marker=style.marker(group),
             edgecolors="white",
             linewidths=0.2,
         )
@@ -156,30 +163,31 @@ def _draw_values(axes: Axes, survey: Survey, fitted: Array, shown: Array, size: 
     )
 
 
-def _legend(survey: Survey) -> tuple[list[Any], list[str]]:
-    colors, entries = style.group_colors(len(survey.labels)), list[tuple[Any, str]]()
+def _legend(survey: Survey) -> Iterator[tuple[Any, str]]:
+    """Yield each entry's symbol and label."""
+    colors = style.group_colors(len(survey.labels))
     for group, label in enumerate(survey.labels[:MOST_IN_LEGEND]):
-        marker = style.MARKERS[group % len(style.MARKERS)] if survey.roles is None else "o"
+        marker = style.marker(group) if survey.roles is None else "o"
+        region = Patch(color=tuple(_pale(colors[group])))
         dot = Line2D([], [], color=colors[group], marker=marker, linestyle="")
-        entries.append(((Patch(color=tuple(_pale(colors[group]))), dot), style.short(label)))
+        yield (region, dot), style.short(label)
     if len(survey.labels) > MOST_IN_LEGEND:
-        entries.append((Patch(color="none"), f"and {len(survey.labels) - MOST_IN_LEGEND} more"))
+        yield Patch(color="none"), f"and {len(survey.labels) - MOST_IN_LEGEND} more"
     if any((classes < 0).any() for classes in survey.panels.values()):
-        entries.append((Patch(facecolor="white", edgecolor="gray"), "unclassified"))
-    for role, look in reversed(ROLE_STYLES.items()) if survey.roles is not None else ():
-        edge = look.get("edgecolors", "gray")
-        entries.append(
-            (
-                Line2D(
-                    [],
-                    [],
-                    color="gray",
-                    marker=look["marker"],
-                    markersize=5 * look["scale"] ** 0.5,
-                    markeredgecolor=edge,
-                    linestyle="",
-                ),
-                ROLES[role],
-            )
-        )
-    return [handle for handle, _ in entries], [label for _, label in entries]
+        yield Patch(facecolor="white", edgecolor="gray"), "unclassified"
+    if survey.roles is not None:
+        for role in reversed(ROLE_STYLES):
+            yield _role_symbol(role), ROLES[role]
+
+
+def _role_symbol(role: int) -> Line2D:
+    look = ROLE_STYLES[role]
+    return Line2D(
+        [],
+        [],
+        color="gray",
+        marker=look["marker"],
+        markersize=5 * ROLE_SCALES[role] ** 0.5,
+        markeredgecolor=look.get("edgecolors", "gray"),
+        linestyle="",
+    )

@@ -1,9 +1,11 @@
 """What all pictures share."""
 
 import logging
+import os
+import threading
 import warnings
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -30,11 +32,37 @@ SETTINGS: dict[Any, Any] = {
     "legend.frameon": False,
     "savefig.dpi": 200,
 }
+# A file with no date in it is the same each time that it is written.
+UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+LONGEST_LABEL = 30
+LABEL_TAIL = 8  # what is kept of the end of a longer one
+
+# matplotlib keeps its settings, and Python its warning filters, for the whole process. So only one
+# thread may draw at a time.
+_drawing = threading.RLock()
 
 
-def applied() -> AbstractContextManager[None]:
-    logging.getLogger("matplotlib").setLevel(logging.ERROR)
-    return mpl.rc_context(SETTINGS)
+def _renew_lock() -> None:
+    """Give a forked child a new lock, as the thread that held the old one is not there."""
+    global _drawing
+    _drawing = threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):  # Windows has no fork
+    os.register_at_fork(after_in_child=_renew_lock)
+
+
+@contextmanager
+def applied() -> Iterator[None]:
+    """Use our settings, with matplotlib's log quiet, and then put both back as they were."""
+    logger = logging.getLogger("matplotlib")
+    with _drawing, mpl.rc_context(SETTINGS):
+        level = logger.level
+        logger.setLevel(logging.ERROR)
+        try:
+            yield
+        finally:
+            logger.setLevel(level)
 
 
 def group_colors(count: int) -> Array:
@@ -49,17 +77,25 @@ def new_figure(title: str, width: float = 6.4, height: float = 4.6) -> Figure:
     return figure
 
 
-def short(label: str, size: int = 30) -> str:
-    return label if len(label) <= size else f"{label[: size - 9]}…{label[-8:]}"
+def short(label: str) -> str:
+    """Cut the middle out of a long label."""
+    if len(label) <= LONGEST_LABEL:
+        return label
+    return f"{label[: LONGEST_LABEL - LABEL_TAIL - 1]}…{label[-LABEL_TAIL:]}"
+
+
+def marker(group: int) -> str:
+    return MARKERS[group % len(MARKERS)]
 
 
 def save(figure: Figure, path: Path, hint: Callable[[str], None]) -> None:
-    """Without dates, so that the same command writes the same file."""
-    undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}.get(path.suffix.lower())
-    with warnings.catch_warnings(record=True) as caught:
+    """Write the figure, with a hint if the font lacks some of its characters."""
+    suffix = path.suffix.lower()
+    # matplotlib tells of a missing character only by a warning.
+    with _drawing, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        figure.savefig(path, metadata=undated)
-    if path.suffix.lower() != ".svg" and any("Glyph" in str(warning.message) for warning in caught):
+        figure.savefig(path, metadata=UNDATED.get(suffix))
+    if suffix != ".svg" and any("Glyph" in str(warning.message) for warning in caught):
         hint(
             "the picture's font lacks some characters of the labels; "
             "save it as .svg, which leaves fonts to the viewer"

@@ -1,0 +1,62 @@
+"""The text renderer, given blocks and no command."""
+
+import pytest
+
+from knncli.report.blocks import Caption, Heading, Paragraph, Picture, Table
+from knncli.report.layouts import Frame, Layout
+from knncli.report.plain_text import FRAMES, render
+
+
+def drawn(*blocks):
+    return "".join(render(blocks))
+
+
+def test_every_frame_can_be_drawn():
+    assert set(FRAMES) == set(Frame)
+
+
+def test_a_heading_follows_a_blank_line_and_a_paragraph_does_not():
+    assert drawn(Heading("Title"), Paragraph("one", "two", indent=2)) == "\nTitle\n  one\n  two\n"
+
+
+def test_a_continued_paragraph_leaves_its_last_line_open():
+    assert drawn(Paragraph("a", "b", continued=True), Paragraph("c")) == "a\nbc\n"
+
+
+def test_text_never_draws_a_picture():
+    assert drawn(Picture(lambda: pytest.fail("the picture was drawn"))) == ""
+
+
+def test_a_plain_table_keeps_its_cells_as_they_are_written():
+    table = Table.from_rows(["Name", "Score"], [["007", "1.50"], ["a\nb", "2"]], notes=["* best"])
+    assert drawn(table).splitlines() == [
+        "",
+        "    Name      Score",
+        "    ------  -------",
+        "    007        1.50",
+        "    a b           2",
+        "    * best",
+    ]
+
+
+def test_the_discrim_frame_draws_caption_sections_gaps_totals_and_wide_characters():
+    table = Table.from_rows(
+        ["True a_long_variable_name", "日本", "b", "Total"],
+        [["日本", "1", "2", "3"], ["b", "0", "4", "4"], ["Priors", "0.5", "0.5"]],
+        layout=Layout(Frame.DISCRIM, least_width=6),
+        captions=[Caption("Classified", first=1, span=2)],
+        total_column=True,
+        sections=[2],
+        gaps=[1],
+    )
+    assert [line.rstrip() for line in drawn(table).splitlines()] == [
+        "",
+        "    True         | Classified",
+        "    a_long_var~e |   日本       b |  Total",
+        "    -------------+----------------+-------",
+        "            日本 |      1       2 |      3",
+        "                 |                |",
+        "               b |      0       4 |      4",
+        "    -------------+----------------+-------",
+        "          Priors |    0.5     0.5 |",
+    ]
