@@ -12,6 +12,7 @@ from knncli.data.io.frames import from_frame, to_frame
 from knncli.data.matrix import Matrix
 from knncli.engine.workers import Workers
 from knncli.report.result import Result
+from knncli.stata.commands.table import COMMANDS
 from knncli.stata.runtime.console import Console
 from knncli.stata.runtime.interpreter import Exit, run_script
 from knncli.stata.runtime.workspace import Workspace
@@ -81,7 +82,9 @@ class Session:
         skip_unsupported: bool = False,
     ) -> None:
         self._console = _Recorder()
-        self._workspace = Workspace(self._console, Workers(threads), skip_unsupported)
+        self._workspace = Workspace(
+            self._console, Workers(threads), skip_unsupported, commands=COMMANDS
+        )
         self._close = weakref.finalize(self, self._workspace.close)
         self._index, self._first_id = pd.Index([]), -1
         if frame is not None:

@@ -13,6 +13,7 @@ from knncli.data.io import files
 from knncli.data.io.load import load
 from knncli.engine.workers import Workers, no_progress
 from knncli.errors import KnnError
+from knncli.stata.commands.table import COMMANDS
 from knncli.stata.language.macro_values import quoted
 from knncli.stata.language.words import free_words
 from knncli.stata.runtime.console import Console
@@ -40,7 +41,9 @@ class Launch:
             progress=terminal_progress if sys.stderr.isatty() else no_progress,
             limit_libraries=False,
         )
-        with closing(Workspace(console, workers, self.skip_unsupported)) as workspace:
+        with closing(
+            Workspace(console, workers, self.skip_unsupported, commands=COMMANDS)
+        ) as workspace:
             try:
                 with as_user_errors(), suppress(Exit):
                     self._prepare(workspace)

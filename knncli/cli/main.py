@@ -31,11 +31,9 @@ def _complete_command(context: click.Context, _: click.Parameter, start: str) ->
 
     if context.params.get("words"):
         return [CompletionItem(start, type="file")]
-    from knncli.stata.commands import all_commands
+    from knncli.stata.commands.table import COMMANDS
 
-    return sorted(
-        {name for command in all_commands() if (name := command.name.split()[0]).startswith(start)}
-    )
+    return [name for name in COMMANDS.first_words() if name.startswith(start)]
 
 
 @click.command(

@@ -13,7 +13,7 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from knncli import __version__
 from knncli.errors import KnnError, ReturnCode, Span
-from knncli.stata.commands import all_commands, find_command
+from knncli.stata.commands.table import COMMANDS
 from knncli.stata.language.blocks import read_statements
 from knncli.stata.language.lines import UnfinishedError
 from knncli.stata.language.syntax import declared_options
@@ -34,7 +34,7 @@ class CommandCompleter(Completer):
         text = _PREFIXES.sub("", document.text_before_cursor.rpartition(";")[2], count=1)
         start = re.split(r"\W", text)[-1]
         before = text[: len(text) - len(start)]
-        found = find_command(Span.of(before))
+        found = COMMANDS.find(Span.of(before))
         if found and "filename" in found[0].syntax.arguments and "," not in before:
             typed = Document(re.split(r'[\s"]', text)[-1])
             paths = PathCompleter(get_paths=lambda: [str(self.workspace.folder)], expanduser=True)
@@ -45,7 +45,7 @@ class CommandCompleter(Completer):
                 yield Completion(word, -len(start))
 
     def _words(self, before: str) -> list[str]:
-        names = [command.syntax.name.split() for command in all_commands()]
+        names = [command.syntax.name.split() for command in COMMANDS.all()]
         if before.strip() in ("", "help"):
             return sorted(parts[0].lower() for parts in names)
         if members := [
@@ -54,7 +54,7 @@ class CommandCompleter(Completer):
             if parts[1:] and abbreviates(before.strip(), parts[0])
         ]:
             return members
-        found = find_command(Span.of(before))
+        found = COMMANDS.find(Span.of(before))
         if found and "," in re.sub(r'"[^"]*"|\([^()]*\)?', "", before):
             options = declared_options(found[0].syntax.options)
             inside = re.search(r"(\w+)\([^()]*$", before)

@@ -9,16 +9,17 @@ import pytest
 from knncli import Session, limits
 from knncli.cli import main as cli
 from knncli.engine.measures import MEASURES
-from knncli.stata import manual
-from knncli.stata.commands import all_commands
+from knncli.stata.commands.table import COMMANDS
 from knncli.stata.language import draws
 from knncli.stata.language.functions import FUNCTIONS, NAMED
 from knncli.stata.language.syntax import declared_options
+from knncli.stata.manual.generated import generated_files
+from knncli.stata.manual.pages import documented, pages, sections
 
 import examples
 from helpers import ROOT, failure
 
-PAGES = manual.pages()
+PAGES = pages()
 
 
 def prose(text):
@@ -26,7 +27,7 @@ def prose(text):
 
 
 def test_generated_text_is_fresh():
-    for path, content in manual.generated_files():
+    for path, content in generated_files():
         assert path.read_text(encoding="utf-8") == content, "run: python -m knncli.stata.manual"
 
 
@@ -36,9 +37,9 @@ def test_every_page_is_linked():
     assert [name for name in PAGES if f"(man/{name}.md)" not in readme] == []
 
 
-@pytest.mark.parametrize("command", all_commands(), ids=lambda command: command.name)
+@pytest.mark.parametrize("command", COMMANDS.all(), ids=lambda command: command.name)
 def test_every_command_and_option_is_documented(command):
-    [section] = [text for text in manual.sections() if command.name in manual.documented(text)]
+    [section] = [text for text in sections() if command.name in documented(text)]
     options = declared_options(command.syntax.options)
     assert [
         o.name for o in options if not re.search(rf"`[^`\n]*\b{o.name}\b", prose(section))

@@ -10,12 +10,12 @@ from knncli.data.matrix import Matrix
 from knncli.engine.failures import EngineError
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.report.result import Result
-from knncli.stata.commands import Command, find_command
 from knncli.stata.language import macros, syntax
 from knncli.stata.language.blocks import Statement, read_statements
 from knncli.stata.language.lines import UnfinishedError
 from knncli.stata.language.macro_values import macro_value
 from knncli.stata.language.syntax import Call
+from knncli.stata.runtime.command_table import Command
 from knncli.stata.runtime.unsupported import refuse_or_skip
 from knncli.stata.runtime.workspace import Workspace
 
@@ -92,7 +92,7 @@ def parse_command(
     workspace: Workspace, text: Span, statement: Statement | None
 ) -> tuple[Command, Call] | None:
     """None for a command that was skipped."""
-    found = find_command(text)
+    found = workspace.commands.find(text)
     if found is None:
         refuse_or_skip(workspace, text)
         return None

@@ -3,7 +3,6 @@
 import re
 
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
-from knncli.stata.commands import all_commands
 from knncli.stata.language import words
 from knncli.stata.runtime.workspace import Workspace
 
@@ -53,10 +52,7 @@ def _among(word: str, names: list[str]) -> bool:
 def refuse_or_skip(workspace: Workspace, text: Span) -> None:
     word, rest = words.first_word(text)
     name, second = word.text, words.first_word(rest)[0]
-    families = [command.syntax.name.split() for command in all_commands()]
-    members = [
-        parts[1].lower() for parts in families if parts[1:] and words.abbreviates(name, parts[0])
-    ]
+    members = workspace.commands.members(name)
     harmless = _among(name, LOOKING + ESTIMATORS) or any(
         words.abbreviates(name, first) and words.abbreviates(second.text, other)
         for first, other in LOOKING_PAIRS
@@ -70,7 +66,7 @@ def refuse_or_skip(workspace: Workspace, text: Span) -> None:
         )
     if not harmless and not _among(name, NEVER_SKIPPED):
         advice = suggestion(
-            name, {parts[0].lower() for parts in families}, "; knncli help lists the commands"
+            name, workspace.commands.first_words(), "; knncli help lists the commands"
         )
         raise KnnError(f"command {name} is unrecognized{advice}", ReturnCode.UNKNOWN_COMMAND, word)
     if not harmless or _MAKES_DATA.search(re.sub(r'"[^"]*"', "", rest.text)):

@@ -20,6 +20,7 @@ from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.language import words
 from knncli.stata.language.expressions import Function, Node, Token
+from knncli.stata.runtime.command_table import CommandTable
 from knncli.stata.runtime.console import Console
 
 if TYPE_CHECKING:
@@ -41,7 +42,15 @@ class Frame:
 
 
 class Workspace:
-    def __init__(self, console: Console, workers: Workers, skip_unsupported: bool = False) -> None:
+    def __init__(
+        self,
+        console: Console,
+        workers: Workers,
+        skip_unsupported: bool = False,
+        *,
+        commands: CommandTable,
+    ) -> None:
+        self.commands = commands
         self.console = console
         self.workers = workers
         self.skip_unsupported = skip_unsupported

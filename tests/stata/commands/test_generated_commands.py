@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knncli import KnnError, Session
-from knncli.stata.commands import all_commands
+from knncli.stata.commands.table import COMMANDS
 from knncli.stata.language.syntax import declared_options
 
 from helpers import gaussian
@@ -26,7 +26,7 @@ UNFUZZED = (
     "mkdir",
     "estimates save",
 )
-COMMANDS = [command for command in all_commands() if not command.name.startswith(UNFUZZED)]
+COMMANDS = [command for command in COMMANDS.all() if not command.name.startswith(UNFUZZED)]
 PIECES = st.sampled_from(
     [
         "x0",

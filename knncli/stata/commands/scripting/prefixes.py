@@ -6,11 +6,12 @@ import numpy as np
 
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.report.result import Note, Result, Several
-from knncli.stata.commands import Command, command
+from knncli.stata.commands import command
 from knncli.stata.commands.scripting.control import Continue
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.language.varlist import varlist
+from knncli.stata.runtime.command_table import Command
 from knncli.stata.runtime.interpreter import as_user_errors, parse_command, perform, run_command
 from knncli.stata.runtime.workspace import Workspace
 
