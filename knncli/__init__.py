@@ -1,20 +1,27 @@
 """Stata's k-nearest-neighbour discriminant analysis, without Stata."""
 
+from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from knncli.errors import KnnError
+from knncli.version import __version__
 
 if TYPE_CHECKING:
+    from knncli.estimators import KNNClassifier as KNNClassifier
+    from knncli.estimators import KNNRegressor as KNNRegressor
     from knncli.session import Results, Session
 
-__version__ = "1.0.0"
-__all__ = ["KnnError", "Results", "Session"]
+# The estimators are left out, so that `import *` works without scikit-learn.
+__all__ = ["KnnError", "Results", "Session", "__version__"]
 
 
 def __getattr__(name: str) -> Any:
-    """The Python interface loads on first use, so that the command line starts without pandas."""
-    if name not in __all__:
-        raise AttributeError(f"module 'knncli' has no attribute {name!r}")
-    from knncli import session
-
-    return getattr(session, name)
+    """The Python interfaces load on first use, so that the command line starts without pandas."""
+    if name in ("Results", "Session"):
+        return getattr(import_module("knncli.session"), name)
+    if name in ("KNNClassifier", "KNNRegressor"):
+        if not find_spec("sklearn"):
+            raise ImportError(f"{name} needs scikit-learn; run: pip install scikit-learn")
+        return getattr(import_module("knncli.estimators"), name)
+    raise AttributeError(f"module 'knncli' has no attribute {name!r}")

@@ -1,20 +1,25 @@
 """The Python interface: the command line's own interpreter, with DataFrames in and out."""
 
 import io
+import threading
 import weakref
 from contextlib import suppress
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from knncli.data.cells import CellOptions
 from knncli.data.io.frames import from_frame, to_frame
 from knncli.data.matrix import Matrix
-from knncli.engine.workers import Workers
+from knncli.engine import identity
+from knncli.engine.arrays import Array
+from knncli.engine.guest import GuestWorkers
+from knncli.model.neighbors import voting_neighbors
 from knncli.report.result import Result
 from knncli.stata.commands.table import COMMANDS
 from knncli.stata.runtime.console import Console
-from knncli.stata.runtime.interpreter import Exit, run_script
+from knncli.stata.runtime.interpreter import Exit, as_user_errors, run_script
 from knncli.stata.runtime.workspace import Workspace
 
 
@@ -35,8 +40,12 @@ class Results(dict[str, Any]):
 
 
 class _Recorder(Console):
+    """A console that prints nothing, and keeps all."""
+
     def __init__(self) -> None:
-        self.printed, self.noted, self.last = io.StringIO(), io.StringIO(), Result()
+        self.printed = io.StringIO()
+        self.noted = io.StringIO()
+        self.last = Result()
         super().__init__(self.printed, self.noted)
 
     def report(self, command: str, result: Result) -> None:
@@ -45,10 +54,8 @@ class _Recorder(Console):
 
     def take(self) -> Results:
         results = Results(_for_python(self.last.values()))
-        results.text, results.notes = (
-            self.printed.getvalue(),
-            tuple(self.noted.getvalue().splitlines()),
-        )
+        results.text = self.printed.getvalue()
+        results.notes = tuple(self.noted.getvalue().splitlines())
         return results
 
     def reset(self) -> None:
@@ -61,17 +68,16 @@ class _Recorder(Console):
 def _for_python(value: Any) -> Any:
     if isinstance(value, Matrix):
         return pd.DataFrame(value.values, index=value.rows, columns=value.columns, copy=True)
-    return (
-        {name: _for_python(item) for name, item in value.items()}
-        if isinstance(value, dict)
-        else value
-    )
+    if isinstance(value, dict):
+        return {name: _for_python(item) for name, item in value.items()}
+    return value
 
 
 class Session:
     """Data, fits and macros that last from one `run` to the next.
 
     `frame` is copied. Its column names keep their case, and lose characters that no name may hold.
+    Calls on one session take turns; separate sessions run side by side.
     """
 
     def __init__(
@@ -82,38 +88,85 @@ class Session:
         skip_unsupported: bool = False,
     ) -> None:
         self._console = _Recorder()
+        self._workers = GuestWorkers(threads)
         self._workspace = Workspace(
-            self._console, Workers(threads), skip_unsupported, commands=COMMANDS
+            self._console, self._workers, skip_unsupported=skip_unsupported, commands=COMMANDS
         )
         self._close = weakref.finalize(self, self._workspace.close)
-        self._index, self._first_id = pd.Index([]), -1
+        self._turn = threading.RLock()
+        # The index of each frame that is in use, by the origin of its rows' identities.
+        self._indexes: dict[int, pd.Index] = {}
         if frame is not None:
             self.data = frame
 
     def run(self, commands: str) -> Results:
         """Run commands, on separate lines or separated by `;`. A failure raises `KnnError`."""
-        self._console.reset()
-        with suppress(Exit):
-            run_script(self._workspace, commands, semicolons=True)
-        return self._console.take()
+        with self._turn, self._workers.visit():
+            self._console.reset()
+            with suppress(Exit):
+                run_script(self._workspace, commands, semicolons=True)
+            return self._console.take()
+
+    def _labels(self, ids: Array) -> pd.Index | None:
+        """The index entries of these rows, if they all came from one frame."""
+        index = self._indexes.get(identity.origin(ids))
+        if index is None or identity.origin(ids.max(keepdims=True)) != identity.origin(ids):
+            return None
+        return index[identity.place_in_file(ids)]
+
+    def _index(self) -> pd.Index:
+        data = self._workspace.data
+        labels = self._labels(data.ids)
+        return pd.RangeIndex(len(data)) if labels is None else labels
 
     @property
     def data(self) -> pd.DataFrame:
-        """A copy of the data, labelled values as categories. Rows that came from a frame keep its
-        index.
-        """
-        data = self._workspace.data
-        frame, places = to_frame(data), data.ids - self._first_id
-        if len(data) and places.min() >= 0 and places.max() < len(self._index):
-            frame.index = self._index[places]
-        return frame
+        """A copy of the data, with labelled values as categories. A frame's rows keep its index."""
+        with self._turn:
+            return to_frame(self._workspace.data).set_axis(self._index())
 
     @data.setter
     def data(self, frame: pd.DataFrame) -> None:
         if not isinstance(frame, pd.DataFrame):
             raise TypeError(f"expected a pandas DataFrame, not {type(frame).__name__}")
-        self._workspace.data = data = from_frame(frame, CellOptions(case="preserve"))
-        self._index, self._first_id = frame.index, int(data.ids[0]) if len(data) else -1
+        data = from_frame(frame, CellOptions(case="preserve"))
+        with self._turn:
+            workspace = self._workspace
+            workspace.data = data
+            models = [workspace.model, *workspace.estimates.values()]
+            trained_on = {identity.origin(model.fit.sample.ids) for model in models if model}
+            self._indexes = {
+                origin: index for origin, index in self._indexes.items() if origin in trained_on
+            }
+            if len(data):
+                self._indexes[identity.origin(data.ids)] = frame.index
+
+    def neighbors(self) -> pd.DataFrame:
+        """A row for each row of the data and each of its neighbours under the current model.
+
+        The index is that of `data`, and `neighbor` is an entry of the training frame's index or,
+        if the model was trained on a file, a position in that file, from 0.
+        """
+        with self._turn, self._workers.visit(), as_user_errors():
+            model = self._workspace.current_model()
+            data = self._workspace.data
+            sample = model.fit.sample
+            found = voting_neighbors(model, data, slice(None))
+            training_index = self._labels(sample.ids)
+            if training_index is None:
+                rows = model.sample_rows(data)
+                in_file = pd.Index(identity.place_in_file(sample.ids))
+                training_index = in_file if rows is None else self._index()[rows]
+            outcomes = sample.y[found.neighbors]
+            if model.fit.groups:
+                outcomes = np.array(model.fit.groups.as_exported(), dtype=object)[outcomes]
+            columns = {
+                "neighbor": training_index[found.neighbors].to_flat_index(),
+                "distance": found.distances,
+                "outcome": outcomes,
+                "weight": found.weights,
+            }
+            return pd.DataFrame(columns, index=self._index()[found.rows]).infer_objects()
 
     def close(self) -> None:
         """Close any log and delete temporary files. This also happens by itself, eventually."""

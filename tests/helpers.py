@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 from knncli import KnnError, Session
+from knncli.data.cells import CellOptions
+from knncli.data.io.frames import from_frame
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "sample_data"
@@ -20,6 +22,10 @@ def loaded(path, options=""):
     session = Session()
     session.run(f'import delimited "{path}", {options}')
     return session
+
+
+def dataset(frame):
+    return from_frame(frame, CellOptions(case="preserve"))
 
 
 def with_data(**columns):

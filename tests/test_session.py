@@ -44,3 +44,18 @@ def test_errors_are_exceptions_and_nothing_is_printed(capsys):
         with pytest.raises(knncli.KnnError, match="not found"):
             session.run("summarize x")
     assert capsys.readouterr() == ("", "")
+
+
+def test_neighbors_go_by_the_frames_own_index():
+    training = pd.DataFrame({"x": [0, 1, 10, 11], "g": list("aabb")}, index=list("pqrs"))
+    session = knncli.Session(training)
+    session.run("gsort -x; discrim knn x, group(g) k(2)")
+    session.data = pd.DataFrame({"x": [9, None, 0.25]}, index=[70, 80, 90])
+    found = session.neighbors()
+    assert found.index.tolist() == [70, 70, 90, 90]
+    assert found.to_dict("list") == {
+        "neighbor": ["r", "s", "p", "q"],
+        "distance": [1, 2, 0.25, 0.75],
+        "outcome": ["b", "b", "a", "a"],
+        "weight": [1, 1, 1, 1],
+    }

@@ -7,11 +7,12 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from knncli.cli.pinned import PinnedWorkers
 from knncli.cli.progress import terminal_progress
 from knncli.data.cells import CellOptions
 from knncli.data.io import files
 from knncli.data.io.load import load
-from knncli.engine.workers import Workers, no_progress
+from knncli.engine.workers import no_progress
 from knncli.errors import KnnError
 from knncli.stata.commands.table import COMMANDS
 from knncli.stata.language.macro_values import quoted
@@ -19,6 +20,9 @@ from knncli.stata.language.words import free_words
 from knncli.stata.runtime.console import Console
 from knncli.stata.runtime.interpreter import Exit, as_user_errors, run_script
 from knncli.stata.runtime.workspace import Workspace
+
+# A word that is empty, or holds a blank, a bracket or a comma that would start options.
+_NEEDS_QUOTES = re.compile(r"^$|^[^\",].*[\s(){}\[\]]|,\S")
 
 
 @dataclass(eq=False, repr=False)
@@ -36,13 +40,10 @@ class Launch:
 
     def run(self) -> int:
         console = Console(sys.stdout, sys.stderr, self.as_json, silent=self.quiet)
-        workers = Workers(
-            self.threads,
-            progress=terminal_progress if sys.stderr.isatty() else no_progress,
-            limit_libraries=False,
-        )
+        progress = terminal_progress if sys.stderr.isatty() else no_progress
+        workers = PinnedWorkers(self.threads, progress)
         with closing(
-            Workspace(console, workers, self.skip_unsupported, commands=COMMANDS)
+            Workspace(console, workers, skip_unsupported=self.skip_unsupported, commands=COMMANDS)
         ) as workspace:
             try:
                 with as_user_errors(), suppress(Exit):
@@ -64,25 +65,28 @@ class Launch:
             word.encode(errors="surrogateescape").decode(errors="replace") for word in self.words
         ]
         if words[0] in ("do", "run"):
-            words = [
-                quoted(word) if not word or re.search(r"^[^\",].*[\s(){}\[\]]|,\S", word) else word
-                for word in words
-            ]
+            words = [quoted(word) if _NEEDS_QUOTES.search(word) else word for word in words]
         return " ".join(words)
+
+    def _batch_log(self) -> Path:
+        """It is named after the do-file, if one is run."""
+        words = free_words(self._script())
+        stem = ""
+        if len(words) > 1 and words[0] in ("do", "run"):
+            stem = files.as_path(words[1].rstrip(",;"), Path()).stem
+        return Path(f"{stem or 'knncli'}.log")
 
     def _prepare(self, workspace: Workspace) -> None:
         if self.batch:
-            first, name, *_ = [*free_words(self._script()), "", ""]
-            stem = files.as_path(name.rstrip(",;"), Path()).stem if first in ("do", "run") else ""
-            path = Path(f"{stem or 'knncli'}.log")
-            log = workspace.cleanup.enter_context(path.open("w", encoding="utf-8"))
-            workspace.console.out = workspace.console.err = log
+            log = workspace.cleanup.enter_context(self._batch_log().open("w", encoding="utf-8"))
+            workspace.console.out = log
+            workspace.console.err = log
         if self.scheduler:
             self._connect(workspace, self.scheduler)
         if self.model:
-            from knncli.model.model_file import load_fit
+            from knncli.model.model_file import load_model
 
-            workspace.model = load_fit(workspace.find(self.model, ".knn"), workspace.workers)
+            workspace.model = load_model(workspace.find(self.model, ".knn"), workspace.workers)
         if self.data:
             source = workspace.read_stdin() if self.data == "-" else workspace.find(self.data)
             absent = frozenset(

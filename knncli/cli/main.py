@@ -1,14 +1,12 @@
 """The command line: arguments in, exit status out. It loads numpy only once there is work to do."""
 
-import gc
-import io
-import os
 import sys
 from typing import Any, NoReturn
 
 import click
 
-from knncli import __version__
+from knncli.cli import process
+from knncli.version import __version__
 
 HELP = """Stata's discrim knn, without Stata. The words after the options are Stata commands.
 
@@ -92,15 +90,7 @@ def knncli(words: tuple[str, ...], **options: Any) -> int:
 
 
 def main() -> NoReturn:
-    # Our own threads share out the work; a library that starts more only slows the start.
-    for library in ("OPENBLAS", "OMP", "MKL"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
-    os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
-    # Imports make many objects and no garbage, so look for it less often.
-    gc.set_threshold(500_000)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    process.tune()
     try:
         status = knncli.main(prog_name="knncli", standalone_mode=False, windows_expand_args=False)
     except click.ClickException as error:
@@ -109,6 +99,5 @@ def main() -> NoReturn:
     except click.Abort:
         click.echo("--Break--\nr(1);", err=True)
         status = 130
-    # All is written and closed. Skipping Python's teardown saves a fifth of a small job's time,
-    # and does not wait for the threads of an interrupted search.
-    os._exit(status)
+    process.prepare_to_exit()
+    sys.exit(status)

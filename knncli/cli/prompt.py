@@ -11,7 +11,6 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion, Path
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
-from knncli import __version__
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.commands.table import COMMANDS
 from knncli.stata.language.blocks import read_statements
@@ -20,6 +19,7 @@ from knncli.stata.language.syntax import declared_options
 from knncli.stata.language.words import abbreviates
 from knncli.stata.runtime.interpreter import as_user_errors, run_script
 from knncli.stata.runtime.workspace import Workspace
+from knncli.version import __version__
 
 _PREFIXES = re.compile(r"\s*(?:(?:qui|noi|cap)\w*\s+|(?:by|xi)[^:]*:\s*)*")
 

@@ -6,43 +6,49 @@ from knncli.engine.arrays import Array, slices
 from knncli.engine.decide import POSTERIOR_TIE, UNCLASSIFIED
 from knncli.engine.distinct import distinct
 from knncli.engine.knn import Knn
+from knncli.engine.measures import Measure
 from knncli.engine.search.method import search
 from knncli.engine.search.problem import Problem
+from knncli.engine.workers import Workers
 
 ROLES = ("outlier", "prototype", "absorbed")
 OUTLIER, PROTOTYPE, ABSORBED = range(3)
 BATCH = 1024
 
 
-def outliers(model: Knn, left_out: Array, priors: Array) -> Array:
+def outliers(knn: Knn, left_out: Array, priors: Array) -> Array:
     """Rows put in a wrong group, and rows outvoted by kept rows at the same point."""
-    _, y, weights, _, groups = model.sample
-    wrong = (left_out != y) & (left_out != UNCLASSIFIED)
-    point = model.index.distinct.point_of_rows()
-    _, cell = np.unique(point * groups + y, return_inverse=True)
-    score = np.bincount(cell, weights * ~wrong)[cell] * (priors / model.sample.group_sizes())[y]
-    best = np.zeros(len(model.index.copies))
+    sample = knn.sample
+    wrong = (left_out != sample.y) & (left_out != UNCLASSIFIED)
+    point = knn.index.distinct.point_of_rows()
+    _, cell = np.unique(point * sample.groups + sample.y, return_inverse=True)
+    kept_weight = np.bincount(cell, np.where(wrong, 0, sample.weights))[cell]
+    score = kept_weight * (priors / sample.group_sizes())[sample.y]
+    best = np.zeros(len(knn.index.copies))
     np.maximum.at(best, point, score)
     return wrong | (score < best[point] * (1 - POSTERIOR_TIE))
 
 
-def roles(model: Knn, outlier: Array) -> Array:
+def roles(knn: Knn, outlier: Array, workers: Workers) -> Array:
     result = np.where(outlier, OUTLIER, ABSORBED)
     kept = np.flatnonzero(~outlier)
     if len(kept):
-        groups = model.sample.y[kept]
-        cells = distinct(model.coordinates(model.sample.x[kept]), model.workers, apart=groups)
-        first_row = np.minimum.reduceat(cells.order, cells.starts[:-1])
-        chosen, unsure = _Condenser(model, cells.points, groups[first_row]).run()
+        groups = knn.sample.y[kept]
+        merged = distinct(knn.coordinates(knn.sample.x[kept]), workers, apart=groups)
+        first_row = np.minimum.reduceat(merged.order, merged.starts[:-1])
+        with workers.locally():
+            condenser = _Condenser(knn.measure, merged.points, groups[first_row], workers)
+            chosen, unsure = condenser.run()
         # One row stands for its duplicates, unless another group's prototype is as near to them.
         result[kept[first_row[chosen]]] = PROTOTYPE
-        result[kept[unsure[cells.point_of_rows()]]] = PROTOTYPE
+        result[kept[unsure[merged.point_of_rows()]]] = PROTOTYPE
     return result
 
 
 class _Condenser:
-    def __init__(self, model: Knn, points: Array, groups: Array) -> None:
-        self.model = model
+    def __init__(self, measure: Measure, points: Array, groups: Array, workers: Workers) -> None:
+        self.measure = measure
+        self.workers = workers
         self.points = points
         self.groups = groups
         # The distance to the nearest prototype of each point's own group, and of any other.
@@ -61,29 +67,28 @@ class _Condenser:
         while before < len(self.prototypes):
             before = len(self.prototypes)
             for number, batch in enumerate(batches):
-                self._meet(
-                    np.sort(batch), np.sort(np.array(self.prototypes[seen[number] :], dtype=int))
-                )
+                unmet = np.array(self.prototypes[seen[number] :], dtype=int)
+                self._meet(np.sort(batch), np.sort(unmet))
                 self._scan(batch)
                 seen[number] = len(self.prototypes)
         return self.chosen, self._unsure(self.friend, self.enemy)
 
     def _unsure(self, friend: Array, enemy: Array) -> Array:
-        return enemy <= self.model.measure.reach(friend)
+        return enemy <= self.measure.reach(friend)
 
     def _meet(self, rows: Array, others: Array) -> None:
         """Note how near the nearest of `others` are. Both lists are in rising order."""
         if not len(rows) or not len(others):
             return
         problem = Problem(
-            self.model.measure,
+            self.measure,
             self.points[others],
             np.ones(len(others)),
             self.points[rows],
             others.searchsorted(rows),
             k=1,
         )
-        for block in search(problem, self.model.workers.local()):
+        for block in search(problem, self.workers):
             met = rows[block.queries]
             same = self.groups[others[block.neighbors]] == self.groups[met, None]
             for nearest, kind in ((self.friend, same), (self.enemy, ~same)):
@@ -99,9 +104,9 @@ class _Condenser:
         self.enemy = np.full(len(self.points), np.inf)
         margins = np.ldexp(digits.round(9), exponents)
         order = np.argsort(margins)
-        tied = np.isin(
-            margins[order], margins[order][1:][np.equal(margins[order][1:], margins[order][:-1])]
-        )
+        rising = margins[order]
+        repeated = rising[1:][rising[1:] == rising[:-1]]
+        tied = np.isin(rising, repeated)
         equals = order[tied]
         order[tied] = equals[
             np.lexsort((*self.points[equals].T[::-1], self.groups[equals], margins[equals]))
@@ -110,15 +115,19 @@ class _Condenser:
 
     def _scan(self, batch: Array) -> None:
         """Take the batch's points in turn, and make a prototype of each that 1-NN gets wrong."""
-        friend, enemy, groups = self.friend[batch], self.enemy[batch], self.groups[batch]
-        points, is_open = self.points[batch], ~self.chosen[batch]
+        friend = self.friend[batch]
+        enemy = self.enemy[batch]
+        groups = self.groups[batch]
+        points = self.points[batch]
+        is_open = ~self.chosen[batch]
         while (wrong := is_open & self._unsure(friend, enemy)).any():
             at = int(wrong.argmax())
             is_open[: at + 1] = False
             self.chosen[batch[at]] = True
             self.prototypes.append(batch[at])
-            distances = self.model.measure.distance(points, points[at : at + 1])
+            distances = self.measure.distance(points, points[at : at + 1])
             same = groups == groups[at]
             np.minimum(friend, distances, out=friend, where=same)
             np.minimum(enemy, distances, out=enemy, where=~same)
-        self.friend[batch], self.enemy[batch] = friend, enemy
+        self.friend[batch] = friend
+        self.enemy[batch] = enemy

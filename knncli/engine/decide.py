@@ -1,5 +1,6 @@
 """From likelihoods to classes: priors, posteriors and tied groups."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -60,13 +61,21 @@ class Prediction(NamedTuple):
     posteriors: Array
 
     @staticmethod
-    def blank(rows: int, decision: Decision | None, groups: list[int]) -> "Prediction":
+    def blank(rows: int, decision: Decision | None, groups: Sequence[int]) -> "Prediction":
         values = np.full(rows, UNCLASSIFIED if decision else np.nan)
         return Prediction(values, np.full(rows, np.nan), np.full((rows, len(groups)), np.nan))
 
+    def rows(self, chosen: Array) -> "Prediction":
+        return Prediction(*(field[chosen] for field in self))
+
+    def fill(self, rows: Array, source: "Prediction", places: Array) -> None:
+        """Copy the source's rows at `places` into these `rows`."""
+        for field, values in zip(self, source, strict=True):
+            field[rows] = values.take(places, axis=0)
+
 
 def predict(
-    answers: Answers, ids: Array, decision: Decision | None, groups: list[int]
+    answers: Answers, ids: Array, decision: Decision | None, groups: Sequence[int] = ()
 ) -> Prediction:
     """Classify, keeping the posteriors of `groups`; or, with no decision to make, regress."""
     result = Prediction.blank(len(ids), decision, groups)
@@ -75,12 +84,13 @@ def predict(
         if decision is None:
             result.values[estimate.rows] = estimate.values
             return
-        result.values[estimate.rows], scores = decision.classes(estimate, ids)
+        classes, scores = decision.classes(estimate, ids)
+        result.values[estimate.rows] = classes
         total = scores.sum(axis=0)
         total[total == 0] = np.nan
         result.winning[estimate.rows] = scores.max(axis=0) / total
         if groups:
-            result.posteriors[estimate.rows] = (scores[groups] / total).T
+            result.posteriors[estimate.rows] = (scores[list(groups)] / total).T
 
     answers.visit(store)
     return result

@@ -1,7 +1,7 @@
-"""The k-nearest-neighbour estimator: a transform, an index, and a rule for voting."""
+"""The k-nearest-neighbour estimator: a transform and an index, to be polled under any rule."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from knncli.engine.arrays import Array, batches
@@ -11,7 +11,7 @@ from knncli.engine.neighborhoods import Index, Neighborhoods
 from knncli.engine.outcomes import Likelihoods, Means, Medians, Outcome
 from knncli.engine.sample import Estimate, Sample
 from knncli.engine.search.problem import Block
-from knncli.engine.transform import Recipe, Transform, learn
+from knncli.engine.transform import Recipe, Transform, Whitening, learn
 from knncli.engine.votes import Ballot, Rule
 from knncli.engine.workers import Workers
 
@@ -19,107 +19,102 @@ Summary = TypeVar("Summary")
 
 
 class Settings(NamedTuple):
+    """All that shapes the space in which neighbours are found, and how values are averaged."""
+
     recipe: Recipe
     measure: Measure
-    rule: Rule
     median: bool = False
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Knn:
-    def __init__(
-        self,
-        sample: Sample,
-        settings: Settings,
-        workers: Workers,
-        transform: Transform | None = None,
-    ) -> None:
-        self.sample = sample
-        self.settings = settings
-        self.measure = settings.measure
-        self.workers = workers
-        self.transform = transform or learn(settings.recipe, sample, self.measure.shift_invariant)
-        # Searches go as deep as the settings' k, and `rule` may then move to any smaller one.
-        self.rule = settings.rule
-        self._depth = settings.rule.k
-        self._radius = None if self.rule.radius is None else self.measure.unreport(self.rule.radius)
+    """It never changes, and remembers no search. Who votes is a `Rule`, given with each query."""
+
+    settings: Settings
+    transform: Transform
+    index: Index
+
+    @staticmethod
+    def train(
+        sample: Sample, settings: Settings, workers: Workers, transform: Transform | None = None
+    ) -> "Knn":
+        """The transform is learned from the sample, unless one is given."""
+        if transform is None:
+            transform, coordinates = learn(settings.recipe, sample)
+        else:
+            coordinates = transform.apply(sample.x)
+        points = distinct(settings.measure.prepare(coordinates), workers)
+        return Knn(settings, transform, Index(sample, settings.measure, points))
+
+    @property
+    def sample(self) -> Sample:
+        return self.index.sample
+
+    @property
+    def measure(self) -> Measure:
+        return self.settings.measure
+
+    @property
+    def is_whitened(self) -> bool:
+        return self.transform.step(Whitening) is not None
 
     def coordinates(self, x: Array) -> Array:
         return self.measure.prepare(self.transform.apply(x))
 
-    @cached_property
-    def index(self) -> Index:
-        return Index(
-            self.sample, self.measure, distinct(self.coordinates(self.sample.x), self.workers)
-        )
+    def _radius(self, rule: Rule) -> float | None:
+        return None if rule.radius is None else self.measure.unreport(rule.radius)
 
-    @cached_property
-    def _own(self) -> Neighborhoods:
-        # One more than k, so that the same search serves leave-one-out.
-        return self.index.neighborhoods(self.workers, self._depth + 1, self._radius)
+    def at(self, x: Array, rule: Rule, workers: Workers) -> "Poll":
+        """For new rows."""
+        found = self.index.neighborhoods(workers, rule.k, self._radius(rule), self.coordinates(x))
+        return Poll(self, found, rule)
 
-    @cached_property
-    def _downdated(self) -> Neighborhoods:
+    def at_own_rows(self, rule: Rule, workers: Workers) -> "Poll":
+        """For the training rows. It finds one more than k, so that it serves leave-one-out too."""
+        found = self.index.neighborhoods(workers, rule.k + 1, self._radius(rule))
+        return Poll(self, found, rule)
+
+    def downdated(self, rule: Rule, workers: Workers) -> "Poll":
+        """Leave-one-out that also takes each row out of the Mahalanobis covariance."""
         from knncli.engine.downdate import DowndatedSearch
 
         whitened = self.transform.apply(self.sample.x)
-        return DowndatedSearch(
-            whitened, self.sample, self.measure, self._depth + 1, self._radius, self.workers
-        ).neighborhoods()
-
-    @property
-    def has_searched_itself(self) -> bool:
-        return "_own" in vars(self) and self._own.is_kept
-
-    def settle_on(self, rule: Rule) -> None:
-        """Move to a smaller k for good. A deep search that could not be kept is not repeated."""
-        self.rule = rule
-        if "_downdated" not in vars(self) and not self.has_searched_itself:
-            self._depth = rule.k
-            vars(self).pop("_own", None)
-
-    def at(self, x: Array) -> "Poll":
-        found = self.index.neighborhoods(
-            self.workers, self.rule.k, self._radius, self.coordinates(x)
+        search = DowndatedSearch(
+            whitened, self.sample, self.measure, rule.k + 1, self._radius(rule), workers
         )
-        return Poll(self, lambda: found, leave_out=False)
-
-    def resubstituted(self) -> "Poll":
-        return Poll(self, lambda: self._own, leave_out=False)
-
-    def left_out(self, update: bool = True) -> "Poll":
-        downdating = update and self.settings.recipe.mahalanobis
-        return Poll(self, lambda: self._downdated if downdating else self._own, leave_out=True)
+        return Poll(self, search.neighborhoods(), rule, leave_out=True)
 
 
-class Poll:
-    """The neighbourhoods of a set of query rows, to be counted as often as needed."""
+class Poll(NamedTuple):
+    """The neighbourhoods of a set of query rows, and how to count them.
 
-    def __init__(self, model: Knn, find: Callable[[], Neighborhoods], leave_out: bool) -> None:
-        self.model = model
-        self._find = find
-        self.leave_out = leave_out
+    The same neighbourhoods serve any rule with a smaller k.
+    """
 
-    @cached_property
-    def neighborhoods(self) -> Neighborhoods:
-        return self._find()
+    knn: Knn
+    neighborhoods: Neighborhoods
+    rule: Rule
+    leave_out: bool = False
 
-    @cached_property
     def _outcome(self) -> Outcome:
         index = self.neighborhoods.index
         if index.sample.groups:
             return Likelihoods(index)
-        return Medians(index) if self.model.settings.median else Means(index)
+        if self.knn.settings.median:
+            return Medians(index)
+        return Means(index)
 
     def summaries(
         self, rules: Sequence[Rule], summarize: Callable[[Estimate], Summary]
     ) -> Iterator[tuple[int, Summary]]:
         """Summaries of pieces of the estimates, each with the number of its rule."""
-        found, outcome = self.neighborhoods, self._outcome
+        found = self.neighborhoods
+        outcome = self._outcome()
 
         def count(block: Block) -> list[tuple[int, Summary]]:
             counted = []
             for part in batches(outcome.line_costs(block)):
-                ballot = Ballot(block.lines(part), found.index, self.leave_out)
+                ballot = Ballot(block.lines(part), found.index, leave_out=self.leave_out)
                 estimates = outcome.counter(ballot.block, found.queries)
                 for number, rule in enumerate(rules):
                     for estimate in estimates(ballot.count(rule)):
@@ -130,5 +125,5 @@ class Poll:
             yield from counted
 
     def visit(self, use: Callable[[Estimate], None]) -> None:
-        for _ in self.summaries([self.model.rule], use):
+        for _ in self.summaries([self.rule], use):
             pass

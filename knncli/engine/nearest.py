@@ -7,8 +7,9 @@ import numpy as np
 from knncli.engine.arrays import Array, batches, run_starts
 from knncli.engine.failures import EngineError
 from knncli.engine.knn import Poll
+from knncli.engine.measures import Measure
 from knncli.engine.search.problem import Block
-from knncli.engine.votes import Ballot
+from knncli.engine.votes import Ballot, Votes
 
 MOST_LISTED = 1_000_000
 
@@ -21,45 +22,73 @@ class Neighbors(NamedTuple):
     distances: Array
     weights: Array
 
+    @staticmethod
+    def join(pieces: "list[Neighbors]") -> "Neighbors":
+        return Neighbors(*map(np.concatenate, zip(*pieces, strict=True)))
 
-def _tie_ranks(poll: Poll, distances: Array) -> Array:
+    def take(self, chosen: Array) -> "Neighbors":
+        return Neighbors(*(field[chosen] for field in self))
+
+
+def _tie_ranks(measure: Measure, distances: Array) -> Array:
     """Numbers that are equal for tied distances, and rise along each line."""
     ranks = np.zeros(distances.shape, dtype=np.int64)
-    ranks[:, 1:] = (distances[:, 1:] > poll.model.measure.reach(distances[:, :-1])).cumsum(axis=1)
+    farther = distances[:, 1:] > measure.reach(distances[:, :-1])
+    ranks[:, 1:] = farther.cumsum(axis=1)
     return ranks
+
+
+def _votes(poll: Poll, block: Block) -> Votes:
+    return Ballot(block, poll.neighborhoods.index, leave_out=False).count(poll.rule)
 
 
 def all_neighbors(poll: Poll, wanted: Array) -> Neighbors:
     """Every voting neighbour of the query rows flagged in `wanted`."""
-    found, model = poll.neighborhoods, poll.model
-    index, pieces, listed = found.index, [], 0
-    has_wanted = found.queries.totals(wanted.astype(np.int64))
+    found = poll.neighborhoods
+    rows_at_point = np.diff(found.index.distinct.starts)
+    wanted_at_query = found.queries.totals(wanted.astype(np.int64))
+    pieces = []
+    ranks = []
+    listed = 0
     for block in found.blocks():
-        block = block.lines(has_wanted[block.queries] > 0)
+        block = block.lines(wanted_at_query[block.queries] > 0)
         if not len(block.queries):
             continue
-        block, inside, votes, *_ = Ballot(block, index, leave_out=False).count(model.rule)
-        listed += has_wanted[block.queries] @ (
-            np.diff(index.distinct.starts)[block.neighbors] * inside
-        ).sum(axis=1)
+        votes = _votes(poll, block)
+        line_lengths = (rows_at_point[votes.block.neighbors] * votes.inside).sum(axis=1)
+        listed += wanted_at_query[block.queries] @ line_lengths
         if listed > MOST_LISTED:
             raise EngineError(
                 f"more than {MOST_LISTED:,} neighbors to list; narrow it with if or in"
             )
-        distances = model.measure.report(block.distances)
-        if model.rule.vote == "inverse":  # votes are relative to the nearest; show 1/d itself
-            votes = votes / np.where(distances[:, :1] > 0, distances[:, :1], 1)
-        rows, lines = found.queries.rows_of(block.queries)
-        rows, lines = rows[wanted[rows]], lines[wanted[rows]]
-        which, column = np.nonzero(inside[lines])
-        neighbors, entry = index.distinct.rows_of(block.neighbors[lines[which], column])
-        cell = lines[which][entry], column[entry]
-        weights = votes[cell] * index.sample.weights[neighbors]
-        ranks = _tie_ranks(poll, block.distances)[cell]
-        pieces.append((rows[which][entry], neighbors, distances[cell], weights, ranks))
-    rows, neighbors, distances, weights, ranks = map(np.concatenate, zip(*pieces, strict=True))
-    order = np.lexsort((neighbors, ranks, rows))
-    return Neighbors(rows[order], neighbors[order], distances[order], weights[order])
+        piece, piece_ranks = _as_rows(poll, votes, wanted)
+        pieces.append(piece)
+        ranks.append(piece_ranks)
+    entries = Neighbors.join(pieces)
+    return entries.take(np.lexsort((entries.neighbors, np.concatenate(ranks), entries.rows)))
+
+
+def _as_rows(poll: Poll, votes: Votes, wanted: Array) -> tuple[Neighbors, Array]:
+    """A block's points spelled out as rows, on both sides; and the tie rank of each entry."""
+    found = poll.neighborhoods
+    block = votes.block
+    distances = poll.knn.measure.report(block.distances)
+    weights = votes.votes
+    if poll.rule.vote == "inverse":  # votes are relative to the nearest; show 1/d itself
+        weights = weights / np.where(distances[:, :1] > 0, distances[:, :1], 1)
+    rows, lines = found.queries.rows_of(block.queries)
+    lines = lines[wanted[rows]]
+    rows = rows[wanted[rows]]
+    which, column = np.nonzero(votes.inside[lines])
+    neighbors, entry = found.index.distinct.rows_of(block.neighbors[lines[which], column])
+    cell = (lines[which][entry], column[entry])
+    entries = Neighbors(
+        rows[which][entry],
+        neighbors,
+        distances[cell],
+        weights[cell] * found.index.sample.weights[neighbors],
+    )
+    return entries, _tie_ranks(poll.knn.measure, block.distances)[cell]
 
 
 def nearest_rows(poll: Poll, k: int) -> tuple[Array, Array]:
@@ -67,33 +96,40 @@ def nearest_rows(poll: Poll, k: int) -> tuple[Array, Array]:
 
     A row of weight w fills w places. Places that stay empty, as under a radius, hold -1 and NaN.
     """
-    found, model = poll.neighborhoods, poll.model
+    found = poll.neighborhoods
+    measure = poll.knn.measure
     starts = found.index.distinct.starts
-    order = found.index.distinct.point_of_rows().argsort(kind="stable")
+    rows_by_point = found.index.distinct.point_of_rows().argsort(kind="stable")
     neighbors = np.full((len(found.queries.points), k), -1)
     distances = np.full(neighbors.shape, np.nan)
 
-    def fill(block: Block) -> None:
-        block, inside, *_ = Ballot(block, found.index, leave_out=False).count(model.rule)
-        # No more than a point's first k rows can matter.
-        taken = np.minimum(starts[block.neighbors + 1] - starts[block.neighbors], k) * inside
-        for part in batches(taken.sum(axis=1)):
-            piece, counts = block.lines(part), taken[part].ravel()
-            entry = np.repeat(np.arange(len(counts)), counts)
-            place = np.arange(len(entry)) - (counts.cumsum() - counts)[entry]
-            rows = order[starts[piece.neighbors.ravel()[entry]] + place]
-            width = piece.neighbors.shape[1]
-            ranks = entry // width * width + _tie_ranks(poll, piece.distances).ravel()[entry]
-            ordered = np.argsort(ranks * len(order) + rows)
-            copies = np.minimum(model.sample.weights[rows[ordered]], k).astype(np.intp)
-            ordered = np.repeat(ordered, copies)
-            line = entry[ordered] // width
-            firsts = run_starts(line)
-            slot = np.arange(len(line)) - np.repeat(firsts[:-1], np.diff(firsts))
-            ordered, cell = ordered[slot < k], (piece.queries[line[slot < k]], slot[slot < k])
-            neighbors[cell] = rows[ordered]
-            distances[cell] = model.measure.report(piece.distances.ravel()[entry[ordered]])
+    def fill(block: Block, taken: Array) -> None:
+        """`taken` says how many rows to take from each of the block's points."""
+        width = block.neighbors.shape[1]
+        counts = taken.ravel()
+        entry = np.repeat(np.arange(len(counts)), counts)
+        place_in_point = np.arange(len(entry)) - (counts.cumsum() - counts)[entry]
+        rows = rows_by_point[starts[block.neighbors.ravel()[entry]] + place_in_point]
+        ranks = entry // width * width + _tie_ranks(measure, block.distances).ravel()[entry]
+        order = np.argsort(ranks * len(rows_by_point) + rows)
+        copies = np.minimum(poll.knn.sample.weights[rows[order]], k).astype(np.intp)
+        order = np.repeat(order, copies)
+        line = entry[order] // width
+        firsts = run_starts(line)
+        slot = np.arange(len(line)) - np.repeat(firsts[:-1], np.diff(firsts))
+        fits = slot < k
+        cell = (block.queries[line[fits]], slot[fits])
+        neighbors[cell] = rows[order[fits]]
+        distances[cell] = measure.report(block.distances.ravel()[entry[order[fits]]])
 
-    found.workers.run(fill, found.blocks())
-    of_row = found.queries.point_of_rows()
-    return neighbors[of_row], distances[of_row]
+    def fill_block(block: Block) -> None:
+        votes = _votes(poll, block)
+        points = votes.block.neighbors
+        # No more than a point's first k rows can matter.
+        taken = np.minimum(starts[points + 1] - starts[points], k) * votes.inside
+        for part in batches(taken.sum(axis=1)):
+            fill(votes.block.lines(part), taken[part])
+
+    found.workers.run(fill_block, found.blocks())
+    query_of_row = found.queries.point_of_rows()
+    return neighbors[query_of_row], distances[query_of_row]

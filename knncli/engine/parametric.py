@@ -36,7 +36,10 @@ def _squares(rows: Array) -> Array:
 
 
 class Parametric:
+    """It is fitted when it is made, and never changes."""
+
     def __init__(self, sample: Sample, transform: Transform) -> None:
+        self.iterations: list[float] = []  # the log likelihoods, if the fit takes steps
         self.sample = sample
         self.transform = transform
         self.x = transform.apply(sample.x)
@@ -44,7 +47,7 @@ class Parametric:
         try:
             self._fit()
         except SingularError as error:
-            raise SingularError(int(transform.source[error.column]), error.group) from error
+            raise SingularError(int(transform.sources()[error.column]), error.group) from error
 
     def _fit(self) -> None:
         raise NotImplementedError
@@ -61,25 +64,24 @@ class Parametric:
     def at(self, x: Array) -> Answers:
         return self._densities(len(x), lambda part: self._logs(self.transform.apply(x[part])))
 
-    def resubstituted(self) -> Answers:
-        return self.at(self.sample.x)
-
-    def left_out(self, update: bool = True) -> Answers:
+    def left_out(self) -> Answers:
         return self._densities(len(self.x), self._left_out_logs)
 
 
 class Linear(Parametric):
     def _fit(self) -> None:
-        _, y, weights, _, groups = self.sample
-        self.means, covariance = moments.pooled(self.x, weights, y, groups)
+        sample = self.sample
+        self.means, covariance = moments.pooled(self.x, sample.weights, sample.y, sample.groups)
         self.whitening = covariance.whitening()
 
     def _logs(self, x: Array) -> Array:
         return np.array([-_squares((x - mean) @ self.whitening) / 2 for mean in self.means])
 
     def _left_out_logs(self, part: slice) -> Array:
-        x, own = self.x[part], self.sample.y[part]
-        sizes, freedom = self.sizes[own], self.sizes.sum() - len(self.sizes)
+        x = self.x[part]
+        own = self.sample.y[part]
+        sizes = self.sizes[own]
+        freedom = self.sizes.sum() - len(self.sizes)
         residuals, boost, shrink = Downdate.of(
             (x - self.means[own]) @ self.whitening, sizes, freedom
         )
@@ -97,14 +99,14 @@ class Linear(Parametric):
 
 class Quadratic(Parametric):
     def _fit(self) -> None:
-        _, y, weights, _, groups = self.sample
-        self.means = moments.group_means(self.x, weights, y, groups)
-        self.whitenings = [
-            moments.Covariance.of(
-                self.x[y == group] - mean, weights[y == group], size - 1
-            ).whitening(group)
-            for group, (mean, size) in enumerate(zip(self.means, self.sizes, strict=True))
-        ]
+        sample = self.sample
+        self.means = moments.group_means(self.x, sample.weights, sample.y, sample.groups)
+        self.whitenings = []
+        for group, size in enumerate(self.sizes):
+            members = sample.y == group
+            residuals = self.x[members] - self.means[group]
+            covariance = moments.Covariance.of(residuals, sample.weights[members], size - 1)
+            self.whitenings.append(covariance.whitening(group))
         self.log_scales = [np.log(np.diag(whitening)).sum() for whitening in self.whitenings]
 
     def _logs(self, x: Array) -> Array:
@@ -112,7 +114,8 @@ class Quadratic(Parametric):
         return np.array([scale - _squares((x - mean) @ white) / 2 for mean, white, scale in groups])
 
     def _left_out_logs(self, part: slice) -> Array:
-        x, own = self.x[part], self.sample.y[part]
+        x = self.x[part]
+        own = self.sample.y[part]
         logs = self._logs(x)
         for group, size in enumerate(self.sizes):
             rows = np.flatnonzero(own == group)
@@ -129,7 +132,9 @@ class Logistic(Parametric):
     """Multinomial logit by Newton's method, with the first group as the base."""
 
     def _fit(self) -> None:
-        _, y, weights, _, groups = self.sample
+        y = self.sample.y
+        weights = self.sample.weights
+        groups = self.sample.groups
         if (groups - 1) * (self.x.shape[1] + 1) > MOST_COEFFICIENTS:
             raise EngineError(f"the model would have more than {MOST_COEFFICIENTS:,} coefficients")
         self.center = moments.mean(self.x, weights)
@@ -156,12 +161,17 @@ class Logistic(Parametric):
         return np.vstack([np.ones(len(x)), ((x - self.center) @ self.whitening).T])
 
     def _newton_step(self, design: Array) -> Array:
-        _, y, weights, _, groups = self.sample
-        width, size = len(design), len(design) * (groups - 1)
-        gradient, information = np.zeros((groups - 1, width)), np.zeros((size, size))
+        y = self.sample.y
+        weights = self.sample.weights
+        groups = self.sample.groups
+        width = len(design)
+        size = width * (groups - 1)
+        gradient = np.zeros((groups - 1, width))
+        information = np.zeros((size, size))
         same_group = np.kron(np.eye(groups - 1), np.ones((width, width)))
         for part in slices(len(y), 4 * PIECE // size):
-            rows, weighted = design[:, part], design[:, part] * weights[part]
+            rows = design[:, part]
+            weighted = rows * weights[part]
             shares = np.exp(_log_shares(self.coefficients @ rows))[1:]
             gradient += ((y[part] == np.arange(1, groups)[:, None]) - shares) @ weighted.T
             spread = (shares[:, None] * rows).reshape(size, -1)

@@ -1,14 +1,11 @@
 """Training rows, and what estimators make of a query."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from knncli.engine.arrays import Array
-
-if TYPE_CHECKING:
-    from knncli.engine.transform import Transform
 
 
 class Sample(NamedTuple):
@@ -21,8 +18,8 @@ class Sample(NamedTuple):
     groups: int = 0  # none in regression
 
     def rows(self, chosen: Array) -> "Sample":
-        return Sample(
-            self.x[chosen], self.y[chosen], self.weights[chosen], self.ids[chosen], self.groups
+        return self._replace(
+            x=self.x[chosen], y=self.y[chosen], weights=self.weights[chosen], ids=self.ids[chosen]
         )
 
     def group_sizes(self) -> Array:
@@ -47,17 +44,3 @@ class Answers(Protocol):
 
     def visit(self, use: Callable[[Estimate], None]) -> None:
         """Pass each row's estimate to `use` once, a piece at a time, possibly from threads."""
-
-
-class Estimator(Protocol):
-    sample: Sample
-    transform: "Transform"
-
-    def at(self, x: Array) -> Answers:
-        """For new rows."""
-
-    def resubstituted(self) -> Answers:
-        """For the training rows."""
-
-    def left_out(self, update: bool = True) -> Answers:
-        """For each training row without itself; `update` also takes it out of the covariance."""

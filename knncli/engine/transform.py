@@ -1,6 +1,12 @@
-"""From predictors to coordinates: impute, code, standardise, rotate, whiten, in that order."""
+"""From predictors to coordinates, by a list of fitted steps.
 
-from typing import NamedTuple
+To add a step, write its class and give it a place in STEPS. Its option, its place in folds and
+its place in model files follow from that.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -9,55 +15,230 @@ from knncli.engine.arrays import Array, power_of_two
 from knncli.engine.failures import EngineError, SingularError
 from knncli.engine.sample import Sample
 
+# Stands for the predictor behind a column that mixes several.
+MIXED = -1
+
 
 class Recipe(NamedTuple):
-    """What to do. The first two fields have a flag for each predictor."""
+    """What to do. The first two fields have a flag for each predictor.
+
+    `requested` has the setting of each step that an option asked for, under the step's name.
+    """
 
     standardized: tuple[bool, ...]
     indicators: tuple[bool, ...]
-    impute: bool = False
-    pca: float | None = None
-    mahalanobis: bool = False
+    requested: Mapping[str, Any] = {}
+    shift_invariant: bool = True  # whether the measure lets a step move all rows alike
 
 
-class Transform(NamedTuple):
-    """What a recipe learned from training rows.
+class Step:
+    """What a step learned from the training rows. Its fields are arrays, and never change."""
 
-    Coded column j is predictor source[j]: itself if level[j] is NaN, with fill[j] for a missing
-    value, or else an indicator of that level. A step that is not wanted has empty arrays.
-    """
+    name: ClassVar[str]
+    # How a command asks for the step, with the shortest form in capitals. A "#" is a number.
+    option: ClassVar[str] = ""
+    # True if it makes values that binary and categorical measures cannot take.
+    makes_continuous: ClassVar[bool] = False
 
+    @classmethod
+    def is_wanted(cls, recipe: Recipe) -> bool:
+        return cls.name in recipe.requested
+
+    @classmethod
+    def objection(cls, setting: Any) -> str:
+        """What is wrong with the setting, if anything."""
+        return ""
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        """From rows as the earlier steps left them. Column j came from predictor sources[j]."""
+        raise NotImplementedError
+
+    def apply(self, x: Array) -> Array:
+        """New coordinates. Each row's must depend on that row alone, to the last bit."""
+        raise NotImplementedError
+
+    def sources(self, before: Array) -> Array:
+        """The predictor behind each new column."""
+        return before
+
+
+StepKind = TypeVar("StepKind", bound=Step)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Coding(Step):
+    """New column j is column source[j] itself if level[j] is NaN, or else indicates that level."""
+
+    name = "indicators"
     source: Array
     level: Array
-    fill: Array = np.empty(0)
-    center: Array = np.empty(0)
-    scale: Array = np.empty(0)
-    pca_center: Array = np.empty(0)
-    rotation: Array = np.empty(0)
-    whitening_center: Array = np.empty(0)
-    whitening: Array = np.empty(0)
-    covariance: Array = np.empty(0)
+
+    @classmethod
+    def is_wanted(cls, recipe: Recipe) -> bool:
+        return any(recipe.indicators)
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        levels = []
+        for column, indicators in zip(sample.x.T, recipe.indicators, strict=True):
+            if not indicators:
+                levels.append(np.array([np.nan]))
+            elif np.isnan(column).all():
+                levels.append(np.array([-1.0]))  # no row has this level, so the column is all 0
+            else:
+                levels.append(np.unique(column[~np.isnan(column)]))
+        source = np.repeat(np.arange(len(levels)), [len(found) for found in levels])
+        return cls(source, np.concatenate(levels))
 
     def apply(self, x: Array) -> Array:
         coded = ~np.isnan(self.level)
-        if coded.any() or len(self.source) != x.shape[1]:
-            x = x.take(self.source, axis=1)
-            x[:, coded] = x[:, coded] == self.level[coded]
-        if self.fill.size:
-            x = np.where(np.isnan(x), self.fill, x)
-        with np.errstate(over="ignore", invalid="ignore"):
-            if self.center.size:
-                x = (x - self.center) / self.scale
-            if self.rotation.size:
-                x = _product(x - self.pca_center, self.rotation)
-            if self.whitening.size:
-                x = _product(x - self.whitening_center, self.whitening)
-        return np.ascontiguousarray(x)
+        x = x.take(self.source, axis=1)
+        x[:, coded] = x[:, coded] == self.level[coded]
+        return x
 
-    def constant_predictors(self, count: int) -> list[int]:
-        """Those that standardising left out, as they do not vary."""
-        live = self.source[np.isfinite(self.scale)] if self.scale.size else self.source
-        return sorted(set(range(count)) - set(live.tolist()))
+    def sources(self, before: Array) -> Array:
+        return before[self.source]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Imputing(Step):
+    """A missing value becomes its column's mean."""
+
+    name = "impute"
+    option = "IMPute(mean)"
+    fill: Array
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        fill = np.zeros(sample.x.shape[1])
+        for place, column in enumerate(sample.x.T):
+            known = ~np.isnan(column)
+            if known.any():
+                fill[place] = moments.mean(column[known], sample.weights[known])
+        return cls(fill)
+
+    def apply(self, x: Array) -> Array:
+        return np.where(np.isnan(x), self.fill, x)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Standardizing(Step):
+    """Centres and scales the columns that ask for it. Those that do not vary are not `kept`."""
+
+    name = "standardize"
+    kept: Array
+    center: Array
+    scale: Array
+
+    @classmethod
+    def is_wanted(cls, recipe: Recipe) -> bool:
+        return any(recipe.standardized)
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        means, deviations = moments.mean_and_sd(sample.x, sample.weights)
+        wanted = np.array(recipe.standardized)[sources]
+        center = np.where(wanted, means, 0)
+        scale = np.where(wanted, deviations, 1)
+        kept = np.flatnonzero(scale > 0)
+        if not len(kept):  # a search needs a column, so one stays, scaled to 0
+            return cls(np.array([0]), center[:1], np.array([np.inf]))
+        return cls(kept, center[kept], scale[kept])
+
+    def apply(self, x: Array) -> Array:
+        if len(self.kept) < x.shape[1]:
+            x = x.take(self.kept, axis=1)
+        return (x - self.center) / self.scale
+
+    def sources(self, before: Array) -> Array:
+        return before[self.kept]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rotating(Step):
+    """Principal components. The setting is their number or, if below 1, their share of variance."""
+
+    name = "pca"
+    option = "PCA(#)"
+    makes_continuous = True
+    center: Array
+    axes: Array
+
+    @classmethod
+    def objection(cls, setting: Any) -> str:
+        if setting <= 0 or (setting > 1 and setting % 1):
+            return "pca() takes a whole number of components, or a share below 1"
+        return ""
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        wanted = recipe.requested[cls.name]
+        columns = sample.x.shape[1]
+        if wanted > columns:
+            raise EngineError(
+                f"pca({wanted:g}) asks for more components than the {columns} columns"
+            )
+        center = moments.mean(sample.x, sample.weights)
+        covariance = moments.Covariance.of(
+            sample.x - center, sample.weights, sample.weights.sum() - 1
+        )
+        variances, axes = np.linalg.eigh(covariance.matrix(power_of_two(covariance.sd.max())))
+        count = _component_count(variances[::-1], wanted)
+        axes = axes[:, ::-1][:, :count]
+        largest_loadings = axes[np.abs(axes).argmax(axis=0), np.arange(count)]
+        return cls(center, axes * np.sign(largest_loadings))
+
+    def apply(self, x: Array) -> Array:
+        return _product(x - self.center, self.axes)
+
+    def sources(self, before: Array) -> Array:
+        return np.full(self.axes.shape[1], MIXED)
+
+
+def _component_count(variances: Array, wanted: float) -> int:
+    """From variances in falling order."""
+    if wanted < 1:
+        enough = wanted * variances.sum() * (1 - 1e-12)
+        wanted = int(variances.cumsum().searchsorted(enough)) + 1
+    # Components past the rank are rounding noise.
+    rank = np.count_nonzero(variances > variances[0] * len(variances) * 2e-16)
+    return max(min(int(wanted), int(rank)), 1)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Whitening(Step):
+    """The Mahalanobis transform, after which the pooled within-group covariance is the identity."""
+
+    name = "mahalanobis"
+    option = "MAHalanobis"
+    makes_continuous = True
+    center: Array
+    factor: Array
+    covariance: Array
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        _, covariance = moments.pooled(sample.x, sample.weights, *pooling_groups(sample))
+        try:
+            factor = covariance.whitening()
+        except SingularError as error:
+            if sources[error.column] == MIXED:
+                raise EngineError(
+                    "the components' covariance is singular; keep fewer in pca()"
+                ) from error
+            raise SingularError(int(sources[error.column])) from error
+        center = np.zeros(sample.x.shape[1])
+        if recipe.shift_invariant:  # centring saves the digits that a large offset would take
+            center = moments.mean(sample.x, sample.weights)
+        return cls(center, factor, covariance.matrix())
+
+    def apply(self, x: Array) -> Array:
+        return _product(x - self.center, self.factor)
+
+
+# In the order in which they apply.
+STEPS: tuple[type[Step], ...] = (Coding, Imputing, Standardizing, Rotating, Whitening)
 
 
 def _product(rows: Array, matrix: Array) -> Array:
@@ -65,78 +246,51 @@ def _product(rows: Array, matrix: Array) -> Array:
     return np.einsum("ij,jk->ik", np.ascontiguousarray(rows), np.ascontiguousarray(matrix))
 
 
-def learn(recipe: Recipe, sample: Sample, shift_invariant: bool = True) -> Transform:
-    transform = _coding(recipe, sample)
-    if any(recipe.standardized):
-        transform = _standardizing(transform, recipe, sample)
-    if recipe.pca is not None:
-        transform = _rotating(transform, recipe.pca, sample)
-    if recipe.mahalanobis:
-        transform = _whitening(transform, sample, shift_invariant)
-    return transform
-
-
-def _coding(recipe: Recipe, sample: Sample) -> Transform:
-    levels, fills = [], []
-    for column, indicators in zip(sample.x.T, recipe.indicators, strict=True):
-        known = ~np.isnan(column) if recipe.impute or indicators else None
-        found = np.unique(column[known]) if indicators else np.empty(0)
-        levels.append(found if len(found) else np.array([-1.0 if indicators else np.nan]))
-        if known is not None and known.any() and not indicators:
-            fills.append(moments.mean(column[known], sample.weights[known]))
-        else:
-            fills.append(np.zeros(()))
-    source = np.repeat(np.arange(len(levels)), [len(found) for found in levels])
-    fill = np.array(fills)[source] if recipe.impute else np.empty(0)
-    return Transform(source, np.concatenate(levels), fill)
-
-
-def _standardizing(coding: Transform, recipe: Recipe, sample: Sample) -> Transform:
-    center, scale = moments.mean_and_sd(coding.apply(sample.x), sample.weights)
-    wanted = np.array(recipe.standardized)[coding.source]
-    center, scale = np.where(wanted, center, 0), np.where(wanted, scale, 1)
-    kept = scale > 0
-    if not kept.any():  # a search needs a column, so one stays, scaled to 0
-        kept[0], scale[0] = True, np.inf
-    fill = coding.fill[kept] if coding.fill.size else coding.fill
-    return Transform(coding.source[kept], coding.level[kept], fill, center[kept], scale[kept])
-
-
-def _rotating(transform: Transform, wanted: float, sample: Sample) -> Transform:
-    x = transform.apply(sample.x)
-    if wanted > x.shape[1]:
-        raise EngineError(f"pca({wanted:g}) asks for more components than the {x.shape[1]} columns")
-    center = moments.mean(x, sample.weights)
-    covariance = moments.Covariance.of(x - center, sample.weights, sample.weights.sum() - 1)
-    variances, axes = np.linalg.eigh(covariance.matrix(power_of_two(covariance.sd.max())))
-    variances, axes = variances[::-1], axes[:, ::-1]
-    if wanted < 1:
-        wanted = int(variances.cumsum().searchsorted(wanted * variances.sum() * (1 - 1e-12))) + 1
-    # Components past the rank are rounding noise.
-    rank = np.count_nonzero(variances > variances[0] * len(variances) * 2e-16)
-    axes = axes[:, : max(min(int(wanted), int(rank)), 1)]
-    signs = np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
-    return transform._replace(pca_center=center, rotation=axes * signs)
-
-
 def pooling_groups(sample: Sample) -> tuple[Array, int]:
     """The groups to pool a covariance over. In regression all rows form one."""
-    return (sample.y, sample.groups) if sample.groups else (np.zeros(len(sample.y), np.intp), 1)
+    if sample.groups:
+        return sample.y, sample.groups
+    return np.zeros(len(sample.y), np.intp), 1
 
 
-def _whitening(transform: Transform, sample: Sample, shift_invariant: bool) -> Transform:
-    x = transform.apply(sample.x)
-    _, covariance = moments.pooled(x, sample.weights, *pooling_groups(sample))
-    try:
-        whitening = covariance.whitening()
-    except SingularError as error:
-        if transform.rotation.size:
-            raise EngineError(
-                "the components' covariance is singular; keep fewer in pca()"
-            ) from error
-        raise SingularError(int(transform.source[error.column])) from error
-    # Where the measure allows it, centring saves the digits that a large offset would take.
-    center = moments.mean(x, sample.weights) * shift_invariant
-    return transform._replace(
-        whitening_center=center, whitening=whitening, covariance=covariance.matrix()
-    )
+class Transform(NamedTuple):
+    """Fitted steps, for rows of this many predictors."""
+
+    predictors: int
+    steps: tuple[Step, ...] = ()
+
+    def apply(self, x: Array) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):
+            for step in self.steps:
+                x = step.apply(x)
+        return np.ascontiguousarray(x)
+
+    def sources(self) -> Array:
+        """The predictor behind each coordinate, or MIXED."""
+        sources = np.arange(self.predictors)
+        for step in self.steps:
+            sources = step.sources(sources)
+        return sources
+
+    def step(self, kind: type[StepKind]) -> StepKind | None:
+        return next((step for step in self.steps if isinstance(step, kind)), None)
+
+    def constant_predictors(self) -> list[int]:
+        """Those that standardising left out, as they do not vary."""
+        standardizing = self.step(Standardizing)
+        if standardizing is None:
+            return []
+        so_far = self._replace(steps=self.steps[: self.steps.index(standardizing) + 1])
+        varying = so_far.sources()[np.isfinite(standardizing.scale)]
+        return sorted(set(range(self.predictors)) - set(varying.tolist()))
+
+
+def learn(recipe: Recipe, sample: Sample) -> tuple[Transform, Array]:
+    """The transform, and the training rows' coordinates under it."""
+    transform = Transform(sample.x.shape[1])
+    for kind in STEPS:
+        if kind.is_wanted(recipe):
+            step = kind.learn(recipe, sample, transform.sources())
+            sample = sample._replace(x=Transform(sample.x.shape[1], (step,)).apply(sample.x))
+            transform = transform._replace(steps=(*transform.steps, step))
+    return transform, np.ascontiguousarray(sample.x)

@@ -42,7 +42,7 @@ class Scorer(NamedTuple):
 
     def scores(self, poll: Poll, truth: Sample) -> Array:
         """A score for each rule, on the rows that were polled."""
-        decision = self.decide(poll.model.sample)
+        decision = self.decide(poll.knn.sample)
         return np.array([self._score(sums, decision) for sums in self._sums(poll, truth, decision)])
 
     def _score(self, sums: Array, decision: Decision | None) -> float:
@@ -60,14 +60,16 @@ class Scorer(NamedTuple):
     ) -> tuple[Array, Array]:
         """The folds' mean score, and its standard error. Each fold learns everything anew."""
         results = []
+        deepest = self.rules[-1]
         for training, held_out in folds:
-            if training.weights.sum() < settings.rule.k:
+            if training.weights.sum() < deepest.k:
                 raise EngineError(
                     f"a fold leaves {training.weights.sum():.0f} training rows, too few for "
-                    f"k = {settings.rule.k}; use a smaller k or more folds"
+                    f"k = {deepest.k}; use a smaller k or more folds"
                 )
             decision = self.decide(training)
-            sums = self._sums(Knn(training, settings, workers).at(held_out.x), held_out, decision)
+            poll = Knn.train(training, settings, workers).at(held_out.x, deepest, workers)
+            sums = self._sums(poll, held_out, decision)
             if decision or sums[0, 0]:  # a regression's radius may reach no row of the fold
                 results.append((sums, decision))
         if len(results) < 2:

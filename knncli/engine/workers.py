@@ -4,27 +4,31 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import chain, islice
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
-import pykdtree.kdtree  # noqa: F401  (loads OpenMP, so that the controller below finds it)
-from threadpoolctl import ThreadpoolController
 
 from knncli.engine.arrays import PIECE, Array, slices
 
-if TYPE_CHECKING:
-    from knncli.engine.cluster import Cluster
-
 Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+Answer = TypeVar("Answer")
 
 # Called with the share of the job that was just finished.
 Advance: TypeAlias = Callable[[float], None]
 Progress: TypeAlias = Callable[[], AbstractContextManager[Advance]]
 # Maps function(job, part) over parts, for the job that it was opened with.
 JobMap: TypeAlias = Callable[[Callable[[Any, Any], Any], Iterable[Any]], Iterator[Any]]
+
+# With its default buffer, numpy copies a broadcast column before comparing a tile with it.
+NUMPY_BUFFER = 512
+
+
+class Remote(Protocol):
+    """Other machines, which can take the parts of a job."""
+
+    def sharing(self, job: object) -> AbstractContextManager[JobMap]: ...
 
 
 def allowed_cpus() -> int:
@@ -54,41 +58,61 @@ def in_order(submit: Callable[[Any], Any], items: Iterable[Any], ahead: int) -> 
 
 
 class Workers:
-    """The threads are ours, so BLAS and OpenMP get one each, unless they have just one anyway."""
+    """Threads start when there is work to share, and end at `close`. They can start again."""
 
     def __init__(
         self,
         threads: int | None = None,
-        cluster: "Cluster | None" = None,
+        *,
+        cluster: Remote | None = None,
         progress: Progress = no_progress,
-        limit_libraries: bool = True,
     ) -> None:
-        self.threads = min(threads or allowed_cpus(), allowed_cpus())
+        cpus = allowed_cpus()
+        self.threads = min(threads or cpus, cpus)
         self.cluster = cluster
         self.progress = progress
-        self.limit_libraries = limit_libraries
+        self._pool: ThreadPoolExecutor | None = None
 
-    @cached_property
-    def _libraries(self) -> ThreadpoolController | None:
-        return ThreadpoolController() if self.limit_libraries else None
+    def start_thread(self) -> None:
+        """Runs in each new thread. numpy keeps this setting for each thread apart."""
+        np.setbufsize(NUMPY_BUFFER)
 
-    @cached_property
-    def _pool(self) -> ThreadPoolExecutor:
-        # Freeing one large block teaches glibc to reuse memory of a tile's size, and not to
-        # return it to the system and fault it back in for every tile.
-        np.empty(30 << 20, dtype=np.uint8)
-        pinning = hasattr(os, "sched_setaffinity") and self.threads == allowed_cpus()
-        cpus = list(os.sched_getaffinity(0)) if pinning else []
-        return ThreadPoolExecutor(
-            self.threads, initializer=_start_thread, initargs=(self._libraries, cpus)
-        )
+    def close(self) -> None:
+        if self._pool is not None:
+            self._pool.shutdown(cancel_futures=True)
+            self._pool = None
 
-    def map(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+    def _submit(self, function: Callable[[Item], Answer], item: Item) -> Any:
+        if self._pool is None:
+            self._pool = ThreadPoolExecutor(self.threads, "knncli", self.start_thread)
+        return self._pool.submit(function, item)
+
+    def map(self, function: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
         """Map on this machine."""
-        with self._libraries.limit(limits=1, user_api="blas") if self._libraries else nullcontext():
+        remaining = iter(items)
+        first_two = list(islice(remaining, 2))
+        if len(first_two) < 2:  # one piece is done before a thread has started
+            yield from map(function, first_two)
+        else:
             yield from in_order(
-                lambda item: self._pool.submit(function, item), items, 2 * self.threads
+                lambda item: self._submit(function, item),
+                chain(first_two, remaining),
+                ahead=2 * self.threads,
             )
+
+    def run(self, function: Callable[[Item], None], items: Iterable[Item]) -> None:
+        """Map a function that stores its own results."""
+        for _ in self.map(function, items):
+            pass
+
+    @contextmanager
+    def sharing(self, job: object) -> Iterator[JobMap]:
+        """Hand `job` to every worker once, for any number of maps over its parts."""
+        if self.cluster:
+            with self.cluster.sharing(job) as remote_map:
+                yield remote_map
+        else:
+            yield lambda function, parts: self.map(lambda part: function(job, part), parts)
 
     @contextmanager
     def as_one_job(self, searches: int) -> Iterator[None]:
@@ -101,13 +125,15 @@ class Workers:
             finally:
                 self.progress = whole
 
-    def local(self) -> "Workers":
-        """The same threads without the cluster, for searches too small to send away."""
-        return Workers(self.threads) if self.cluster else self
-
-    def run(self, function: Callable[[Item], None], items: Iterable[Item]) -> None:
-        """Map a function that stores its own results."""
-        deque(self.map(function, items), maxlen=0)
+    @contextmanager
+    def locally(self) -> Iterator[None]:
+        """Do without the cluster, for searches too small to send away."""
+        cluster = self.cluster
+        self.cluster = None
+        try:
+            yield
+        finally:
+            self.cluster = cluster
 
     def take(self, rows: Array, chosen: Array) -> Array:
         """rows[chosen]. Scattered reads wait on memory, so threads speed them up."""
@@ -128,23 +154,3 @@ class Workers:
 
         self.run(turn, slices(len(result), PIECE // len(columns)))
         return result
-
-    @contextmanager
-    def sharing(self, job: object) -> Iterator[JobMap]:
-        """Hand `job` to every worker once, for any number of maps over its parts."""
-        if self.cluster:
-            with self.cluster.sharing(job) as remote_map:
-                yield remote_map
-        else:
-            yield lambda function, parts: self.map(lambda part: function(job, part), parts)
-
-
-def _start_thread(libraries: ThreadpoolController | None, cpus: list[int]) -> None:
-    if libraries:
-        libraries.limit(limits=1, user_api="openmp")
-    # With the default buffer, numpy copies a broadcast column before comparing a tile with it.
-    np.setbufsize(512)
-    # Unpinned, threads that pass the interpreter's lock back and forth can end up on one CPU.
-    with suppress(IndexError, OSError):
-        cpu = cpus.pop()
-        os.sched_setaffinity(0, {cpu})

@@ -1,1 +1,5 @@
-"""Fitted models: the bridge between named variables and the engine's arrays."""
+"""Models of named variables. Nothing here parses commands, prints, or knows of a workspace.
+
+`fitting.fit(spec, data)` gives a `Fit`, which never changes. A `Model` puts a fit to work on
+datasets, and remembers its searches.
+"""

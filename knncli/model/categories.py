@@ -10,7 +10,8 @@ from knncli.data.dataset import Dataset, Variable, factorize
 from knncli.data.formats import real
 from knncli.engine.arrays import Array
 from knncli.engine.identity import origin
-from knncli.errors import KnnError, ReturnCode, Span
+from knncli.errors import ReturnCode
+from knncli.model.spec import SpecError
 
 
 def _distinct(variable: Variable, rows: Array | slice) -> tuple[Array, list[Any]]:
@@ -51,7 +52,7 @@ class Categories(NamedTuple):
     def is_text(self) -> bool:
         return self.type == "str"
 
-    def labels(self, labeled: bool = True) -> list[str]:
+    def labels(self, *, labeled: bool = True) -> list[str]:
         """For tables; no two look alike."""
         if self.is_text:
             return self.values
@@ -69,6 +70,10 @@ class Categories(NamedTuple):
                 for label, text in zip(self.value_labels, plain, strict=True)
             ]
         return shown
+
+    def as_exported(self) -> list[Any]:
+        """Each one's value label if it has one, or else its value."""
+        return [label or value for label, value in zip(self.value_labels, self.values, strict=True)]
 
     def codes(self, data: Dataset, name: str, rows: Array | slice) -> Array:
         """Each row's category, as a float: NaN if it is missing, and one past the last if new."""
@@ -130,46 +135,44 @@ class Categories(NamedTuple):
         return Variable(choices[codes], self.type)
 
 
-def groups_of(data: Dataset, name: str, rows: Array | slice, span: Span) -> Categories:
+def groups_of(data: Dataset, name: str, rows: Array | slice) -> Categories:
+    """The categories of a group variable, unless some look like a slip in the file."""
     groups = Categories.of(data, name, rows)
     advice = f"{name} has {len(groups.values):,} values, so if it is a quantity, use knnregress"
-    limits.check(len(groups.values), limits.GROUPS, "groups", advice, span)
-    spellings: dict[str, str] = {}
-    for label in groups.values if groups.is_text else ():
-        if label in cells.MISSING_WORDS:
-            raise KnnError(
-                f'{name} has a group "{label}", which may mean missing. If it does, load the '
-                "file with "
-                f'--missing "{label}" or missing("{label}"); '
-                f"to keep it as a group, encode {name} first",
-                ReturnCode.AMBIGUOUS_DATA,
-                span,
-            )
-        if (other := spellings.setdefault(label.casefold(), label)) != label:
-            raise KnnError(
-                f'{name} has groups "{other}" and "{label}", which differ only in case. To '
-                "join them, "
-                f"replace {name} = lower({name}); to keep them apart, encode {name} first",
-                ReturnCode.AMBIGUOUS_DATA,
-                span,
-            )
-    column = data.variables[name].values[rows]
-    if (
-        groups.is_text
-        and "total" in column[-1].casefold().split()
-        and np.count_nonzero(column == column[-1]) == 1
-    ):
-        raise KnnError(
-            f'the last row has the group "{column[-1]}", so it looks like a row of totals. If '
-            "it is, "
-            f"drop in l; to keep it as a group, encode {name} first",
-            ReturnCode.AMBIGUOUS_DATA,
-            span,
-        )
+    limits.check(len(groups.values), limits.GROUPS, "groups", advice)
+    if groups.is_text:
+        doubt = _doubt(name, groups.values, data.variables[name].values[rows])
+        if doubt:
+            raise SpecError(doubt, ReturnCode.AMBIGUOUS_DATA, "outcome")
     if len(groups.values) < 2:
-        raise KnnError(
+        raise SpecError(
             f"{name} has only one group in the estimation sample; at least two are needed",
             ReturnCode.CANNOT_COMPUTE,
-            span,
+            "outcome",
         )
     return groups
+
+
+def _doubt(name: str, labels: list[str], column: Array) -> str:
+    """Why one of these groups may not be a group, with both ways out."""
+    spellings: dict[str, str] = {}
+    for label in labels:
+        if label in cells.MISSING_WORDS:
+            return (
+                f'{name} has a group "{label}", which may mean missing. If it does, load the '
+                f'file with --missing "{label}" or missing("{label}"); '
+                f"to keep it as a group, encode {name} first"
+            )
+        other = spellings.setdefault(label.casefold(), label)
+        if other != label:
+            return (
+                f'{name} has groups "{other}" and "{label}", which differ only in case. To join '
+                f"them, replace {name} = lower({name}); to keep them apart, encode {name} first"
+            )
+    last = column[-1]
+    if "total" in last.casefold().split() and np.count_nonzero(column == last) == 1:
+        return (
+            f'the last row has the group "{last}", so it looks like a row of totals. If it is, '
+            f"drop in l; to keep it as a group, encode {name} first"
+        )
+    return ""

@@ -1,65 +1,127 @@
-"""Model files: a zip archive of one JSON document and NumPy arrays. See man/models.md."""
+"""Model files: a zip archive of one JSON document and NumPy arrays. See man/models.md.
 
+The format is spelled out here, key by key, so that a class can change without changing it.
+"""
+
+import dataclasses
 import json
+import math
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from knncli import __version__
 from knncli.data.io import files
+from knncli.engine.arrays import Array
 from knncli.engine.identity import fresh_ids, place_in_file
 from knncli.engine.sample import Sample
-from knncli.engine.transform import Transform
+from knncli.engine.transform import STEPS, Step, Transform
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode
 from knncli.model.categories import Categories
-from knncli.model.fit import Fit
-from knncli.model.predictors import Predictors, Term
-from knncli.model.spec import Spec
-from knncli.report.result import as_json
-from knncli.report.tuning_table import Selection
-from knncli.stata.runtime.stored_results import stored_results
+from knncli.model.fit import Fit, train_estimator
+from knncli.model.migrations import MIGRATIONS, Arrays, Document
+from knncli.model.model import Model
+from knncli.model.schema import Column, Schema
+from knncli.model.spec import TITLES, Policy, Spec, Term
+from knncli.model.tuning import Selection
+from knncli.version import __version__
 
-FORMAT, VERSION = "knncli-model", 1
+FORMAT = "knncli-model"
+VERSION = 2
 DOCUMENT = "model.json"
+# These are stored as they are, under the names of their fields.
+PLAIN_SPEC_KEYS = (
+    "method", "k", "radius", "vote", "measure", "one_minus", "statistic", "transforms",
+    "cmdline", "weight",
+)  # fmt: skip
+PLAIN_SELECTION_KEYS = (
+    "criterion", "deciding", "ks", "best", "radius", "folds", "splitter", "meanings",
+)  # fmt: skip
 
 
-def save_fit(fit: Fit, path: Path, replace: bool) -> None:
-    document = {
-        "format": FORMAT,
-        "version": VERSION,
-        "written_by": f"knncli {__version__}",
-        "spec": fit.spec._asdict(),
-        "predictors": [
-            {**term._asdict(), "categories": term.categories and _saved(term.categories)}
-            for term in fit.predictors.terms
-        ],
-        "groups": fit.groups and _saved(fit.groups),
-        "selection": fit.selection and as_json(vars(fit.selection)),
-        "measures": as_json(fit.regression_measures),
-    }
-    x, y, weights, ids, _ = fit.sample
-    arrays = {
-        "x": x,
-        "y": y,
-        "weights": weights,
-        "places": place_in_file(ids),
-        **fit.estimator.transform._asdict(),
-    }
-    with files.writing(path, replace) as draft, zipfile.ZipFile(draft, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(DOCUMENT), json.dumps(document, indent=1))
-        for name, values in arrays.items():
+def save_model(model: Model, path: Path, *, replace: bool) -> None:
+    document = json.dumps(_document(model), indent=1)
+    with files.writing(path, replace=replace) as draft, zipfile.ZipFile(draft, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(DOCUMENT), document)
+        for name, values in _arrays(model.fit).items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, values, allow_pickle=False)
 
 
-def _saved(categories: Categories) -> dict[str, Any]:
-    return {name: value for name, value in categories._asdict().items() if name != "origin"}
+def _document(model: Model) -> Document:
+    fit = model.fit
+    spec = fit.spec
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "written_by": f"knncli {__version__}",
+        "spec": {key: getattr(spec, key) for key in PLAIN_SPEC_KEYS},
+        "policy": {
+            "priors": spec.policy.priors,
+            "ties": spec.policy.ties,
+            "seed": spec.policy.seed,
+        },
+        "outcome": _saved_column(fit.schema.outcome),
+        "predictors": [
+            {"standardized": term.standardized, "indicators": term.indicators}
+            | _saved_column(column)
+            for term, column in zip(spec.terms, fit.schema.predictors, strict=True)
+        ],
+        "steps": [step.name for step in fit.estimator.transform.steps],
+        "selection": _saved_selection(fit.selection) if fit.selection else None,
+        "measures": {
+            rows: {name: _saved_number(value) for name, value in measures.items()}
+            for rows, measures in model.regression_measures.items()
+        },
+    }
 
 
-def load_fit(path: Path, workers: Workers) -> Fit:
+def _saved_number(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None
+
+
+def _saved_column(column: Column) -> Document:
+    categories = None
+    if column.categories:
+        categories = {
+            "values": column.categories.values,
+            "value_labels": column.categories.value_labels,
+            "type": column.categories.type,
+        }
+    return {"name": column.name, "categories": categories}
+
+
+def _saved_selection(selection: Selection) -> Document:
+    saved = {key: getattr(selection, key) for key in PLAIN_SELECTION_KEYS}
+    saved["scores"] = {
+        name: [_saved_number(score) for score in scores]
+        for name, scores in selection.scores.items()
+    }
+    return saved
+
+
+def _field_names(step: Any) -> list[str]:
+    return [field.name for field in dataclasses.fields(step)]
+
+
+def _arrays(fit: Fit) -> dict[str, Array]:
+    sample = fit.sample
+    arrays = {
+        "x": sample.x,
+        "y": sample.y,
+        "weights": sample.weights,
+        "places": place_in_file(sample.ids),
+    }
+    for step in fit.estimator.transform.steps:
+        for name in _field_names(step):
+            arrays[f"{step.name}/{name}"] = getattr(step, name)
+    return arrays
+
+
+def load_model(path: Path, workers: Workers) -> Model:
     with files.reading(path.name, "a knncli model"), zipfile.ZipFile(path) as archive:
         document = json.loads(archive.read(DOCUMENT))
         if document["format"] != FORMAT:
@@ -70,69 +132,109 @@ def load_fit(path: Path, workers: Workers) -> Fit:
                 f"up to {VERSION}; upgrade knncli",
                 ReturnCode.FILE_UNREADABLE,
             )
-        if damaged := archive.testzip():
+        damaged = archive.testzip()
+        if damaged:
             raise ValueError(f"{damaged} fails its checksum")
         arrays = {
-            name: np.lib.format.read_array(archive.open(f"{name}.npy"), allow_pickle=False)
-            for name in ("x", "y", "weights", "places", *Transform._fields)
+            name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
+            for name in archive.namelist()
+            if name.endswith(".npy")
         }
-        return _rebuilt(document, arrays, workers)
+        for version in range(document["version"], VERSION):
+            document, arrays = MIGRATIONS[version](document, arrays)
+        return Model(_loaded_fit(document, arrays, workers), workers)
 
 
-def _number(value: float | None) -> float:
-    return np.nan if value is None else value
+def _loaded_number(value: float | None) -> float:
+    return math.nan if value is None else value
 
 
-def _rebuilt(document: dict[str, Any], arrays: dict[str, Any], workers: Workers) -> Fit:
-    spec = Spec(**document["spec"])
-    groups = document["groups"] and Categories(**document["groups"])
-    predictors = Predictors(
-        [
-            Term(**{**term, "categories": term["categories"] and Categories(**term["categories"])})
-            for term in document["predictors"]
-        ]
+def _loaded_column(saved: Document) -> Column:
+    categories = saved["categories"]
+    if categories:
+        categories = Categories(
+            categories["values"], categories["value_labels"], categories["type"]
+        )
+    return Column(saved["name"], categories)
+
+
+def _loaded_spec(document: Document) -> Spec:
+    policy = document["policy"]
+    priors = policy["priors"] if isinstance(policy["priors"], str) else tuple(policy["priors"])
+    return Spec(
+        outcome=document["outcome"]["name"],
+        terms=tuple(
+            Term(saved["name"], saved["standardized"], saved["indicators"])
+            for saved in document["predictors"]
+        ),
+        policy=Policy(priors, policy["ties"], policy["seed"]),
+        **{key: document["spec"][key] for key in PLAIN_SPEC_KEYS},
     )
-    sample = Sample(
-        arrays["x"],
-        arrays["y"],
-        arrays["weights"],
-        fresh_ids(1) + arrays["places"],
-        len(groups.values) if groups else 0,
-    )
-    transform = Transform(*(arrays[name] for name in Transform._fields))
-    _check(spec, predictors, sample, transform)
-    fit = Fit(
-        spec, predictors, groups, spec.estimator(predictors, sample, workers, transform), workers
-    )
-    fit.regression_measures = {
-        rows: {name: _number(value) for name, value in measures.items()}
-        for rows, measures in document["measures"].items()
+
+
+def _loaded_selection(saved: Document) -> Selection:
+    scores = {
+        name: [_loaded_number(score) for score in scores]
+        for name, scores in saved["scores"].items()
     }
-    if selection := document["selection"]:
-        scores = {
-            name: [_number(value) for value in values]
-            for name, values in selection["scores"].items()
-        }
-        fit.selection = Selection(**{**selection, "scores": scores})
-    stored_results(fit)
-    return fit
+    selection = Selection(scores=scores, **{key: saved[key] for key in PLAIN_SELECTION_KEYS})
+    selection.matrix()  # fails if the scores do not go with the values of k
+    return selection
 
 
-def _check(spec: Spec, predictors: Predictors, sample: Sample, transform: Transform) -> None:
+def _loaded_step(name: str, arrays: Arrays) -> Step:
+    kind = {step.name: step for step in STEPS}[name]
+    return kind(*(arrays[f"{name}/{field}"] for field in _field_names(kind)))
+
+
+def _loaded_fit(document: Document, arrays: Arrays, workers: Workers) -> Fit:
+    spec = _loaded_spec(document)
+    schema = Schema(
+        tuple(_loaded_column(saved) for saved in document["predictors"]),
+        _loaded_column(document["outcome"]),
+    )
+    groups = schema.outcome.categories
+    sample = Sample(
+        x=arrays["x"],
+        y=arrays["y"],
+        weights=arrays["weights"],
+        ids=fresh_ids(1) + arrays["places"],
+        groups=len(groups.values) if groups else 0,
+    )
+    steps = tuple(_loaded_step(name, arrays) for name in document["steps"])
+    transform = Transform(len(spec.terms), steps)
+    measures = {
+        rows: {name: _loaded_number(value) for name, value in saved.items()}
+        for rows, saved in document["measures"].items()
+    }
+    if not _is_sound(spec, sample, transform, measures):
+        raise ValueError("its parts do not agree")
+    return Fit(
+        spec,
+        schema,
+        train_estimator(spec, sample, workers, transform),
+        selection=_loaded_selection(document["selection"]) if document["selection"] else None,
+        measures=measures,
+    )
+
+
+def _is_sound(
+    spec: Spec, sample: Sample, transform: Transform, measures: Mapping[str, object]
+) -> bool:
     """Checksums catch accidents; this catches edited parts that no longer agree."""
     rows = len(sample.x)
-    sound = (
-        sample.x.shape == (rows, len(predictors.terms))
+    if sample.groups:
+        outcome_fits = len(sample.group_sizes()) == sample.groups
+    else:
+        outcome_fits = spec.is_regression and ("loo" in measures or "validation" in measures)
+    priors = spec.policy.priors
+    return bool(
+        spec.method in TITLES
+        and outcome_fits
+        and sample.x.shape == (rows, len(spec.terms))
         and sample.y.shape == sample.weights.shape == sample.ids.shape == (rows,)
         and (sample.weights >= 1).all()
         and 1 <= spec.k <= sample.weights.sum()
-        and (
-            len(sample.group_sizes()) == sample.groups
-            if sample.groups
-            else spec.method == "regress"
-        )
-        and (isinstance(spec.priors, str) or len(spec.priors) == sample.groups)
+        and (isinstance(priors, str) or len(priors) == sample.groups)
         and np.isfinite(transform.apply(sample.x[:1000])).all()
     )
-    if not sound:
-        raise ValueError("its parts do not agree")

@@ -1,20 +1,17 @@
-"""What a model is, as plain data that can be saved; and the engine's estimator for it."""
+"""What a model is to be, as plain data."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from knncli.engine.arrays import Array
 from knncli.engine.decide import Decision
-from knncli.engine.knn import Knn, Settings
-from knncli.engine.measures import MEASURES, Measure
-from knncli.engine.sample import Estimator, Sample
-from knncli.engine.transform import Recipe, Transform, learn
+from knncli.engine.knn import Settings
+from knncli.engine.measures import Measure, measure_named
+from knncli.engine.sample import Sample
+from knncli.engine.transform import STEPS, Imputing, Recipe
 from knncli.engine.votes import Rule
-from knncli.engine.workers import Workers
-from knncli.errors import KnnError, ReturnCode, Span, suggestion
-from knncli.model.predictors import Predictors
-from knncli.stata.language import words
+from knncli.errors import KnnError, ReturnCode
 
 TITLES = {
     "knn": "Kth-nearest-neighbor discriminant analysis",
@@ -23,93 +20,195 @@ TITLES = {
     "logistic": "Logistic discriminant analysis",
     "regress": "Kth-nearest-neighbor regression",
 }
+PRIOR_SLACK = 0.01
+
+# Takes a remark for the user: something was left out, inferred, or is perhaps not what was meant.
+Notify: TypeAlias = Callable[[str], None]
 
 
-def parse_measure(span: Span) -> tuple[str, Measure]:
-    """The measure's main name, and the measure."""
-    name, argument = words.called(span)
-    for spellings, build in MEASURES.items():
-        for spelling in spellings.split():
-            stem = spelling.removesuffix("(#)")
-            if words.abbreviates(name.text.lower(), stem) and (stem == spelling) == (
-                argument is None
-            ):
-                numbers = [] if argument is None else [words.number(argument, 1)]
-                return spellings.split()[0].lower().replace(
-                    "#", argument.text if argument else ""
-                ), build(*numbers)
-    if name.text.lower() == "gower":
-        raise KnnError(
-            "measure Gower is not allowed, as in Stata; for mixed data use std() and i.",
-            ReturnCode.SYNTAX,
-            span,
-        )
-    known = [spelling.lower() for spellings in MEASURES for spelling in spellings.split()]
-    raise KnnError(
-        "unknown measure "
-        f"{span.text}{suggestion(span.text, known, '; knncli help methods lists them')}",
-        ReturnCode.SYNTAX,
-        span,
-    )
+def say_nothing(remark: str) -> None:
+    """For callers who want no remarks."""
+
+
+class SpecError(KnnError):
+    """One part of a specification is at fault. A command underlines the text that gave it."""
+
+    def __init__(self, message: str, code: int = ReturnCode.SYNTAX, part: str = "") -> None:
+        super().__init__(message, code)
+        self.part = part
+
+
+class Term(NamedTuple):
+    """A predictor, and how it enters the model."""
+
+    name: str
+    standardized: bool = False
+    indicators: bool = False
+
+    def __str__(self) -> str:
+        name = f"i.{self.name}" if self.indicators else self.name
+        return f"std({name})" if self.standardized else name
+
+
+class Policy(NamedTuple):
+    """How evidence becomes a class. It can be changed after the fit, with no new search.
+
+    `priors` is "equal", "proportional" or a share for each group. `seed` fixes random ties.
+    """
+
+    priors: str | tuple[float, ...] = "equal"
+    ties: str = "missing"
+    seed: int = 0
+
+    def decision(self, sample: Sample) -> Decision | None:
+        """For a model trained on this sample; None in regression."""
+        if not sample.groups:
+            return None
+        if self.priors == "proportional":
+            shares = sample.group_sizes()
+        elif self.priors == "equal":
+            shares = np.ones(sample.groups)
+        else:
+            shares = np.array(self.priors, dtype=float)
+        return Decision(shares / shares.sum(), self.ties, self.seed)
+
+    def check(self, groups: int) -> None:
+        if isinstance(self.priors, str):
+            return
+        if len(self.priors) != groups:
+            raise SpecError(
+                f"priors() needs one value for each of the {groups} groups, not {len(self.priors)}",
+                part="priors",
+            )
+        if not all(share >= 0 for share in self.priors):
+            raise SpecError("priors may not be negative or missing", part="priors")
+        total = sum(self.priors)
+        if abs(total - 1) > PRIOR_SLACK + 1e-12:
+            raise SpecError(f"priors must sum to 1, not {total:g}", part="priors")
+
+
+class Tuning(NamedTuple):
+    """The values of k to score, and how: by leave-one-out, unless folds or sets are named.
+
+    `folds` is a number of random folds, dealt by `seed`, or the variable that holds each row's.
+    `validation` is a variable that divides the rows into training, validation and test sets.
+    """
+
+    ks: tuple[int, ...]
+    criterion: str
+    folds: int | str | None = None
+    validation: str | None = None
+    seed: int = 0
+
+    @property
+    def splitter(self) -> str | None:
+        """The variable that divides the rows, if one does."""
+        return self.folds if isinstance(self.folds, str) else self.validation
 
 
 class Spec(NamedTuple):
+    """`method` is a key of TITLES, and `measure` a name that `measure_named` knows.
+
+    `transforms` has the settings of the optional steps by name, as in {"pca": 2}. `cmdline` and
+    `weight` are what the user typed: they are shown again, and play no part in fitting.
+    """
+
     method: str
-    cmdline: str
-    outcome: str = ""
-    weight: str = ""
-    priors: str | list[float] = "equal"
-    ties: str = "missing"
-    seed: int = 0
+    outcome: str
+    terms: tuple[Term, ...]
     k: int = 1
     radius: float | None = None
     vote: str = "uniform"
     measure: str = "l2"
-    s2d: str = ""
+    one_minus: bool = False  # a similarity s becomes the distance 1 - s
     statistic: str = "mean"
-    impute: bool = False
-    pca: float | None = None
-    mahalanobis: bool = False
+    transforms: Mapping[str, Any] = {}
+    policy: Policy = Policy()
+    tuning: Tuning | None = None
+    cmdline: str = ""
+    weight: str = ""
 
     @property
     def is_knn(self) -> bool:
         return self.method in ("knn", "regress")
 
     @property
+    def is_regression(self) -> bool:
+        return self.method == "regress"
+
+    @property
+    def imputes(self) -> bool:
+        return Imputing.name in self.transforms
+
+    @property
+    def names(self) -> list[str]:
+        return [term.name for term in self.terms]
+
+    @property
     def command(self) -> str:
-        return "knnregress" if self.method == "regress" else f"discrim {self.method}"
+        return "knnregress" if self.is_regression else f"discrim {self.method}"
 
-    def decision(self, sample: Sample) -> Decision | None:
-        """None in regression."""
-        if not sample.groups:
-            return None
-        shares: Array = (
-            sample.group_sizes() if self.priors == "proportional" else np.ones(sample.groups)
-        )
-        if not isinstance(self.priors, str):
-            shares = np.array(self.priors)
-        return Decision(shares / shares.sum(), self.ties, self.seed)
+    @property
+    def rule(self) -> Rule:
+        return Rule(self.k, self.radius, self.vote)
 
-    def settings(self, predictors: Predictors) -> Settings:
-        _, standardized, indicators, _ = zip(*predictors.terms, strict=True)
-        measure = parse_measure(Span.of(self.measure))[1]
-        if self.s2d == "oneminus":
+    def settings(self) -> Settings:
+        measure = measure_named(self.measure)
+        if self.one_minus:
             measure.use_one_minus()
-        recipe = Recipe(standardized, indicators, self.impute, self.pca, self.mahalanobis)
-        return Settings(
-            recipe, measure, Rule(self.k, self.radius, self.vote), self.statistic == "median"
+        recipe = Recipe(
+            standardized=tuple(term.standardized for term in self.terms),
+            indicators=tuple(term.indicators for term in self.terms),
+            requested=self.transforms,
+            shift_invariant=measure.shift_invariant,
         )
+        return Settings(recipe, measure, median=self.statistic == "median")
 
-    def estimator(
-        self,
-        predictors: Predictors,
-        sample: Sample,
-        workers: Workers,
-        transform: Transform | None = None,
-    ) -> Estimator:
-        settings = self.settings(predictors)
-        if self.is_knn:
-            return Knn(sample, settings, workers, transform)
-        from knncli.engine.parametric import METHODS
+    def check(self) -> None:
+        """Refuse parts that cannot go together, whatever the data."""
+        if self.radius is not None and self.vote == "dudani":
+            raise SpecError(
+                "vote(dudani) needs the kth distance, so it cannot go with radius()",
+                ReturnCode.OPTIONS_CONFLICT,
+                "vote",
+            )
+        for step in STEPS:
+            if step.name in self.transforms:
+                objection = step.objection(self.transforms[step.name])
+                if objection:
+                    raise SpecError(objection, part=step.name)
+        self._check_roles()
+        measure = measure_named(self.measure)
+        if measure.binary or measure.categorical:
+            self._check_discrete(measure)
 
-        return METHODS[self.method](sample, transform or learn(settings.recipe, sample))
+    def _check_roles(self) -> None:
+        roles = {self.outcome: "outcome" if self.is_regression else "group"}
+        if self.tuning and self.tuning.splitter:
+            roles.setdefault(self.tuning.splitter, "splitting")
+        for name, role in roles.items():
+            if name in self.names:
+                raise SpecError(
+                    f"{name} is the {role} variable, so it cannot be a predictor too", part="terms"
+                )
+
+    def _check_discrete(self, measure: Measure) -> None:
+        conflict = ReturnCode.OPTIONS_CONFLICT
+        for step in STEPS:
+            if step.makes_continuous and step.name in self.transforms:
+                raise SpecError(
+                    f"{step.name} makes continuous values, so it cannot go with "
+                    f"measure({self.measure})",
+                    conflict,
+                    step.name,
+                )
+        values = "0 and 1" if measure.binary else "categories"
+        reason = f"measure({self.measure}) takes values as {values}"
+        if any(term.standardized for term in self.terms):
+            raise SpecError(f"{reason}, so std() does not apply", conflict, "terms")
+        if self.imputes and not all(term.indicators for term in self.terms):
+            raise SpecError(
+                f"{reason}, so a mean cannot be imputed; write the predictors as i.varname",
+                conflict,
+                "terms",
+            )

@@ -1,13 +1,9 @@
-"""The score of each k that was tried."""
+"""What happened while a model was fitted: the score of each k, or the iterations."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-
-import numpy as np
 
 from knncli.data.formats import fixed, general
-from knncli.data.matrix import Matrix
-from knncli.report import text
+from knncli.model.tuning import Selection
 from knncli.report.blocks import Block, Heading, Paragraph, Table
 from knncli.report.result import Result
 
@@ -22,64 +18,49 @@ SET_NAMES = {
 }
 
 
-@dataclass(eq=False, repr=False)
-class Selection(Result):
-    """`deciding` names the scores that picked `best`; `meanings` pairs values of `splitter` with
-    sets.
-    """
+class TuningTable(Result):
+    def __init__(self, selection: Selection) -> None:
+        self.selection = selection
 
-    criterion: str
-    deciding: str
-    ks: list[int]
-    scores: dict[str, list[float]]
-    best: int
-    radius: float | None
-    folds: int
-    splitter: str
-    meanings: list[tuple[str, str]]
+    def _shown(self, score: float) -> str:
+        is_rate = self.selection.criterion in ("error", "f1")
+        return fixed(score, 6) if is_rate else general(score)
 
-    @property
-    def method(self) -> str:
-        names = {
-            "loo": "leave-one-out",
-            "folds": f"{self.folds}-fold cross-validation",
-            "validation": "the validation set",
-        }
-        return names[self.deciding]
-
-    def matrix(self) -> Matrix:
-        """k, then the score that decides, then any others."""
-        names = sorted(self.scores, key=lambda name: name != self.deciding)
-        first = ("k", self.ks) if self.radius is None else ("radius", [self.radius])
-        values = np.column_stack([first[1], *(self.scores[name] for name in names)])
-        return Matrix(values, [general(value) for value in first[1]], [first[0], *names])
+    def _candidate(self, k: int) -> str:
+        selection = self.selection
+        if selection.radius is not None:
+            return general(selection.radius)
+        return f"* {k}" if len(selection.ks) > 1 and k == selection.best else str(k)
 
     def blocks(self) -> Iterator[Block]:
-        criterion, choosing = CRITERIA[self.criterion], len(self.ks) > 1
-        yield Heading(
-            f"Choice of k by {criterion}, from {self.method}"
-            if choosing
-            else f"{criterion[0].upper()}{criterion[1:]} from {self.method}"
-        )
-        if self.meanings:
-            sets = [f"{text.one_line(value)} = {name}" for value, name in self.meanings]
-            yield Paragraph(f"Sets from {self.splitter}: {', '.join(sets)}")
-        show = (lambda score: fixed(score, 6)) if self.criterion in ("error", "f1") else general
+        selection = self.selection
+        criterion = CRITERIA[selection.criterion]
+        notes = []
+        if len(selection.ks) > 1:
+            yield Heading(f"Choice of k by {criterion}, from {selection.method}")
+            notes.append(f"* best; the model uses k = {selection.best}")
+        else:
+            yield Heading(f"{criterion[0].upper()}{criterion[1:]} from {selection.method}")
+        if selection.meanings:
+            meanings = (f"{' '.join(value.split())} = {name}" for value, name in selection.meanings)
+            yield Paragraph(f"Sets from {selection.splitter}: {', '.join(meanings)}")
+        heads = ["k" if selection.radius is None else "Radius"]
+        heads += [SET_NAMES[name] for name in selection.scores]
         rows = [
-            [
-                "*" * (choosing and k == self.best),
-                str(k) if self.radius is None else general(self.radius),
-                *map(show, scores),
-            ]
-            for k, *scores in zip(self.ks, *self.scores.values(), strict=True)
+            [self._candidate(k), *map(self._shown, scores)]
+            for k, *scores in zip(selection.ks, *selection.scores.values(), strict=True)
         ]
-        heads = [
-            "k" if self.radius is None else "Radius",
-            *(SET_NAMES[name] for name in self.scores),
+        yield Table.from_rows(heads, rows, stub_columns=0, notes=notes)
+
+
+class IterationLog(Result):
+    def __init__(self, log_likelihoods: list[float]) -> None:
+        self.log_likelihoods = log_likelihoods
+
+    def blocks(self) -> Iterator[Block]:
+        lines = [
+            f"Iteration {number}:   log likelihood = {value:.8g}"
+            for number, value in enumerate(self.log_likelihoods)
         ]
-        yield Table.from_rows(
-            heads,
-            ([f"{star} {k}".strip(), *rest] for star, k, *rest in rows),
-            stub_columns=0,
-            notes=[f"* best; the model uses k = {self.best}"] if choosing else [],
-        )
+        if lines:
+            yield Paragraph(*lines, spaced=True)

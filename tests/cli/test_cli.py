@@ -2,6 +2,7 @@
 
 import json
 import os
+import pstats
 import signal
 import subprocess
 import sys
@@ -233,3 +234,10 @@ def test_the_prompt(tmp_path):
     terminal.close()
     assert terminal.exitstatus == 0
     assert "drop petlen nothing" in next(tmp_path.rglob("history")).read_text()
+
+
+def test_a_profiler_can_measure_a_run(tmp_path):
+    profiled = [sys.executable, "-m", "cProfile", "-o", "profile", "-m", "knncli", "display 1"]
+    subprocess.run(profiled, env=ENVIRONMENT, check=True, capture_output=True)
+    functions = pstats.Stats(str(tmp_path / "profile")).get_stats_profile().func_profiles
+    assert "run_script" in functions

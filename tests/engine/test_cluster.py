@@ -9,7 +9,6 @@ from distributed import LocalCluster
 from knncli import Session
 from knncli.engine import cluster
 from knncli.engine.failures import EngineError
-from knncli.engine.workers import Workers
 
 from helpers import cli, gaussian
 
@@ -51,9 +50,8 @@ def test_a_worker_dies_during_the_search(local_cluster):
             if not killed:
                 killed.append(os.kill(victim, 9))
 
-        session._workspace.workers = Workers(
-            cluster=remote, progress=lambda: nullcontext(kill_once)
-        )
+        session._workspace.workers.cluster = remote
+        session._workspace.workers.progress = lambda: nullcontext(kill_once)
         assert session.run(command).text == Session(frame).run(command).text
         assert victim not in remote.client.run(os.getpid).values()
 

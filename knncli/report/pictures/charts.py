@@ -11,9 +11,10 @@ from matplotlib.ticker import MaxNLocator
 from knncli.engine.arrays import Array, evenly
 from knncli.engine.scores import area_under
 from knncli.errors import KnnError, ReturnCode
+from knncli.model.tuning import Selection
 from knncli.report.classification import ClassTable
 from knncli.report.pictures import style
-from knncli.report.tuning_table import CRITERIA, SET_NAMES, Selection
+from knncli.report.tuning_table import CRITERIA, SET_NAMES
 
 MOST_MARKED = 60  # values of k that each get a marker
 MOST_ANNOTATED = 12  # groups whose cells show their figures

@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,6 +14,7 @@ from matplotlib.patches import Patch
 
 from knncli.engine.arrays import Array
 from knncli.engine.condense import ABSORBED, OUTLIER, PROTOTYPE, ROLES
+from knncli.model.plane import Survey
 from knncli.report.pictures import style
 
 MOST_POINTS = 3000
@@ -27,21 +28,6 @@ ROLE_STYLES: dict[int, dict[str, Any]] = {
     OUTLIER: {"marker": "x", "linewidths": 1},
     PROTOTYPE: {"marker": "s", "linewidths": 0.6, "edgecolors": "black"},
 }
-
-
-class Survey(NamedTuple):
-    """Each panel has a group number (-1 for none) or a fitted value at every point of the grid."""
-
-    outcome: str
-    labels: list[str]
-    names: list[str]
-    across: Array
-    up: Array
-    panels: dict[str, Array]
-    points: Array
-    outcomes: Array
-    roles: Array | None
-    held: list[str]
 
 
 def draw(survey: Survey) -> Figure:

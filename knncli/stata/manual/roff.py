@@ -1,7 +1,7 @@
 """The manual as a man page."""
 
-from knncli import __version__
 from knncli.stata.manual.pages import Part, pages, parts
+from knncli.version import __version__
 
 ESCAPES = {"\\": r"\e", "-": r"\-", "'": r"\(aq", "`": r"\(ga", "^": r"\(ha", "~": r"\(ti"}
 

@@ -1,4 +1,4 @@
-"""What a fit stores in e()."""
+"""What a model stores in e()."""
 
 from typing import Any
 
@@ -6,58 +6,83 @@ import numpy as np
 
 from knncli.data.matrix import Matrix
 from knncli.engine.knn import Knn
+from knncli.engine.transform import Rotating, Whitening
+from knncli.model.categories import Categories
 from knncli.model.fit import Fit
+from knncli.model.model import Model
 from knncli.model.spec import TITLES
 
 
-def stored_results(fit: Fit) -> dict[str, Any]:
-    spec, sample, names = fit.spec, fit.sample, fit.predictors.names
-    values: dict[str, Any] = {"N": sample.weights.sum(), "k": len(names)}
-    values |= {"cmd": "discrim", "subcmd": spec.method} if fit.groups else {"cmd": "knnregress"}
+def stored_results(model: Model) -> dict[str, Any]:
+    fit = model.fit
+    spec = fit.spec
+    values: dict[str, Any] = {"N": fit.sample.weights.sum(), "k": len(spec.terms)}
+    if fit.groups:
+        values |= {"cmd": "discrim", "subcmd": spec.method}
+    else:
+        values["cmd"] = "knnregress"
     values |= {
         "cmdline": spec.cmdline,
         "title": TITLES[spec.method],
-        "varlist": " ".join(names),
+        "varlist": " ".join(spec.names),
     }
     if spec.weight:
         values |= {"wtype": "fweight", "wexp": f"= {spec.weight}"}
-    if fit.groups and (decision := fit.decision):
-        labels = fit.labels
-        codes = np.arange(len(labels)) + 1 if fit.groups.is_text else fit.groups.values
-        values |= {
-            "N_groups": len(labels),
-            "groupvar": spec.outcome,
-            "ties": spec.ties,
-            "grouplabels": " ".join(f'"{label}"' if " " in label else label for label in labels),
-            "groupcounts": Matrix.row(sample.group_sizes(), "N", labels),
-            "grouppriors": Matrix.row(decision.priors, "Priors", labels),
-            "groupvalues": Matrix.row(codes, "value", labels),
-        }
+    if fit.groups:
+        values |= _of_groups(fit, fit.groups)
     else:
-        measures = fit.regression_measures.get("validation") or fit.regression_measures["loo"]
-        values |= {name: value for name, value in measures.items() if not name.startswith("N")}
-        values |= {"depvar": spec.outcome, "statistic": spec.statistic}
+        values |= _of_regression(model)
     if isinstance(fit.estimator, Knn):
-        values |= _stored_by_knn(fit, fit.estimator)
-    return values | ({"ktable": fit.selection.matrix()} if fit.selection else {})
+        values |= _of_knn(fit, fit.estimator)
+    if fit.selection:
+        values["ktable"] = fit.selection.matrix()
+    return values
 
 
-def _stored_by_knn(fit: Fit, model: Knn) -> dict[str, Any]:
-    spec, measure, transform = fit.spec, model.measure, model.transform
+def _of_groups(fit: Fit, groups: Categories) -> dict[str, Any]:
+    labels = fit.labels
+    decision = fit.decision
+    assert decision
+    codes = np.arange(len(labels)) + 1 if groups.is_text else groups.values
+    return {
+        "N_groups": len(labels),
+        "groupvar": fit.spec.outcome,
+        "ties": decision.ties,
+        "grouplabels": " ".join(f'"{label}"' if " " in label else label for label in labels),
+        "groupcounts": Matrix.row(fit.sample.group_sizes(), "N", labels),
+        "grouppriors": Matrix.row(decision.priors, "Priors", labels),
+        "groupvalues": Matrix.row(codes, "value", labels),
+    }
+
+
+def _of_regression(model: Model) -> dict[str, Any]:
+    by_set = model.regression_measures
+    measures = by_set.get("validation") or by_set["loo"]
+    values: dict[str, Any] = {
+        name: value for name, value in measures.items() if not name.startswith("N")
+    }
+    return values | {"depvar": model.fit.spec.outcome, "statistic": model.fit.spec.statistic}
+
+
+def _of_knn(fit: Fit, knn: Knn) -> dict[str, Any]:
+    spec = fit.spec
     values: dict[str, Any] = {"k_nn": spec.k} if spec.radius is None else {"radius": spec.radius}
-    kind = (
-        f"{'similarity' if measure.similarity else 'dissimilarity'} "
-        f"{'binary' if measure.binary else 'continuous'}"
-    )
-    name = "L" + spec.measure[1:] if spec.measure[0] == "l" else spec.measure
-    values |= {"measure": name, "measure_type": kind, "vote": spec.vote}
-    columns = [fit.predictors.names[source] for source in transform.source]
-    if transform.rotation.size:
-        values["N_components"] = transform.rotation.shape[1]
-        columns = [f"pc{number + 1}" for number in range(transform.rotation.shape[1])]
-    if spec.mahalanobis:
-        values |= {
-            "mahalanobis": "mahalanobis",
-            "S": Matrix(transform.covariance, columns, columns),
-        }
+    direction = "similarity" if knn.measure.similarity else "dissimilarity"
+    family = "binary" if knn.measure.binary else "continuous"
+    values |= {
+        "measure": spec.measure.capitalize() if spec.measure.startswith("l") else spec.measure,
+        "measure_type": f"{direction} {family}",
+        "vote": spec.vote,
+    }
+    sources = knn.transform.sources()
+    if knn.transform.step(Rotating):
+        values["N_components"] = len(sources)
+        columns = [f"pc{number + 1}" for number in range(len(sources))]
+    else:
+        names = spec.names
+        columns = [names[source] for source in sources]
+    whitening = knn.transform.step(Whitening)
+    if whitening:
+        values["mahalanobis"] = "mahalanobis"
+        values["S"] = Matrix(whitening.covariance, columns, columns)
     return values

@@ -10,7 +10,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from knncli import __version__
 from knncli.data.dataset import Dataset
 from knncli.data.formats import MONTHS
 from knncli.data.io import files
@@ -22,9 +21,10 @@ from knncli.stata.language import words
 from knncli.stata.language.expressions import Function, Node, Token
 from knncli.stata.runtime.command_table import CommandTable
 from knncli.stata.runtime.console import Console
+from knncli.version import __version__
 
 if TYPE_CHECKING:
-    from knncli.model.fit import Fit
+    from knncli.model.model import Model
 
 # Room for the deepest nesting that knncli.limits allows.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 4000))
@@ -60,8 +60,8 @@ class Workspace:
         self.scalars: dict[str, float | str] = {}
         self.matrices: dict[str, Matrix] = {}
         self.r: dict[str, Any] = {}
-        self.model: Fit | None = None
-        self.estimates: dict[str, Fit] = {}
+        self.model: Model | None = None
+        self.estimates: dict[str, Model] = {}
         self.random = RandomStream()
         self.default_type = "double"
         self.abbreviations = True
@@ -135,7 +135,7 @@ class Workspace:
                 return value if isinstance(value, Matrix) else None
         return None
 
-    def current_model(self) -> "Fit":
+    def current_model(self) -> "Model":
         if self.model is None:
             raise KnnError(f"last estimates not found; {self.no_model}", ReturnCode.NO_ESTIMATES)
         return self.model

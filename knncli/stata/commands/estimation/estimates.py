@@ -1,41 +1,42 @@
-"""estimates: keep fits by name or in files, and compare them."""
+"""estimates: keep models by name or in files, and compare them."""
 
+import math
 from fnmatch import fnmatchcase
-
-import numpy as np
 
 from knncli.data import names
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
-from knncli.model.comparison import compare_fits
-from knncli.model.fit import Fit
-from knncli.model.model_file import load_fit, save_fit
-from knncli.report import text
+from knncli.model import comparison
+from knncli.model.fitting import WeightedRows
+from knncli.model.model import Model
+from knncli.model.model_file import load_model, save_model
+from knncli.report.assessment_tables import comparison_table
 from knncli.report.metrics import PlainTable
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
+from knncli.stata.commands.estimation.policy_options import decision_for
+from knncli.stata.commands.estimation.scored_rows import named_rows
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
 
 
-def _stored(workspace: Workspace, span: Span) -> dict[str, Fit]:
-    """The fits that the names or patterns stand for; all of them if there are none."""
-    found = {} if span else dict(workspace.estimates)
+def stored_models(workspace: Workspace, span: Span) -> dict[str, Model]:
+    """The models that the names or patterns stand for; all of them if there are none."""
+    if not span:
+        return dict(workspace.estimates)
+    found = {}
     for word in words.words(span):
-        pattern = "*" if word.text == "_all" else word.text
-        matches = {
-            name: fit for name, fit in workspace.estimates.items() if fnmatchcase(name, pattern)
-        }
         if word.text == ".":
-            matches = {"current": workspace.current_model()}
+            found["current"] = workspace.current_model()
+            continue
+        pattern = "*" if word.text == "_all" else word.text
+        matches = [name for name in workspace.estimates if fnmatchcase(name, pattern)]
         if not matches and pattern != "*":
+            advice = suggestion(word.text, workspace.estimates)
             raise KnnError(
-                f"estimation result {word.text} not "
-                f"found{suggestion(word.text, workspace.estimates)}",
-                ReturnCode.NOT_FOUND,
-                word,
+                f"estimation result {word.text} not found{advice}", ReturnCode.NOT_FOUND, word
             )
-        found |= matches
+        found |= {name: workspace.estimates[name] for name in matches}
     return found
 
 
@@ -43,39 +44,35 @@ def _stored(workspace: Workspace, span: Span) -> dict[str, Fit]:
 def store(workspace: Workspace, call: Call) -> None:
     [name] = call.words(1, 1)
     if not names.is_valid(name.text):
-        raise KnnError(f"{name.text} is not a valid name", ReturnCode.SYNTAX, name)
+        raise KnnError(f"{name.text} is not a valid name", span=name)
     workspace.estimates[name.text] = workspace.current_model()
 
 
 @command("ESTimates REStore", "name")
 def restore(workspace: Workspace, call: Call) -> Result:
-    found = _stored(workspace, call.words(1, 1)[0])
+    found = stored_models(workspace, call.words(1, 1)[0])
     if len(found) != 1:
         raise call.misused()
-    [(name, workspace.model)] = found.items()
+    [name] = found
+    workspace.model = found[name]
     return Note(f"(results {name} are active now)")
 
 
 @command("ESTimates dir", "[names]", returns=True)
 def directory(workspace: Workspace, call: Call) -> Result:
-    found = _stored(workspace, call.main)
+    found = stored_models(workspace, call.main)
     rows = [
-        [name, fit.spec.cmdline, text.count(np.sum(fit.sample.weights))]
-        for name, fit in found.items()
+        [name, model.fit.spec.cmdline, f"{model.fit.sample.weights.sum():,.0f}"]
+        for name, model in found.items()
     ]
-    return PlainTable(
-        "Stored estimates",
-        ["Name", "Command", "N"],
-        rows,
-        {"names": " ".join(found)},
-        text_columns=2,
-    )
+    stored = {"names": " ".join(found)}
+    return PlainTable("Stored estimates", ["Name", "Command", "N"], rows, stored, text_columns=2)
 
 
 @command("ESTimates drop", "names")
 def drop(workspace: Workspace, call: Call) -> None:
-    call.words(1, np.inf)
-    for name in _stored(workspace, call.main):
+    call.words(1, math.inf)
+    for name in stored_models(workspace, call.main):
         workspace.estimates.pop(name, None)
 
 
@@ -87,21 +84,38 @@ def clear(workspace: Workspace, call: Call) -> None:
 @command("ESTimates save", "filename", "using", "REPLACE")
 def save(workspace: Workspace, call: Call) -> Result:
     path = workspace.target(call.file(), ".knn")
-    save_fit(workspace.current_model(), path, "replace" in call.options)
+    save_model(workspace.current_model(), path, replace="replace" in call.options)
     return Note(f"file {path.name} saved", file=str(path))
 
 
 @command("ESTimates use", "filename", "using")
 def use(workspace: Workspace, call: Call) -> None:
-    workspace.model = load_fit(workspace.find(call.file(), ".knn"), workspace.workers)
+    workspace.model = load_model(workspace.find(call.file(), ".knn"), workspace.workers)
 
 
 @command("ESTimates COMPare", "[names]", "if in fweight", "PRIors(priors)", returns=True)
 def compare(workspace: Workspace, call: Call) -> Result:
-    fits = _stored(workspace, call.main)
-    if not fits:
+    models = stored_models(workspace, call.main)
+    if not models:
         raise KnnError(
             "no estimates are stored; keep each fit with estimates store NAME",
             ReturnCode.NO_ESTIMATES,
         )
-    return compare_fits(workspace, fits, call)
+    comparison.check_comparable(models)
+    if not call.weight and len({model.fit.spec.weight for model in models.values()}) > 1:
+        raise KnnError(
+            "the models were fitted with different weights; say which to use, as in [fweight=n]",
+            ReturnCode.AMBIGUOUS_DATA,
+        )
+    data = workspace.data
+    hint = workspace.console.hint
+    first = next(iter(models.values()))
+    scope, weights, _ = named_rows(workspace, first, call)
+    rows = comparison.shared_rows(
+        models, data, WeightedRows(scope.positions, weights), named=call.restricted, notify=hint
+    )
+    decisions = {
+        name: decision_for(workspace, model.fit, call.options) for name, model in models.items()
+    }
+    assessments = comparison.compare(models, decisions, data, rows, hint)
+    return comparison_table(first.fit.spec.outcome, assessments, rows.weights.sum())

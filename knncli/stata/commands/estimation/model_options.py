@@ -1,144 +1,153 @@
-"""The options of the estimation commands, read into a Spec."""
+"""From the text of an estimation command to a specification, and from that to a model."""
 
-import numpy as np
+from typing import Any
 
 from knncli import limits
-from knncli.engine.decide import Decision
+from knncli.data.dataset import Dataset
+from knncli.data.lookup import require_numbers
+from knncli.engine.measures import MEASURES, measure_named
+from knncli.engine.transform import STEPS
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
-from knncli.model.fit import Fit
-from knncli.model.spec import Spec, parse_measure
+from knncli.model.fitting import WeightedRows, train
+from knncli.model.model import Model
+from knncli.model.spec import Spec, Tuning
+from knncli.stata.commands.estimation.policy_options import read_policy, underlining
+from knncli.stata.commands.estimation.terms import parse_terms
 from knncli.stata.language import words
-from knncli.stata.language.matrix_expressions import matrix_value
+from knncli.stata.language.qualifiers import selected, weighted
 from knncli.stata.language.syntax import Call, Options
+from knncli.stata.language.varlist import variable_name
 from knncli.stata.runtime.workspace import Workspace
 
-DECIDING = "PRIors(priors) TIEs(Missing|Random|First|Nearest)"
-SEARCHING = (
-    "K(numlist) RADius(#) MEAsure(measure) S2D(STandard|ONEminus) MAHalanobis "
-    "VOTE(Uniform|Inverse|Dudani) "
-    "FOLDs(#|varname) RSEED(#) VALidation(varname) IMPute(mean) PCA(#)"
+SEARCHING = " ".join(
+    [
+        "K(numlist) RADius(#) MEAsure(measure) S2D(STandard|ONEminus) VOTE(Uniform|Inverse|Dudani)",
+        "FOLDs(#|varname) RSEED(#) VALidation(varname)",
+        *(step.option for step in STEPS if step.option),
+    ]
 )
-PRIOR_SLACK = 0.01
 
 
-def _positive(span: Span) -> float:
-    if (value := words.number(span, 0)) == 0:
-        raise KnnError("expected a number above 0 here", ReturnCode.SYNTAX, span)
-    return value
-
-
-def read_k(span: Span) -> list[int]:
-    values = words.numlist(span)
-    if any(value < 1 or value % 1 or value > limits.TOTAL_WEIGHT for value in values):
-        raise KnnError("k() takes whole numbers of at least 1", ReturnCode.SYNTAX, span)
-    limits.check(
-        len(set(values)), limits.K_VALUES, "values of k", "use a step, as in k(1(10)5000)", span
-    )
-    return sorted({int(value) for value in values})
-
-
-def read_spec(method: str, call: Call) -> tuple[Spec, list[int]]:
-    """All that can be checked without the data, and the values of k to try."""
+def estimate(workspace: Workspace, call: Call, method: str, outcome: Span, terms: Span) -> Model:
     options = call.options
-    spec = Spec(method, call.line, weight=call.weight.text if call.weight else "")
-    if not spec.is_knn:
-        return spec, [1]
+    parts = {name: span or options.written[name] for name, span in options.items()}
+    with underlining(parts | {"outcome": outcome, "terms": terms}):
+        spec = Spec(method, outcome.text, (), cmdline=call.line)
+        if spec.is_knn:
+            spec = _with_search_options(spec, options)
+            spec.check()  # before the data are loaded, so that a slip is reported at once
+        spec = _with_variables(spec, workspace.data, outcome, terms)
+        seed = int(workspace.random.peek(1)[0])
+        spec = spec._replace(
+            policy=read_policy(workspace, spec, options)._replace(seed=seed),
+            tuning=_tuning(spec, workspace.data, options, seed),
+            weight=call.weight.text if call.weight else "",
+        )
+        scope, weights = weighted(selected(workspace, call), call.weight)
+        rows = WeightedRows(scope.positions, weights)
+        model = train(spec, workspace.data, workspace.workers, rows, workspace.console.hint)
+    # Every fit keeps a seed for a later ties(random), but only one that draws moves the stream on.
+    deals_folds = _is_count(options.text("folds")) and "rseed" not in options
+    if spec.policy.ties == "random" or deals_folds:
+        workspace.random.bits(1)
+    return model
+
+
+def read_k(span: Span) -> tuple[int, ...]:
+    values = set(words.numlist(span))
+    if any(value < 1 or value % 1 or value > limits.TOTAL_WEIGHT for value in values):
+        raise KnnError("k() takes whole numbers of at least 1", span=span)
+    advice = "use a step, as in k(1(10)5000)"
+    limits.check(len(values), limits.K_VALUES, "values of k", advice, span)
+    return tuple(sorted(int(value) for value in values))
+
+
+def read_measure(span: Span) -> str:
+    """The main name of the measure that the text spells or abbreviates."""
+    name, argument = words.called(span)
+    for row in MEASURES:
+        spellings = row.split()
+        for spelling in spellings:
+            takes_number = spelling.endswith("(#)")
+            named = words.abbreviates(name.text.lower(), spelling.removesuffix("(#)"))
+            if named and argument is None and not takes_number:
+                return spellings[0].lower()
+            if named and argument is not None and takes_number:
+                words.number(argument, 1)
+                return spellings[0].lower().replace("#", argument.text)
+    if name.text.lower() == "gower":
+        raise KnnError(
+            "measure Gower is not allowed, as in Stata; for mixed data use std() and i.", span=span
+        )
+    known = " ".join(MEASURES).lower().split()
+    advice = suggestion(span.text, known, "; knncli help methods lists them")
+    raise KnnError(f"unknown measure {span.text}{advice}", span=span)
+
+
+def _is_count(text: str) -> bool:
+    return words.SIGNED_NUMBER.fullmatch(text) is not None
+
+
+def _with_search_options(spec: Spec, options: Options) -> Spec:
     if options.one_of("k", "radius") is None:
         raise KnnError("option k() is required, as in k(5), or k(1/25) to choose among several")
     options.one_of("folds", "validation")
-    ks = read_k(options["k"]) if "k" in options else [1]
-    name, measure = parse_measure(options.get("measure", Span.of("L2")))
-    if "impute" in options:
-        words.keyword(options["impute"], ["mean"], "impute()")
-    spec = spec._replace(
-        k=ks[-1],
-        radius=words.number(options["radius"], 0) if "radius" in options else None,
-        vote=options.text("vote", "uniform"),
-        measure=name,
-        s2d=options.text("s2d"),
-        statistic=options.text("statistic", "mean"),
-        impute="impute" in options,
-        pca=_positive(options["pca"]) if "pca" in options else None,
-        mahalanobis="mahalanobis" in options,
-    )
-    if spec.pca and spec.pca > 1 and spec.pca % 1:
+    if "rseed" in options and not _is_count(options.text("folds")):
         raise KnnError(
-            "pca() takes a whole number of components, or a share below 1",
-            ReturnCode.SYNTAX,
-            options["pca"],
+            "rseed() seeds folds(#); for ties(random), use set seed", span=options.written["rseed"]
         )
-    if spec.radius is not None and spec.vote == "dudani":
-        raise KnnError(
-            "vote(dudani) needs the kth distance, so it cannot go with radius()",
-            ReturnCode.OPTIONS_CONFLICT,
-            options["vote"],
-        )
-    if spec.s2d == "standard" and name == "cosine":
+    measure = read_measure(options["measure"]) if "measure" in options else "l2"
+    if measure == "cosine" and options.text("s2d") == "standard":
         raise KnnError(
             "cosine means s2d(oneminus); for s2d(standard), use measure(angular)",
             ReturnCode.OPTIONS_CONFLICT,
             options["s2d"],
         )
-    if "rseed" in options and not words.SIGNED_NUMBER.fullmatch(options.text("folds")):
-        raise KnnError(
-            "rseed() seeds folds(#); for ties(random), use set seed",
-            ReturnCode.SYNTAX,
-            options.written["rseed"],
-        )
-    for option in ("mahalanobis", "pca"):
-        if option in options and (measure.binary or measure.categorical):
-            raise KnnError(
-                f"{option} makes continuous values, so it cannot go with measure({name})",
-                ReturnCode.OPTIONS_CONFLICT,
-                options.written[option],
-            )
-    return spec, ks
+    return spec._replace(
+        k=read_k(options["k"])[-1] if "k" in options else 1,
+        radius=words.number(options["radius"], 0) if "radius" in options else None,
+        vote=options.text("vote", "uniform"),
+        measure=measure,
+        one_minus=options.text("s2d") == "oneminus",
+        statistic=options.text("statistic", "mean"),
+        transforms=_transforms(options),
+    )
 
 
-def with_decision(workspace: Workspace, spec: Spec, options: Options, groups: int) -> Spec:
-    """The spec with any priors() and ties() that were given."""
-    if options.text("ties") == "nearest" and not spec.is_knn:
-        raise KnnError("ties(nearest) is for discrim knn only", ReturnCode.SYNTAX, options["ties"])
-    priors = _priors(workspace, options["priors"], groups) if "priors" in options else spec.priors
-    return spec._replace(priors=priors, ties=options.text("ties", spec.ties))
+def _transforms(options: Options) -> dict[str, Any]:
+    """The setting of each step whose option was given: True, a number or a word."""
+    settings: dict[str, Any] = {}
+    for step in STEPS:
+        if step.option and step.name in options:
+            _, takes = words.called(Span.of(step.option))
+            given = options[step.name]
+            if takes is None:
+                settings[step.name] = True
+            elif takes.text == "#":
+                settings[step.name] = words.number(given, 0)
+            else:
+                settings[step.name] = words.keyword(given, takes.text.split("|"), f"{step.name}()")
+    return settings
 
 
-def decision_for(workspace: Workspace, fit: Fit, options: Options) -> Decision | None:
-    if fit.groups is None:
-        for name in {"priors", "ties"} & options.keys():
-            raise KnnError(
-                f"option {name}() not allowed after knnregress",
-                ReturnCode.SYNTAX,
-                options.written[name],
-            )
+def _with_variables(spec: Spec, data: Dataset, outcome: Span, terms: Span) -> Spec:
+    name = variable_name(data, outcome)
+    if spec.is_regression:
+        require_numbers(name, data.variables[name], outcome, "; for groups, use discrim knn")
+    takes_text = measure_named(spec.measure).categorical
+    return spec._replace(outcome=name, terms=parse_terms(data, terms, takes_text=takes_text))
+
+
+def _tuning(spec: Spec, data: Dataset, options: Options, seed: int) -> Tuning | None:
+    ks = read_k(options["k"]) if "k" in options else (1,)
+    if len(ks) == 1 and options.keys().isdisjoint({"folds", "validation", "select"}):
         return None
-    return with_decision(workspace, fit.spec, options, fit.sample.groups).decision(fit.sample)
-
-
-def _priors(workspace: Workspace, span: Span, groups: int) -> str | list[float]:
-    for name in ("EQual", "PROPortional"):
-        if words.abbreviates(span.text.lower(), name):
-            return name.lower()
-    if words.NAME.fullmatch(span.text) and span.text not in workspace.matrices:
-        advice = suggestion(
-            span.text,
-            ["equal", "proportional", *workspace.matrices],
-            "; use equal, proportional or a matrix",
-        )
-        raise KnnError(f"unknown priors {span.text}{advice}", ReturnCode.SYNTAX, span)
-    listed = words.words(span)
-    if all(words.SIGNED_NUMBER.fullmatch(word.text) for word in listed):
-        values = np.array([[words.number(word) for word in listed]])
-    else:
-        values = matrix_value(workspace, span).values
-    if min(values.shape) != 1 or values.size != groups:
-        raise KnnError(
-            f"priors() needs one value for each of the {groups} groups, not {values.size}",
-            ReturnCode.SYNTAX,
-            span,
-        )
-    if not (values >= 0).all():
-        raise KnnError("priors may not be negative or missing", ReturnCode.SYNTAX, span)
-    if abs(values.sum() - 1) > PRIOR_SLACK + 1e-12:
-        raise KnnError(f"priors must sum to 1, not {values.sum():g}", ReturnCode.SYNTAX, span)
-    return values.ravel().tolist()
+    criterion = options.text("select", "mse" if spec.is_regression else "error")
+    tuning = Tuning(ks, criterion, seed=options.integer("rseed", seed))
+    if "validation" in options:
+        return tuning._replace(validation=variable_name(data, options["validation"]))
+    if "folds" not in options:
+        return tuning
+    if _is_count(options["folds"].text):
+        return tuning._replace(folds=words.integer(options["folds"], 2, limits.FOLDS))
+    return tuning._replace(folds=variable_name(data, options["folds"]))

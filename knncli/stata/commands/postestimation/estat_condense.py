@@ -5,6 +5,7 @@ import numpy as np
 from knncli.data.dataset import Variable
 from knncli.engine.condense import ROLES
 from knncli.errors import KnnError, ReturnCode
+from knncli.model.neighbors import condensing_roles
 from knncli.report.result import Result
 from knncli.report.roles import RoleTable
 from knncli.stata.commands import command
@@ -17,24 +18,23 @@ LABEL_NAME = "knn_role"
 
 @command("estat CONDense", options="GENerate(newvar) NOOUTliers", returns=True)
 def condense(workspace: Workspace, call: Call) -> Result:
-    fit, data, options = workspace.current_model(), workspace.data, call.options
-    name = (
-        new_name(data, options.text("generate"), options["generate"])
-        if "generate" in options
-        else None
-    )
-    places = fit.sample_places(data)
-    if name and not (places >= 0).any():
-        raise KnnError(
-            "generate() needs the estimation sample in memory", ReturnCode.CANNOT_COMPUTE
-        )
-    roles = fit.roles(find_outliers="nooutliers" not in options)
+    model = workspace.current_model()
+    data = workspace.data
+    options = call.options
+    name = None
+    if "generate" in options:
+        name = new_name(data, options.text("generate"), options["generate"])
+        if not model.in_sample(data).any():
+            raise KnnError(
+                "generate() needs the estimation sample in memory", ReturnCode.CANNOT_COMPUTE
+            )
+    roles = condensing_roles(model, find_outliers="nooutliers" not in options)
     if name:
-        variable = Variable(
-            np.append(roles + 1.0, np.nan)[places], "byte", "role in condensing", LABEL_NAME
-        )
+        places = model.sample_places(data)
+        codes = np.where(places >= 0, roles[places] + 1.0, np.nan)
+        variable = Variable(codes, "byte", "role in condensing", LABEL_NAME)
         labels = {float(code): role for code, role in enumerate(ROLES, start=1)}
-        workspace.data = data.with_variables({name: variable}).with_value_labels(
-            {LABEL_NAME: labels}
-        )
+        data = data.with_variables({name: variable})
+        workspace.data = data.with_value_labels({LABEL_NAME: labels})
+    fit = model.fit
     return RoleTable(fit.spec.outcome, fit.labels, fit.sample.y, roles, fit.sample.weights)

@@ -6,141 +6,190 @@ import numpy as np
 
 from knncli.data.formats import Format, parse_format
 from knncli.engine.arrays import Array
-from knncli.errors import KnnError, ReturnCode, Span
-from knncli.model.assessment import named_rows
-from knncli.model.predictors import column_name
+from knncli.engine.decide import Prediction
+from knncli.errors import KnnError, Span
+from knncli.model.spec import say_nothing
 from knncli.report.listing import ClassListing, Column, cells_of
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
-from knncli.stata.commands.estimation.model_options import DECIDING, decision_for
+from knncli.stata.commands.estimation.policy_options import DECIDING, decision_for
+from knncli.stata.commands.estimation.scored_rows import named_rows
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.language.varlist import variable_name
 from knncli.stata.runtime.workspace import Workspace
 
-OPTIONS = (
-    f"MISclassified CLassification(options) PRobabilities(options) VARlist[(options)] Obs NOObs "
-    f"Id(varname) Weight[(options)] SEParator(#) {DECIDING}"
+Panel = tuple[str, list[Column]]
+
+
+@command(
+    "estat LIst",
+    "",
+    "if in",
+    "MISclassified CLassification(options) PRobabilities(options) VARlist[(options)] Obs NOObs "
+    f"Id(varname) Weight[(options)] SEParator(#) {DECIDING}",
 )
-
-
-def _format(options: Options, default: str = "", of: str | None = "number") -> Format | None:
-    text = options.text("format", default)
-    return parse_format(text, of, options.get("format")) if text else None
-
-
-@command("estat LIst", "", "if in", OPTIONS)
 def estat_list(workspace: Workspace, call: Call) -> Result:
-    fit, options, data = workspace.current_model(), call.options, workspace.data
-    groups, nothing = fit.require_groups("estat list"), Span.of("")
-    classes = Options(
-        options.get("classification", nothing),
-        "NOClass LOOclass NOTrue NOStar NOLabel FORmat(%fmt)",
-    )
-    chances = Options(options.get("probabilities", nothing), "NOPr LOOpr FORmat(%fmt)")
-    variables = Options(options.get("varlist", nothing), "NONe First Last FORmat(%fmt)")
-    weight = Options(options.get("weight", nothing), "NONe FORmat(%fmt)")
-    scope, weights, _ = named_rows(workspace, fit, call)
-    decision, every_group = decision_for(workspace, fit, options), list(range(len(groups.values)))
-    own, shown = fit.predict(data, scope.rows, decision, workspace.console.hint, every_group)
-    predictions, covered = {"": own}, dict[str, Array]()
-    if "looclass" in classes or "loopr" in chances:
-        predictions["LOO "], covered["LOO Cl."] = fit.predict(
-            data, scope.rows, decision, lambda text: None, every_group, leave_out=True
-        )
-    has_truth = fit.outcome_in(data) is not None or "misclassified" in options
-    truth = fit.truth(data, scope.rows) if has_truth else np.full(scope.size, np.nan)
-    classified = {
-        head: predictions[kind].values
-        for head, kind, wanted in (
-            ("Class.", "", "noclass" not in classes),
-            ("LOO Cl.", "LOO ", "looclass" in classes),
-        )
-        if wanted
-    }
-    wrong = {
-        head: (codes != truth) & ~np.isnan(truth) & covered.get(head, True)
-        for head, codes in (classified or {"": own.values}).items()
-    }
-    if "misclassified" in options:
-        shown &= np.logical_or.reduce(list(wrong.values()))
-    rows = scope.positions[shown]
-    if not len(rows):
+    listing = _Listing(workspace, call)
+    if not len(listing.rows):
         return Note("(no observations)", obs=[])
-    labeled, form = "nolabel" not in classes, _format(classes)
-    labels = groups.labels(labeled)
-    if form and not groups.is_text and not (labeled and any(groups.value_labels)):
-        labels = [form.show(value) for value in groups.values]
-    names = np.array([*labels, "."], dtype=object)
-    stored: dict[str, Any] = {"obs": rows + 1, "groups": labels}
-    columns = []
-    if has_truth and "notrue" not in classes:
-        true = np.array(
-            cells_of(data, column_name(data, fit.spec.outcome, "group"), rows, labeled, form),
-            dtype=object,
-        )
-        known = truth[shown] < len(labels)
-        true[known] = names[truth[shown][known].astype(int)]
-        stored["true"] = true
-        columns.append(Column("True", true.tolist()))
-    starred = has_truth and classes.keys().isdisjoint({"notrue", "nostar"})
-    for head, codes in classified.items():
-        stored["class" if head == "Class." else "looclass"] = np.array(
-            [*labels, None], dtype=object
-        )[codes[shown]]
-        columns.append(
-            Column(head, names[codes[shown]].tolist(), wrong[head][shown] if starred else None)
-        )
-    panels = [("Classification", columns)]
-    for kind, prediction in predictions.items():
-        if "loopr" in chances if kind else "nopr" not in chances:
-            stored["loopr" if kind else "pr"] = posteriors = prediction.posteriors[shown]
-            panels.append(
-                (f"{kind}Probabilities", _numbers(labels, posteriors.T, _format(chances, "%6.4f")))
-            )
-    if "varlist" in options and "none" not in variables:
-        own_names = [column_name(data, name, "predictor") for name in fit.predictors.names]
-        panel = (
-            "Data",
-            [
-                Column(name, cells_of(data, name, rows, True, _format(variables)))
-                for name in own_names
-            ],
-        )
-        panels.insert(len(panels) if "last" in variables else 0, panel)
-    if "weight" in options and not fit.spec.weight and "none" not in weight:
-        raise KnnError(
-            "the model has no weights to list", ReturnCode.SYNTAX, options.written["weight"]
-        )
-    if fit.spec.weight and "none" not in weight:
-        panels.append(("", _numbers(["Weight"], weights[None, shown], _format(weight, "%12.0g"))))
-    if "id" in options:
-        name, rest = words.first_word(options["id"])
-        identifier = variable_name(data, name)
-        cells = cells_of(
-            data, identifier, rows, True, _format(Options(rest, "FORmat(%fmt)"), of=None)
-        )
-        panels.insert(0, ("", [Column(identifier, cells, least_width=0)]))
-    numbered = options.one_of("obs", "noobs") == "obs" or options.keys().isdisjoint({"noobs", "id"})
-    panels = [panel for panel in panels if panel[1]]
+    panels = [panel for panel in listing.panels() if panel[1]]
     if not panels:
         raise KnnError("these options leave nothing to list")
-    return ClassListing(
-        rows + 1 if numbered else None, panels, options.integer("separator", 5), stored
-    )
+    options = call.options
+    asked = options.one_of("obs", "noobs")
+    numbered = asked == "obs" or (asked is None and "id" not in options)
+    numbers = listing.rows + 1 if numbered else None
+    return ClassListing(numbers, panels, options.integer("separator", 5), listing.stored)
 
 
-def _numbers(heads: list[str], columns: Array, form: Format | None) -> list[Column]:
-    assert form
-    shown = []
-    for head, column in zip(heads, columns, strict=True):
-        distinct, codes = np.unique(column, return_inverse=True)
-        shown.append(
-            Column(
-                head,
-                np.array([form.show(value) for value in distinct.tolist()], dtype=object)[
-                    codes
-                ].tolist(),
-            )
+def _suboptions(options: Options, name: str, declaration: str) -> Options:
+    return Options(options.get(name, Span.of("")), f"{declaration} FORmat(%fmt)")
+
+
+def _format(options: Options, of: str | None = "number") -> Format | None:
+    if "format" not in options:
+        return None
+    return parse_format(options.text("format"), of, options["format"])
+
+
+def _number_column(head: str, values: Array, form: Format) -> Column:
+    distinct, codes = np.unique(values, return_inverse=True)
+    texts = np.array([form.show(value) for value in distinct.tolist()], dtype=object)
+    return Column(head, texts[codes].tolist(), numeric=True)
+
+
+class _Listing:
+    """Making it picks the rows; `panels` then fills `stored` with the values behind them."""
+
+    def __init__(self, workspace: Workspace, call: Call) -> None:
+        self.model = workspace.current_model()
+        self.fit = self.model.fit
+        self.groups = self.fit.require_groups("estat list")
+        self.data = workspace.data
+        self.options = call.options
+        self.classes = _suboptions(
+            self.options, "classification", "NOClass LOOclass NOTrue NOStar NOLabel"
         )
-    return shown
+        self.chances = _suboptions(self.options, "probabilities", "NOPr LOOpr")
+        self.variables = _suboptions(self.options, "varlist", "NONe First Last")
+        self.weight = _suboptions(self.options, "weight", "NONe")
+        self.decision = decision_for(workspace, self.fit, self.options)
+        self.scope, self.weights, _ = named_rows(workspace, self.model, call)
+        self.has_truth = (
+            self.fit.schema.outcome.find(self.data) is not None or "misclassified" in self.options
+        )
+        self.truth = np.full(self.scope.size, np.nan)
+        if self.has_truth:
+            self.truth = self.fit.schema.truth(self.data, self.scope.rows)
+        # Both are by the prefix that the options have: "" or "loo".
+        self.predictions: dict[str, Prediction] = {}
+        self.wrong: dict[str, Array] = {}
+        self.shown = self._predict("", workspace)
+        if "looclass" in self.classes or "loopr" in self.chances:
+            self._predict("loo", workspace)
+        if "misclassified" in self.options:
+            judged = self._class_kinds() or [""]
+            self.shown &= np.logical_or.reduce([self.wrong[kind] for kind in judged])
+        self.rows = self.scope.positions[self.shown]
+        self.labels = self._labels()
+        self.stored: dict[str, Any] = {"obs": self.rows + 1, "groups": self.labels}
+
+    def _predict(self, kind: str, workspace: Workspace) -> Array:
+        """Returns which rows have a prediction."""
+        prediction, covered = self.model.predict(
+            self.data,
+            self.scope.rows,
+            self.decision,
+            posteriors=range(len(self.groups.values)),
+            leave_out=kind == "loo",
+            notify=say_nothing if kind else workspace.console.hint,
+        )
+        self.predictions[kind] = prediction
+        self.wrong[kind] = covered & ~np.isnan(self.truth) & (prediction.values != self.truth)
+        return covered
+
+    def _class_kinds(self) -> list[str]:
+        kinds = [] if "noclass" in self.classes else [""]
+        if "looclass" in self.classes:
+            kinds.append("loo")
+        return kinds
+
+    def _labels(self) -> list[str]:
+        labeled = "nolabel" not in self.classes
+        form = _format(self.classes)
+        shows_text = self.groups.is_text or (labeled and any(self.groups.value_labels))
+        if form and not shows_text:
+            return [form.show(value) for value in self.groups.values]
+        return self.groups.labels(labeled=labeled)
+
+    def panels(self) -> list[Panel]:
+        panels = [self._classes()]
+        if "nopr" not in self.chances:
+            panels.append(("Probabilities", self._posteriors("")))
+        if "loopr" in self.chances:
+            panels.append(("LOO Probabilities", self._posteriors("loo")))
+        if "varlist" in self.options and "none" not in self.variables:
+            panels.insert(len(panels) if "last" in self.variables else 0, self._predictors())
+        if "none" not in self.weight:
+            panels.append(("", self._weights()))
+        if "id" in self.options:
+            panels.insert(0, self._identifier())
+        return panels
+
+    def _classes(self) -> Panel:
+        columns = []
+        shows_truth = self.has_truth and "notrue" not in self.classes
+        if shows_truth:
+            self.stored["true"] = self._true_groups()
+            columns.append(Column("True", self.stored["true"].tolist()))
+        starred = shows_truth and "nostar" not in self.classes
+        for kind in self._class_kinds():
+            codes = self.predictions[kind].values[self.shown]
+            self.stored[f"{kind}class"] = np.array([*self.labels, None], dtype=object)[codes]
+            cells = np.array([*self.labels, "."], dtype=object)[codes].tolist()
+            stars = self.wrong[kind][self.shown] if starred else None
+            columns.append(Column("LOO Cl." if kind else "Class.", cells, stars))
+        return "Classification", columns
+
+    def _true_groups(self) -> Array:
+        """By the model's labels; a group that the model lacks, as the data have it."""
+        name = self.fit.schema.outcome.require(self.data, "group")
+        labeled = "nolabel" not in self.classes
+        texts = cells_of(self.data, name, self.rows, labeled=labeled, form=_format(self.classes))
+        cells = np.array(texts, dtype=object)
+        truth = self.truth[self.shown]
+        known = truth < len(self.labels)
+        cells[known] = np.array(self.labels, dtype=object)[truth[known].astype(int)]
+        return cells
+
+    def _posteriors(self, kind: str) -> list[Column]:
+        posteriors = self.predictions[kind].posteriors[self.shown]
+        self.stored[f"{kind}pr"] = posteriors
+        form = _format(self.chances) or parse_format("%6.4f")
+        return [
+            _number_column(label, column, form)
+            for label, column in zip(self.labels, posteriors.T, strict=True)
+        ]
+
+    def _predictors(self) -> Panel:
+        names = [column.require(self.data, "predictor") for column in self.fit.schema.predictors]
+        form = _format(self.variables)
+        return "Data", [
+            Column(name, cells_of(self.data, name, self.rows, form=form)) for name in names
+        ]
+
+    def _weights(self) -> list[Column]:
+        if self.fit.spec.weight:
+            form = _format(self.weight) or parse_format("%12.0g")
+            return [_number_column("Weight", self.weights[self.shown], form)]
+        if "weight" in self.options:
+            raise KnnError("the model has no weights to list", span=self.options.written["weight"])
+        return []
+
+    def _identifier(self) -> Panel:
+        word, rest = words.first_word(self.options["id"])
+        name = variable_name(self.data, word)
+        form = _format(Options(rest, "FORmat(%fmt)"), of=None)
+        cells = cells_of(self.data, name, self.rows, form=form)
+        return "", [Column(name, cells, least_width=0)]

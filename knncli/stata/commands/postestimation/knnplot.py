@@ -1,13 +1,22 @@
-"""knnplot: pictures of the current fit."""
+"""knnplot: pictures of the current model. matplotlib loads only when one is drawn."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from knncli.data.dataset import Dataset, Variable
 from knncli.data.io import files
-from knncli.errors import KnnError, ReturnCode
-from knncli.model.assessment import assess, reports_leave_one_out
+from knncli.data.lookup import find_variable
+from knncli.errors import KnnError, ReturnCode, Span
+from knncli.model.fit import Fit
+from knncli.model.plane import numeric_predictors, survey
+from knncli.report.assessment_tables import class_table
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
-from knncli.stata.commands.estimation.model_options import DECIDING, decision_for, read_k
+from knncli.stata.commands.estimation.model_options import read_k
+from knncli.stata.commands.estimation.policy_options import DECIDING, decision_for
+from knncli.stata.commands.estimation.scored_rows import assessed
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
@@ -21,65 +30,111 @@ FORMATS = (".png", ".svg", ".pdf")
 MOST_PANELS = 12
 
 
-@command("knnplot map", "[xvar yvar]", options=f"{SAVING} K(numlist) CONDensed {DECIDING}")
-@command("knnplot k", options=SAVING)
-@command("knnplot CONFusion", "", "if in fweight", SCORED)
-@command("knnplot roc", "", "if in fweight", SCORED)
-def knnplot(workspace: Workspace, call: Call) -> Result:
-    name, replacing = words.partition(call.options["saving"], ",")
-    if replacing is not None:
-        words.keyword(replacing, ["replace"], "saving() option")
-    path, replace = workspace.target(name, ".png"), bool(replacing) or "replace" in call.options
+def _saved(workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]") -> Result:
+    """The file's name is checked first, as drawing can take long."""
+    name, suboption = words.partition(call.options["saving"], ",")
+    replace = "replace" in call.options
+    if suboption is not None:
+        words.keyword(suboption, ["replace"], "saving() option")
+        replace = True
+    path = workspace.target(name, ".png")
     if path.suffix.lower() not in FORMATS:
-        raise KnnError("the file name must end in .png, .svg or .pdf", ReturnCode.SYNTAX, name)
-    workspace.current_model()
-    files.refuse_overwrite(path, replace)
+        raise KnnError("the file name must end in .png, .svg or .pdf", span=name)
+    fit = workspace.current_model().fit
     from knncli.report.pictures import style
 
-    with style.applied(), files.writing(path, replace) as draft:
-        figure = _figure(workspace, call)
+    with files.writing(path, replace=replace) as draft, style.applied():
+        figure = draw(fit)
         if "title" in call.options:
             figure.suptitle(call.options.text("title"))
         style.save(figure, draft, workspace.console.hint)
     return Note(f"file {path.name} saved", file=str(path))
 
 
-def _figure(workspace: Workspace, call: Call) -> "Figure":
-    from knncli.model.plane import survey
-    from knncli.report.pictures import charts
-    from knncli.report.pictures import map_picture as maps
+def _axes(fit: Fit, span: Span) -> list[str]:
+    names = numeric_predictors(fit)
+    if not span:
+        return names[:2]
+    # The data may be gone, so abbreviations are looked up among the model's own names.
+    known = Dataset({name: Variable(np.empty(0), "double") for name in names})
+    chosen = []
+    for word in words.words(span):
+        found = find_variable(known, word.text) or find_variable(known, word.text.lower())
+        if len(found) != 1:
+            raise KnnError(
+                f"{word.text} is not one of the model's numeric predictors: {' '.join(names)}",
+                ReturnCode.NOT_FOUND,
+                word,
+            )
+        chosen += found
+    if len(chosen) != 2 or chosen[0] == chosen[1]:
+        raise KnnError("name two different predictors, or none for the first two", span=span)
+    return chosen
 
-    fit, options, kind = (
-        workspace.current_model(),
-        call.options,
-        call.syntax.name.split()[1].lower(),
-    )
-    if kind == "k":
+
+@command("knnplot map", "[xvar yvar]", options=f"{SAVING} K(numlist) CONDensed {DECIDING}")
+def plot_map(workspace: Workspace, call: Call) -> Result:
+    options = call.options
+    ks = read_k(options["k"]) if options.one_of("k", "condensed") == "k" else ()
+    if len(ks) > MOST_PANELS:
+        raise KnnError(
+            f"a map has at most {MOST_PANELS} panels; pick a few, as in k(1 5 25)",
+            span=options["k"],
+        )
+
+    def draw(fit: Fit) -> "Figure":
+        from knncli.report.pictures import map_picture
+
+        surveyed = survey(
+            workspace.current_model(),
+            _axes(fit, call.main),
+            decision_for(workspace, fit, options),
+            ks=ks,
+            condensed="condensed" in options,
+        )
+        return map_picture.draw(surveyed)
+
+    return _saved(workspace, call, draw)
+
+
+@command("knnplot k", options=SAVING)
+def plot_k(workspace: Workspace, call: Call) -> Result:
+    def draw(fit: Fit) -> "Figure":
+        from knncli.report.pictures import charts
+
         if not fit.selection or len(fit.selection.ks) < 2:
             raise KnnError(
                 "there is no curve to draw; fit with a list of k, such as k(1/25)",
                 ReturnCode.WRONG_ESTIMATES,
             )
         return charts.k_curve(fit.selection, fit.spec.outcome)
-    decision = decision_for(workspace, fit, options)
-    if kind == "map":
-        ks = read_k(options["k"]) if options.one_of("k", "condensed") == "k" else []
-        if len(ks) > MOST_PANELS:
+
+    return _saved(workspace, call, draw)
+
+
+@command("knnplot CONFusion", "", "if in fweight", SCORED)
+def plot_confusion(workspace: Workspace, call: Call) -> Result:
+    def draw(fit: Fit) -> "Figure":
+        from knncli.report.pictures import charts
+
+        fit.require_groups("knnplot confusion")
+        return charts.confusion(class_table(assessed(workspace, call), "table"))
+
+    return _saved(workspace, call, draw)
+
+
+@command("knnplot roc", "", "if in fweight", SCORED)
+def plot_roc(workspace: Workspace, call: Call) -> Result:
+    def draw(fit: Fit) -> "Figure":
+        from knncli.report.pictures import charts
+
+        count = len(fit.require_groups("knnplot roc").values)
+        if count != 2:
             raise KnnError(
-                f"a map has at most {MOST_PANELS} panels; pick a few, as in k(1 5 25)",
-                ReturnCode.SYNTAX,
-                options["k"],
+                f"an ROC curve needs two groups, and {fit.spec.outcome} has {count}",
+                ReturnCode.WRONG_ESTIMATES,
             )
-        return maps.draw(survey(fit, call.main, decision, ks, "condensed" in options))
-    groups = fit.require_groups(f"knnplot {kind}")
-    if kind == "roc" and len(groups.values) != 2:
-        raise KnnError(
-            f"an ROC curve needs two groups, and {fit.spec.outcome} has {len(groups.values)}",
-            ReturnCode.WRONG_ESTIMATES,
-        )
-    assessment = assess(
-        workspace, fit, call, decision, reports_leave_one_out(workspace, fit, call), posteriors=True
-    )
-    if kind == "confusion":
-        return charts.confusion(assessment.table("table"))
-    return charts.roc_curve(*assessment.roc(), assessment.kind, fit.spec.outcome, fit.labels)
+        assessment = assessed(workspace, call, with_posteriors=True)
+        return charts.roc_curve(*assessment.roc(), assessment.kind, fit.spec.outcome, fit.labels)
+
+    return _saved(workspace, call, draw)

@@ -1,222 +1,216 @@
-"""predict: save a fit's answers as new variables."""
+"""predict: save a model's answers as new variables."""
 
 import numpy as np
 
 from knncli.data.dataset import Variable
 from knncli.engine.arrays import Array
-from knncli.engine.knn import Poll
-from knncli.engine.nearest import nearest_rows
+from knncli.engine.decide import Prediction
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
 from knncli.model.categories import Categories
 from knncli.model.fit import Fit
+from knncli.model.neighbors import nearest_neighbors, observation_numbers
 from knncli.report.result import Result, generated
 from knncli.stata.commands import command
-from knncli.stata.commands.estimation.model_options import DECIDING, decision_for
+from knncli.stata.commands.estimation.policy_options import DECIDING, decision_for
 from knncli.stata.language import varlist, words
-from knncli.stata.language.evaluate import Scope
 from knncli.stata.language.qualifiers import selected
-from knncli.stata.language.syntax import Call
+from knncli.stata.language.syntax import Call, Options
 from knncli.stata.runtime.workspace import Workspace
 
-FOR_GROUPS = ("classification", "pr", "looclass", "loopr", "group")
-FOR_QUANTITIES = ("fitted", "loo", "residuals")
-OPTIONS = (
+CLASSES = ("classification", "looclass")
+POSTERIORS = ("pr", "loopr")
+QUANTITIES = ("fitted", "residuals")
+NEIGHBORS = ("neighbors", "distances")
+ASSUMED = {
+    "classification": "group classification",
+    "pr": "group posterior probabilities",
+    "fitted": "fitted values",
+}
+
+
+@command(
+    "predict",
+    "[type] newvar | newvarlist | stub*",
+    "if in",
     f"Classification PR LOOClass LOOPr Group(group) {DECIDING} NOUPdate Fitted LOO Residuals "
-    "NEIGHbors DISTances"
+    "NEIGHbors DISTances",
 )
-
-
-@command("predict", "[type] newvar | newvarlist | stub*", "if in", OPTIONS)
 def predict(workspace: Workspace, call: Call) -> Result:
-    fit, options = workspace.current_model(), call.options
-    for name in FOR_QUANTITIES if fit.groups else FOR_GROUPS:
-        if name in options:
-            offered = (
-                "classification, pr, looclass or loopr"
-                if fit.groups
-                else "fitted, loo or residuals"
-            )
-            raise KnnError(
-                f"option {name} not allowed after {fit.spec.command}; use {offered}",
-                ReturnCode.SYNTAX,
-                options.written[name],
-            )
-    kind, names = varlist.typed(call.main)
-    if kind == "str" or not names:
+    fit = workspace.current_model().fit
+    options = call.options
+    _check_options(fit, options)
+    storage, names = varlist.typed(call.main)
+    if storage == "str" or not names:
         raise call.misused()
-    statistic = options.one_of(
-        "classification", "pr", "looclass", "loopr", "fitted", "residuals", "neighbors", "distances"
-    )
-    scope = selected(workspace, call)
-    data, notes = workspace.data, []
-    if statistic in ("neighbors", "distances"):
-        options.one_of(statistic, "loo", "group", "priors", "ties")
-        made = _neighbors(workspace, fit, scope, names, statistic)
-    elif fit.groups is None:
-        made = _fitted(workspace, fit, scope, names, call)
-        notes = ["(option fitted assumed; fitted values)"] * (
-            not statistic and "loo" not in options
-        )
-    else:
-        if statistic is None:
-            several = (
-                "group" in options
-                or names.text.endswith("*")
-                or len(varlist.new_names(data, names)) > 1
-            )
-            statistic = "pr" if several else "classification"
-            notes = [
-                f"(option {statistic} assumed; group "
-                f"{'posterior probabilities' if several else 'classification'})"
-            ]
-        made = _classified(workspace, fit, fit.groups, scope, names, call, statistic)
-    exact = statistic in ("classification", "looclass", "neighbors")
+    notes = []
+    statistic = options.one_of(*CLASSES, *POSTERIORS, *QUANTITIES, *NEIGHBORS)
+    if statistic is None:
+        statistic = _usual_statistic(workspace, fit, names, options)
+        if "loo" not in options:
+            notes.append(f"(option {statistic} assumed; {ASSUMED[statistic]})")
+    job = _Job(workspace, call, names, statistic)
+    made = job.variables()
+    # Classes and observation numbers keep their exact values, unless a type is asked for.
+    if storage is None and statistic not in (*CLASSES, "neighbors"):
+        storage = workspace.default_type
     for name, variable in made.items():
-        made[name] = variable._replace(values=scope.spread(variable.values))
-        if not variable.is_text and (kind or not exact):
-            stored = Variable.of(made[name].values, kind or workspace.default_type)
-            made[name] = variable._replace(values=stored.values, type=stored.type)
+        variable = variable._replace(values=job.scope.spread(variable.values))
+        if storage and not variable.is_text:
+            stored = Variable.of(variable.values, storage)
+            variable = variable._replace(values=stored.values, type=stored.type)
+        made[name] = variable
     workspace.data = workspace.data.with_variables(made)
     return generated(made, *notes)
 
 
-def _group_number(groups: Categories, span: Span) -> int:
-    text, labels = words.unquoted(span), groups.labels()
+def _check_options(fit: Fit, options: Options) -> None:
+    foreign: tuple[str, ...]
+    if fit.groups:
+        foreign = (*QUANTITIES, "loo")
+        offered = "classification, pr, looclass or loopr"
+    else:
+        foreign = (*CLASSES, *POSTERIORS, "group")
+        offered = "fitted, loo or residuals"
+    for name in foreign:
+        if name in options:
+            raise KnnError(
+                f"option {name} not allowed after {fit.spec.command}; use {offered}",
+                span=options.written[name],
+            )
+
+
+def _usual_statistic(workspace: Workspace, fit: Fit, names: Span, options: Options) -> str:
+    if fit.groups is None:
+        return "fitted"
+    if "group" in options or names.text.endswith("*"):
+        return "pr"
+    return "pr" if len(varlist.new_names(workspace.data, names)) > 1 else "classification"
+
+
+def group_number(groups: Categories, span: Span) -> int:
+    """The group that the text names: by its label, as #1, or by its value."""
+    text = words.unquoted(span)
+    labels = groups.labels()
     if text in labels and (groups.is_text or not words.SIGNED_NUMBER.fullmatch(span.text)):
         return labels.index(text)
     if text.startswith("#"):
         return words.integer(span.cut(span.start + 1), 1, len(labels)) - 1
     if words.SIGNED_NUMBER.fullmatch(text) and float(text) in groups.values:
         return groups.values.index(float(text))
-    raise KnnError(
-        "the model has no group "
-        f"{text}{suggestion(text, labels, '; its groups are ' + ', '.join(labels[:10]))}",
-        ReturnCode.NOT_FOUND,
-        span,
-    )
+    advice = suggestion(text, labels, "; its groups are " + ", ".join(labels[:10]))
+    raise KnnError(f"the model has no group {text}{advice}", ReturnCode.NOT_FOUND, span)
 
 
-def _classified(
-    workspace: Workspace,
-    fit: Fit,
-    groups: Categories,
-    scope: Scope,
-    span: Span,
-    call: Call,
-    statistic: str,
-) -> dict[str, Variable]:
-    options, data, wanted = call.options, workspace.data, []
-    leave_out = statistic.startswith("loo")
-    if statistic.endswith("pr"):
-        wanted = (
-            [_group_number(groups, options["group"])]
-            if "group" in options
-            else list(range(len(groups.values)))
+class _Job:
+    """One statistic, for the rows that the command names."""
+
+    def __init__(self, workspace: Workspace, call: Call, names: Span, statistic: str) -> None:
+        self.workspace = workspace
+        self.model = workspace.current_model()
+        self.fit = self.model.fit
+        self.data = workspace.data
+        self.options = call.options
+        self.names = names
+        self.statistic = statistic
+        self.scope = selected(workspace, call)
+        self.leave_out = not self.options.keys().isdisjoint({"loo", "looclass", "loopr"})
+        self.label_prefix = "LOO " if self.leave_out else ""
+
+    def variables(self) -> dict[str, Variable]:
+        if self.statistic in NEIGHBORS:
+            return self._neighbors()
+        if self.fit.groups is None:
+            return self._quantity()
+        if self.statistic in POSTERIORS:
+            return self._posteriors(self.fit.groups)
+        return self._classes(self.fit.groups)
+
+    def _predicted(self, posteriors: list[int]) -> Prediction:
+        prediction, _ = self.model.predict(
+            self.data,
+            self.scope.rows,
+            decision_for(self.workspace, self.fit, self.options),
+            posteriors=posteriors,
+            leave_out=self.leave_out,
+            update="noupdate" not in self.options,
+            notify=self.workspace.console.hint,
         )
-        names = varlist.new_names(
-            data,
-            span,
-            len(wanted),
-            ", one for each group; or write stub*, or pick one with group()" * (len(wanted) > 1),
-        )
-    else:
-        options.one_of(statistic, "group")
-        names = varlist.new_names(data, span, 1)
-    decision = decision_for(workspace, fit, options)
-    prediction, _ = fit.predict(
-        data,
-        scope.rows,
-        decision,
-        workspace.console.hint,
-        wanted,
-        leave_out,
-        "noupdate" not in options,
-    )
-    prefix = "LOO " * leave_out
-    if not wanted:
-        variable = _classes(workspace, fit, groups, prediction.values, names[0])
-        return {names[0]: variable._replace(label=f"{prefix}classification")}
-    labels = groups.labels()
-    return {
-        name: Variable(posteriors, "double", f"group {labels[group]} {prefix}posterior probability")
-        for name, group, posteriors in zip(names, wanted, prediction.posteriors.T, strict=True)
-    }
+        return prediction
 
+    def _quantity(self) -> dict[str, Variable]:
+        [name] = varlist.new_names(self.data, self.names, 1)
+        values = self._predicted([]).values
+        label = "fitted values"
+        if self.statistic == "residuals":
+            values = self.fit.schema.truth(self.data, self.scope.rows) - values
+            label = "residuals"
+        return {name: Variable(values, "double", self.label_prefix + label)}
 
-def _classes(
-    workspace: Workspace, fit: Fit, groups: Categories, classes: Array, name: str
-) -> Variable:
-    """Stored as the groups are, and with the group variable's value label if that will do."""
-    data = workspace.data
-    outcome = fit.outcome_in(data)
-    groups, labels = groups.as_coded_in(data, outcome)
-    variable = groups.variable(classes)
-    if not labels:
-        return variable
-    variable = variable.with_values(variable.values)
-    if outcome and labels == data.labels_of(outcome):
-        return variable._replace(value_label=data.variables[outcome].value_label)
-    while name in data.value_labels:
-        name += "_"
-    workspace.data = data.with_value_labels({name: labels})
-    return variable._replace(value_label=name)
+    def _posteriors(self, groups: Categories) -> dict[str, Variable]:
+        if "group" in self.options:
+            wanted = [group_number(groups, self.options["group"])]
+            advice = ""
+        else:
+            wanted = list(range(len(groups.values)))
+            advice = ", one for each group; or write stub*, or pick one with group()"
+        names = varlist.new_names(self.data, self.names, len(wanted), advice)
+        columns = self._predicted(wanted).posteriors.T
+        labels = groups.labels()
+        made = {}
+        for name, group, values in zip(names, wanted, columns, strict=True):
+            label = f"group {labels[group]} {self.label_prefix}posterior probability"
+            made[name] = Variable(values, "double", label)
+        return made
 
+    def _classes(self, groups: Categories) -> dict[str, Variable]:
+        self.options.one_of(self.statistic, "group")
+        [name] = varlist.new_names(self.data, self.names, 1)
+        variable = self._class_variable(groups, self._predicted([]).values, name)
+        return {name: variable._replace(label=f"{self.label_prefix}classification")}
 
-def _fitted(
-    workspace: Workspace, fit: Fit, scope: Scope, span: Span, call: Call
-) -> dict[str, Variable]:
-    options, data = call.options, workspace.data
-    [name], decision = varlist.new_names(data, span, 1), decision_for(workspace, fit, options)
-    prediction, _ = fit.predict(
-        data,
-        scope.rows,
-        decision,
-        workspace.console.hint,
-        [],
-        "loo" in options,
-        "noupdate" not in options,
-    )
-    values: Array = (
-        fit.truth(data, scope.rows) - prediction.values
-        if "residuals" in options
-        else prediction.values
-    )
-    return {
-        name: Variable(
-            values,
-            "double",
-            "LOO " * ("loo" in options)
-            + ("residuals" if "residuals" in options else "fitted values"),
-        )
-    }
+    def _class_variable(self, groups: Categories, classes: Array, label_name: str) -> Variable:
+        """Stored as the groups are, and with the group variable's value label if that will do."""
+        data = self.data
+        outcome = self.fit.schema.outcome.find(data)
+        groups, labels = groups.as_coded_in(data, outcome)
+        variable = groups.variable(classes)
+        if not labels:
+            return variable
+        variable = variable.with_values(variable.values)  # widens the type, if new codes need it
+        if outcome and labels == data.labels_of(outcome):
+            return variable._replace(value_label=data.variables[outcome].value_label)
+        while label_name in data.value_labels:
+            label_name += "_"
+        self.workspace.data = data.with_value_labels({label_name: labels})
+        return variable._replace(value_label=label_name)
 
+    def _neighbor_names(self) -> list[str]:
+        spec = self.fit.spec
+        if spec.radius is None:
+            advice = ", one for each neighbor; or write stub*"
+            return varlist.new_names(self.data, self.names, spec.k, advice)
+        if self.names.text.endswith("*"):
+            raise KnnError(
+                "under radius() the number of neighbors varies; "
+                "name as many variables as you want, as in n1-n5",
+                span=self.names,
+            )
+        return varlist.new_names(self.data, self.names)
 
-def _neighbors(
-    workspace: Workspace, fit: Fit, scope: Scope, span: Span, statistic: str
-) -> dict[str, Variable]:
-    data, spec = workspace.data, fit.knn(f"predict, {statistic}").rule
-    if spec.radius is not None and span.text.endswith("*"):
-        raise KnnError(
-            "under radius() the number of neighbors varies; "
-            "name as many variables as you want, as in n1-n5",
-            ReturnCode.SYNTAX,
-            span,
-        )
-    count = spec.k if spec.radius is None else len(varlist.new_names(data, span))
-    names = varlist.new_names(data, span, count, ", one for each neighbor; or write stub*")
-    result = np.full((count, scope.size), np.nan)
-    numbers = np.append(
-        fit.row_numbers(data, workspace.console.hint if statistic == "neighbors" else None), np.nan
-    )
-    x = fit.matrix(data, scope.rows, workspace.console.hint)
-    for searched, rows, places in fit.sources(data.ids[scope.rows], x):
-        assert isinstance(searched.answers, Poll)
-        neighbors, distances = nearest_rows(searched.answers, count)
-        result[:, rows] = (numbers[neighbors] if statistic == "neighbors" else distances)[places].T
-    kind, label = (
-        ("long", "observation number of") if statistic == "neighbors" else ("double", "distance to")
-    )
-    return {
-        name: Variable(values, kind, f"{label} neighbor {n}")
-        for n, (name, values) in enumerate(zip(names, result, strict=True), 1)
-    }
+    def _neighbors(self) -> dict[str, Variable]:
+        self.options.one_of(self.statistic, "loo", "group", "priors", "ties")
+        self.fit.knn(f"predict, {self.statistic}")
+        names = self._neighbor_names()
+        hint = self.workspace.console.hint
+        places, table = nearest_neighbors(self.model, self.data, self.scope.rows, len(names), hint)
+        storage = "double"
+        label = "distance to"
+        if self.statistic == "neighbors":
+            numbers = observation_numbers(self.model, self.data, hint)
+            table = np.where(places >= 0, numbers[places], np.nan)
+            storage = "long"
+            label = "observation number of"
+        return {
+            name: Variable(table[:, place].copy(), storage, f"{label} neighbor {place + 1}")
+            for place, name in enumerate(names)
+        }

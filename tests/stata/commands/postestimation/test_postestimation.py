@@ -243,7 +243,7 @@ def test_damaged_and_newer_files(tmp_path):
         (tmp_path / "bad.knn").write_bytes(content)
         assert "damaged" in failure(Session(), "estimates use bad").message
     with zipfile.ZipFile("new.knn", "w") as archive:
-        archive.writestr("model.json", json.dumps({"format": "knncli-model", "version": 2}))
+        archive.writestr("model.json", json.dumps({"format": "knncli-model", "version": 99}))
     assert "upgrade knncli" in failure(Session(), "estimates use new").message
 
 
@@ -299,14 +299,13 @@ def test_picture_files(tmp_path):
 
 
 def test_a_map_shows_what_predict_says():
-    from knncli.errors import Span
     from knncli.model.plane import survey
 
     frame = gaussian()
     session = Session(frame)
     session.run("discrim knn std(x*), group(y) k(5) ties(first)")
-    fit = session._workspace.model
-    drawn = survey(fit, Span.of("x2 x0"), fit.decision, [], False)
+    model = session._workspace.model
+    drawn = survey(model, ["x2", "x0"], model.fit.decision)
     session.data = pd.DataFrame({"x2": drawn.across, "x0": drawn.up[100], "x1": frame.x1.median()})
     session.run("predict c")
     assert column(session, "c") == drawn.panels["k = 5"][100].tolist()

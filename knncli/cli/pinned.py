@@ -1,0 +1,29 @@
+"""Workers for a process of our own."""
+
+import os
+from contextlib import suppress
+
+import numpy as np
+
+from knncli.engine.workers import Progress, Workers, allowed_cpus
+
+LARGE_BLOCK = 30 << 20
+
+
+class PinnedWorkers(Workers):
+    """Unpinned, threads that pass the interpreter's lock back and forth can end up on one CPU."""
+
+    def __init__(self, threads: int | None, progress: Progress) -> None:
+        super().__init__(threads, progress=progress)
+        self._free_cpus: list[int] = []
+        if hasattr(os, "sched_setaffinity") and self.threads == allowed_cpus():
+            self._free_cpus = list(os.sched_getaffinity(0))
+        # Freeing one large block teaches glibc to reuse memory of a tile's size, and not to
+        # return it to the system and fault it back in for every tile.
+        np.empty(LARGE_BLOCK, dtype=np.uint8)
+
+    def start_thread(self) -> None:
+        super().start_thread()
+        with suppress(IndexError, OSError):
+            cpu = self._free_cpus.pop()
+            os.sched_setaffinity(0, {cpu})

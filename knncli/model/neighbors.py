@@ -1,0 +1,67 @@
+"""The training rows behind a prediction, and those that could be spared."""
+
+import numpy as np
+
+from knncli.data.dataset import Dataset
+from knncli.engine import identity
+from knncli.engine.arrays import Array
+from knncli.engine.decide import predict
+from knncli.engine.nearest import Neighbors, all_neighbors, nearest_rows
+from knncli.errors import KnnError, ReturnCode
+from knncli.model.model import Model
+from knncli.model.spec import Notify, say_nothing
+
+
+def voting_neighbors(model: Model, data: Dataset, rows: Array | slice) -> Neighbors:
+    """Every neighbour of the rows. Rows count within `rows`, and neighbours within the sample."""
+    model.fit.knn("listing neighbors")
+    pieces = []
+    for searched, found, places in model.searches_covering(
+        data.ids[rows], model.matrix(data, rows)
+    ):
+        row_of = np.full(len(searched.ids), -1)
+        row_of[places] = found
+        piece = all_neighbors(searched.poll, row_of >= 0)
+        pieces.append(piece._replace(rows=row_of[piece.rows]))
+    if not pieces:
+        raise KnnError("no observations with complete predictors", ReturnCode.NO_OBSERVATIONS)
+    entries = Neighbors.join(pieces)
+    return entries.take(entries.rows.argsort(kind="stable"))
+
+
+def nearest_neighbors(
+    model: Model, data: Dataset, rows: Array | slice, count: int, notify: Notify = say_nothing
+) -> tuple[Array, Array]:
+    """For each row, the places in the sample of its nearest, or -1; and their distances."""
+    x = model.matrix(data, rows, notify)
+    neighbors = np.full((len(x), count), -1)
+    distances = np.full((len(x), count), np.nan)
+    for searched, found, places in model.searches_covering(data.ids[rows], x):
+        their_neighbors, their_distances = nearest_rows(searched.poll, count)
+        neighbors[found] = their_neighbors[places]
+        distances[found] = their_distances[places]
+    return neighbors, distances
+
+
+def observation_numbers(model: Model, data: Dataset, notify: Notify) -> Array:
+    """Of the training rows: in these data if all are there, or else in the training file."""
+    rows = model.sample_rows(data)
+    if rows is None:
+        notify("neighbors are numbered by their rows in the training file, as it was loaded")
+        rows = identity.place_in_file(model.fit.sample.ids)
+    return rows + 1
+
+
+def condensing_roles(model: Model, *, find_outliers: bool = True) -> Array:
+    """Each training row's role under Hart's rule."""
+    from knncli.engine import condense
+
+    fit = model.fit
+    fit.require_groups("condensing")
+    knn = fit.knn("condensing")
+    decision = fit.decision
+    outliers = np.zeros(len(fit.sample.y), dtype=bool)
+    if find_outliers and decision:
+        left_out = predict(model.left_out(), fit.sample.ids, decision)
+        outliers = condense.outliers(knn, left_out.values, decision.priors)
+    return condense.roles(knn, outliers, model.workers)

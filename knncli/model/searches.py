@@ -1,0 +1,102 @@
+"""Remembering searches, so that each row is searched only once."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from knncli.engine import identity
+from knncli.engine.arrays import Array
+from knncli.engine.knn import Knn, Poll
+from knncli.engine.votes import Rule
+from knncli.engine.workers import Workers
+from knncli.errors import KnnError
+
+REMEMBERED_SEARCHES = 6
+
+
+class Searched(NamedTuple):
+    """Rows, by their identities and predictors, and their neighbourhoods."""
+
+    ids: Array
+    x: Array
+    poll: Poll
+
+
+class Found(NamedTuple):
+    """Some of the wanted `rows`, and their `places` among the rows of one search."""
+
+    searched: Searched
+    rows: Array
+    places: Array
+
+
+def _serves(poll: Poll, rule: Rule) -> bool:
+    """A deeper search serves too, but only if it was kept: it is not worth repeating."""
+    return poll.rule == rule or (poll.rule.k >= rule.k and poll.neighborhoods.is_kept)
+
+
+class Searches:
+    """The searches of one estimator, under rules that differ in k alone."""
+
+    def __init__(self, knn: Knn, workers: Workers) -> None:
+        self.knn = knn
+        self.workers = workers
+        self._own: Poll | None = None
+        self._downdated: Poll | None = None
+        self._others: list[Searched] = []
+
+    def resubstituted(self, rule: Rule) -> Poll:
+        if self._own is None or not _serves(self._own, rule):
+            self._own = self.knn.at_own_rows(rule, self.workers)
+        return self._own._replace(rule=rule)
+
+    def left_out(self, rule: Rule, *, update: bool = True) -> Poll:
+        """With `update`, each row is also taken out of any Mahalanobis covariance."""
+        if rule.k >= self.knn.sample.weights.sum():
+            raise KnnError(f"k({rule.k}) is too large for leave-one-out, which has one row fewer")
+        if not (update and self.knn.is_whitened):
+            return self.resubstituted(rule)._replace(leave_out=True)
+        if self._downdated is None or not _serves(self._downdated, rule):
+            self._downdated = self.knn.downdated(rule, self.workers)
+        return self._downdated._replace(rule=rule)
+
+    def at(self, ids: Array, x: Array, rule: Rule) -> Poll:
+        """For exactly these rows."""
+        for searched in self._serving(rule):
+            if np.array_equal(searched.ids, ids) and np.array_equal(searched.x, x, equal_nan=True):
+                return searched.poll
+        poll = self.knn.at(x, rule, self.workers)
+        self._others = [*self._others[1 - REMEMBERED_SEARCHES :], Searched(ids, x, poll)]
+        return poll
+
+    def _serving(self, rule: Rule) -> list[Searched]:
+        return [
+            searched._replace(poll=searched.poll._replace(rule=rule))
+            for searched in self._others
+            if _serves(searched.poll, rule)
+        ]
+
+    def covering(self, ids: Array, x: Array, wanted: Array, rule: Rule) -> Iterator[Found]:
+        """Searches that cover the rows flagged in `wanted`: old ones where they will do."""
+        sample = self.knn.sample
+        known = self._serving(rule)
+        # A few of the training rows are no reason to search them all.
+        searched_already = self._own is not None and self._own.neighborhoods.is_kept
+        if searched_already or 2 * len(ids) >= len(sample.ids):
+            known.insert(0, Searched(sample.ids, sample.x, self.resubstituted(rule)))
+        waiting = wanted.copy()
+        for searched in known:
+            if not waiting.any():
+                return
+            places = identity.places(searched.ids, ids)
+            rows = np.flatnonzero(waiting & identity.unchanged(searched.x, places, x))
+            if len(rows):
+                waiting[rows] = False
+                yield Found(searched, rows, places[rows])
+        rows = np.flatnonzero(waiting)
+        if len(rows):
+            if len(rows) < len(ids):
+                ids = ids[rows]
+                x = x[rows]
+            yield Found(Searched(ids, x, self.at(ids, x, rule)), rows, np.arange(len(rows)))

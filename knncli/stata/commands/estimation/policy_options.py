@@ -1,0 +1,68 @@
+"""priors() and ties(), which a fit takes and later commands may change."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from knncli.engine.decide import Decision
+from knncli.errors import KnnError, Span, suggestion
+from knncli.model.fit import Fit
+from knncli.model.spec import Policy, Spec, SpecError
+from knncli.stata.language import words
+from knncli.stata.language.matrix_expressions import matrix_value
+from knncli.stata.language.syntax import Options
+from knncli.stata.runtime.workspace import Workspace
+
+DECIDING = "PRIors(priors) TIEs(Missing|Random|First|Nearest)"
+
+
+@contextmanager
+def underlining(parts: Mapping[str, Span]) -> Iterator[None]:
+    """Point an error in a part of the specification at the text that gave that part."""
+    try:
+        yield
+    except SpecError as error:
+        raise KnnError(error.message, error.code, parts.get(error.part)) from error
+
+
+def read_policy(workspace: Workspace, spec: Spec, options: Options) -> Policy:
+    """The specification's policy, with any changes that the options make."""
+    policy = spec.policy
+    if "ties" in options:
+        policy = policy._replace(ties=options.text("ties"))
+        if policy.ties == "nearest" and not spec.is_knn:
+            raise KnnError("ties(nearest) is for discrim knn only", span=options["ties"])
+    if "priors" in options:
+        policy = policy._replace(priors=_priors(workspace, options["priors"]))
+    return policy
+
+
+def decision_for(workspace: Workspace, fit: Fit, options: Options) -> Decision | None:
+    """None in regression."""
+    if fit.groups is None:
+        for name in ("priors", "ties"):
+            if name in options:
+                raise KnnError(
+                    f"option {name}() not allowed after knnregress", span=options.written[name]
+                )
+        return None
+    policy = read_policy(workspace, fit.spec, options)
+    with underlining(options):
+        policy.check(fit.sample.groups)
+    return policy.decision(fit.sample)
+
+
+def _priors(workspace: Workspace, span: Span) -> str | tuple[float, ...]:
+    for name in ("EQual", "PROPortional"):
+        if words.abbreviates(span.text.lower(), name):
+            return name.lower()
+    if words.NAME.fullmatch(span.text) and span.text not in workspace.matrices:
+        choices = ["equal", "proportional", *workspace.matrices]
+        advice = suggestion(span.text, choices, "; use equal, proportional or a matrix")
+        raise KnnError(f"unknown priors {span.text}{advice}", span=span)
+    listed = words.words(span)
+    if all(words.SIGNED_NUMBER.fullmatch(word.text) for word in listed):
+        return tuple(words.number(word) for word in listed)
+    values = matrix_value(workspace, span).values
+    if min(values.shape) != 1:
+        raise KnnError("priors() needs one row or column, with a value for each group", span=span)
+    return tuple(values.ravel().tolist())

@@ -1,0 +1,48 @@
+"""Reading a list of predictors, with its `std()` and `i.`."""
+
+import re
+from collections.abc import Iterator
+
+from knncli.data.dataset import Dataset
+from knncli.data.lookup import require_numbers
+from knncli.errors import KnnError, ReturnCode, Span
+from knncli.model.spec import Term
+from knncli.stata.language import varlist, words
+
+DEEPEST = 2  # as in std(i.x)
+_FACTOR_PREFIX = re.compile(r"(i|i?b(?:n|[0-9]+)|c)\.")
+
+
+def parse_terms(data: Dataset, span: Span, *, takes_text: bool) -> tuple[Term, ...]:
+    terms: dict[str, Term] = {}
+    for term, item in _terms(data, span, Term(""), 0):
+        earlier = terms.setdefault(term.name, term)
+        if earlier != term:
+            raise KnnError(f"{term.name} is listed twice, as {earlier} and as {term}", span=item)
+        if not (takes_text or term.indicators):
+            advice = f"; for categories, write i.{term.name}"
+            require_numbers(term.name, data.variables[term.name], item, advice)
+    return tuple(terms.values())
+
+
+def _terms(data: Dataset, span: Span, outer: Term, depth: int) -> Iterator[tuple[Term, Span]]:
+    """Each term, with the text that named it. `outer` has the flags of what encloses the span."""
+    if not span or depth > DEEPEST:
+        raise KnnError("expected a list of predictors here", ReturnCode.REQUIRED, span)
+    for item in words.find_all(span, r"std\s*\(\0*\)|" + varlist.ITEM):
+        name, inside = words.called(item)
+        prefix = _FACTOR_PREFIX.match(item.text)
+        if "#" in item.text and inside is None and not item.text.startswith('"'):
+            raise KnnError("interactions are not supported; generate the product first", span=item)
+        if inside is not None and name.text in ("std", "i.", ""):
+            inner = outer._replace(
+                standardized=outer.standardized or name.text == "std",
+                indicators=outer.indicators or name.text == "i.",
+            )
+            yield from _terms(data, inside, inner, depth + 1)
+        elif prefix:
+            inner = outer._replace(indicators=prefix[1] != "c")
+            yield from _terms(data, item.cut(item.start + prefix.end()), inner, depth + 1)
+        else:
+            for found in varlist.varlist(data, item):
+                yield outer._replace(name=found), item

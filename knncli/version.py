@@ -1,0 +1,3 @@
+"""The release number."""
+
+__version__ = "1.1.0"

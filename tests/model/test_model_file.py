@@ -1,0 +1,63 @@
+"""Files of every released format load, and predict what their own release predicted."""
+
+import io
+import json
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from knncli import KnnError
+from knncli.data.cells import CellOptions
+from knncli.data.io.files import Reader
+from knncli.data.io.load import load
+from knncli.engine.workers import Workers
+from knncli.model.model_file import load_model, save_model
+
+from helpers import FIXTURES
+
+MODELS = FIXTURES / "models"
+VERSION_1 = json.loads((MODELS / "v1_predictions.json").read_text(encoding="utf-8"))
+
+
+def predictions(model, data):
+    """The class or fitted value, and then the posteriors."""
+    fit = model.fit
+    found, _ = model.predict(data, slice(None), fit.decision, posteriors=range(fit.sample.groups))
+    values = found.values
+    if fit.groups:
+        values = np.array([*fit.labels, None])[values]
+    return pd.DataFrame({"p0": values}).join(pd.DataFrame(found.posteriors))
+
+
+@pytest.mark.parametrize("name", VERSION_1)
+def test_version_1_predicts_as_it_did_and_after_saving_again(name, tmp_path):
+    expected = pd.read_csv(io.StringIO("\n".join(VERSION_1[name]["predictions"])), na_values=".")
+    workers = Workers()
+    data = load(MODELS / "v1_new.csv", CellOptions(), Reader(print, workers))
+    data = data.with_variables({"shade": data.variables["color"]})
+    old = load_model(MODELS / f"v1_{name}.knn", workers)
+    save_model(old, tmp_path / "again.knn", replace=False)
+    again = load_model(tmp_path / "again.knn", workers)
+    for model in (old, again):
+        found = predictions(model, data).set_axis(expected.columns, axis=1)
+        pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-12)
+        assert VERSION_1[name]["command"].endswith(model.fit.spec.cmdline)
+    assert again.fit.spec == old.fit.spec
+    assert again.fit.selection == old.fit.selection
+    assert again.fit.measures == old.fit.measures
+
+
+@pytest.mark.parametrize(("key", "value"), [("k", 1000), ("method", "svm"), ("measure", "far")])
+def test_an_edited_file_is_refused(key, value, tmp_path):
+    with zipfile.ZipFile(MODELS / "v1_plain.knn") as old, zipfile.ZipFile("new.knn", "w") as new:
+        for name in old.namelist():
+            content = old.read(name)
+            if name == "model.json":
+                document = json.loads(content)
+                document["spec"][key] = value
+                content = json.dumps(document)
+            new.writestr(name, content)
+    with pytest.raises(KnnError, match="damaged"):
+        load_model(tmp_path / "new.knn", Workers())
