@@ -1,34 +1,48 @@
 """A progress bar on stderr, for searches that turn out to be long."""
 
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-import click
+from typing import Any
 
 from knncli.engine.workers import Advance
 
 PATIENCE_SECONDS = 2
-STEPS = 1000
+LAYOUT = "Searching {percentage:3.0f}% |{bar}| {remaining} left"
 
 
 @contextmanager
 def terminal_progress() -> Iterator[Advance]:
-    started, done = time.monotonic(), 0.0
-    bar = click.progressbar(
-        length=STEPS, label="Searching", file=sys.stderr, show_eta=True, hidden=True
-    )
+    started = time.monotonic()
+    lock = threading.Lock()
+    done = 0.0
+    bar = None
 
     def advance(share: float) -> None:
-        nonlocal done
-        done += share
-        bar.hidden = time.monotonic() - started < PATIENCE_SECONDS
-        if steps := int(done * STEPS) - bar.pos:
-            bar.update(steps)
+        nonlocal done, bar
+        with lock:
+            done = min(done + share, 1.0)
+            if bar is not None:
+                bar.update(done - bar.n)
+            elif time.monotonic() - started >= PATIENCE_SECONDS:
+                bar = _open_bar(done)
 
     try:
         yield advance
     finally:
-        if not bar.hidden:  # wipe the bar, and show the cursor again
-            click.echo("\r\033[K\033[?25h", err=True, nl=False)
+        with lock:
+            started = float("inf")  # a worker that reports late must not open a bar
+            if bar is not None:
+                bar.close()
+
+
+def _open_bar(done: float) -> Any:
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # or else a monitoring thread outlives the bar
+    tqdm.set_lock(threading.RLock())  # the default lock would load multiprocessing
+    return tqdm(
+        total=1.0, initial=done, file=sys.stderr, leave=False, bar_format=LAYOUT, miniters=0
+    )

@@ -13,15 +13,14 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.commands.table import COMMANDS
+from knncli.stata.language import prefix
 from knncli.stata.language.blocks import read_statements
 from knncli.stata.language.lines import UnfinishedError
-from knncli.stata.language.syntax import declared_options
+from knncli.stata.language.syntax import Option, declared_options
 from knncli.stata.language.words import abbreviates
 from knncli.stata.runtime.interpreter import as_user_errors, run_script
 from knncli.stata.runtime.workspace import Workspace
 from knncli.version import __version__
-
-_PREFIXES = re.compile(r"\s*(?:(?:qui|noi|cap)\w*\s+|(?:by|xi)[^:]*:\s*)*")
 
 
 class CommandCompleter(Completer):
@@ -31,7 +30,7 @@ class CommandCompleter(Completer):
     def get_completions(
         self, document: Document, complete_event: CompleteEvent
     ) -> Iterator[Completion]:
-        text = _PREFIXES.sub("", document.text_before_cursor.rpartition(";")[2], count=1)
+        text = _command_being_typed(document.text_before_cursor)
         start = re.split(r"\W", text)[-1]
         before = text[: len(text) - len(start)]
         found = COMMANDS.find(Span.of(before))
@@ -45,28 +44,38 @@ class CommandCompleter(Completer):
                 yield Completion(word, -len(start))
 
     def _words(self, before: str) -> list[str]:
-        names = [command.syntax.name.split() for command in COMMANDS.all()]
         if before.strip() in ("", "help"):
-            return sorted(parts[0].lower() for parts in names)
-        if members := [
-            parts[1].lower()
-            for parts in names
-            if parts[1:] and abbreviates(before.strip(), parts[0])
-        ]:
+            return COMMANDS.first_words()
+        members = COMMANDS.members(before.strip())
+        if members:
             return members
         found = COMMANDS.find(Span.of(before))
         if found and "," in re.sub(r'"[^"]*"|\([^()]*\)?', "", before):
             options = declared_options(found[0].syntax.options)
             inside = re.search(r"(\w+)\([^()]*$", before)
             if not inside:
-                return [
-                    option.name + "(" * bool(option.argument and not option.argument_optional)
-                    for option in options
-                ]
+                return [_opening(option) for option in options]
             for option in options:
                 if abbreviates(inside[1], option.spelling) and option.choices:
                     return [choice.lower() for choice in option.choices]
         return list(self.workspace.data.variables)
+
+
+def _command_being_typed(typed: str) -> str:
+    """Return the last command without its prefixes. A word that is still being typed stays."""
+    line = typed.rpartition(";")[2]
+    last_word = re.split(r"\W", line)[-1]
+    finished = line.removesuffix(last_word)
+    command = prefix.peel(Span.of(finished))[1]
+    if not command:
+        return last_word
+    return command.line[command.start :] + last_word
+
+
+def _opening(option: Option) -> str:
+    if option.argument and not option.argument_optional:
+        return f"{option.name}("
+    return option.name
 
 
 def _history() -> History:
@@ -88,10 +97,9 @@ def _is_unfinished(script: str) -> bool:
 
 def interact(workspace: Workspace) -> None:
     data = workspace.data
-    loaded = (
-        f"{len(data.variables):,} variables and {len(data):,} observations are loaded. "
-        * bool(data.variables)
-    )
+    loaded = ""
+    if data.variables:
+        loaded = f"{len(data.variables):,} variables and {len(data):,} observations are loaded. "
     click.echo(f"knncli {__version__}. {loaded}Type help, or exit.")
     prompt = PromptSession[str](
         history=_history(), completer=CommandCompleter(workspace), complete_while_typing=False

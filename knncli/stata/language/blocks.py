@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from knncli import limits
+from knncli.errors import Span
+from knncli.stata.language import prefix, words
 from knncli.stata.language.lines import Line, UnfinishedError, read_lines
 
-_INPUT = re.compile(r"(?:(?:qui|cap|noi)\w*[\s:]+)*inp(?:ut?)?\s")
 _ELSE = re.compile(r"else\b")
 _IF = re.compile(r"(?:else\s+)?if\b")
 
@@ -19,6 +20,7 @@ class Statement:
     line: Line
     body: "list[Statement] | None" = None
     otherwise: "Statement | None" = None
+    closing: str = "}"  # the line that ends the body
 
     def echo(self) -> Iterator[str]:
         """The statement as Stata's logs show it."""
@@ -37,12 +39,12 @@ class Statement:
                 for inner in branch.body:
                     yield "    " * depth + inner.line.written
                     yield from inner._inner_lines(depth + 1)
-                yield "    " * (depth - 1) + ("end" if _INPUT.match(branch.line.text) else "}")
+                yield "    " * (depth - 1) + branch.closing
             branch = branch.otherwise
 
 
-def read_statements(script: str, semicolons: bool = False) -> list[Statement]:
-    return _block(read_lines(script, semicolons), None, 0)
+def read_statements(script: str, *, semicolons: bool = False) -> list[Statement]:
+    return _block(read_lines(script, semicolons=semicolons), None, 0)
 
 
 def _block(lines: Iterator[Line], opening: Line | None, depth: int) -> list[Statement]:
@@ -57,8 +59,8 @@ def _block(lines: Iterator[Line], opening: Line | None, depth: int) -> list[Stat
             statement = Statement(
                 line._replace(text=line.text[:-1].rstrip()), _block(lines, line, depth + 1)
             )
-        elif _INPUT.match(line.text):
-            statement.body = _rows(lines, line)
+        elif _starts_input(line.text):
+            statement = Statement(line, _rows(lines, line), closing="end")
         if open_if and _ELSE.match(line.text):
             open_if.otherwise = statement
         else:
@@ -68,6 +70,14 @@ def _block(lines: Iterator[Line], opening: Line | None, depth: int) -> list[Stat
     if opening:
         raise UnfinishedError("{ has no matching }", opening.number)
     return statements
+
+
+def _starts_input(text: str) -> bool:
+    if "inp" not in text:  # spares most lines the parsing of prefixes
+        return False
+    command = prefix.peel(Span.of(text), among=prefix.BARE)[1]
+    name, variables = words.first_word(command)
+    return words.abbreviates(name.text, "INPut") and bool(variables)
 
 
 def _rows(lines: Iterator[Line], opening: Line) -> list[Statement]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from knncli.errors import KnnError
+from knncli.errors import KnnError, ReturnCode
 
 _PIECE = re.compile(
     r"""
@@ -29,7 +29,7 @@ class UnfinishedError(KnnError):
     """More lines could still make the script whole, so a prompt asks for them."""
 
     def __init__(self, message: str, number: int) -> None:
-        super().__init__(message, 612)
+        super().__init__(message, ReturnCode.UNEXPECTED_END)
         self.number = number
 
 
@@ -41,15 +41,16 @@ class Line(NamedTuple):
     written: str
 
 
-def read_lines(script: str, semicolons: bool = False) -> Iterator[Line]:
+def read_lines(script: str, *, semicolons: bool = False) -> Iterator[Line]:
     """`semicolons` lets `;` end a command as well as the end of a line, as in a one-liner."""
-    return _Reader(script, semicolons).lines()
+    return _Reader(script, semicolons=semicolons).lines()
 
 
 class _Reader:
-    def __init__(self, script: str, semicolons: bool) -> None:
+    def __init__(self, script: str, *, semicolons: bool) -> None:
         self.script = re.sub(r"\r\n?", "\n", script)
-        self.default_ends = self.ends = "\n;" if semicolons else "\n"
+        self.default_ends = "\n;" if semicolons else "\n"
+        self.ends = self.default_ends
         self.at = 0
         self.number = 1
 
@@ -72,16 +73,16 @@ class _Reader:
             piece = _PIECE.match(self.script, self.at)
             if piece is None:
                 break
-            kind, text = piece.lastgroup, piece.group()
+            kind = piece.lastgroup
+            text = piece.group()
             if text == "}" and parts:
                 break
             self.at = piece.end()
-            depth += (text == "(") - (text == ")")
-            if (
-                text in self.ends
-                and len(text) == 1
-                and (text == "\n" or depth <= 0 or self.ends == ";")
-            ):
+            if text == "(":
+                depth += 1
+            elif text == ")":
+                depth -= 1
+            elif self._ends_command(text, depth):
                 break
             if kind == "block":
                 self._skip_block_comment()
@@ -95,15 +96,23 @@ class _Reader:
                 break
         return "".join(parts)
 
+    def _ends_command(self, text: str, depth: int) -> bool:
+        """In a one-liner, a semicolon inside parentheses belongs to the command."""
+        if len(text) != 1 or text not in self.ends:
+            return False
+        return text == "\n" or depth <= 0 or self.ends == ";"
+
     def _skip_directive(self) -> bool:
         """Pass over a `*` comment or a `#delimit`, which can only start a command."""
         blanks = _BLANKS.match(self.script, self.at)
         self.at = blanks.end() if blanks else self.at
         star = _STAR_TO_SEMICOLON if self.ends == ";" else _STAR_TO_LINE_END
-        if found := _DELIMIT.match(self.script, self.at):
-            self.ends = ";" if found.group(1) == ";" else self.default_ends
-        elif not (found := star.match(self.script, self.at)):
+        delimit = _DELIMIT.match(self.script, self.at)
+        found = delimit or star.match(self.script, self.at)
+        if not found:
             return False
+        if delimit:
+            self.ends = ";" if delimit[1] == ";" else self.default_ends
         self.at = found.end()
         return True
 

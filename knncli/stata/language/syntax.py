@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
+from knncli.stata.language import prefix as prefixes
 from knncli.stata.language import words
 from knncli.stata.language.blocks import Statement
 from knncli.stata.language.expressions import Node, parse_expression
@@ -83,18 +84,17 @@ class Options(dict[str, Span]):
             option for option in self.declared if words.abbreviates(name.text, option.spelling)
         ]
         if not matches:
-            shown = {option.name + "()" * bool(option.argument) for option in self.declared}
-            advice = suggestion(name.text + "()" * (argument is not None), shown)
+            shown = {f"{o.name}()" if o.argument else o.name for o in self.declared}
+            typed = name.text if argument is None else f"{name.text}()"
+            advice = suggestion(typed, shown)
             if name.text in ("if", "in", "using"):
                 advice = f"; {name.text} goes before the comma"
             raise KnnError(f"option {name.text} not allowed{advice}", ReturnCode.SYNTAX, name)
         option = next((match for match in matches if match.name == name.text), matches[0])
         if option.name in self:
             raise KnnError(f"option {option.name} is given twice", ReturnCode.SYNTAX, word)
-        if (
-            not option.argument_optional
-            and (bool(argument) if option.argument else argument is None) is False
-        ):
+        well_formed = bool(argument) if option.argument else argument is None
+        if not well_formed and not option.argument_optional:
             raise KnnError(f"write this option as {option.usage()}", ReturnCode.SYNTAX, word)
         if argument and option.choices:
             self.chosen[option.name] = words.keyword(argument, option.choices, f"{option.name}()")
@@ -160,12 +160,11 @@ class Syntax(NamedTuple):
         options = declared_options(self.options)
         required = " ".join(option.usage() for option in options if option.required)
         text = " ".join(filter(None, parts))
-        others = not all(option.required for option in options)
-        return (
-            f"{text}, {required}{' [options]' * others}"
-            if required
-            else text + " [, options]" * others
-        )
+        if required:
+            text += f", {required}"
+        if not all(option.required for option in options):
+            text += " [options]" if required else " [, options]"
+        return text
 
 
 @dataclass
@@ -181,8 +180,16 @@ class Call:
     weight: Span | None = None
     using: Span | None = None
     statement: Statement | None = None
+    prefix: prefixes.Prefix | None = None  # set if the command is itself a prefix
     by: list[str] = field(default_factory=list)
     group: slice | None = None  # the one by-group that a repeated command is running for
+
+    @property
+    def prefixed(self) -> Span:
+        """The command that this prefix runs, which is empty before a block."""
+        if self.prefix and self.prefix.command:
+            return self.prefix.command
+        return self.main.cut(self.main.end)
 
     @property
     def restricted(self) -> bool:
@@ -213,7 +220,10 @@ def parse(syntax: Syntax, rest: Span) -> Call:
     """Parse what follows the command's name."""
     nothing = rest.cut(rest.end)
     if syntax.allows("raw"):
-        return Call(syntax, rest.line.strip(), rest, Options(nothing, ""))
+        call = Call(syntax, rest.line.strip(), rest, Options(nothing, ""))
+        if syntax.name in prefixes.SPELLINGS:
+            call.prefix = prefixes.split(syntax.name, rest)
+        return call
     body, given = words.partition(rest, ",")
     marks = [
         mark
@@ -230,12 +240,12 @@ def parse(syntax: Syntax, rest: Span) -> Call:
         call.options.check_required(body)
     seen = set()
     for mark, end in zip(marks, ends[1:], strict=True):
-        what, argument = "fweight" if mark.text[0] == "[" else mark.text, body.cut(mark.end, end)
+        what = "fweight" if mark.text[0] == "[" else mark.text
+        argument = body.cut(mark.end, end)
         if not syntax.allows(what) or what in seen:
             name = "weights" if what == "fweight" else what
-            raise KnnError(
-                f"{name} not allowed{' twice' * (what in seen)}", ReturnCode.NOT_ALLOWED, mark
-            )
+            problem = "not allowed twice" if what in seen else "not allowed"
+            raise KnnError(f"{name} {problem}", ReturnCode.NOT_ALLOWED, mark)
         seen.add(what)
         if what == "if":
             call.condition = parse_expression(argument)

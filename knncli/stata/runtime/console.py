@@ -10,6 +10,8 @@ from knncli.errors import KnnError
 from knncli.report.plain_text import render
 from knncli.report.result import Result, as_json
 
+LINES_PER_WRITE = 4096
+
 
 class Console:
     def __init__(
@@ -25,8 +27,9 @@ class Console:
         self.log_paused = False
 
     @contextmanager
-    def quietly(self, quiet: bool = True) -> Iterator[None]:
-        before, self.quiet = self.quiet, quiet
+    def quietly(self, *, quiet: bool = True) -> Iterator[None]:
+        before = self.quiet
+        self.quiet = quiet
         try:
             yield
         finally:
@@ -38,9 +41,13 @@ class Console:
         return not self.quiet and not (self.silent and self.log is None)
 
     def _write(self, stream: TextIO | None, lines: Iterable[str], end: str = "\n") -> None:
-        streams = [target for target in (stream, None if self.log_paused else self.log) if target]
+        streams = [stream] if stream else []
+        if self.log and not self.log_paused:
+            streams.append(self.log)
+        if not streams:
+            return
         remaining = iter(lines)
-        while streams and (batch := list(islice(remaining, 4096))):
+        while batch := list(islice(remaining, LINES_PER_WRITE)):
             for target in streams:
                 target.write("".join(line + end for line in batch))
         for target in streams:
@@ -69,4 +76,5 @@ class Console:
     def close_log(self) -> None:
         if self.log:
             self.log.close()
-        self.log, self.log_paused = None, False
+        self.log = None
+        self.log_paused = False

@@ -15,6 +15,7 @@ from knncli.stata.language.blocks import Statement, read_statements
 from knncli.stata.language.lines import UnfinishedError
 from knncli.stata.language.macro_values import macro_value
 from knncli.stata.language.syntax import Call
+from knncli.stata.runtime.call_frame import Frame
 from knncli.stata.runtime.command_table import Command
 from knncli.stata.runtime.unsupported import refuse_or_skip
 from knncli.stata.runtime.workspace import Workspace
@@ -23,35 +24,67 @@ from knncli.stata.runtime.workspace import Workspace
 class Exit(Exception):  # noqa: N818  (not an error)
     """Ends the running do-file or, if `everything`, the run."""
 
-    def __init__(self, everything: bool = False) -> None:
+    def __init__(self, *, everything: bool = False) -> None:
         self.everything = everything
+
+
+class Continue(KnnError):  # noqa: N818
+    """Ends a turn of a loop or, if `leaving`, the loop. It is an error if no loop catches it."""
+
+    def __init__(self, *, leaving: bool) -> None:
+        super().__init__("continue is allowed only inside a loop")
+        self.leaving = leaving
 
 
 def run_script(
     workspace: Workspace,
     script: str,
+    *,
     semicolons: bool = False,
     echo: bool = False,
     nostop: bool = False,
 ) -> None:
+    """Run a script in the current frame. With `nostop`, show errors and go on."""
     try:
-        statements = read_statements(script, semicolons)
+        for statement in _read(workspace, script, semicolons=semicolons):
+            if echo:
+                workspace.console.show(["", *statement.echo()])
+            try:
+                run_block(workspace, [statement])
+            except KnnError as error:
+                if not nostop:
+                    raise
+                workspace.console.error(error)
+    except RecursionError:
+        raise _stack_is_full() from None
+
+
+def _read(workspace: Workspace, script: str, *, semicolons: bool) -> list[Statement]:
+    try:
+        return read_statements(script, semicolons=semicolons)
     except UnfinishedError as error:
-        error.location = _location(workspace, error.number)
+        error.location = workspace.frame.location(error.number)
         raise
-    for statement in statements:
-        if echo:
-            workspace.console.show(["", *statement.echo()])
-        try:
-            run_block(workspace, [statement])
-        except KnnError as error:
-            if not nostop:
-                raise
-            workspace.console.error(error)
 
 
-def _location(workspace: Workspace, number: int) -> str:
-    return f"{workspace.frame.name}, line {number}" if workspace.frame.name else ""
+def _stack_is_full() -> KnnError:
+    return KnnError(
+        "nested too deeply; use fewer levels of do-files, blocks or parentheses",
+        ReturnCode.PAST_LIMIT,
+    )
+
+
+@contextmanager
+def called(workspace: Workspace, frame: Frame) -> Iterator[None]:
+    """Run the body in a frame of its own, which a plain `exit` leaves."""
+    workspace.frames.append(frame)
+    try:
+        yield
+    except Exit as ending:
+        if ending.everything:
+            raise
+    finally:
+        workspace.leave_frame()
 
 
 @contextmanager
@@ -59,7 +92,7 @@ def located(workspace: Workspace, statement: Statement) -> Iterator[None]:
     try:
         yield
     except KnnError as error:
-        error.location = error.location or _location(workspace, statement.line.number)
+        error.location = error.location or workspace.frame.location(statement.line.number)
         raise
 
 
@@ -80,10 +113,12 @@ def run_command(workspace: Workspace, text: Span, statement: Statement | None) -
     workspace.depth += 1
     try:
         limits.check(workspace.depth, limits.NESTING, "nested do-files, blocks and prefixes")
-        if not text:
-            run_block(workspace, statement and statement.body or [])
-        elif parsed := parse_command(workspace, text, statement):
-            perform(workspace, *parsed)
+        if text:
+            parsed = parse_command(workspace, text, statement)
+            if parsed:
+                perform(workspace, *parsed)
+        elif statement and statement.body:
+            run_block(workspace, statement.body)
     finally:
         workspace.depth -= 1
 
@@ -100,7 +135,8 @@ def parse_command(
     if statement and statement.body is not None and not command.syntax.allows("block"):
         raise KnnError(f"{command.name} takes no block in braces", ReturnCode.SYNTAX, text)
     call = syntax.parse(command.syntax, rest)
-    call.statement, call.line = statement, text.text
+    call.statement = statement
+    call.line = text.text
     return command, call
 
 
@@ -130,6 +166,8 @@ def as_user_errors() -> Iterator[None]:
         yield
     except EngineError as error:
         raise KnnError(str(error), ReturnCode.CANNOT_COMPUTE) from error
+    except RecursionError:
+        raise _stack_is_full() from None
     except MemoryError as error:
         raise KnnError(
             "not enough memory; use fewer rows or variables", ReturnCode.OUT_OF_MEMORY

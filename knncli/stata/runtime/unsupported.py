@@ -51,7 +51,8 @@ def _among(word: str, names: list[str]) -> bool:
 
 def refuse_or_skip(workspace: Workspace, text: Span) -> None:
     word, rest = words.first_word(text)
-    name, second = word.text, words.first_word(rest)[0]
+    name = word.text
+    second = words.first_word(rest)[0]
     members = workspace.commands.members(name)
     harmless = _among(name, LOOKING + ESTIMATORS) or any(
         words.abbreviates(name, first) and words.abbreviates(second.text, other)
@@ -82,8 +83,16 @@ def refuse_or_skip(workspace: Workspace, text: Span) -> None:
             ReturnCode.UNKNOWN_COMMAND,
             word,
         )
-    workspace.r, note = {}, f"skipped {name}, which knncli does not support"
+    _skip(workspace, name)
+
+
+def _skip(workspace: Workspace, name: str) -> None:
+    """Discard what the command would have replaced, so that nothing stale is read as its own."""
+    workspace.r = {}
+    note = f"skipped {name}, which knncli does not support"
     if _among(name, ESTIMATORS):
-        note += "; the last fit is discarded" * (workspace.model is not None)
-        workspace.model, workspace.no_model = None, f"the last model was {name}, which was skipped"
+        if workspace.model is not None:
+            note += "; the last fit is discarded"
+        workspace.model = None
+        workspace.no_model = f"the last model was {name}, which was skipped"
     workspace.console.hint(note)

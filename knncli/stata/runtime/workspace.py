@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,26 +19,13 @@ from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.language import words
 from knncli.stata.language.expressions import Function, Node, Token
+from knncli.stata.runtime.call_frame import Frame
 from knncli.stata.runtime.command_table import CommandTable
 from knncli.stata.runtime.console import Console
 from knncli.version import __version__
 
 if TYPE_CHECKING:
     from knncli.model.model import Model
-
-# Room for the deepest nesting that knncli.limits allows.
-sys.setrecursionlimit(max(sys.getrecursionlimit(), 4000))
-
-
-@dataclass(eq=False, repr=False)
-class Frame:
-    """What belongs to one do-file, or to the top level."""
-
-    name: str = ""
-    folder: Path | None = None
-    locals: dict[str, str] = field(default_factory=dict)
-    preserved: Dataset | None = None
-    temporary: list[str] = field(default_factory=list)
 
 
 class Workspace:
@@ -104,6 +91,19 @@ class Workspace:
     def frame(self) -> Frame:
         return self.frames[-1]
 
+    def leave_frame(self) -> None:
+        """As in Stata, a do-file's end restores preserved data and drops temporary things."""
+        frame = self.frames.pop()
+        if frame.preserved is not None:
+            self.data = frame.preserved
+        temporary = set(frame.temporary)
+        if temporary and not temporary.isdisjoint(self.data.variables):
+            kept = [name for name in self.data.variables if name not in temporary]
+            self.data = self.data.keeping(kept)
+        for name in temporary:
+            self.scalars.pop(name, None)
+            self.matrices.pop(name, None)
+
     def stored(self, kind: str) -> Mapping[str, Any]:
         """r(), e() or c()."""
         if kind == "c":
@@ -120,8 +120,10 @@ class Workspace:
                 "type": self.default_type,
                 "knncli": __version__,
             }
-        if kind == "r" or self.model is None:
-            return self.r if kind == "r" else {}
+        if kind == "r":
+            return self.r
+        if self.model is None:
+            return {}
         from knncli.stata.runtime.stored_results import stored_results
 
         return stored_results(self.model)
@@ -142,7 +144,9 @@ class Workspace:
 
     def find(self, name: Span | str, extension: str = "") -> Path:
         """A file to read: in the working folder, or else beside the running do-file."""
-        folders = [self.folder, *([self.frame.folder] if self.frame.folder else [])]
+        folders = [self.folder]
+        if self.frame.folder:
+            folders.append(self.frame.folder)
         if isinstance(name, str):
             return files.find(name, folders, extension)
         return files.find(words.unquoted(name), folders, extension, name)

@@ -21,13 +21,13 @@ STEM_LENGTH = 11
 
 @command("xi", "i.varname ... | [, options] : command", "raw script", "PREfix(text) NOOMIT")
 def xi(workspace: Workspace, call: Call) -> None:
-    head, rest = words.partition(call.main, ":")
-    terms, given = words.partition(head, ",")
-    options, line = (
-        Options(given or Span.of(""), call.syntax.options),
-        terms if rest is None else rest,
-    )
-    prefix, notes = options.text("prefix", "_I"), list[str]()
+    assert call.prefix
+    rest = call.prefix.command
+    terms, given = words.partition(call.prefix.arguments, ",")
+    options = Options(given or Span.of(""), call.syntax.options)
+    line = terms if rest is None else rest
+    prefix = options.text("prefix", "_I")
+    notes: list[str] = []
     if not line or (rest is not None and terms) or not words.NAME.fullmatch(prefix):
         raise call.misused()
     with workspace.undoing_on_failure():
@@ -52,7 +52,9 @@ def xi(workspace: Workspace, call: Call) -> None:
                 )
             made: list[str] = []
             for name in varlist(workspace.data, span):
-                variables, note = _indicators(workspace.data, name, prefix, "noomit" not in options)
+                variables, note = _indicators(
+                    workspace.data, name, prefix, omit_first="noomit" not in options
+                )
                 workspace.data = workspace.data.with_variables(variables)
                 made += variables
                 notes.append(note)
@@ -65,7 +67,7 @@ def xi(workspace: Workspace, call: Call) -> None:
 
 
 def _indicators(
-    data: Dataset, name: str, prefix: str, omit_first: bool
+    data: Dataset, name: str, prefix: str, *, omit_first: bool
 ) -> tuple[dict[str, Variable], str]:
     source = data.variables[name]
     known = ~source.is_missing()
@@ -78,11 +80,13 @@ def _indicators(
     stem = f"{prefix}{name}"[:STEM_LENGTH] + "_"
     while any(own.startswith(stem) for own in data.variables):
         stem = stem[:-1] + "a_"
-    spread, variables = np.full(len(data), np.nan), {}
+    variables = {}
+    spread = np.full(len(data), np.nan)
     spread[known] = codes
     texts = levels.tolist() if source.is_text else [exact(level) for level in levels]
-    for code in range(omit_first, len(levels)):
-        values = (spread == code) * 1.0 if known.all() else np.where(known, spread == code, np.nan)
+    first_kept = 1 if omit_first else 0
+    for code in range(first_kept, len(levels)):
+        values = np.where(known, spread == code, np.nan)
         variables[new_name(data, f"{stem}{numbers[code]}")] = Variable(
             values, "byte", f"{name}=={texts[code]}"
         )
@@ -92,7 +96,8 @@ def _indicators(
         if natural
         else f"{first} for {name}=={texts[0]} omitted"
     )
-    return (
-        variables,
-        f"{'i.' + name:<17} {f'{first}-{numbers[-1]}':<19}" + f" ({omitted})" * omit_first,
-    )
+    names = f"{first}-{numbers[-1]}"
+    note = f"{'i.' + name:<17} {names:<19}"
+    if omit_first:
+        note += f" ({omitted})"
+    return variables, note

@@ -12,18 +12,10 @@ from knncli.stata.language.evaluate import scalar_number
 from knncli.stata.language.expressions import Parser
 from knncli.stata.language.macro_values import as_text
 from knncli.stata.language.syntax import Call
-from knncli.stata.runtime.interpreter import expanded, located, run_block, run_command
+from knncli.stata.runtime.interpreter import Continue, expanded, located, run_block, run_command
 from knncli.stata.runtime.workspace import Workspace
 
 LOOP = "raw block script"
-
-
-class Continue(KnnError):  # noqa: N818
-    """An error only if no loop catches it."""
-
-    def __init__(self, leaving: bool) -> None:
-        super().__init__("continue is allowed only inside a loop")
-        self.leaving = leaving
 
 
 def _body(call: Call) -> list[Statement]:
@@ -55,22 +47,22 @@ def foreach(workspace: Workspace, call: Call) -> None:
     link, items = words.first_word(rest)
     if link.text not in ("in", "of"):
         raise call.misused()
-    kind = "in"
-    if link.text == "of":
-        word, items = words.first_word(items)
-        kind = words.keyword(
-            word, ["LOCal", "GLObal", "VARlist", "NEWlist", "NUMlist"], "kind of list"
-        )
-    if kind in ("varlist", "newlist"):
-        values = (varlist.varlist if kind == "varlist" else varlist.new_names)(
-            workspace.data, items
-        )
-    elif kind == "numlist":
-        values = [as_text(value) for value in words.numlist(items)]
-    else:
-        macros = workspace.frame.locals if kind == "local" else workspace.globals
-        values = words.free_words(items.text if kind == "in" else macros.get(items.text, ""))
+    values = _listed(workspace, items) if link.text == "of" else words.free_words(items.text)
     _loop(workspace, _body(call), name.text, values)
+
+
+def _listed(workspace: Workspace, text: Span) -> list[str]:
+    """Return the items of what follows `of`, such as `varlist a b`."""
+    word, items = words.first_word(text)
+    kind = words.keyword(word, ["LOCal", "GLObal", "VARlist", "NEWlist", "NUMlist"], "kind of list")
+    if kind == "varlist":
+        return varlist.varlist(workspace.data, items)
+    if kind == "newlist":
+        return varlist.new_names(workspace.data, items)
+    if kind == "numlist":
+        return [as_text(value) for value in words.numlist(items)]
+    macros = workspace.frame.locals if kind == "local" else workspace.globals
+    return words.free_words(macros.get(items.text, ""))
 
 
 @command("FORValues", "name = first/last | first(step)last { ... }", LOOP)
@@ -111,12 +103,13 @@ def while_loop(workspace: Workspace, call: Call) -> None:
 
 @command("continue", options="BREAK")
 def continue_loop(workspace: Workspace, call: Call) -> None:
-    raise Continue("break" in call.options)
+    raise Continue(leaving="break" in call.options)
 
 
 @command("if", "exp { ... } | exp command", LOOP)
 def branch(workspace: Workspace, call: Call) -> None:
-    parser, statement = Parser(call.main), call.statement
+    parser = Parser(call.main)
+    statement = call.statement
     condition = parser.expression()
     if parser.next.kind == "symbol" or not (
         parser.rest or (statement and statement.body is not None)
@@ -124,7 +117,8 @@ def branch(workspace: Workspace, call: Call) -> None:
         raise parser.unexpected("expected a { or a command after the condition")
     if scalar_number(workspace, condition):
         run_command(workspace, parser.rest, statement)
-    elif statement and (other := statement.otherwise):
+    elif statement and statement.otherwise:
+        other = statement.otherwise
         with located(workspace, other):
             run_command(workspace, words.first_word(expanded(workspace, other.line.text))[1], other)
 

@@ -19,13 +19,20 @@ def _name(span: Span) -> str:
 
 
 @command("LOCal", 'name [text | "text" | = exp | : function]', "raw")
-@command("GLobal", 'name [text | "text" | = exp | : function]', "raw")
-def define(workspace: Workspace, call: Call) -> None:
-    is_local = call.syntax.name == "LOCal"
-    if is_local and re.fullmatch(r"(\+\+|--)\w+", call.main.text):
+def define_local(workspace: Workspace, call: Call) -> None:
+    if re.fullmatch(r"(\+\+|--)\w+", call.main.text):
         macro_value(workspace, call.main.text)
-        return
-    name, rest = words.first_word(call.main)
+    else:
+        _define(workspace, workspace.frame.locals, call.main)
+
+
+@command("GLobal", 'name [text | "text" | = exp | : function]', "raw")
+def define_global(workspace: Workspace, call: Call) -> None:
+    _define(workspace, workspace.globals, call.main)
+
+
+def _define(workspace: Workspace, macros: dict[str, str], definition: Span) -> None:
+    name, rest = words.first_word(definition)
     if rest.text.startswith("="):
         text = as_text(scalar(workspace, rest.cut(rest.start + 1)))
     elif rest.text.startswith(":"):
@@ -34,7 +41,7 @@ def define(workspace: Workspace, call: Call) -> None:
         text = rest.text[1:-1]  # ""a b" "c"" is a list of quoted items, in quotes
     else:
         text = words.unquoted(rest)
-    (workspace.frame.locals if is_local else workspace.globals)[_name(name)] = text
+    macros[_name(name)] = text
 
 
 @command("args", "names")
@@ -48,16 +55,23 @@ def args(workspace: Workspace, call: Call) -> None:
 
 @command("tempvar", "names")
 @command("tempname", "names")
-@command("tempfile", "names")
-def temporary(workspace: Workspace, call: Call) -> None:
+def temporary_names(workspace: Workspace, call: Call) -> None:
     for name in map(_name, call.words(1, float("inf"))):
-        workspace.temporary_names += 1
-        made = f"__{workspace.temporary_names:06}"
-        if call.syntax.name == "tempfile":
-            made = (workspace.temporary_folder / f"{made}{TEMPORARY_SUFFIX}").as_posix()
-        else:
-            workspace.frame.temporary.append(made)
+        made = _fresh_name(workspace)
+        workspace.frame.temporary.append(made)
         workspace.frame.locals[name] = made
+
+
+@command("tempfile", "names")
+def temporary_files(workspace: Workspace, call: Call) -> None:
+    for name in map(_name, call.words(1, float("inf"))):
+        path = workspace.temporary_folder / f"{_fresh_name(workspace)}{TEMPORARY_SUFFIX}"
+        workspace.frame.locals[name] = path.as_posix()
+
+
+def _fresh_name(workspace: Workspace) -> str:
+    workspace.temporary_names += 1
+    return f"__{workspace.temporary_names:06}"
 
 
 @command("MAcro drop", "names | _all")

@@ -26,7 +26,8 @@ def set_seed(workspace: Workspace, call: Call) -> None:
 
 @command("SEt OBs", "#")
 def set_obs(workspace: Workspace, call: Call) -> Result:
-    count, data = scalar_number(workspace, call.main), workspace.data
+    count = scalar_number(workspace, call.main)
+    data = workspace.data
     if not count >= len(data) or count % 1:
         raise KnnError(
             f"the number of observations must be a whole number of at least {len(data):,}",
@@ -64,15 +65,15 @@ def set_other(workspace: Workspace, call: Call) -> None:
 
 @command("VERSion", "# [: command]", "raw block script")
 def version(workspace: Workspace, call: Call) -> None:
-    number, rest = words.partition(call.main, ":")
-    first = words.first_word(number)[0].text
+    assert call.prefix
+    first = words.first_word(call.prefix.arguments)[0].text
     if first.isdecimal() and len(first) < 3 and int(first) < 14:
         workspace.console.hint(
             "Stata before version 14 drew other random numbers; "
             "knncli always draws those of 14 and later"
         )
-    if rest is not None:
-        run_command(workspace, rest, call.statement)
+    if call.prefix.command is not None:
+        run_command(workspace, call.prefixed, call.statement)
 
 
 @command("cls")

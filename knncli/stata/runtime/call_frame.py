@@ -1,0 +1,27 @@
+"""What belongs to one running script."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from knncli.data.dataset import Dataset
+from knncli.stata.language import words
+
+
+@dataclass(eq=False, repr=False)
+class Frame:
+    """The local macros, preserved data and temporary names of a do-file, or of the top level."""
+
+    name: str = ""
+    folder: Path | None = None
+    locals: dict[str, str] = field(default_factory=dict)
+    preserved: Dataset | None = None
+    temporary: list[str] = field(default_factory=list)
+
+    def set_arguments(self, arguments: str) -> None:
+        """Put the whole text in local 0, and its words in locals 1, 2 and so on."""
+        self.locals["0"] = arguments
+        for place, word in enumerate(words.free_words(arguments), start=1):
+            self.locals[str(place)] = word
+
+    def location(self, line_number: int) -> str:
+        return f"{self.name}, line {line_number}" if self.name else ""
