@@ -15,8 +15,7 @@ from knncli.data.io.load import load
 from knncli.engine.workers import no_progress
 from knncli.errors import KnnError
 from knncli.stata.commands.table import COMMANDS
-from knncli.stata.language.macro_values import quoted
-from knncli.stata.language.words import free_words
+from knncli.stata.language.words import free_words, quoted
 from knncli.stata.runtime.console import Console
 from knncli.stata.runtime.interpreter import Exit, as_user_errors, run_script
 from knncli.stata.runtime.workspace import Workspace
@@ -39,7 +38,7 @@ class Launch:
     scheduler: str | None
 
     def run(self) -> int:
-        console = Console(sys.stdout, sys.stderr, self.as_json, silent=self.quiet)
+        console = Console(sys.stdout, sys.stderr, as_json=self.as_json, silent=self.quiet)
         progress = terminal_progress if sys.stderr.isatty() else no_progress
         workers = PinnedWorkers(self.threads, progress)
         with closing(

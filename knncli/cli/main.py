@@ -1,6 +1,5 @@
 """The command line: arguments in, exit status out. It loads numpy only once there is work to do."""
 
-import sys
 from typing import Any, NoReturn
 
 import click
@@ -99,5 +98,4 @@ def main() -> NoReturn:
     except click.Abort:
         click.echo("--Break--\nr(1);", err=True)
         status = 130
-    process.prepare_to_exit()
-    sys.exit(status)
+    process.leave(status)

@@ -4,9 +4,11 @@ import gc
 import io
 import os
 import sys
+from typing import NoReturn
 
 # Room for the deepest nesting and the deepest expression together.
 RECURSION_LIMIT = 4000
+MONITORING_TOOLS = 6
 THREAD_VARIABLES = (
     "OPENBLAS_NUM_THREADS",
     "OMP_NUM_THREADS",
@@ -28,13 +30,20 @@ def tune() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
-def prepare_to_exit() -> None:
-    """Spare Python its last search for garbage, which is a fifth of a small job's time."""
-    gc.freeze()
-    for stream in (sys.stdout, sys.stderr):
-        try:
-            if stream:
-                stream.flush()
-        except OSError:
-            # It was dealt with when the write failed, and Python would report it again on exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+def _is_watched() -> bool:
+    """Whether a profiler, a debugger or a coverage tool is at work."""
+    if sys.getprofile() or sys.gettrace():
+        return True
+    monitoring = getattr(sys, "monitoring", None)  # new in Python 3.12
+    return monitoring is not None and any(map(monitoring.get_tool, range(MONITORING_TOOLS)))
+
+
+def leave(status: int) -> NoReturn:
+    """End the process. All has been written and closed by now.
+
+    Skipping Python's teardown saves a tenth of a small job's time, and does not wait for the
+    threads of an interrupted search. But a tool that watches the run reports at that teardown.
+    """
+    if _is_watched():
+        sys.exit(status)
+    os._exit(status)

@@ -14,8 +14,8 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.commands.table import COMMANDS
 from knncli.stata.language import prefix
-from knncli.stata.language.blocks import read_statements
 from knncli.stata.language.lines import UnfinishedError
+from knncli.stata.language.statements import read_statements
 from knncli.stata.language.syntax import Option, declared_options
 from knncli.stata.language.words import abbreviates
 from knncli.stata.runtime.interpreter import as_user_errors, run_script

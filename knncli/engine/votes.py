@@ -39,7 +39,7 @@ class Votes(NamedTuple):
 class Ballot:
     """A block, ready to be counted under any rule that its search covers."""
 
-    def __init__(self, block: Block, index: Index, leave_out: bool) -> None:
+    def __init__(self, block: Block, index: Index, *, leave_out: bool) -> None:
         self.block = block
         self.measure = index.measure
         self.copies = gather(index.copies, block.neighbors)

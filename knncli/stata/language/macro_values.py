@@ -7,9 +7,6 @@ from knncli.errors import Span
 from knncli.stata.language.context import Context
 from knncli.stata.language.evaluate import scalar
 from knncli.stata.language.macro_functions import macro_function
-from knncli.stata.language.words import quoted
-
-__all__ = ["as_text", "macro_function", "macro_value", "quoted"]
 
 _STORED_RESULT = re.compile(r"([rec])\((\w+)\)")
 _LOCAL = re.compile(r"(\+\+|--)?(\w+)(\+\+|--)?")

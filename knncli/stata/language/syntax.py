@@ -12,8 +12,8 @@ from typing import NamedTuple
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
 from knncli.stata.language import prefix as prefixes
 from knncli.stata.language import words
-from knncli.stata.language.blocks import Statement
 from knncli.stata.language.expressions import Node, parse_expression
+from knncli.stata.language.statements import Statement
 
 _QUALIFIER = r"(?<![^\s)\]\"'])(?:if(?![\w.])|in(?!\S)|using(?![\w.]))|\[\0+\]"
 _WEIGHT = re.compile(r"\[\s*([a-z]+)\s*=(?!=)")

@@ -15,7 +15,7 @@ LINES_PER_WRITE = 4096
 
 class Console:
     def __init__(
-        self, out: TextIO, err: TextIO, as_json: bool = False, silent: bool = False
+        self, out: TextIO, err: TextIO, *, as_json: bool = False, silent: bool = False
     ) -> None:
         self.out = out
         self.data_out = out  # for exported data, which go here whatever becomes of reports

@@ -11,9 +11,9 @@ from knncli.engine.failures import EngineError
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.report.result import Result
 from knncli.stata.language import macros, syntax
-from knncli.stata.language.blocks import Statement, read_statements
 from knncli.stata.language.lines import UnfinishedError
 from knncli.stata.language.macro_values import macro_value
+from knncli.stata.language.statements import Statement, read_statements
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.call_frame import Frame
 from knncli.stata.runtime.command_table import Command

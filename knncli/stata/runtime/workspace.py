@@ -33,8 +33,8 @@ class Workspace:
         self,
         console: Console,
         workers: Workers,
-        skip_unsupported: bool = False,
         *,
+        skip_unsupported: bool = False,
         commands: CommandTable,
     ) -> None:
         self.commands = commands

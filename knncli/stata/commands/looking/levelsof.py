@@ -5,10 +5,10 @@ from knncli.data.formats import exact
 from knncli.data.frequencies import Factor
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
-from knncli.stata.language.macro_values import quoted
 from knncli.stata.language.qualifiers import selected
 from knncli.stata.language.syntax import Call
 from knncli.stata.language.varlist import variable_name
+from knncli.stata.language.words import quoted
 from knncli.stata.runtime.workspace import Workspace
 
 

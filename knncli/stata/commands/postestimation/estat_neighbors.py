@@ -3,7 +3,7 @@
 import numpy as np
 
 from knncli.model.neighbors import observation_numbers, voting_neighbors
-from knncli.report.neighbors import NeighborListing
+from knncli.report.neighbor_table import NeighborListing
 from knncli.report.result import Result
 from knncli.stata.commands import command
 from knncli.stata.commands.estimation.scored_rows import named_scope

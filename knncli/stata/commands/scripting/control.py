@@ -7,10 +7,10 @@ from knncli import limits
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.commands import command
 from knncli.stata.language import varlist, words
-from knncli.stata.language.blocks import Statement
 from knncli.stata.language.evaluate import scalar_number
 from knncli.stata.language.expressions import Parser
 from knncli.stata.language.macro_values import as_text
+from knncli.stata.language.statements import Statement
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.interpreter import Continue, expanded, located, run_block, run_command
 from knncli.stata.runtime.workspace import Workspace

@@ -7,7 +7,8 @@ from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.commands import command
 from knncli.stata.language import words
 from knncli.stata.language.evaluate import scalar
-from knncli.stata.language.macro_values import as_text, macro_function, macro_value
+from knncli.stata.language.macro_functions import macro_function
+from knncli.stata.language.macro_values import as_text, macro_value
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
 
