@@ -59,7 +59,7 @@ def train(
     if spec.tuning and spec.tuning.validation:
         sets, meanings = _divided(data, spec.tuning.validation, sets["training"])
     training = sets["training"].positions
-    schema = Schema.learn(spec, data, training)
+    schema = Schema.learn(spec, data, training, notify)
     held_out = {
         name: _sample(schema, data, members, name, workers, notify)
         for name, members in sets.items()

@@ -20,11 +20,11 @@ from knncli.engine.sample import Sample
 from knncli.engine.transform import STEPS, Step, Transform
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode
-from knncli.model.categories import Categories
 from knncli.model.fit import Fit, train_estimator
 from knncli.model.migrations import MIGRATIONS, Arrays, Document
 from knncli.model.model import Model
-from knncli.model.schema import Column, Schema
+from knncli.model.saved_columns import loaded_column, saved_column
+from knncli.model.schema import Schema
 from knncli.model.spec import TITLES, Policy, Spec, Term
 from knncli.model.tuning import Selection
 from knncli.version import __version__
@@ -64,10 +64,10 @@ def _document(model: Model) -> Document:
             "ties": spec.policy.ties,
             "seed": spec.policy.seed,
         },
-        "outcome": _saved_column(fit.schema.outcome),
+        "outcome": saved_column(fit.schema.outcome),
         "predictors": [
             {"standardized": term.standardized, "indicators": term.indicators}
-            | _saved_column(column)
+            | saved_column(column)
             for term, column in zip(spec.terms, fit.schema.predictors, strict=True)
         ],
         "steps": [step.name for step in fit.estimator.transform.steps],
@@ -81,17 +81,6 @@ def _document(model: Model) -> Document:
 
 def _saved_number(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
-
-
-def _saved_column(column: Column) -> Document:
-    categories = None
-    if column.categories:
-        categories = {
-            "values": column.categories.values,
-            "value_labels": column.categories.value_labels,
-            "type": column.categories.type,
-        }
-    return {"name": column.name, "categories": categories}
 
 
 def _saved_selection(selection: Selection) -> Document:
@@ -149,15 +138,6 @@ def _loaded_number(value: float | None) -> float:
     return math.nan if value is None else value
 
 
-def _loaded_column(saved: Document) -> Column:
-    categories = saved["categories"]
-    if categories:
-        categories = Categories(
-            categories["values"], categories["value_labels"], categories["type"]
-        )
-    return Column(saved["name"], categories)
-
-
 def _loaded_spec(document: Document) -> Spec:
     policy = document["policy"]
     priors = policy["priors"] if isinstance(policy["priors"], str) else tuple(policy["priors"])
@@ -190,8 +170,8 @@ def _loaded_step(name: str, arrays: Arrays) -> Step:
 def _loaded_fit(document: Document, arrays: Arrays, workers: Workers) -> Fit:
     spec = _loaded_spec(document)
     schema = Schema(
-        tuple(_loaded_column(saved) for saved in document["predictors"]),
-        _loaded_column(document["outcome"]),
+        tuple(loaded_column(saved) for saved in document["predictors"]),
+        loaded_column(document["outcome"]),
     )
     groups = schema.outcome.categories
     sample = Sample(

@@ -20,6 +20,12 @@ class Column(NamedTuple):
 
     name: str
     categories: Categories | None = None
+    header: str = ""
+
+    @staticmethod
+    def numeric(data: Dataset, name: str) -> "Column":
+        """A plain numeric variable of these data, to be found again in others."""
+        return Column(name, header=data.variables[name].header)
 
     def find(self, data: Dataset) -> str | None:
         """Its name in these data: by its name, its header, or its name in another case."""
@@ -53,7 +59,9 @@ class Schema(NamedTuple):
     outcome: Column
 
     @staticmethod
-    def learn(spec: Spec, data: Dataset, rows: Array | slice) -> "Schema":
+    def learn(
+        spec: Spec, data: Dataset, rows: Array | slice, notify: Notify = say_nothing
+    ) -> "Schema":
         """From the training rows."""
         groups = None if spec.is_regression else groups_of(data, spec.outcome, rows)
         takes_categories = measure_named(spec.measure).categorical
