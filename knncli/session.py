@@ -1,9 +1,11 @@
 """The Python interface: the command line's own interpreter, with DataFrames in and out."""
 
 import io
+import os
 import threading
 import weakref
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 import numpy as np
@@ -87,6 +89,8 @@ class Session:
         threads: int | None = None,
         skip_unsupported: bool = False,
     ) -> None:
+        if threads is not None and threads < 1:
+            raise ValueError(f"threads must be at least 1, or None for all; got {threads}")
         self._console = _Recorder()
         self._workers = GuestWorkers(threads)
         self._workspace = Workspace(
@@ -94,6 +98,7 @@ class Session:
         )
         self._close = weakref.finalize(self, self._workspace.close)
         self._turn = threading.RLock()
+        self._process = os.getpid()
         # The index of each frame that is in use, by the origin of its rows' identities.
         self._indexes: dict[int, pd.Index] = {}
         if frame is not None:
@@ -101,18 +106,33 @@ class Session:
 
     def run(self, commands: str) -> Results:
         """Run commands, on separate lines or separated by `;`. A failure raises `KnnError`."""
-        with self._turn, self._workers.visit():
+        with self._taking_turn(), self._workers.visit():
             self._console.reset()
             with suppress(Exit):
                 run_script(self._workspace, commands, semicolons=True)
             return self._console.take()
 
+    @contextmanager
+    def _taking_turn(self) -> Iterator[None]:
+        if self._process != os.getpid():  # a forked child lacks any thread that had the turn
+            self._process = os.getpid()
+            self._turn = threading.RLock()
+            self._workers.forget_threads()
+        with self._turn:
+            yield
+
     def _labels(self, ids: Array) -> pd.Index | None:
-        """The index entries of these rows, if they all came from one frame."""
-        index = self._indexes.get(identity.origin(ids))
-        if index is None or identity.origin(ids.max(keepdims=True)) != identity.origin(ids):
+        """The index entries of rows that came from a frame; rows added later get none."""
+        origin = identity.origin(ids)
+        index = self._indexes.get(origin)
+        if index is None:
             return None
-        return index[identity.place_in_file(ids)]
+        in_frame = identity.origins(ids) == origin
+        if in_frame.all():
+            return index[identity.place_in_file(ids)]
+        labels = np.full(len(ids), None)
+        labels[in_frame] = index.to_flat_index()[identity.place_in_file(ids[in_frame])]
+        return pd.Index(labels, name=index.name, tupleize_cols=False)
 
     def _index(self) -> pd.Index:
         data = self._workspace.data
@@ -122,7 +142,7 @@ class Session:
     @property
     def data(self) -> pd.DataFrame:
         """A copy of the data, with labelled values as categories. A frame's rows keep its index."""
-        with self._turn:
+        with self._taking_turn():
             return to_frame(self._workspace.data).set_axis(self._index())
 
     @data.setter
@@ -130,13 +150,15 @@ class Session:
         if not isinstance(frame, pd.DataFrame):
             raise TypeError(f"expected a pandas DataFrame, not {type(frame).__name__}")
         data = from_frame(frame, CellOptions(case="preserve"))
-        with self._turn:
+        with self._taking_turn():
             workspace = self._workspace
             workspace.data = data
             models = [workspace.model, *workspace.estimates.values()]
-            trained_on = {identity.origin(model.fit.sample.ids) for model in models if model}
+            in_use = {identity.origin(model.fit.sample.ids) for model in models if model}
+            if workspace.frame.preserved is not None:
+                in_use.add(identity.origin(workspace.frame.preserved.ids))
             self._indexes = {
-                origin: index for origin, index in self._indexes.items() if origin in trained_on
+                origin: index for origin, index in self._indexes.items() if origin in in_use
             }
             if len(data):
                 self._indexes[identity.origin(data.ids)] = frame.index
@@ -144,24 +166,27 @@ class Session:
     def neighbors(self) -> pd.DataFrame:
         """A row for each row of the data and each of its neighbours under the current model.
 
-        The index is that of `data`, and `neighbor` is an entry of the training frame's index or,
-        if the model was trained on a file, a position in that file, from 0.
+        The index is that of `data`, and `neighbor` is an entry of the training frame's index.
+        Where that is not known, `position` takes its place: the row in the training file, from 0.
         """
-        with self._turn, self._workers.visit(), as_user_errors():
+        with self._taking_turn(), self._workers.visit(), as_user_errors():
             model = self._workspace.current_model()
             data = self._workspace.data
             sample = model.fit.sample
             found = voting_neighbors(model, data, slice(None))
             training_index = self._labels(sample.ids)
+            rows = model.sample_rows(data)
+            if training_index is None and rows is not None:
+                training_index = self._index()[rows]
+            name = "neighbor"
             if training_index is None:
-                rows = model.sample_rows(data)
-                in_file = pd.Index(identity.place_in_file(sample.ids))
-                training_index = in_file if rows is None else self._index()[rows]
+                name = "position"
+                training_index = pd.Index(identity.place_in_file(sample.ids))
             outcomes = sample.y[found.neighbors]
             if model.fit.groups:
                 outcomes = np.array(model.fit.groups.as_exported(), dtype=object)[outcomes]
             columns = {
-                "neighbor": training_index[found.neighbors].to_flat_index(),
+                name: training_index[found.neighbors].to_flat_index(),
                 "distance": found.distances,
                 "outcome": outcomes,
                 "weight": found.weights,

@@ -59,3 +59,19 @@ def test_neighbors_go_by_the_frames_own_index():
         "outcome": ["b", "b", "a", "a"],
         "weight": [1, 1, 1, 1],
     }
+
+
+def test_added_rows_have_no_label_and_preserved_rows_keep_theirs():
+    session = knncli.Session(pd.DataFrame({"x": [3, 1, 2]}))
+    session.run("sort x; preserve")
+    session.data = pd.DataFrame({"z": [0]})
+    session.run("restore; set obs 4")
+    assert session.data.index.tolist() == [1, 2, 0, None]
+
+
+def test_positions_are_not_passed_off_as_labels():
+    session = knncli.Session(pd.DataFrame({"x": [0, 9], "g": list("ab")}, index=[1, 0]))
+    session.run("discrim knn x, group(g) k(1); estimates save m; estimates use m")
+    assert session.neighbors().neighbor.tolist() == [1, 0]
+    session.data = pd.DataFrame({"x": [1]})
+    assert session.neighbors().position.tolist() == [0]

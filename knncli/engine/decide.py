@@ -65,7 +65,11 @@ class Prediction(NamedTuple):
         values = np.full(rows, UNCLASSIFIED if decision else np.nan)
         return Prediction(values, np.full(rows, np.nan), np.full((rows, len(groups)), np.nan))
 
-    def rows(self, chosen: Array) -> "Prediction":
+    @staticmethod
+    def join(parts: "Sequence[Prediction]") -> "Prediction":
+        return Prediction(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def rows(self, chosen: Array | slice) -> "Prediction":
         return Prediction(*(field[chosen] for field in self))
 
     def fill(self, rows: Array, source: "Prediction", places: Array) -> None:

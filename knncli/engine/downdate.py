@@ -29,6 +29,20 @@ SPARE_POINTS = 3
 GROWTH = 4
 
 
+class Removal(NamedTuple):
+    """The weight that goes with each left-out row, and what the others' are then multiplied by."""
+
+    weights: Array | float = 1.0
+    rescaling: Array | float = 1.0
+
+    @staticmethod
+    def of(sample: Sample, rows: Array | slice) -> "Removal":
+        if not sample.surveyed:
+            return Removal()
+        weights = sample.weights[rows]
+        return Removal(weights, (sample.size - 1) / (sample.size - weights))
+
+
 class Downdate(NamedTuple):
     """The inverse covariance without each row: shrink * (I + boost * residual residual')."""
 
@@ -37,17 +51,18 @@ class Downdate(NamedTuple):
     shrink: Array
 
     @staticmethod
-    def of(residuals: Array, group_sizes: Array, freedom: float) -> "Downdate":
-        """For whitened residuals, and the size of each row's group."""
-        alone = group_sizes == 1  # such a row takes its group along, and the covariance stays
-        leverage = group_sizes / np.where(alone, 1, group_sizes - 1)
+    def of(residuals: Array, group_sizes: Array, freedom: float, removal: Removal) -> "Downdate":
+        """For whitened residuals, and the weight of each row's group."""
+        remaining = group_sizes - removal.weights
+        alone = remaining <= 0  # such a row takes its group along, and the covariance stays
+        leverage = removal.weights * group_sizes / np.where(alone, 1, remaining)
         rest = freedom - leverage * np.einsum("ij,ij->i", residuals, residuals)
         if (rest < LEAST_REMAINDER * freedom).any():
             raise EngineError(
                 "leave-one-out is not possible: without one of the rows, the covariance matrix "
                 "is singular; drop the predictor that only this row varies in, or add rows"
             )
-        shrink = np.where(alone, 1, (freedom - 1) / freedom)
+        shrink = np.where(alone, 1, (freedom - 1) / freedom) / removal.rescaling
         return Downdate(residuals, boost=leverage / rest, shrink=shrink)
 
     def factor(self, rows: Array) -> tuple[Array, Array]:
@@ -103,15 +118,22 @@ class DowndatedSearch:
     ) -> None:
         self.workers = workers
         group, groups = pooling_groups(sample)
-        # Equal rows of different groups see different metrics, so they stay apart.
-        self.index = Index(sample, measure, distinct(whitened, workers, apart=group))
+        # Equal rows of different groups or survey weights see different metrics, so stay apart.
+        apart = np.column_stack([group, sample.weights]) if sample.surveyed else group
+        self.index = Index(sample, measure, distinct(whitened, workers, apart=apart))
         merged = self.index.distinct
         points = merged.points
         sizes = np.bincount(group, sample.weights, groups)
         means = moments.group_means(whitened, sample.weights, group, groups)
-        point_groups = group[merged.order[merged.starts[:-1]]]
+        first_rows = merged.order[merged.starts[:-1]]
+        point_groups = group[first_rows]
         freedom = sizes.sum() - np.count_nonzero(sizes)
-        self.downdate = Downdate.of(points - means[point_groups], sizes[point_groups], freedom)
+        self.downdate = Downdate.of(
+            points - means[point_groups],
+            sizes[point_groups],
+            freedom,
+            Removal.of(sample, first_rows),
+        )
         homes = np.arange(len(points))
         self.problem = Problem(measure, points, self.index.copies, points, homes, k, radius)
 

@@ -21,6 +21,11 @@ def place_in_file(ids: Array) -> Array:
     return ids & ((1 << _PLACE_BITS) - 1)
 
 
+def origins(ids: Array) -> Array:
+    """For each row, the number of the loading that it came from."""
+    return ids >> _PLACE_BITS
+
+
 def origin(ids: Array) -> int:
     """The oldest row's origin. Datasets that come from one loading of a file share it."""
     return int(ids.min()) >> _PLACE_BITS if len(ids) else -1

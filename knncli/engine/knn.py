@@ -1,17 +1,18 @@
 """The k-nearest-neighbour estimator: a transform and an index, to be polled under any rule."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from knncli.engine.arrays import Array, batches
+from knncli.engine.arrays import Array, batches, magnitude
 from knncli.engine.distinct import distinct
 from knncli.engine.measures import Measure
 from knncli.engine.neighborhoods import Index, Neighborhoods
 from knncli.engine.outcomes import Likelihoods, Means, Medians, Outcome
 from knncli.engine.sample import Estimate, Sample
 from knncli.engine.search.problem import Block
-from knncli.engine.transform import Recipe, Transform, Whitening, learn
+from knncli.engine.transform import NEGLIGIBLE, Recipe, Rotating, Transform, Whitening, learn
 from knncli.engine.votes import Ballot, Rule
 from knncli.engine.workers import Workers
 
@@ -43,8 +44,14 @@ class Knn:
             transform, coordinates = learn(settings.recipe, sample)
         else:
             coordinates = transform.apply(sample.x)
-        points = distinct(settings.measure.prepare(coordinates), workers)
-        return Knn(settings, transform, Index(sample, settings.measure, points))
+        if transform.step(Rotating) and settings.measure.shift_invariant:
+            # Rows that differ only in dropped components coincide, but for rounding.
+            measure = copy(settings.measure)
+            measure.absolute_tie = NEGLIGIBLE * magnitude(coordinates)
+        else:
+            measure = settings.measure
+        points = distinct(measure.prepare(coordinates), workers)
+        return Knn(settings, transform, Index(sample, measure, points))
 
     @property
     def sample(self) -> Sample:
@@ -52,7 +59,7 @@ class Knn:
 
     @property
     def measure(self) -> Measure:
-        return self.settings.measure
+        return self.index.measure
 
     @property
     def is_whitened(self) -> bool:

@@ -17,6 +17,7 @@ from knncli.engine.failures import EngineError
 # Two distances tie if they differ by no more than this share, or this amount.
 RELATIVE_TIE = 1e-9
 ABSOLUTE_TIE = 1e-12
+CONSTANT_ROW = 1e-13  # the largest gap from a row's mean, beside its largest value
 # Distances are kept below this, so that adding a margin to one cannot overflow.
 LARGEST_DISTANCE = 1e307
 # Between these, the square of an L2 distance neither underflows nor overflows.
@@ -174,6 +175,8 @@ class Angular(Minkowski):
         if self.centered:
             rows = rows - rows[..., :1]  # makes a constant row exactly 0
             rows -= rows.mean(axis=-1, keepdims=True)
+            # Standardised values that are equal but for rounding make a constant row too.
+            rows[np.abs(rows).max(axis=-1) < CONSTANT_ROW] = 0
         length = np.sqrt(np.einsum("...j,...j->...", rows, rows))[..., None]
         # Rows with no direction get an axis of their own, at right angles to all others.
         return np.concatenate([rows / np.where(length > 0, length, 1), length == 0], axis=-1)

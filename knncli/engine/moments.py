@@ -13,10 +13,10 @@ FEW_COLUMNS = 16
 
 
 def column_extremes(x: Array) -> tuple[Array, Array]:
-    """The lowest and the highest value of each column."""
+    """The lowest and the highest value of each column, missing ones aside."""
     # numpy is slow to reduce a few columns down many rows, unless each column is contiguous.
     columns = np.asfortranarray(x) if x.shape[1] < FEW_COLUMNS else x
-    return columns.min(axis=0), columns.max(axis=0)
+    return np.fmin.reduce(columns), np.fmax.reduce(columns)
 
 
 def mean(x: Array, weights: Array) -> Array:

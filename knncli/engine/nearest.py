@@ -94,10 +94,11 @@ def _as_rows(poll: Poll, votes: Votes, wanted: Array) -> tuple[Neighbors, Array]
 def nearest_rows(poll: Poll, k: int) -> tuple[Array, Array]:
     """For each query row, the k nearest training rows and their distances, equals in row order.
 
-    A row of weight w fills w places. Places that stay empty, as under a radius, hold -1 and NaN.
+    Each copy of a row fills a place. Places that stay empty, as under a radius, hold -1 and NaN.
     """
     found = poll.neighborhoods
     measure = poll.knn.measure
+    row_copies = poll.knn.sample.copies
     starts = found.index.distinct.starts
     rows_by_point = found.index.distinct.point_of_rows().argsort(kind="stable")
     neighbors = np.full((len(found.queries.points), k), -1)
@@ -112,7 +113,7 @@ def nearest_rows(poll: Poll, k: int) -> tuple[Array, Array]:
         rows = rows_by_point[starts[block.neighbors.ravel()[entry]] + place_in_point]
         ranks = entry // width * width + _tie_ranks(measure, block.distances).ravel()[entry]
         order = np.argsort(ranks * len(rows_by_point) + rows)
-        copies = np.minimum(poll.knn.sample.weights[rows[order]], k).astype(np.intp)
+        copies = np.minimum(row_copies[rows[order]], k).astype(np.intp)
         order = np.repeat(order, copies)
         line = entry[order] // width
         firsts = run_starts(line)

@@ -27,10 +27,10 @@ class Members(NamedTuple):
     weights: Array
 
 
-def _members(sample: Sample, rows: Distinct, copies: Array) -> Members:
+def _members(sample: Sample, rows: Distinct, weights: Array) -> Members:
     """Merge the rows of each point that have the same outcome."""
     if len(rows.order) == len(rows.points):
-        return Members(rows.starts, sample.y.take(rows.order), copies)
+        return Members(rows.starts, sample.y.take(rows.order), weights)
     if sample.groups:
         levels = np.arange(sample.groups)
         ranks = sample.y
@@ -56,8 +56,14 @@ class Index:
         self.sample = sample
         self.measure = measure
         self.distinct = rows
-        self.copies = rows.totals(sample.weights)
-        self.members = _members(sample, rows, self.copies)
+        # For each point: the weight of its votes, and the places that it takes among k.
+        self.weights = rows.totals(sample.weights)
+        self.copies = rows.totals(sample.copies) if sample.surveyed else self.weights
+        self.members = _members(sample, rows, self.weights)
+
+    def own_weights(self, rows: Array) -> Array | float:
+        """The weight that leave-one-out takes away for each of these training rows."""
+        return self.sample.weights[rows] if self.sample.surveyed else 1.0
 
     def neighborhoods(
         self, workers: Workers, k: int, radius: float | None = None, of: Array | None = None
@@ -94,6 +100,11 @@ class Neighborhoods:
     @property
     def is_kept(self) -> bool:
         return self._kept is not None
+
+    @property
+    def kept_size(self) -> int:
+        """How many neighbours are being kept."""
+        return sum(block.distances.size for block in self._kept or ())
 
     def blocks(self) -> Iterator[Block]:
         """Every query's line, in no particular order."""

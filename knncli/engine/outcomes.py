@@ -63,7 +63,8 @@ class Likelihoods(Outcome):
     def __init__(self, index: Index) -> None:
         super().__init__(index)
         self.groups = index.sample.groups
-        self.sizes = np.maximum(index.sample.group_sizes(), 1)
+        sizes = index.sample.group_sizes()
+        self.sizes = np.where(sizes > 0, sizes, 1)
 
     def _tallier(self, points: Array) -> Callable[[Array], Array]:
         """From votes for these points to their sums, groups by lines."""
@@ -96,7 +97,9 @@ class Likelihoods(Outcome):
             if votes.own_vote is not None:
                 # A left-out row's twins are the other rows at its point, counted by group.
                 twins = at_own_point.take(lines, axis=1)
-                twins[self.index.sample.y[rows], np.arange(len(rows))] -= 1
+                twins[self.index.sample.y[rows], np.arange(len(rows))] -= self.index.own_weights(
+                    rows
+                )
                 counts += twins * votes.own_vote[lines]
             yield Estimate(rows, counts, self.sizes, partial(self._closest, votes, lines, twins))
 
@@ -143,14 +146,15 @@ class Means(Averages):
 
     def _estimates(self, rows: Array, lines: Array, votes: Votes) -> Iterator[Estimate]:
         block = votes.block
-        copies = self.index.copies
+        weights = self.index.weights
         total = np.einsum("ij,ij->i", votes.votes, gather(self.sums, block.neighbors))[lines]
-        weight = np.einsum("ij,ij->i", votes.votes, gather(copies, block.neighbors))[lines]
+        weight = np.einsum("ij,ij->i", votes.votes, gather(weights, block.neighbors))[lines]
         if votes.own_vote is not None:
             own_vote = votes.own_vote[lines]
             point = block.queries[lines]
-            total += own_vote * (self.sums[point] - self.index.sample.y[rows])
-            weight += own_vote * (copies[point] - 1)
+            own_weight = self.index.own_weights(rows)
+            total += own_vote * (self.sums[point] - own_weight * self.index.sample.y[rows])
+            weight += own_vote * (weights[point] - own_weight)
         yield Estimate(rows, total / np.where(weight > 0, weight, np.nan))
 
 
@@ -170,7 +174,7 @@ class Medians(Averages):
             # Rows at one point share a line, so the whole point votes, and each row is taken off.
             points = np.column_stack([points, votes.block.queries])
             cast = np.column_stack([cast, votes.own_vote])
-            own_vote = votes.own_vote[lines]
+            own_vote = votes.own_vote[lines] * self.index.own_weights(rows)
             own_value = self.index.sample.y[rows]
         values, running, ends = self._in_order(points, cast)
         before = np.append(0, ends[:-1])[lines]
@@ -185,7 +189,7 @@ class Medians(Averages):
             return np.where(below < own_value, below, above)
 
         middle = value_at(total / 2 - rounding) / 2 + value_at(total / 2 + rounding) / 2
-        has_voters = total > 0.5  # the nearest voter alone weighs 1
+        has_voters = cast.max(axis=1)[lines] > 0
         yield Estimate(rows, np.where(has_voters, middle, np.nan))
 
     def _in_order(self, points: Array, votes: Array) -> tuple[Array, Array, Array]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from knncli.engine import moments
 from knncli.engine.arrays import PIECE, Array, slices
-from knncli.engine.downdate import Downdate
+from knncli.engine.downdate import Downdate, Removal
 from knncli.engine.failures import EngineError, SingularError
 from knncli.engine.sample import Answers, Estimate, Sample
 from knncli.engine.transform import Transform
@@ -83,7 +83,7 @@ class Linear(Parametric):
         sizes = self.sizes[own]
         freedom = self.sizes.sum() - len(self.sizes)
         residuals, boost, shrink = Downdate.of(
-            (x - self.means[own]) @ self.whitening, sizes, freedom
+            (x - self.means[own]) @ self.whitening, sizes, freedom, Removal()
         )
         logs = []
         for group, mean in enumerate(self.means):
@@ -120,7 +120,7 @@ class Quadratic(Parametric):
         for group, size in enumerate(self.sizes):
             rows = np.flatnonzero(own == group)
             residuals = (x[rows] - self.means[group]) @ self.whitenings[group]
-            _, boost, shrink = Downdate.of(residuals, np.full(len(rows), size), size - 1)
+            _, boost, shrink = Downdate.of(residuals, np.full(len(rows), size), size - 1, Removal())
             stretch = 1 + boost * _squares(residuals)
             squares = shrink * _squares(residuals) * stretch * (size / (size - 1)) ** 2
             log_determinant = x.shape[1] * np.log(shrink) + np.log(stretch)

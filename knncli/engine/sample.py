@@ -8,14 +8,39 @@ import numpy as np
 from knncli.engine.arrays import Array
 
 
+def with_mean_one(weights: Array) -> Array:
+    """Survey weights, scaled to add up to their number. Equal ones become exactly 1."""
+    relative = weights / weights.max()
+    return relative * (len(weights) / relative.sum())
+
+
 class Sample(NamedTuple):
-    """Predictors, outcomes (group numbers or values), frequency weights and row identities."""
+    """Predictors, outcomes (group numbers or values), weights and row identities.
+
+    A weight is a number of copies, unless the sample is `surveyed`: then each row is one copy,
+    whose weight scales its vote, and the weights have a mean of 1.
+    """
 
     x: Array
     y: Array
     weights: Array
     ids: Array
     groups: int = 0  # none in regression
+    surveyed: bool = False
+
+    @property
+    def copies(self) -> Array:
+        """How many places each row takes among k neighbours."""
+        return np.ones(len(self.y)) if self.surveyed else self.weights
+
+    @property
+    def size(self) -> float:
+        """The number of observations."""
+        return float(len(self.y) if self.surveyed else self.weights.sum())
+
+    def rescaled(self) -> "Sample":
+        """Part of a surveyed sample, as a sample in its own right."""
+        return self._replace(weights=with_mean_one(self.weights)) if self.surveyed else self
 
     def rows(self, chosen: Array) -> "Sample":
         return self._replace(

@@ -1,6 +1,6 @@
 """How good predictions are. An unclassified row always counts as wrong."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,21 +24,29 @@ def confusion(truth: Array, classes: Array, weights: Array, groups: int) -> Arra
 
 def with_total(rates: Array, priors: Array) -> Array:
     """Append the prior-weighted total, over the groups whose rates are defined."""
-    known = ~np.isnan(rates)
-    return np.append(rates, ratio(rates[known] @ priors[known], priors[known].sum()))
+    total = ratio(np.nan_to_num(rates) @ priors, ~np.isnan(rates) @ priors)
+    return np.concatenate([rates, total[..., None]], axis=-1)
 
 
-def posterior_error_rates(winning: Array, sizes: Array, priors: Array, stratified: bool) -> Array:
+def posterior_error_rates(
+    winning: Array, sizes: Array, priors: Array, *, stratified: bool
+) -> Array:
     """From the sums of winning posteriors, true groups by classified groups."""
     present = np.where(sizes > 0, priors, 0)
     present = present / (present.sum() or 1)
-    shares = present / np.maximum(sizes, 1) if stratified else np.full(len(sizes), 1 / sizes.sum())
+    if stratified:
+        shares = np.nan_to_num(ratio(present, sizes))
+    else:
+        shares = np.full(len(sizes), 1 / sizes.sum())
     rates = 1 - ratio(shares @ winning[:, : len(sizes)], present)
     return with_total(np.where(np.abs(rates) < 1e-13, 0, rates), priors)  # or 0 prints as -2.22e-16
 
 
 class Hits(NamedTuple):
-    """For each group, the weight of its rows, of rows put in it, and of both."""
+    """For each group, the weight of its rows, of rows put in it, and of both.
+
+    Groups lie along the last axis, so the fields may hold many tables at once.
+    """
 
     true: Array
     predicted: Array
@@ -68,9 +76,10 @@ class Hits(NamedTuple):
     def error_rates(self, priors: Array) -> Array:
         return with_total(ratio(self.true - self.correct, self.true), priors)
 
-    def macro(self, rates: Array) -> float:
+    def macro(self, rates: Array) -> Any:
         """The mean over groups that occur or are predicted, where an undefined rate is 0."""
-        return float(np.nan_to_num(rates)[self.true + self.predicted > 0].mean())
+        counted = (self.true + self.predicted > 0).sum(axis=-1)
+        return ratio(np.nan_to_num(rates).sum(axis=-1), counted)[()]
 
     def accuracy(self) -> float:
         return float(self.correct.sum() / self.true.sum())
@@ -79,54 +88,47 @@ class Hits(NamedTuple):
         return float(np.nanmean(self.recall()))
 
 
-def roc(positive: Array, posterior: Array, weights: Array) -> tuple[Array, Array]:
-    """False and true positive rates, from the strictest threshold down."""
-    # Rounding joins posteriors that differ in their last bits. A row with none ranks as badly as it
-    # can.
-    score = np.where(np.isnan(posterior), np.where(positive, -1, 2), posterior.round(12))
-    _, rank = np.unique(-score, return_inverse=True)
-    false, true = (
-        np.append(0, np.bincount(rank, weights * side).cumsum()) for side in (~positive, positive)
-    )
-    return ratio(false, false[-1]), ratio(true, true[-1])
-
-
-def area_under(false: Array, true: Array) -> float:
-    return float(np.trapezoid(true, false))
-
-
 class Errors(NamedTuple):
-    """Weighted sums over the rows that have a fitted value, and the weight of those that do not."""
+    """Weighted sums over the rows that have a fitted value, and the weight of those that do not.
 
-    rows: float
-    absolute: float
-    squared: float
-    relative: float
-    unfitted: float
+    `of_zeros` is the weight of rows whose outcome is 0, which have no relative error.
+    """
+
+    rows: Array
+    absolute: Array
+    squared: Array
+    relative: Array
+    of_zeros: Array
+    unfitted: Array
 
     @staticmethod
     def sums(truth: Array, fitted: Array, weights: Array) -> Array:
         """The fields as one array, which adds up over pieces of the data."""
         known = ~np.isnan(fitted)
-        gaps, used = np.abs(truth - fitted)[known], weights[known]
+        gaps = np.abs(truth - fitted)[known]
+        sizes = np.abs(truth[known])
+        used = weights[known]
         with np.errstate(over="ignore"):
-            relative = used @ ratio(gaps, np.abs(truth[known]))
-            return np.array(
-                [used.sum(), used @ gaps, used @ gaps**2, relative, weights[~known].sum()]
-            )
+            relative = used @ (gaps / np.where(sizes > 0, sizes, 1))
+            squared = used @ gaps**2
+        of_zeros = used[sizes == 0].sum()
+        return np.array(
+            [used.sum(), used @ gaps, squared, relative, of_zeros, weights[~known].sum()]
+        )
 
-    def measures(self) -> dict[str, float]:
-        mae, mse, mape = ratio(
-            np.array([self.absolute, self.squared, 100 * self.relative]), self.rows
-        ).tolist()
-        return {"mae": mae, "mse": mse, "rmse": mse**0.5, "mape": mape}
+    def measures(self) -> dict[str, Array]:
+        mse = ratio(self.squared, self.rows)
+        mape = np.where(self.of_zeros > 0, np.nan, ratio(100 * self.relative, self.rows))
+        return {"mae": ratio(self.absolute, self.rows), "mse": mse, "rmse": mse**0.5, "mape": mape}
 
 
 def regression_measures(truth: Array, fitted: Array, weights: Array) -> dict[str, float]:
     errors = Errors(*Errors.sums(truth, fitted, weights))
     known = ~np.isnan(fitted)
-    truth, weights = truth[known] - truth[known][:1], weights[known]
+    offsets = truth[known] - truth[known][:1]  # exactly 0 where the outcome is constant
+    weights = weights[known]
     with np.errstate(over="ignore", invalid="ignore"):
-        spread = weights @ (truth - ratio(weights @ truth, errors.rows)) ** 2
-        r2 = float(1 - ratio(errors.squared, spread))
-    return {"N": errors.rows, **errors.measures(), "r2": r2, "N_unfitted": errors.unfitted}
+        spread = weights @ (offsets - ratio(weights @ offsets, errors.rows)) ** 2
+        r2 = 1 - ratio(errors.squared, spread)
+    measures = {"N": errors.rows, **errors.measures(), "r2": r2, "N_unfitted": errors.unfitted}
+    return {name: float(value) for name, value in measures.items()}

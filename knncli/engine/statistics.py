@@ -104,6 +104,10 @@ class Summary:
 
     def percentile(self, percent: float) -> float:
         share = self.count * percent / 100
+        values, running = self._ordered
+        if running is not None and (running % 1).any():  # survey weights have no whole ranks
+            places = running.searchsorted([share * (1 - 1e-12), share * (1 + 1e-12)])
+            return float(values.take(places, mode="clip").mean())
         return self.ranked(math.ceil(share)) / 2 + self.ranked(math.floor(share) + 1) / 2
 
     def statistic(self, name: str) -> float:

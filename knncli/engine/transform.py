@@ -12,11 +12,14 @@ import numpy as np
 
 from knncli.engine import moments
 from knncli.engine.arrays import Array, power_of_two
+from knncli.engine.components import leading_axes
 from knncli.engine.failures import EngineError, SingularError
 from knncli.engine.sample import Sample
 
 # Stands for the predictor behind a column that mixes several.
 MIXED = -1
+# A coordinate this small, beside the largest, is rounding error.
+NEGLIGIBLE = 1e-12
 
 
 class Recipe(NamedTuple):
@@ -29,6 +32,7 @@ class Recipe(NamedTuple):
     indicators: tuple[bool, ...]
     requested: Mapping[str, Any] = {}
     shift_invariant: bool = True  # whether the measure lets a step move all rows alike
+    omit_first: bool = False  # whether a predictor's first level goes without an indicator
 
 
 class Step:
@@ -68,11 +72,15 @@ StepKind = TypeVar("StepKind", bound=Step)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Coding(Step):
-    """New column j is column source[j] itself if level[j] is NaN, or else indicates that level."""
+    """New column j is column source[j] itself if level[j] is NaN, or else indicates that level.
+
+    With `keeps_missing`, the indicators of a missing value are missing, and otherwise 0.
+    """
 
     name = "indicators"
     source: Array
     level: Array
+    keeps_missing: Array
 
     @classmethod
     def is_wanted(cls, recipe: Recipe) -> bool:
@@ -82,19 +90,22 @@ class Coding(Step):
     def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
         levels = []
         for column, indicators in zip(sample.x.T, recipe.indicators, strict=True):
-            if not indicators:
-                levels.append(np.array([np.nan]))
-            elif np.isnan(column).all():
-                levels.append(np.array([-1.0]))  # no row has this level, so the column is all 0
-            else:
-                levels.append(np.unique(column[~np.isnan(column)]))
+            found = np.unique(column[~np.isnan(column)]) if indicators else np.array([np.nan])
+            if indicators and recipe.omit_first:
+                found = found[1:]
+            # A predictor keeps a column, if only for a level that no row has.
+            levels.append(found if len(found) else np.array([-1.0]))
         source = np.repeat(np.arange(len(levels)), [len(found) for found in levels])
-        return cls(source, np.concatenate(levels))
+        # Where all 0 means the first level, it cannot mean missing too.
+        return cls(source, np.concatenate(levels), np.array(recipe.omit_first))
 
     def apply(self, x: Array) -> Array:
         coded = ~np.isnan(self.level)
         x = x.take(self.source, axis=1)
+        absent = np.isnan(x) if self.keeps_missing else None
         x[:, coded] = x[:, coded] == self.level[coded]
+        if absent is not None:
+            x[absent] = np.nan
         return x
 
     def sources(self, before: Array) -> Array:
@@ -183,27 +194,14 @@ class Rotating(Step):
         covariance = moments.Covariance.of(
             sample.x - center, sample.weights, sample.weights.sum() - 1
         )
-        variances, axes = np.linalg.eigh(covariance.matrix(power_of_two(covariance.sd.max())))
-        count = _component_count(variances[::-1], wanted)
-        axes = axes[:, ::-1][:, :count]
-        largest_loadings = axes[np.abs(axes).argmax(axis=0), np.arange(count)]
-        return cls(center, axes * np.sign(largest_loadings))
+        scaled = covariance.matrix(power_of_two(covariance.sd.max()))
+        return cls(center, leading_axes(scaled, wanted))
 
     def apply(self, x: Array) -> Array:
         return _product(x - self.center, self.axes)
 
     def sources(self, before: Array) -> Array:
         return np.full(self.axes.shape[1], MIXED)
-
-
-def _component_count(variances: Array, wanted: float) -> int:
-    """From variances in falling order."""
-    if wanted < 1:
-        enough = wanted * variances.sum() * (1 - 1e-12)
-        wanted = int(variances.cumsum().searchsorted(enough)) + 1
-    # Components past the rank are rounding noise.
-    rank = np.count_nonzero(variances > variances[0] * len(variances) * 2e-16)
-    return max(min(int(wanted), int(rank)), 1)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -237,8 +235,32 @@ class Whitening(Step):
         return _product(x - self.center, self.factor)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Zeroing(Step):
+    """A value at its column's mean becomes exactly 0, whichever way the mean was rounded.
+
+    Measures of direction and of sign would otherwise make much of that rounding.
+    """
+
+    name = "zeroing"
+    negligible: Array
+
+    @classmethod
+    def is_wanted(cls, recipe: Recipe) -> bool:
+        centered = any(recipe.standardized) or Rotating.is_wanted(recipe)
+        return centered and not recipe.shift_invariant
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        centered = np.array(recipe.standardized)[sources] | (sources == MIXED)
+        return cls(np.where(centered, NEGLIGIBLE * np.abs(sample.x).max(axis=0), 0))
+
+    def apply(self, x: Array) -> Array:
+        return np.where(np.abs(x) <= self.negligible, 0, x)
+
+
 # In the order in which they apply.
-STEPS: tuple[type[Step], ...] = (Coding, Imputing, Standardizing, Rotating, Whitening)
+STEPS: tuple[type[Step], ...] = (Coding, Imputing, Standardizing, Rotating, Whitening, Zeroing)
 
 
 def _product(rows: Array, matrix: Array) -> Array:

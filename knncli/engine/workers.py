@@ -82,6 +82,10 @@ class Workers:
             self._pool.shutdown(cancel_futures=True)
             self._pool = None
 
+    def forget_threads(self) -> None:
+        """For a forked child, where they do not exist."""
+        self._pool = None
+
     def _submit(self, function: Callable[[Item], Answer], item: Item) -> Any:
         if self._pool is None:
             self._pool = ThreadPoolExecutor(self.threads, "knncli", self.start_thread)

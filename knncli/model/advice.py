@@ -1,34 +1,65 @@
 """Notes on a fit that is valid, but perhaps not what was meant."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
+from knncli.data.formats import general
 from knncli.engine.arrays import evenly
 from knncli.engine.knn import Knn
 from knncli.engine.measures import Minkowski
+from knncli.engine.transform import Rotating
 from knncli.model.fit import Fit
+from knncli.model.scoring import Scoring
 from knncli.model.spec import Notify
 
 DWARFING_RATIO = 10
 INDICATOR_SPREAD = 0.5
 ROWS_GLIMPSED = 1000
+HARDLY_BETTER = 0.99  # of the error rate of always naming the likeliest group
 
 
 def advise(fit: Fit, notify: Notify) -> None:
-    _on_copies(fit, notify)
     for column in fit.estimator.transform.constant_predictors():
         notify(f"{fit.spec.names[column]} is constant, so it contributes nothing")
+    _on_tied_components(fit, notify)
     _on_scales(fit, notify)
+    _on_a_useless_model(fit, notify)
 
 
-def _on_copies(fit: Fit, notify: Notify) -> None:
-    selection = fit.selection
-    if selection is None or len(selection.ks) == 1 or selection.splitter:
-        return
-    if fit.sample.weights.max() > 1:
+def on_copies(fit: Fit, ways: Iterable[Scoring], notify: Notify) -> None:
+    """Warn that scores of these kinds flatter a fit with frequency weights."""
+    flattered = {Scoring.LEAVE_ONE_OUT}
+    if not (fit.selection and fit.selection.splitter):
+        flattered.add(Scoring.CROSS_VALIDATED)
+    if fit.spec.is_knn and not flattered.isdisjoint(ways) and fit.sample.copies.max() > 1:
         notify(
-            "a weighted row's other copies stay among its neighbors, which favors a "
-            "small k; folds(varname) keeps them together"
+            "with fweights, a row's other copies stay among its neighbors, which is right only if "
+            "they are real observations; for sampling weights, use [pweight=exp]"
         )
+
+
+def _on_tied_components(fit: Fit, notify: Notify) -> None:
+    rotating = fit.estimator.transform.step(Rotating)
+    if rotating and 1 <= fit.spec.transforms[Rotating.name] < rotating.axes.shape[1]:
+        notify(
+            f"pca() keeps {rotating.axes.shape[1]} components, as the last ones have equal variance"
+        )
+
+
+def _on_a_useless_model(fit: Fit, notify: Notify) -> None:
+    if fit.selection is None or fit.selection.criterion != "error":
+        return
+    priors = fit.spec.policy.shares(fit.sample)
+    if fit.selection.best_score < (1 - priors.max()) * HARDLY_BETTER:
+        return
+    if priors.max() > priors.min():
+        notify(
+            f"this does about as well as always naming {fit.labels[priors.argmax()]}, whose error "
+            f"rate is {general(1 - priors.max(), 6)}; priors(equal) makes rare groups count as much"
+        )
+    else:
+        notify("this does no better than chance")
 
 
 def _on_scales(fit: Fit, notify: Notify) -> None:

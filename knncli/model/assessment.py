@@ -7,30 +7,29 @@ import numpy as np
 from knncli.data.dataset import Dataset
 from knncli.engine import scores
 from knncli.engine.arrays import Array
-from knncli.engine.decide import Decision, Prediction, predict
-from knncli.engine.sample import Answers, Sample
+from knncli.engine.decide import Prediction, predict
+from knncli.engine.roc import Roc, roc
+from knncli.engine.sample import with_mean_one
 from knncli.errors import KnnError, ReturnCode, counted
 from knncli.model.fit import Fit
 from knncli.model.model import Model
-from knncli.model.spec import Notify, say_nothing
+from knncli.model.scoring import Coverage, Scoring
+from knncli.model.spec import Notify, Policy, say_nothing
+from knncli.model.weighting import WeightedRows
+
+POSITIVE = 1  # of two groups, the one that an ROC curve looks for
 
 
 class Assessment(NamedTuple):
-    """`kind` is Resubstitution, Leave-one-out, a held-out set's name, or "" for other rows."""
+    """An entry for each scored row. `places` has its place in the sample if it was left out."""
 
     fit: Fit
-    kind: str
-    decision: Decision | None
+    coverage: Coverage
+    policy: Policy
     truth: Array
     weights: Array
     prediction: Prediction
-
-    @staticmethod
-    def of_sample(
-        fit: Fit, kind: str, answers: Answers, sample: Sample, decision: Decision | None
-    ) -> "Assessment":
-        prediction = predict(answers, sample.ids, decision)
-        return Assessment(fit, kind, decision, sample.y, sample.weights, prediction)
+    places: Array | None = None
 
     def _by_cell(self, values: Array) -> Array:
         return scores.confusion(self.truth, self.prediction.values, values, self.fit.sample.groups)
@@ -44,56 +43,159 @@ class Assessment(NamedTuple):
 
     @property
     def priors(self) -> Array:
-        return self.decision.priors if self.decision else np.empty(0)
+        return self.policy.shares(self.fit.sample)
 
-    def roc(self) -> tuple[Array, Array]:
-        """With the second group as the positive one."""
-        return scores.roc(self.truth == 1, self.prediction.posteriors[:, -1], self.weights)
+    def roc(self) -> Roc:
+        twins = None
+        if self.places is not None:
+            alone = -1 - np.arange(len(self.places))
+            twins = np.where(self.places >= 0, self.fit.twins()[self.places], alone)
+        return roc(self.truth == POSITIVE, self.prediction.posteriors[:, -1], self.weights, twins)
 
     def regression_measures(self) -> dict[str, float]:
         return scores.regression_measures(self.truth, self.prediction.values, self.weights)
 
 
+def assess_sample(model: Model, scoring: Scoring, policy: Policy) -> Assessment:
+    """The estimation sample, as it was fitted."""
+    sample = model.fit.sample
+    places, shares, prediction = model.predict_sample(scoring, policy)
+    coverage = Coverage({scoring: sample.size}, is_whole_sample=True)
+    weights = sample.weights[places] * shares
+    return Assessment(model.fit, coverage, policy, sample.y[places], weights, prediction)
+
+
+def assess_set(model: Model, name: str, policy: Policy) -> Assessment:
+    """The fit's validation or test set."""
+    fit = model.fit
+    rows = fit.held_out[name]
+    prediction = predict(model.at(rows.ids, rows.x), rows.ids, policy.decision(fit.sample))
+    coverage = Coverage({Scoring.HELD_OUT: rows.size}, name=name)
+    return Assessment(fit, coverage, policy, rows.y, rows.weights, prediction)
+
+
+def regression_measures(model: Model) -> dict[str, dict[str, float]]:
+    """By leave-one-out, by any folds, and on each held-out set. A model file has them ready."""
+    fit = model.fit
+    if fit.groups or fit.measures:
+        return {name: dict(measures) for name, measures in fit.measures.items()}
+    if not model.remembered_measures:
+        policy = fit.spec.policy
+        own_name = "training" if fit.held_out else "loo"
+        assessments = {own_name: assess_sample(model, Scoring.LEAVE_ONE_OUT, policy)}
+        if fit.folds:
+            assessments["folds"] = assess_sample(model, Scoring.CROSS_VALIDATED, policy)
+        for name in fit.held_out:
+            assessments[name] = assess_set(model, name, policy)
+        for name, assessment in assessments.items():
+            model.remembered_measures[name] = assessment.regression_measures()
+    return model.remembered_measures
+
+
+class _Entries(NamedTuple):
+    """Predictions for some of the wanted rows, each standing for a share of its row's weight."""
+
+    rows: Array
+    shares: Array
+    prediction: Prediction
+
+
 def assess(
     model: Model,
     data: Dataset,
-    rows: Array | slice,
-    weights: Array,
-    decision: Decision | None,
+    rows: WeightedRows,
+    policy: Policy,
+    scoring: Scoring,
     *,
-    kind: str,
+    training_rows_only: bool = False,
     with_posteriors: bool = False,
     notify: Notify = say_nothing,
 ) -> Assessment:
-    """Score those of the rows that can be scored."""
+    """Rows that trained the model are scored by `scoring`, and the others as held-out rows."""
     fit = model.fit
-    leave_out = kind == "Leave-one-out"
-    truth = fit.schema.truth(data, rows)
-    posteriors = [1] if with_posteriors and fit.sample.groups == 2 else []
-    prediction, used = model.predict(
-        data, rows, decision, posteriors=posteriors, leave_out=leave_out, notify=notify
+    index = rows.index_in(data)
+    truth = fit.schema.truth(data, index)
+    places = model.training_places(data)[index]
+    trained = places >= 0
+    posteriors = [POSITIVE] if with_posteriors and fit.sample.groups == 2 else []
+    as_they_stand = np.arange(len(places))
+    parts = []
+    if scoring != Scoring.RESUBSTITUTION:
+        as_they_stand = as_they_stand[:0] if training_rows_only else np.flatnonzero(~trained)
+        if trained.any() or training_rows_only:
+            found = model.predict_left_out(data, index, places, scoring, policy, posteriors)
+            parts.append(_Entries(*found))
+    if len(as_they_stand):
+        chosen = index if len(as_they_stand) == len(places) else rows.positions[as_they_stand]
+        prediction, covered = model.predict(
+            data, chosen, policy, posteriors=posteriors, notify=notify
+        )
+        shares = np.ones(np.count_nonzero(covered))
+        parts.append(_Entries(as_they_stand[covered], shares, prediction.rows(covered)))
+    entries = _scorable(fit, _joined(parts, posteriors, fit), truth)
+
+    scored = np.zeros(len(places), dtype=bool)
+    scored[entries.rows] = True
+    _explain_gaps(scored, truth, fit, trained if training_rows_only else None, scoring, notify)
+    copies = np.ones(len(places)) if rows.surveyed else rows.weights
+    counts = {
+        scoring: float(copies[scored & trained].sum()),
+        Scoring.HELD_OUT: float(copies[scored & ~trained].sum()),
+    }
+    coverage = Coverage(
+        {way: count for way, count in counts.items() if count},
+        passed_over=int(np.count_nonzero(~scored)),
     )
-    used &= ~np.isnan(truth)
-    if not used.all():
-        reason = "missing values"
-        if leave_out:
-            reason += " or being outside the estimation sample"
-        notify(f"{counted(np.count_nonzero(~used), 'observation')} left out, for {reason}")
+    weights = rows.weights[entries.rows] * entries.shares
+    if rows.surveyed:
+        weights = with_mean_one(weights) * (coverage.total / len(weights))
+    return Assessment(
+        fit,
+        coverage,
+        policy,
+        truth[entries.rows].astype(fit.sample.y.dtype),
+        weights,
+        entries.prediction,
+        places=None if scoring == Scoring.RESUBSTITUTION else places[entries.rows],
+    )
+
+
+def _joined(parts: list[_Entries], posteriors: list[int], fit: Fit) -> _Entries:
+    if not parts:
+        nothing = Prediction.blank(0, fit.decision, posteriors)
+        return _Entries(np.empty(0, dtype=np.intp), np.empty(0), nothing)
+    if len(parts) == 1:
+        return parts[0]
+    rows, shares, predictions = zip(*parts, strict=True)
+    return _Entries(np.concatenate(rows), np.concatenate(shares), Prediction.join(predictions))
+
+
+def _scorable(fit: Fit, entries: _Entries, truth: Array) -> _Entries:
+    """Those whose outcome is known, and is a group that the model has."""
+    known = truth[entries.rows] < (fit.sample.groups or np.inf)
+    if known.all():
+        return entries
+    return _Entries(entries.rows[known], entries.shares[known], entries.prediction.rows(known))
+
+
+def _explain_gaps(
+    scored: Array, truth: Array, fit: Fit, eligible: Array | None, scoring: Scoring, notify: Notify
+) -> None:
+    """Say why rows were passed over, or fail if all were."""
+    unexplained = ~scored
+    reasons = {}
+    if eligible is not None:
+        reasons[f"as {scoring} results exist only for the estimation sample"] = ~eligible
     if fit.groups:
-        strangers = np.count_nonzero(used & (truth == fit.sample.groups))
-        if strangers:
-            notify(
-                f"{counted(strangers, 'observation')} left out, being in groups that the "
-                "model was not fitted on"
-            )
-        used &= truth < fit.sample.groups
-    if not used.any():
-        message = "no observations"
-        if leave_out:
-            message += "; leave-one-out results exist only for the estimation sample"
-        raise KnnError(message, ReturnCode.NO_OBSERVATIONS)
-    if not used.all():
-        truth = truth[used]
-        weights = weights[used]
-        prediction = prediction.rows(used)
-    return Assessment(fit, kind, decision, truth.astype(fit.sample.y.dtype), weights, prediction)
+        reasons["being in groups that the model was not fitted on"] = truth == fit.sample.groups
+    reasons["for missing values"] = unexplained.copy()
+    remarks = []
+    for reason, applies in reasons.items():
+        count = np.count_nonzero(applies & unexplained)
+        unexplained &= ~applies
+        if count:
+            remarks.append(f"{counted(count, 'observation')} left out, {reason}")
+    if not scored.any():
+        raise KnnError("; ".join(["no observations", *remarks]), ReturnCode.NO_OBSERVATIONS)
+    for remark in remarks:
+        notify(remark)

@@ -6,12 +6,12 @@ import numpy as np
 
 from knncli.data.dataset import Dataset
 from knncli.engine.arrays import Array
-from knncli.engine.decide import Decision
 from knncli.errors import KnnError, ReturnCode, counted
 from knncli.model.assessment import Assessment, assess
-from knncli.model.fitting import WeightedRows
 from knncli.model.model import Model
-from knncli.model.spec import Notify
+from knncli.model.scoring import Scoring
+from knncli.model.spec import Notify, Policy
+from knncli.model.weighting import WeightedRows
 
 
 def check_comparable(models: Mapping[str, Model]) -> None:
@@ -39,13 +39,18 @@ def shared_rows(
     """The rows that all can score. Unless the user `named` them, all must have trained on them."""
     positions = rows.positions
     used = np.logical_and.reduce([_scorable(model, data, positions) for model in models.values()])
-    trained = np.array([model.in_sample(data)[positions] for model in models.values()])
-    if not named and trained.any():
-        used &= trained.all(axis=0)
+    trained = np.array([model.training_places(data)[positions] >= 0 for model in models.values()])
+    if any(model.in_sample(data).any() for model in models.values()):
+        if not named and trained.any():
+            used &= trained.all(axis=0)
+    elif not trained.all():  # a new file that repeats some training rows
+        used &= ~trained.any(axis=0)
     for model, own in zip(models.values(), trained, strict=True):
         spec = model.fit.spec
         if spec.is_regression and spec.radius is not None and used.any():
-            fitted, _ = model.predict(data, positions[used], None, leave_out=bool(own[used].all()))
+            left_out = own[used].all() and model.in_sample(data).any()
+            scoring = Scoring.LEAVE_ONE_OUT if left_out else Scoring.RESUBSTITUTION
+            fitted, _ = model.predict(data, positions[used], spec.policy, scoring=scoring)
             used[used] = ~np.isnan(fitted.values)
     if not used.any():
         raise KnnError(
@@ -53,14 +58,14 @@ def shared_rows(
             ReturnCode.NO_OBSERVATIONS,
         )
     if not used.all():
-        left_out = counted(np.count_nonzero(~used), "observation")
-        notify(f"{left_out} left out, which not every model can score alike")
+        passed_over = counted(np.count_nonzero(~used), "observation")
+        notify(f"{passed_over} left out, which not every model can score alike")
     return rows.where(used)
 
 
 def compare(
     models: Mapping[str, Model],
-    decisions: Mapping[str, Decision | None],
+    policies: Mapping[str, Policy],
     data: Dataset,
     rows: WeightedRows,
     notify: Notify,
@@ -68,7 +73,7 @@ def compare(
     """None stands for a model that cannot be scored fairly on these rows."""
     assessments: dict[str, Assessment | None] = {}
     for name, model in models.items():
-        own = model.in_sample(data)[rows.positions]
+        own = model.training_places(data)[rows.positions] >= 0
         if own.any() and not own.all():
             raise KnnError(
                 f"of these rows, {np.count_nonzero(own):,} trained {name} and "
@@ -85,14 +90,14 @@ def compare(
         assessments[name] = assess(
             model,
             data,
-            rows.positions,
-            rows.weights,
-            decisions[name],
-            kind="Leave-one-out" if own.all() else "Held-out",
+            rows,
+            policies[name],
+            Scoring.LEAVE_ONE_OUT,
             with_posteriors=True,
             notify=notify,
         )
-    priors = {tuple(decision.priors.round(3)) for decision in decisions.values() if decision}
+    scored = [assessment for assessment in assessments.values() if assessment]
+    priors = {tuple(one.priors.round(3)) for one in scored if one.fit.groups}
     if len(priors) > 1:
         notify(
             "the models' priors differ, and each error rate is under its own; "

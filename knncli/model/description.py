@@ -4,6 +4,7 @@ import numpy as np
 
 from knncli.data.matrix import Matrix
 from knncli.engine.arrays import Array
+from knncli.engine.sample import with_mean_one
 from knncli.engine.statistics import group_rows, statistics_table
 from knncli.model.fit import Fit
 
@@ -46,7 +47,10 @@ def group_statistics(fit: Fit, names: list[str], *, with_total: bool) -> dict[st
     tables = []
     for rows in subsets:
         subset = [values[rows] for values in columns.values()]
-        tables.append(statistics_table(subset, fit.sample.weights[rows], names))
+        weights = fit.sample.weights[rows]
+        if fit.sample.surveyed:
+            weights = with_mean_one(weights)
+        tables.append(statistics_table(subset, weights, names))
     by_statistic = np.array(tables).transpose(1, 2, 0)
     return {
         name: Matrix(table, list(columns), heads)

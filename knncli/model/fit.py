@@ -7,6 +7,8 @@ import numpy as np
 
 from knncli.engine.arrays import Array
 from knncli.engine.decide import Decision
+from knncli.engine.distinct import row_hashes
+from knncli.engine.folds import Fold
 from knncli.engine.knn import Knn
 from knncli.engine.sample import Sample
 from knncli.engine.transform import Transform, learn
@@ -14,8 +16,10 @@ from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode
 from knncli.model.categories import Categories
 from knncli.model.schema import Schema
+from knncli.model.scoring import Scoring
 from knncli.model.spec import Spec
 from knncli.model.tuning import Selection
+from knncli.model.weighting import Weighting
 
 if TYPE_CHECKING:
     from knncli.engine.parametric import Parametric
@@ -45,7 +49,9 @@ class Fit(NamedTuple):
     spec: Spec
     schema: Schema
     estimator: "Knn | Parametric"
+    weighting: Weighting | None = None
     selection: Selection | None = None
+    folds: tuple[Fold, ...] = ()
     held_out: Mapping[str, Sample] = {}
     measures: Mapping[str, Mapping[str, float]] = {}
 
@@ -66,6 +72,26 @@ class Fit(NamedTuple):
     def decision(self) -> Decision | None:
         return self.spec.policy.decision(self.sample)
 
+    @property
+    def usual_scoring(self) -> Scoring:
+        """For its own rows. Under weighted votes a row, at distance 0, decides its own class."""
+        if self.spec.vote != "uniform" or self.spec.is_regression:
+            return Scoring.LEAVE_ONE_OUT
+        return Scoring.RESUBSTITUTION
+
+    @property
+    def tuning_scorings(self) -> list[Scoring]:
+        """How its own rows were scored while k was chosen."""
+        if self.selection is None:
+            return []
+        return [Scoring.CROSS_VALIDATED if self.selection.folds else Scoring.LEAVE_ONE_OUT]
+
+    def twins(self) -> Array:
+        """A number for each training row, shared with those that it cannot be told from."""
+        if isinstance(self.estimator, Knn):
+            return self.estimator.index.distinct.point_of_rows()
+        return np.unique(row_hashes(self.estimator.x), return_inverse=True)[1]
+
     def knn(self, purpose: str) -> Knn:
         if not isinstance(self.estimator, Knn):
             raise KnnError(
@@ -85,6 +111,6 @@ class Fit(NamedTuple):
     def usable(self, x: Array) -> Array:
         """Which rows of predictors can be scored."""
         absent = np.isnan(x)
-        if self.spec.imputes or not absent.any():
+        if not absent.any():
             return np.ones(len(x), dtype=bool)
-        return absent.sum(axis=1) == 0
+        return absent.sum(axis=1) < (x.shape[1] if self.spec.imputes else 1)

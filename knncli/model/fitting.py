@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import NamedTuple
+from functools import reduce
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from knncli import limits
 from knncli.data.dataset import Dataset
 from knncli.engine.arrays import Array
 from knncli.engine.failures import SingularError
+from knncli.engine.folds import Fold
 from knncli.engine.sample import Sample
 from knncli.engine.transform import STEPS
 from knncli.engine.workers import Workers
@@ -21,20 +22,11 @@ from knncli.model.model import Model
 from knncli.model.schema import Schema
 from knncli.model.searches import Searches
 from knncli.model.sets import SETS, validation_sets
-from knncli.model.spec import Notify, Spec, SpecError, say_nothing
-from knncli.model.tuning import choose_k
+from knncli.model.spec import Notify, Spec, SpecError, Tuning, say_nothing
+from knncli.model.tuning import choose_k, dealt_folds, folds_by_value
+from knncli.model.weighting import WeightedRows, Weighting
 
 MOST_CULPRITS_NAMED = 8
-
-
-class WeightedRows(NamedTuple):
-    """Positions in a dataset, rising, and a positive weight for each."""
-
-    positions: Array
-    weights: Array
-
-    def where(self, chosen: Array) -> "WeightedRows":
-        return WeightedRows(self.positions[chosen], self.weights[chosen])
 
 
 def fit(spec: Spec, data: Dataset, rows: WeightedRows | None = None) -> Fit:
@@ -49,11 +41,15 @@ def train(
     workers: Workers,
     rows: WeightedRows | None = None,
     notify: Notify = say_nothing,
+    weighting: Weighting | None = None,
 ) -> Model:
-    """Like `fit`, but the searches that chose k are kept for the predictions that follow."""
+    """Like `fit`, but the searches that chose k are kept for the predictions that follow.
+
+    `weighting` says where the rows' weights came from, so that other rows can be given theirs.
+    """
     spec.check()
     if rows is None:
-        rows = WeightedRows(np.arange(len(data)), np.ones(len(data)))
+        rows = WeightedRows.all_of(data)
     sets = {"training": _complete_rows(spec, data, rows, notify)}
     meanings: list[tuple[str, str]] = []
     if spec.tuning and spec.tuning.validation:
@@ -66,21 +62,29 @@ def train(
     }
     sample = held_out.pop("training")
     _check_sizes(spec, schema, sample)
+    if weighting and sample.surveyed:
+        weighting = weighting._replace(scale=sets["training"].weights[0] / sample.weights[0])
     with _naming_singular_columns(spec, schema):
-        fitted = Fit(spec, schema, train_estimator(spec, sample, workers), held_out=held_out)
+        estimator = train_estimator(spec, sample, workers)
+        fitted = Fit(spec, schema, estimator, weighting, held_out=held_out)
         searches = None
         if spec.tuning:
             searches = Searches(fitted.knn("choosing k"), workers)
-            fold_values = None
-            if isinstance(spec.tuning.folds, str):
-                fold_values = data.variables[spec.tuning.folds].values[training]
-            selection = choose_k(spec, spec.tuning, searches, held_out, fold_values)
+            folds = _folds(spec, spec.tuning, data, training, sample)
+            selection = choose_k(spec, spec.tuning, searches, held_out, folds)
             fitted = fitted._replace(
                 spec=spec._replace(k=selection.best),
                 selection=selection._replace(meanings=meanings),
+                folds=tuple(folds),
             )
     advise(fitted, notify)
     return Model(fitted, workers, searches)
+
+
+def _folds(spec: Spec, tuning: Tuning, data: Dataset, rows: Array, sample: Sample) -> list[Fold]:
+    if isinstance(tuning.folds, str):
+        return folds_by_value(tuning.folds, data.variables[tuning.folds].values[rows], sample)
+    return dealt_folds(spec, tuning.folds, tuning.seed, sample) if tuning.folds else []
 
 
 def _complete_rows(spec: Spec, data: Dataset, rows: WeightedRows, notify: Notify) -> WeightedRows:
@@ -92,7 +96,7 @@ def _complete_rows(spec: Spec, data: Dataset, rows: WeightedRows, notify: Notify
         needed.append(spec.tuning.splitter)
     if not spec.imputes:
         needed += spec.names
-    chosen = _as_index(data, rows.positions)
+    chosen = rows.index_in(data)
     dropped = np.zeros(len(rows.positions), dtype=bool)
     culprits = []
     for name in needed:
@@ -100,6 +104,12 @@ def _complete_rows(spec: Spec, data: Dataset, rows: WeightedRows, notify: Notify
         if blank.any():
             dropped |= blank
             culprits.append(name)
+    if spec.imputes:  # a row with no predictors at all says nothing about any place
+        blanks = (is_blank(data.variables[name], chosen) for name in spec.names)
+        empty = reduce(np.logical_and, blanks)
+        if empty.any():
+            dropped |= empty
+            culprits += spec.names
     if not culprits:
         return rows
     named = " ".join(culprits[:MOST_CULPRITS_NAMED])
@@ -110,11 +120,6 @@ def _complete_rows(spec: Spec, data: Dataset, rows: WeightedRows, notify: Notify
         )
     notify(f"{counted(dropped.sum(), 'observation')} dropped for missing values in: {named}")
     return rows.where(~dropped)
-
-
-def _as_index(data: Dataset, positions: Array) -> Array | slice:
-    """All rows are a slice, which copies nothing."""
-    return slice(None) if len(positions) == len(data) else positions
 
 
 def _divided(
@@ -136,13 +141,14 @@ def _sample(
     workers: Workers,
     notify: Notify,
 ) -> Sample:
-    chosen = _as_index(data, rows.positions)
+    chosen = rows.index_in(data)
     x = schema.matrix(data, chosen, workers, notify)
     y = schema.truth(data, chosen)
+    sample = Sample(x, y, rows.weights, data.ids[chosen], surveyed=rows.surveyed).rescaled()
     groups = schema.outcome.categories
     if groups is None:
-        return Sample(x, y, rows.weights, data.ids[chosen])
-    sample = Sample(x, y.astype(np.intp), rows.weights, data.ids[chosen], len(groups.values))
+        return sample
+    sample = sample._replace(y=y.astype(np.intp), groups=len(groups.values))
     strangers = np.count_nonzero(sample.y == sample.groups)
     if not strangers:
         return sample
@@ -155,12 +161,12 @@ def _sample(
         f"{counted(strangers, f'{set_name} row')} left out, being in groups that no training "
         "row is in"
     )
-    return sample.rows(sample.y < sample.groups)
+    return sample.rows(sample.y < sample.groups).rescaled()
 
 
 def _check_sizes(spec: Spec, schema: Schema, sample: Sample) -> None:
     spec.policy.check(sample.groups)
-    total = sample.weights.sum()
+    total = sample.size
     deepest = spec.tuning.ks[-1] if spec.tuning else spec.k
     if spec.is_knn and deepest > total:
         raise SpecError(
@@ -187,7 +193,9 @@ def _naming_singular_columns(spec: Spec, schema: Schema) -> Iterator[None]:
         matrix = "the covariance matrix"
         if groups and error.group is not None:
             matrix += f" of group {groups.labels()[error.group]}"
-        if term.indicators:
+        if term.indicators and not spec.is_knn:
+            cause = f"a level of {term.name} is constant or collinear there; join it with another"
+        elif term.indicators:
             cause = (
                 f"the indicators of i.{term.name} sum to 1; "
                 "make them with xi, which omits one, or add pca()"

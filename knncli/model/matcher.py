@@ -7,9 +7,12 @@ import numpy as np
 from knncli.data.dataset import Dataset
 from knncli.engine import identity
 from knncli.engine.arrays import Array
+from knncli.engine.distinct import row_hashes
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError
 from knncli.model.fit import Fit
+
+BEYOND_CHANCE = 5
 
 
 class RowMatcher:
@@ -37,24 +40,66 @@ class RowMatcher:
             self._strangers = weakref.ref(data.ids)
         return places
 
+    def is_training_data(self, data: Dataset) -> bool:
+        """Whether these are the data that were fitted, and not a file that holds the rows again."""
+        return bool((identity.places(self._fit.sample.ids, data.ids) >= 0).any())
+
+    def _rows_to_compare(self, data: Dataset) -> tuple[Array, Array] | None:
+        """The sample's rows and the data's: the predictors, and the outcome if both have it."""
+        sample = self._fit.sample
+        schema = self._fit.schema
+        try:
+            rows = schema.matrix(data, slice(None), self._workers)
+            if schema.outcome.find(data) is None:
+                return sample.x, rows
+            truth = schema.truth(data, slice(None))
+        except KnnError:
+            return None
+        return np.column_stack([sample.x, sample.y]), np.column_stack([rows, truth])
+
     def _recognized(self, data: Dataset) -> Array | None:
         """The sample's rows in a file that holds it again: in their old places, or reordered."""
         sample = self._fit.sample
-        schema = self._fit.schema
-        if len(data) < len(sample.ids):
+        compared = self._rows_to_compare(data) if len(data) >= len(sample.ids) else None
+        if compared is None:
             return None
-        has_outcome = schema.outcome.find(data) is not None
-        known = sample.x
-        try:
-            rows = schema.matrix(data, slice(None), self._workers)
-            if has_outcome:
-                known = np.column_stack([known, sample.y])
-                rows = np.column_stack([rows, schema.truth(data, slice(None))])
-        except KnnError:
-            return None
+        known, rows = compared
+        has_outcome = known.shape[1] > sample.x.shape[1]
+        weighting = self._fit.weighting
+        weights = weighting.given_in(data, slice(None)) if weighting else None
+        if weighting and weights is not None:  # the same cells with other counts are other data
+            # Survey weights have been scaled and back, which may have moved their last bits.
+            known = np.column_stack([known, np.float32(sample.weights * weighting.scale)])
+            rows = np.column_stack([rows, weights.astype(np.float32)])
         old_places = identity.places(
             identity.place_in_file(data.ids), identity.place_in_file(sample.ids)
         )
         if identity.unchanged(rows, old_places, known).all():
             return old_places
         return identity.same_rows(known, rows) if has_outcome else None
+
+    def repeats(self, data: Dataset) -> Array:
+        """In a file with some of the training rows: each row's place in the sample, or -1.
+
+        Coarse data repeat by chance, so equal rows count only where chance cannot explain them.
+        """
+        sample = self._fit.sample
+        none = np.full(len(data), -1)
+        compared = self._rows_to_compare(data)
+        if compared is None or compared[0].shape == sample.x.shape or sample.copies.max() > 1:
+            return none
+        known, rows = compared
+        hashes = row_hashes(known[:, :-1])
+        places = identity.places(hashes, row_hashes(rows[:, :-1]))
+        found = np.count_nonzero(places >= 0)
+        if not found:
+            return none
+        # How often a training row has a twin says how often a new row will.
+        _, counts = np.unique(hashes, return_counts=True)
+        by_chance = len(data) * (counts[counts > 1].sum() + 1) / len(hashes)
+        same = identity.unchanged(known, places, rows)
+        # A designed experiment that is run again repeats its predictors, but not all its outcomes.
+        other_outcomes = found - np.count_nonzero(same)
+        if found < BEYOND_CHANCE * (by_chance + by_chance**0.5) or other_outcomes > 2 * by_chance:
+            return none
+        return np.where(same, places, -1)

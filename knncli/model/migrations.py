@@ -27,7 +27,9 @@ def _from_version_1(old: Document, old_arrays: Arrays) -> tuple[Document, Arrays
         "outcome": {"name": spec["outcome"], "categories": old["groups"]},
         "predictors": old["predictors"],
         "steps": list(steps),
-        "selection": old["selection"],
+        "surveyed": False,
+        "weighting": _weighting_of_version_1(spec["weight"]),
+        "selection": old["selection"] and old["selection"] | {"sizes": {}},
         "measures": old["measures"],
     }
     arrays = {name: old_arrays[name] for name in ("x", "y", "weights", "places")}
@@ -37,12 +39,23 @@ def _from_version_1(old: Document, old_arrays: Arrays) -> tuple[Document, Arrays
     return document, arrays
 
 
+def _weighting_of_version_1(text: str) -> Document | None:
+    if not text:
+        return None
+    column = {"name": text, "categories": None} if text.isidentifier() else None
+    return {"kind": "fweight", "text": text, "column": column, "scale": 1.0}
+
+
 def _steps_of_version_1(old: Arrays) -> dict[str, Arrays]:
     """Version 1 had ten arrays, and those of a step that was not used were empty."""
     steps = {}
     # Constant columns were left out by this first step, and not by standardising.
     if len(old["source"]) != old["x"].shape[1] or not np.isnan(old["level"]).all():
-        steps["indicators"] = {"source": old["source"], "level": old["level"]}
+        steps["indicators"] = {
+            "source": old["source"],
+            "level": old["level"],
+            "keeps_missing": np.array(False),
+        }
     if old["fill"].size:
         steps["impute"] = {"fill": old["fill"]}
     if old["center"].size:

@@ -1,23 +1,25 @@
 """A fit at work: it answers for rows of any data, and remembers what it has searched."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from knncli.data.dataset import Dataset
 from knncli.engine import identity
-from knncli.engine.arrays import Array
-from knncli.engine.decide import Decision, Prediction, predict
+from knncli.engine.arrays import Array, expand, run_starts
+from knncli.engine.decide import Prediction, predict
 from knncli.engine.knn import Knn
-from knncli.engine.sample import Answers, Sample
-from knncli.engine.scores import regression_measures
+from knncli.engine.moments import column_extremes
+from knncli.engine.sample import Answers
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode
+from knncli.model import remarks
 from knncli.model.fit import Fit
 from knncli.model.matcher import RowMatcher
+from knncli.model.scoring import Scoring
 from knncli.model.searches import Found, Searches
-from knncli.model.spec import Notify, say_nothing
+from knncli.model.spec import Notify, Policy, say_nothing
 
 
 class Model:
@@ -28,6 +30,7 @@ class Model:
         self.workers = workers
         self._matcher = RowMatcher(fit, workers)
         self._searches = searches
+        self.remembered_measures: dict[str, dict[str, float]] = {}
 
     @property
     def searches(self) -> Searches:
@@ -41,6 +44,14 @@ class Model:
 
     def in_sample(self, data: Dataset) -> Array:
         return self.sample_places(data) >= 0
+
+    def is_training_data(self, data: Dataset) -> bool:
+        return self._matcher.is_training_data(data)
+
+    def training_places(self, data: Dataset) -> Array:
+        """Like `sample_places`, but it also knows training rows in a file that has only some."""
+        places = self.sample_places(data)
+        return places if (places >= 0).any() else self._matcher.repeats(data)
 
     def sample_rows(self, data: Dataset) -> Array | None:
         """Where each training row stands in these data, if they are all there."""
@@ -65,6 +76,12 @@ class Model:
             return self.searches.left_out(self.fit.spec.rule, update=update)
         return self.fit.estimator.left_out()
 
+    def check_left_out(self) -> None:
+        """Fail now if leave-one-out is impossible. This searches nothing."""
+        answers = self.left_out()
+        if not self.fit.spec.is_knn:
+            answers.visit(lambda estimate: None)
+
     def at(self, ids: Array, x: Array) -> Answers:
         """For other rows."""
         if isinstance(self.fit.estimator, Knn):
@@ -79,72 +96,134 @@ class Model:
         self,
         data: Dataset,
         rows: Array | slice,
-        decision: Decision | None,
+        policy: Policy,
         *,
         posteriors: Sequence[int] = (),
-        leave_out: bool = False,
+        scoring: Scoring = Scoring.RESUBSTITUTION,
         update: bool = True,
         notify: Notify = say_nothing,
     ) -> tuple[Prediction, Array]:
-        """The prediction, with the `posteriors` of those groups, and which rows it covers."""
-        x = self.matrix(data, rows, notify)
+        """The prediction, with the `posteriors` of those groups, and which rows it covers.
+
+        Leave-one-out and cross-validation cover only rows of the estimation sample.
+        """
+        fit = self.fit
+        decision = policy.decision(fit.sample)
         ids = data.ids[rows]
-        result = Prediction.blank(len(x), decision, posteriors)
-        covered = np.zeros(len(x), dtype=bool)
-
-        def take(answers: Answers, answered_ids: Array, found: Array, places: Array) -> None:
-            result.fill(found, predict(answers, answered_ids, decision, posteriors), places)
-            covered[found] = True
-
-        if leave_out:
-            found, places = self._unchanged_sample_rows(data, rows, x)
-            take(self.left_out(update=update), self.fit.sample.ids, found, places)
-        elif isinstance(self.fit.estimator, Knn):
+        result = Prediction.blank(len(ids), decision, posteriors)
+        if scoring != Scoring.RESUBSTITUTION:
+            places = self.sample_places(data)[rows]
+            found, _, prediction = self.predict_left_out(
+                data, rows, places, scoring, policy, posteriors, update=update
+            )
+            # A row whose copies fell in several folds gets the answer of the first.
+            found, first_entries = np.unique(found, return_index=True)
+            result.fill(found, prediction, first_entries)
+            return result, places >= 0
+        x = self.matrix(data, rows, notify)
+        usable = fit.usable(x)
+        if notify is not say_nothing:
+            self._remark_on(ids, x, usable, notify)
+        if isinstance(fit.estimator, Knn):
             for searched, found, places in self.searches_covering(ids, x):
-                take(searched.poll, searched.ids, found, places)
+                prediction = predict(searched.poll, searched.ids, decision, posteriors)
+                result.fill(found, prediction, places)
         else:
-            found = np.flatnonzero(self.fit.usable(x))
-            take(self.at(ids[found], x[found]), ids[found], found, np.arange(len(found)))
-        return result, covered
+            found = np.flatnonzero(usable)
+            prediction = predict(fit.estimator.at(x[found]), ids[found], decision, posteriors)
+            result.fill(found, prediction, np.arange(len(found)))
+        return result, usable
 
-    def _unchanged_sample_rows(
-        self, data: Dataset, rows: Array | slice, x: Array
-    ) -> tuple[Array, Array]:
-        """Those of the rows that trained the model, and their places in the sample."""
+    def _remark_on(self, ids: Array, x: Array, usable: Array, notify: Notify) -> None:
+        remarks.on_imputed_rows(self.fit, x, usable, notify)
+        measure = self.fit.spec.settings().measure
+        is_discrete = measure.binary or measure.categorical
+        if not is_discrete and not np.array_equal(ids, self.fit.sample.ids):
+            remarks.on_far_rows(self.fit, x, self._extremes, notify)
+
+    @cached_property
+    def _extremes(self) -> tuple[Array, Array]:
+        return column_extremes(self.fit.sample.x)
+
+    def predict_sample(
+        self,
+        scoring: Scoring,
+        policy: Policy,
+        posteriors: Sequence[int] = (),
+        *,
+        update: bool = True,
+    ) -> tuple[Array | slice, Array | float, Prediction]:
+        """Places in the sample, the share of each one's weight that is meant, and its prediction.
+
+        A share is below 1 only where the copies of a row fall in several folds.
+        """
         sample = self.fit.sample
-        schema = self.fit.schema
-        places = self.sample_places(data)
-        if not (places >= 0).any():
+        if scoring == Scoring.CROSS_VALIDATED:
+            return self._cross_validated(policy, posteriors)
+        leave_out = scoring == Scoring.LEAVE_ONE_OUT
+        answers = self.left_out(update=update) if leave_out else self.resubstituted()
+        return slice(None), 1.0, predict(answers, sample.ids, policy.decision(sample), posteriors)
+
+    def _cross_validated(
+        self, policy: Policy, posteriors: Sequence[int]
+    ) -> tuple[Array, Array, Prediction]:
+        fit = self.fit
+        if not fit.folds:
             raise KnnError(
-                "leave-one-out results exist only for the estimation sample, which is not in "
-                "memory",
+                "there are no cross-validated results; fit a nearest-neighbor model with folds()",
+                ReturnCode.WRONG_ESTIMATES,
+            )
+        predictions = [
+            predict(poll, fit.sample.ids[fold.places], policy.decision(poll.knn.sample), posteriors)
+            for fold, poll in self.searches.by_folds(fit.folds, fit.spec.rule)
+        ]
+        places = np.concatenate([fold.places for fold in fit.folds])
+        weights = np.concatenate([fold.weights for fold in fit.folds])
+        return places, weights / fit.sample.weights[places], Prediction.join(predictions)
+
+    def predict_left_out(
+        self,
+        data: Dataset,
+        rows: Array | slice,
+        places: Array,
+        scoring: Scoring,
+        policy: Policy,
+        posteriors: Sequence[int],
+        *,
+        update: bool = True,
+    ) -> tuple[Array, Array, Prediction]:
+        """Like `predict_sample`, for those of the rows that have `places` in the sample.
+
+        Returns positions within `rows`, their shares, and their predictions.
+        """
+        found = np.flatnonzero(places >= 0)
+        if not len(found) and not self.in_sample(data).any():
+            raise KnnError(
+                f"{scoring} results exist only for the estimation sample, which is not in memory",
                 ReturnCode.CANNOT_COMPUTE,
             )
-        places = places[rows]
-        found = np.flatnonzero(places >= 0)
-        same = bool(identity.unchanged(sample.x, places, x)[found].all())
+        self._check_unchanged(data, rows, places, scoring)
+        entries, shares, prediction = self.predict_sample(
+            scoring, policy, posteriors, update=update
+        )
+        if isinstance(entries, slice):
+            return found, np.ones(len(found)), prediction.rows(places[found])
+        by_place = entries.argsort(kind="stable")
+        positions, owners = expand(run_starts(entries[by_place]), places[found])
+        chosen = by_place[positions]
+        return found[owners], np.asarray(shares)[chosen], prediction.rows(chosen)
+
+    def _check_unchanged(
+        self, data: Dataset, rows: Array | slice, places: Array, scoring: Scoring
+    ) -> None:
+        sample = self.fit.sample
+        schema = self.fit.schema
+        found = places >= 0
+        same = bool(identity.unchanged(sample.x, places, self.matrix(data, rows))[found].all())
         if same and schema.outcome.find(data):
             same = np.array_equal(schema.truth(data, rows)[found], sample.y[places[found]])
         if not same:
             raise KnnError(
-                "the data have changed since the fit; fit again for leave-one-out results",
+                f"the data have changed since the fit; fit again for {scoring} results",
                 ReturnCode.AMBIGUOUS_DATA,
             )
-        return found, places[found]
-
-    @cached_property
-    def regression_measures(self) -> Mapping[str, Mapping[str, float]]:
-        """By leave-one-out, and on each held-out set."""
-        fit = self.fit
-        if fit.groups or fit.measures:
-            return fit.measures
-
-        def measured(answers: Answers, rows: Sample) -> dict[str, float]:
-            fitted = predict(answers, rows.ids, None).values
-            return regression_measures(rows.y, fitted, rows.weights)
-
-        own_name = "training" if fit.held_out else "loo"
-        measures = {own_name: measured(self.left_out(), fit.sample)}
-        for name, rows in fit.held_out.items():
-            measures[name] = measured(self.at(rows.ids, rows.x), rows)
-        return measures

@@ -15,11 +15,13 @@ import numpy as np
 
 from knncli.data.io import files
 from knncli.engine.arrays import Array
+from knncli.engine.folds import Fold
 from knncli.engine.identity import fresh_ids, place_in_file
 from knncli.engine.sample import Sample
 from knncli.engine.transform import STEPS, Step, Transform
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode
+from knncli.model.assessment import regression_measures
 from knncli.model.fit import Fit, train_estimator
 from knncli.model.migrations import MIGRATIONS, Arrays, Document
 from knncli.model.model import Model
@@ -27,6 +29,7 @@ from knncli.model.saved_columns import loaded_column, saved_column
 from knncli.model.schema import Schema
 from knncli.model.spec import TITLES, Policy, Spec, Term
 from knncli.model.tuning import Selection
+from knncli.model.weighting import Weighting
 from knncli.version import __version__
 
 FORMAT = "knncli-model"
@@ -35,10 +38,10 @@ DOCUMENT = "model.json"
 # These are stored as they are, under the names of their fields.
 PLAIN_SPEC_KEYS = (
     "method", "k", "radius", "vote", "measure", "one_minus", "statistic", "transforms",
-    "cmdline", "weight",
+    "cmdline",
 )  # fmt: skip
 PLAIN_SELECTION_KEYS = (
-    "criterion", "deciding", "ks", "best", "radius", "folds", "splitter", "meanings",
+    "criterion", "deciding", "ks", "sizes", "best", "radius", "folds", "splitter", "meanings",
 )  # fmt: skip
 
 
@@ -70,17 +73,28 @@ def _document(model: Model) -> Document:
             | saved_column(column)
             for term, column in zip(spec.terms, fit.schema.predictors, strict=True)
         ],
+        "weighting": _saved_weighting(fit.weighting) if fit.weighting else None,
+        "surveyed": fit.sample.surveyed,
         "steps": [step.name for step in fit.estimator.transform.steps],
         "selection": _saved_selection(fit.selection) if fit.selection else None,
         "measures": {
             rows: {name: _saved_number(value) for name, value in measures.items()}
-            for rows, measures in model.regression_measures.items()
+            for rows, measures in regression_measures(model).items()
         },
     }
 
 
 def _saved_number(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
+
+
+def _saved_weighting(weighting: Weighting) -> Document:
+    return {
+        "kind": weighting.kind,
+        "text": weighting.text,
+        "column": saved_column(weighting.column) if weighting.column else None,
+        "scale": float(weighting.scale),
+    }
 
 
 def _saved_selection(selection: Selection) -> Document:
@@ -104,6 +118,10 @@ def _arrays(fit: Fit) -> dict[str, Array]:
         "weights": sample.weights,
         "places": place_in_file(sample.ids),
     }
+    if fit.folds:
+        arrays["folds/sizes"] = np.array([len(fold.places) for fold in fit.folds])
+        arrays["folds/places"] = np.concatenate([fold.places for fold in fit.folds])
+        arrays["folds/weights"] = np.concatenate([fold.weights for fold in fit.folds])
     for step in fit.estimator.transform.steps:
         for name in _field_names(step):
             arrays[f"{step.name}/{name}"] = getattr(step, name)
@@ -162,6 +180,22 @@ def _loaded_selection(saved: Document) -> Selection:
     return selection
 
 
+def _loaded_weighting(saved: Document) -> Weighting:
+    column = loaded_column(saved["column"]) if saved["column"] else None
+    return Weighting(saved["kind"], saved["text"], column, scale=saved["scale"])
+
+
+def _loaded_folds(arrays: Arrays, sample: Sample) -> tuple[Fold, ...]:
+    if "folds/sizes" not in arrays:
+        return ()
+    places = arrays["folds/places"]
+    weights = arrays["folds/weights"]
+    if not np.allclose(np.bincount(places, weights), sample.weights):
+        raise ValueError("its folds do not cover its rows")
+    cuts = arrays["folds/sizes"].cumsum()[:-1]
+    return tuple(map(Fold, np.split(places, cuts), np.split(weights, cuts)))
+
+
 def _loaded_step(name: str, arrays: Arrays) -> Step:
     kind = {step.name: step for step in STEPS}[name]
     return kind(*(arrays[f"{name}/{field}"] for field in _field_names(kind)))
@@ -180,6 +214,7 @@ def _loaded_fit(document: Document, arrays: Arrays, workers: Workers) -> Fit:
         weights=arrays["weights"],
         ids=fresh_ids(1) + arrays["places"],
         groups=len(groups.values) if groups else 0,
+        surveyed=document["surveyed"],
     )
     steps = tuple(_loaded_step(name, arrays) for name in document["steps"])
     transform = Transform(len(spec.terms), steps)
@@ -194,6 +229,8 @@ def _loaded_fit(document: Document, arrays: Arrays, workers: Workers) -> Fit:
         schema,
         train_estimator(spec, sample, workers, transform),
         selection=_loaded_selection(document["selection"]) if document["selection"] else None,
+        weighting=_loaded_weighting(document["weighting"]) if document["weighting"] else None,
+        folds=_loaded_folds(arrays, sample),
         measures=measures,
     )
 
@@ -213,8 +250,9 @@ def _is_sound(
         and outcome_fits
         and sample.x.shape == (rows, len(spec.terms))
         and sample.y.shape == sample.weights.shape == sample.ids.shape == (rows,)
-        and (sample.weights >= 1).all()
-        and 1 <= spec.k <= sample.weights.sum()
+        and (sample.weights > 0).all()
+        and (sample.copies >= 1).all()
+        and 1 <= spec.k <= sample.size
         and (isinstance(priors, str) or len(priors) == sample.groups)
         and np.isfinite(transform.apply(sample.x[:1000])).all()
     )

@@ -91,7 +91,7 @@ def _answers(model: Model, grid: Array, ks: Sequence[int]) -> dict[str, Answers]
     fit = model.fit
     spec = fit.spec
     if ks:
-        if ks[-1] > fit.sample.weights.sum():
+        if ks[-1] > fit.sample.size:
             raise KnnError(f"k({ks[-1]}) is more than the observations in the estimation sample")
         deepest = fit.knn("k()").at(grid, Rule(ks[-1], vote=spec.vote), model.workers)
         return {f"k = {k}": deepest._replace(rule=Rule(k, vote=spec.vote)) for k in ks}

@@ -1,18 +1,22 @@
 """Remembering searches, so that each row is searched only once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from knncli.engine import identity
 from knncli.engine.arrays import Array
+from knncli.engine.folds import Fold
 from knncli.engine.knn import Knn, Poll
+from knncli.engine.neighborhoods import KEPT_IN_ALL
 from knncli.engine.votes import Rule
 from knncli.engine.workers import Workers
-from knncli.errors import KnnError
+from knncli.errors import KnnError, ReturnCode, counted
 
 REMEMBERED_SEARCHES = 6
+# A trained model holds about this many numbers for each value of its predictors.
+NUMBERS_PER_VALUE = 4
 
 
 class Searched(NamedTuple):
@@ -44,6 +48,7 @@ class Searches:
         self.workers = workers
         self._own: Poll | None = None
         self._downdated: Poll | None = None
+        self._folds: list[Poll] = []
         self._others: list[Searched] = []
 
     def resubstituted(self, rule: Rule) -> Poll:
@@ -53,13 +58,40 @@ class Searches:
 
     def left_out(self, rule: Rule, *, update: bool = True) -> Poll:
         """With `update`, each row is also taken out of any Mahalanobis covariance."""
-        if rule.k >= self.knn.sample.weights.sum():
+        if rule.k >= self.knn.sample.size:
             raise KnnError(f"k({rule.k}) is too large for leave-one-out, which has one row fewer")
         if not (update and self.knn.is_whitened):
             return self.resubstituted(rule)._replace(leave_out=True)
         if self._downdated is None or not _serves(self._downdated, rule):
             self._downdated = self.knn.downdated(rule, self.workers)
         return self._downdated._replace(rule=rule)
+
+    def by_folds(self, folds: Sequence[Fold], rule: Rule) -> Iterator[tuple[Fold, Poll]]:
+        """Each fold's rows, polled by a model that learns everything anew from the others."""
+        if self._folds and all(_serves(poll, rule) for poll in self._folds):
+            for fold, poll in zip(folds, self._folds, strict=True):
+                yield fold, poll._replace(rule=rule)
+            return
+        sample = self.knn.sample
+        kept = []
+        room = KEPT_IN_ALL
+        with self.workers.as_one_job(searches=len(folds)):
+            for fold in folds:
+                training = fold.training(sample)
+                if training.size < rule.k:
+                    raise KnnError(
+                        f"a fold leaves {counted(training.size, 'training row')}, too few for "
+                        f"k = {rule.k}; use a smaller k or more folds",
+                        ReturnCode.CANNOT_COMPUTE,
+                    )
+                knn = Knn.train(training, self.knn.settings, self.workers)
+                poll = knn.at(sample.x[fold.places], rule, self.workers)
+                yield fold, poll
+                room -= poll.neighborhoods.kept_size + NUMBERS_PER_VALUE * training.x.size
+                kept.append(poll)
+                if room < 0:
+                    kept.clear()
+        self._folds = kept
 
     def at(self, ids: Array, x: Array, rule: Rule) -> Poll:
         """For exactly these rows."""

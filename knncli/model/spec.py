@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from knncli.engine.arrays import Array
 from knncli.engine.decide import Decision
 from knncli.engine.knn import Settings
 from knncli.engine.measures import Measure, measure_named
@@ -60,17 +61,19 @@ class Policy(NamedTuple):
     ties: str = "missing"
     seed: int = 0
 
-    def decision(self, sample: Sample) -> Decision | None:
-        """For a model trained on this sample; None in regression."""
-        if not sample.groups:
-            return None
+    def shares(self, sample: Sample) -> Array:
+        """The priors of a model trained on this sample."""
         if self.priors == "proportional":
             shares = sample.group_sizes()
         elif self.priors == "equal":
             shares = np.ones(sample.groups)
         else:
             shares = np.array(self.priors, dtype=float)
-        return Decision(shares / shares.sum(), self.ties, self.seed)
+        return shares / shares.sum()
+
+    def decision(self, sample: Sample) -> Decision | None:
+        """For a model trained on this sample; None in regression."""
+        return Decision(self.shares(sample), self.ties, self.seed) if sample.groups else None
 
     def check(self, groups: int) -> None:
         if isinstance(self.priors, str):
@@ -109,8 +112,8 @@ class Tuning(NamedTuple):
 class Spec(NamedTuple):
     """`method` is a key of TITLES, and `measure` a name that `measure_named` knows.
 
-    `transforms` has the settings of the optional steps by name, as in {"pca": 2}. `cmdline` and
-    `weight` are what the user typed: they are shown again, and play no part in fitting.
+    `transforms` has the settings of the optional steps by name, as in {"pca": 2}. `cmdline` is what
+    the user typed: it is shown again, and plays no part in fitting.
     """
 
     method: str
@@ -126,7 +129,6 @@ class Spec(NamedTuple):
     policy: Policy = Policy()
     tuning: Tuning | None = None
     cmdline: str = ""
-    weight: str = ""
 
     @property
     def is_knn(self) -> bool:
@@ -161,6 +163,7 @@ class Spec(NamedTuple):
             indicators=tuple(term.indicators for term in self.terms),
             requested=self.transforms,
             shift_invariant=measure.shift_invariant,
+            omit_first=not self.is_knn,  # a full set of indicators has a singular covariance
         )
         return Settings(recipe, measure, median=self.statistic == "median")
 

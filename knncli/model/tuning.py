@@ -1,6 +1,6 @@
 """Choosing k: by leave-one-out, by folds, or on a validation set."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,10 @@ from knncli import limits
 from knncli.data.dataset import factorize
 from knncli.data.formats import general
 from knncli.data.matrix import Matrix
-from knncli.engine import validation
 from knncli.engine.arrays import Array
+from knncli.engine.folds import Fold, given_folds, random_folds
 from knncli.engine.sample import Sample
+from knncli.engine.validation import Scorer
 from knncli.errors import KnnError, ReturnCode, counted
 from knncli.model.searches import Searches
 from knncli.model.spec import Spec, SpecError, Tuning
@@ -20,13 +21,15 @@ from knncli.model.spec import Spec, SpecError, Tuning
 class Selection(NamedTuple):
     """The scores of each k, by where they come from. Those named `deciding` picked `best`.
 
-    `meanings` pairs the values of the variable `splitter` with the sets that they stand for.
+    `sizes` has the number of observations behind each. `meanings` pairs the values of the
+    variable `splitter` with the sets that they stand for.
     """
 
     criterion: str
     deciding: str
     ks: list[int]
     scores: dict[str, list[float]]
+    sizes: dict[str, float]
     best: int
     radius: float | None
     folds: int
@@ -42,6 +45,10 @@ class Selection(NamedTuple):
         }
         return names[self.deciding]
 
+    @property
+    def best_score(self) -> float:
+        return self.scores[self.deciding][self.ks.index(self.best)]
+
     def matrix(self) -> Matrix:
         """k or the radius, then the score that decides, then any others."""
         names = sorted(self.scores, key=lambda name: name != self.deciding)
@@ -51,27 +58,21 @@ class Selection(NamedTuple):
         return Matrix(values, [general(value) for value in first], [first_name, *names])
 
 
-def _folds(
-    spec: Spec, tuning: Tuning, sample: Sample, fold_values: Array | None
-) -> tuple[int, Iterator[tuple[Sample, Sample]]]:
-    """How many folds there are, and each one's training and held-out rows."""
-    if isinstance(tuning.folds, int):
-        total = sample.weights.sum()
-        if tuning.folds > total:
-            raise SpecError(
-                f"folds({tuning.folds}) is more than the {counted(total, 'observation')}",
-                part="folds",
-            )
-        column_order = np.argsort(spec.names)
-        return tuning.folds, validation.random_folds(
-            sample, tuning.folds, tuning.seed, column_order
+def dealt_folds(spec: Spec, count: int, seed: int, sample: Sample) -> list[Fold]:
+    if count > sample.size:
+        raise SpecError(
+            f"folds({count}) is more than the {counted(sample.size, 'observation')}", part="folds"
         )
-    assert fold_values is not None
-    fold, values = factorize(fold_values)
-    limits.check(len(values), limits.FOLDS, "folds")
-    if len(values) < 2:
-        raise SpecError(f"{tuning.folds} must have at least two values to make folds", part="folds")
-    return len(values), validation.given_folds(sample, fold)
+    return random_folds(sample, count, seed, column_order=np.argsort(spec.names))
+
+
+def folds_by_value(name: str, values: Array, sample: Sample) -> list[Fold]:
+    """One for each value that the variable has in the training rows."""
+    fold_of_row, distinct = factorize(values)
+    limits.check(len(distinct), limits.FOLDS, "folds")
+    if len(distinct) < 2:
+        raise SpecError(f"{name} must have at least two values to make folds", part="folds")
+    return given_folds(sample, fold_of_row)
 
 
 def choose_k(
@@ -79,37 +80,44 @@ def choose_k(
     tuning: Tuning,
     searches: Searches,
     held_out: Mapping[str, Sample],
-    fold_values: Array | None,
+    folds: Sequence[Fold],
 ) -> Selection:
-    """`fold_values` has the fold variable's value in each training row, if there is one."""
     sample = searches.knn.sample
+    decision = spec.policy.decision(sample)
     rules = [spec.rule._replace(k=k) for k in tuning.ks]
-    scorer = validation.Scorer(tuning.criterion, rules, spec.policy.decision)
-    scores = {}
-    fold_count = 0
-    if tuning.folds:
+    scorer = Scorer(tuning.criterion, rules, decision.priors if decision else None)
+    if folds:
         deciding = "folds"
-        fold_count, pairs = _folds(spec, tuning, sample, fold_values)
-        with searches.workers.as_one_job(searches=fold_count):
-            means, errors = scorer.by_folds(pairs, searches.knn.settings, searches.workers)
-        scores = {"folds": means, "se": errors}
-    elif held_out:
-        deciding = "validation"
-        scores["training"] = scorer.scores(searches.left_out(rules[-1]), sample)
-        for name, rows in held_out.items():
-            scores[name] = scorer.scores(searches.at(rows.ids, rows.x, rules[-1]), rows)
+        by_fold = np.array(
+            [
+                scorer.sums(poll, fold.held_out(sample), spec.policy.decision(poll.knn.sample))
+                for fold, poll in searches.by_folds(folds, rules[-1])
+            ]
+        )
+        scores = {
+            "folds": scorer.scores(by_fold.sum(axis=0)),
+            "se": scorer.standard_errors(by_fold),
+        }
+        sizes = {"folds": sample.size}
     else:
-        deciding = "loo"
-        scores["loo"] = scorer.scores(searches.left_out(rules[-1]), sample)
+        deciding = "validation" if held_out else "loo"
+        own_name = "training" if held_out else "loo"
+        sums = {own_name: scorer.sums(searches.left_out(rules[-1]), sample, decision)}
+        sizes = {own_name: sample.size}
+        for name, rows in held_out.items():
+            sums[name] = scorer.sums(searches.at(rows.ids, rows.x, rules[-1]), rows, decision)
+            sizes[name] = rows.size
+        scores = {name: scorer.scores(values) for name, values in sums.items()}
     _check_defined(tuning, scores[deciding])
     return Selection(
         criterion=tuning.criterion,
         deciding=deciding,
         ks=list(tuning.ks),
         scores={name: values.tolist() for name, values in scores.items()},
+        sizes=sizes,
         best=tuning.ks[scorer.best(scores[deciding])],
         radius=spec.radius,
-        folds=fold_count,
+        folds=len(folds),
         splitter=tuning.splitter or "",
         meanings=[],
     )
@@ -120,8 +128,8 @@ def _check_defined(tuning: Tuning, scores: Array) -> None:
         return
     if tuning.criterion == "mape":
         reason = "the outcome has zeros; use select(mae)"
-    elif len(tuning.ks) > 1:
-        reason = "no row could be scored"
+    elif len(tuning.ks) > 1 or tuning.folds:
+        reason = "no row could be scored; widen the radius"
     else:
         return
     raise KnnError(f"{tuning.criterion} is undefined, as {reason}", ReturnCode.AMBIGUOUS_DATA)

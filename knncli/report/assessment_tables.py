@@ -1,39 +1,62 @@
-"""The tables that an assessment can be shown as."""
+"""The tables that an assessment can be shown as. Each says how its rows were scored."""
 
 from collections.abc import Mapping
 
 from knncli.engine import scores
 from knncli.engine.arrays import Array
 from knncli.model.assessment import Assessment
+from knncli.model.scoring import Coverage, Scoring
 from knncli.report.classification import ClassTable, ErrorRates
+from knncli.report.coverage_text import titled
 from knncli.report.metrics import ClassMetrics, MeasureTable
 
-
-def _title(assessment: Assessment, noun: str) -> str:
-    return f"{assessment.kind} {noun}".strip().capitalize()
+CAPTIONS = {Scoring.LEAVE_ONE_OUT: "LOO Classified", Scoring.CROSS_VALIDATED: "CV Classified"}
 
 
-def _source(assessment: Assessment, what: str) -> str:
-    return f"leave-one-out {what}" if assessment.kind == "Leave-one-out" else what
+def _stata_title(coverage: Coverage, noun: str) -> str:
+    """Stata speaks of resubstitution only for the whole sample, and never of held-out rows."""
+    if coverage.is_whole_sample or coverage.name or coverage.only in CAPTIONS:
+        return titled(coverage, noun)
+    return noun.capitalize()
 
 
-def class_table(assessment: Assessment, noun: str) -> ClassTable:
-    """`noun` ends the title: Stata calls it a summary after a fit, and a table after estat."""
+def _source(coverage: Coverage, what: str) -> str:
+    return f"{coverage.only} {what}" if coverage.only in CAPTIONS else what
+
+
+def _class_table(assessment: Assessment, title: str) -> ClassTable:
     fit = assessment.fit
-    title = _title(assessment, f"classification {noun}")
-    return ClassTable(title, fit.spec.outcome, fit.labels, assessment.counts(), assessment.priors)
+    counts = assessment.counts()
+    return ClassTable(
+        title, fit.spec.outcome, fit.labels, counts, assessment.priors, assessment.coverage
+    )
+
+
+def class_summary(assessment: Assessment) -> ClassTable:
+    """As a fit prints it."""
+    return _class_table(assessment, _stata_title(assessment.coverage, "classification summary"))
+
+
+def class_table(assessment: Assessment) -> ClassTable:
+    """As estat prints it."""
+    coverage = assessment.coverage
+    table = _class_table(assessment, _stata_title(coverage, "classification table"))
+    if coverage.only in CAPTIONS:
+        table.caption = CAPTIONS[coverage.only]
+    return table
 
 
 def error_table(assessment: Assessment, counts: Array) -> ErrorRates:
     priors = assessment.priors
     return ErrorRates(
-        title=f"Error rate estimated by {_source(assessment, 'error count')}",
+        title=f"Error rate estimated by {_source(assessment.coverage, 'error count')}",
         variable=assessment.fit.spec.outcome,
         labels=assessment.fit.labels,
         rates={"count": scores.Hits.of(counts).error_rates(priors)},
         priors=priors,
         unclassified=counts[:, -1].sum(),
         rate_among_classified=scores.Hits.of(counts[:, :-1]).error_rates(priors)[-1],
+        coverage=assessment.coverage,
     )
 
 
@@ -48,7 +71,8 @@ def posterior_error_table(assessment: Assessment, kinds: list[str]) -> ErrorRate
         )
 
     table = error_table(assessment, counts)
-    table.title = f"Error rate estimated from {_source(assessment, 'posterior probabilities')}"
+    source = _source(assessment.coverage, "posterior probabilities")
+    table.title = f"Error rate estimated from {source}"
     table.rates = {kind: rates(kind, counts) for kind in kinds}
     table.rate_among_classified = rates(kinds[0], counts[:, :-1])[-1]
     return table
@@ -58,12 +82,12 @@ def _class_metrics(assessment: Assessment) -> ClassMetrics:
     fit = assessment.fit
     hits = scores.Hits.of(assessment.counts())
     return ClassMetrics(
-        title=_title(assessment, "metrics"),
+        coverage=assessment.coverage,
         variable=fit.spec.outcome,
         labels=fit.labels,
         hits=hits,
         error_rate=hits.error_rates(assessment.priors)[-1],
-        auc=scores.area_under(*assessment.roc()) if fit.sample.groups == 2 else None,
+        auc=assessment.roc().area() if fit.sample.groups == 2 else None,
     )
 
 
@@ -71,7 +95,8 @@ def metrics_table(assessment: Assessment) -> ClassMetrics | MeasureTable:
     if assessment.fit.groups:
         return _class_metrics(assessment)
     columns = {assessment.fit.spec.outcome: assessment.regression_measures()}
-    return MeasureTable(_title(assessment, "metrics"), columns)
+    coverage = assessment.coverage
+    return MeasureTable(titled(coverage, "metrics"), columns, coverage=coverage)
 
 
 def comparison_table(
@@ -86,5 +111,5 @@ def comparison_table(
             columns[name] = _class_metrics(assessment).overall()
         else:
             columns[name] = assessment.regression_measures()
-        scored_by[name] = assessment.kind.lower() if assessment else "none"
+        scored_by[name] = assessment.coverage.ways if assessment else "none"
     return MeasureTable(f"Comparison of models for {outcome}", columns, scored_by)

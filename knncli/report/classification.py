@@ -11,7 +11,8 @@ from knncli.data.matrix import Matrix
 from knncli.engine.arrays import Array
 from knncli.engine.scores import ratio
 from knncli.errors import counted
-from knncli.report import text
+from knncli.model.scoring import Coverage
+from knncli.report import coverage_text, text
 from knncli.report.blocks import Block, Caption, Heading, Table
 from knncli.report.layouts import COUNT_WIDTH, FIGURE_WIDTH, Frame, Layout
 from knncli.report.result import Result
@@ -31,6 +32,7 @@ class ClassTable(Result):
     labels: list[str]
     counts: Array
     priors: Array
+    coverage: Coverage
     winning: Array | None = None
     caption: str = "Classified"
     show_percents: bool = True
@@ -100,6 +102,7 @@ class ClassTable(Result):
             sections=[foot] if len(rows) > foot else [],
             gaps=gaps,
             key=key,
+            notes=coverage_text.notes_unless_plain(self.coverage),
         )
 
     def values(self) -> dict[str, Any]:
@@ -111,9 +114,8 @@ class ClassTable(Result):
         }
         if self.winning is not None:
             matrices["avgpostprob"] = ratio(self.winning[:, :shown], counts)
-        return {
-            name: Matrix(values, self.labels, self.columns) for name, values in matrices.items()
-        }
+        named = {name: Matrix(table, self.labels, self.columns) for name, table in matrices.items()}
+        return named | coverage_text.values(self.coverage)
 
 
 @dataclass(eq=False, repr=False)
@@ -127,6 +129,7 @@ class ErrorRates(Result):
     priors: Array
     unclassified: float
     rate_among_classified: float
+    coverage: Coverage
     show_priors: bool = True
     show_total: bool = True
 
@@ -157,7 +160,7 @@ class ErrorRates(Result):
             total_column=self.show_total,
             sections=[len(self.rates)] if self.show_priors else [],
             gaps=range(1, len(self.rates)),
-            notes=self._notes(),
+            notes=self._notes() + coverage_text.notes_unless_plain(self.coverage),
         )
 
     def values(self) -> dict[str, Any]:
@@ -171,4 +174,5 @@ class ErrorRates(Result):
             "error_rate": float(first_rates[-1]),
             "grouppriors": Matrix.row(self.priors, "Priors", self.labels),
             "N_unclassified": float(self.unclassified),
+            **coverage_text.values(self.coverage),
         }

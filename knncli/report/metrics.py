@@ -11,7 +11,8 @@ from knncli.data.matrix import Matrix
 from knncli.engine.arrays import Array
 from knncli.engine.scores import Hits
 from knncli.errors import counted
-from knncli.report import text
+from knncli.model.scoring import Coverage
+from knncli.report import coverage_text, text
 from knncli.report.blocks import Block, Heading, Table
 from knncli.report.layouts import Frame, Layout
 from knncli.report.result import Result
@@ -47,7 +48,7 @@ def _shown(name: str, value: float) -> str:
 class ClassMetrics(Result):
     """Precision, recall and F1 for each group, and measures of the whole."""
 
-    title: str
+    coverage: Coverage
     variable: str
     labels: list[str]
     hits: Hits
@@ -62,7 +63,7 @@ class ClassMetrics(Result):
     def overall(self) -> dict[str, float]:
         hits = self.hits
         measures = {
-            "N": float(hits.true.sum()),
+            "N": self.coverage.total,
             "error_rate": float(self.error_rate),
             "accuracy": hits.accuracy(),
             "balanced_accuracy": hits.balanced_accuracy(),
@@ -72,11 +73,11 @@ class ClassMetrics(Result):
         }
         if self.auc is not None:
             measures["auc"] = self.auc
-        measures["N_unclassified"] = float(hits.true.sum() - hits.predicted.sum())
+        measures["N_unclassified"] = round(float(hits.true.sum() - hits.predicted.sum()), 6)
         return measures
 
     def values(self) -> dict[str, Any]:
-        return {**self.overall(), "metrics": self.by_group()}
+        return {**self.overall(), "metrics": self.by_group(), **coverage_text.values(self.coverage)}
 
     def blocks(self) -> Iterator[Block]:
         overall = self.overall()
@@ -86,7 +87,7 @@ class ClassMetrics(Result):
         ]
         averages = [fixed(overall[name], 4) for name in MACRO_AVERAGES]
         rows.append(["Macro average", *averages, text.count(overall["N"])])
-        yield Heading(self.title)
+        yield Heading(coverage_text.titled(self.coverage, "metrics"))
         yield Table.from_rows([self.variable, "Precision", "Recall", "F1", "Support"], rows)
 
         names = [name for name in ("accuracy", "balanced_accuracy", "auc") if name in overall]
@@ -94,6 +95,7 @@ class ClassMetrics(Result):
         if overall["N_unclassified"]:
             unclassified = counted(overall["N_unclassified"], "unclassified observation")
             notes.append(f"Note: {unclassified} counted as wrong")
+        notes.append(coverage_text.sentence(self.coverage))
         yield Table.from_rows(
             ["Measure", "Value"],
             [[NAMES[name], fixed(overall[name], 4)] for name in names],
@@ -110,6 +112,7 @@ class MeasureTable(Result):
     title: str
     columns: dict[str, dict[str, float]]
     scored_by: dict[str, str] | None = None
+    coverage: Coverage | None = None  # where there is just one column
 
     def matrix(self) -> Matrix:
         names = [name for name in NAMES if any(name in column for column in self.columns.values())]
@@ -117,7 +120,7 @@ class MeasureTable(Result):
         return Matrix(np.array(values), names, list(self.columns))
 
     def values(self) -> dict[str, Any]:
-        values: dict[str, Any] = {}
+        values = coverage_text.values(self.coverage) if self.coverage else {}
         if len(self.columns) == 1:
             (only_column,) = self.columns.values()
             values.update(only_column)
@@ -136,8 +139,11 @@ class MeasureTable(Result):
             # Counts of rows that were left out are worth a line only if there are some.
             if not name.startswith("N_") or (row > 0).any():
                 rows.append([NAMES[name], *(_shown(name, value) for value in row)])
+        notes = _caveats(measures)
+        if self.coverage:
+            notes.append(coverage_text.sentence(self.coverage))
         yield Heading(self.title)
-        yield Table.from_rows(["", *matrix.columns], rows, notes=_caveats(measures))
+        yield Table.from_rows(["", *matrix.columns], rows, notes=notes)
 
 
 def _caveats(measures: dict[str, Array]) -> list[str]:

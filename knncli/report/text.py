@@ -9,4 +9,5 @@ def one_line(text: str) -> str:
 
 
 def count(value: float) -> str:
-    return f"{value:,.0f}"
+    """Survey weights make fractions of a row, which get two decimals."""
+    return f"{value:,.2f}".removesuffix(".00")

@@ -1,8 +1,10 @@
 """What happened while a model was fitted: the score of each k, or the iterations."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from knncli.data.formats import fixed, general
+from knncli.errors import counted
 from knncli.model.tuning import Selection
 from knncli.report.blocks import Block, Heading, Paragraph, Table
 from knncli.report.result import Result
@@ -10,7 +12,7 @@ from knncli.report.result import Result
 CRITERIA = {"error": "error rate", "f1": "macro F1", "mse": "MSE", "mae": "MAE", "mape": "MAPE"}
 SET_NAMES = {
     "loo": "Leave-one-out",
-    "folds": "Mean of folds",
+    "folds": "Cross-validated",
     "se": "Std. err.",
     "training": "Training (LOO)",
     "validation": "Validation",
@@ -18,9 +20,33 @@ SET_NAMES = {
 }
 
 
+def scored_sentence(selection: Selection) -> str:
+    ways = {
+        "loo": "by leave-one-out",
+        "training": "by leave-one-out",
+        "folds": "by cross-validation",
+        "validation": "held out for validation",
+        "test": "held out for testing",
+    }
+    parts = [
+        f"{counted(size, 'observation')} {ways[name]}" for name, size in selection.sizes.items()
+    ]
+    return f"Scored {', '.join(parts)}"
+
+
 class TuningTable(Result):
     def __init__(self, selection: Selection) -> None:
         self.selection = selection
+
+    def values(self) -> dict[str, Any]:
+        selection = self.selection
+        return {
+            "selection": {
+                "criterion": selection.criterion,
+                "scored_by": selection.method,
+                "N": selection.sizes.get(selection.deciding),
+            }
+        }
 
     def _shown(self, score: float) -> str:
         is_rate = self.selection.criterion in ("error", "f1")
@@ -41,6 +67,8 @@ class TuningTable(Result):
             notes.append(f"* best; the model uses k = {selection.best}")
         else:
             yield Heading(f"{criterion[0].upper()}{criterion[1:]} from {selection.method}")
+        if selection.sizes:
+            notes.append(scored_sentence(selection))
         if selection.meanings:
             meanings = (f"{' '.join(value.split())} = {name}" for value, name in selection.meanings)
             yield Paragraph(f"Sets from {selection.splitter}: {', '.join(meanings)}")

@@ -1,5 +1,7 @@
 """On data without ties, scikit-learn is an independent reference."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from sklearn import metrics
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
+from sklearn.metrics import accuracy_score, f1_score, mean_absolute_error, mean_squared_error
 from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, RadiusNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -148,17 +151,32 @@ def test_class_metrics():
     ],
 )
 def test_cross_validation_with_given_folds(command, model, outcome, scoring, as_ours):
-    # With the same shares of the groups in every fold, the error under the priors is 1 - accuracy.
+    frame = FRAME.assign(fold=np.arange(len(FRAME)) ** 2 % 7)  # four folds, of two sizes
+    found = Session(frame).run(f"{command} k(1/15) folds(fold) pca(3)")
+    split = PredefinedSplit(frame.fold)
+    score = {
+        "accuracy": accuracy_score,
+        "f1_macro": partial(f1_score, average="macro"),
+        "neg_mean_squared_error": lambda *pair: -mean_squared_error(*pair),
+        "neg_mean_absolute_error": lambda *pair: -mean_absolute_error(*pair),
+    }[scoring]
+    scores = []
+    for k in range(1, 16):
+        pipeline = make_pipeline(StandardScaler(), PCA(3), model.set_params(n_neighbors=k))
+        pooled = cross_val_predict(pipeline, frame.filter(like="x"), frame[outcome], cv=split)
+        scores.append(score(frame[outcome], pooled))
+    np.testing.assert_allclose(found["ktable"]["folds"], as_ours(np.array(scores)))
+    assert found["k_nn"] == 1 + np.round(scores, 12).argmax()
+
+
+def test_the_standard_error_of_equal_folds():
     frame = FRAME.groupby("y").head(80)
     frame = frame.assign(fold=frame.groupby("y").cumcount() % 5)
-    found = Session(frame).run(f"{command} k(1/15) folds(fold) pca(3)")
-    pipeline = make_pipeline(StandardScaler(), PCA(3), model)
-    grid = {f"{pipeline.steps[-1][0]}__n_neighbors": range(1, 16)}
-    search = GridSearchCV(pipeline, grid, scoring=scoring, cv=PredefinedSplit(frame.fold))
-    scores = search.fit(frame.filter(like="x"), frame[outcome]).cv_results_
-    np.testing.assert_allclose(found["ktable"]["folds"], as_ours(scores["mean_test_score"]))
+    found = Session(frame).run(f"discrim knn x*, {MAJORITY} k(1/15) folds(fold)")
+    grid = {"n_neighbors": range(1, 16)}
+    search = GridSearchCV(KNeighborsClassifier(), grid, cv=PredefinedSplit(frame.fold))
+    scores = search.fit(frame.filter(like="x"), frame.y).cv_results_
     np.testing.assert_allclose(found["ktable"]["se"], scores["std_test_score"] / 2)
-    assert found["k_nn"] == 1 + scores["mean_test_score"].round(12).argmax()
 
 
 def test_choosing_k_by_leave_one_out():

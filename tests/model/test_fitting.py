@@ -10,9 +10,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from knncli.engine.workers import Workers
-from knncli.model.fitting import WeightedRows, fit
+from knncli.model.fitting import fit
 from knncli.model.model import Model
+from knncli.model.scoring import Scoring
 from knncli.model.spec import Policy, Spec, SpecError, Term, Tuning
+from knncli.model.weighting import WeightedRows
 
 from helpers import dataset, gaussian
 
@@ -24,7 +26,7 @@ MAJORITY = Policy("proportional", "first")
 def posteriors(fitted, data, **options):
     model = Model(fitted, Workers())
     groups = range(fitted.sample.groups)
-    found, _ = model.predict(data, slice(None), fitted.decision, posteriors=groups, **options)
+    found, _ = model.predict(data, slice(None), fitted.spec.policy, posteriors=groups, **options)
     return found.posteriors
 
 
@@ -48,7 +50,7 @@ def test_k_is_chosen_by_folds():
     peer = make_pipeline(StandardScaler(), KNeighborsClassifier(1))
     classes = cross_val_predict(peer, frame[NAMES], frame.y, cv=PredefinedSplit(frame.fold))
     balanced_error = (classes != frame.y).groupby(frame.y).mean().mean()
-    assert fitted.selection.scores["folds"][0] == pytest.approx(balanced_error, abs=0.01)
+    assert fitted.selection.scores["folds"][0] == pytest.approx(balanced_error)
 
 
 @pytest.mark.parametrize(
@@ -64,9 +66,11 @@ def test_a_fit_is_pickled_and_does_not_change_as_it_is_read(spec):
     data = dataset(gaussian().round(0))
     fitted = fit(spec, data)
     before = pickle.dumps(fitted)
-    expected = posteriors(fitted, data, leave_out=True)
+    expected = posteriors(fitted, data, scoring=Scoring.LEAVE_ONE_OUT)
     assert pickle.dumps(fitted) == before
-    np.testing.assert_array_equal(posteriors(pickle.loads(before), data, leave_out=True), expected)
+    np.testing.assert_array_equal(
+        posteriors(pickle.loads(before), data, scoring=Scoring.LEAVE_ONE_OUT), expected
+    )
     with pytest.raises(AttributeError):
         fitted.spec = spec
 

@@ -24,7 +24,9 @@ VERSION_1 = json.loads((MODELS / "v1_predictions.json").read_text(encoding="utf-
 def predictions(model, data):
     """The class or fitted value, and then the posteriors."""
     fit = model.fit
-    found, _ = model.predict(data, slice(None), fit.decision, posteriors=range(fit.sample.groups))
+    found, _ = model.predict(
+        data, slice(None), fit.spec.policy, posteriors=range(fit.sample.groups)
+    )
     values = found.values
     if fit.groups:
         values = np.array([*fit.labels, None])[values]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from knncli.data.matrix import Matrix
+from knncli.model.scoring import Coverage, Scoring
 from knncli.report.blocks import Caption, Heading, Table
 from knncli.report.classification import ClassTable
 from knncli.report.correlations import Correlations
@@ -18,7 +19,14 @@ from helpers import SAMPLES, loaded
 
 def test_a_classification_table_has_its_whole_structure():
     counts = np.array([[3.0, 1, 0], [0, 4, 0]])
-    result = ClassTable("Summary", "a_long_variable_name", ["a", "b"], counts, np.full(2, 0.5))
+    result = ClassTable(
+        "Summary",
+        "a_long_variable_name",
+        ["a", "b"],
+        counts,
+        np.full(2, 0.5),
+        Coverage({Scoring.RESUBSTITUTION: counts.sum()}, is_whole_sample=True),
+    )
     heading, table = result.blocks()
     assert heading == Heading("Summary")
     assert table.heads == ["True a_long_variable_name", "a", "b", "Total"]

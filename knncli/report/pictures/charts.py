@@ -9,12 +9,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from knncli.engine.arrays import Array, evenly
-from knncli.engine.scores import area_under
+from knncli.engine.roc import Roc
 from knncli.errors import KnnError, ReturnCode
+from knncli.model.scoring import Coverage
 from knncli.model.tuning import Selection
+from knncli.report import coverage_text
 from knncli.report.classification import ClassTable
 from knncli.report.pictures import style
-from knncli.report.tuning_table import CRITERIA, SET_NAMES
+from knncli.report.tuning_table import CRITERIA, SET_NAMES, scored_sentence
 
 MOST_MARKED = 60  # values of k that each get a marker
 MOST_ANNOTATED = 12  # groups whose cells show their figures
@@ -65,6 +67,8 @@ def k_curve(selection: Selection, outcome: str) -> Figure:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     axes.grid(alpha=0.25)
     axes.legend()
+    if selection.sizes:
+        style.footnote(figure, scored_sentence(selection))
     return figure
 
 
@@ -73,7 +77,10 @@ def confusion(table: ClassTable) -> Figure:
     counts, rows, columns = values["counts"]
     percents = values["percents"].values
     side = float(np.clip(0.7 * len(columns) + 2.5, 4.6, 10))
-    figure = style.new_figure(table.title, width=side + 1.4, height=side)
+    figure = style.new_figure(
+        coverage_text.titled(table.coverage, "classification table"), width=side + 1.4, height=side
+    )
+    style.footnote(figure, coverage_text.sentence(table.coverage))
     axes = figure.subplots()
     image = axes.imshow(percents, cmap="Blues", vmin=0, vmax=100, aspect="auto")
     figure.colorbar(image, label="Percent of true group")
@@ -103,18 +110,20 @@ def _annotate(axes: Axes, counts: Array, percents: Array) -> None:
         axes.text(column, row, cell, ha="center", va="center", fontsize=9, color=color)
 
 
-def roc_curve(false: Array, true: Array, kind: str, outcome: str, labels: list[str]) -> Figure:
-    if np.isnan(false[0] + true[0]):
+def roc_curve(roc: Roc, coverage: Coverage, outcome: str, labels: list[str]) -> Figure:
+    if np.isnan(roc.area()):
         raise KnnError("an ROC curve needs rows of both groups", ReturnCode.NO_OBSERVATIONS)
-    title = f"{kind} ROC curve for {outcome} = {style.short(labels[1])}".strip()
-    figure = style.new_figure(title, width=5.2, height=5.2)
+    title = coverage_text.titled(coverage, f"ROC curve for {outcome} = {style.short(labels[1])}")
+    figure = style.new_figure(title, width=5.2, height=5.4)
+    style.footnote(figure, coverage_text.sentence(coverage))
+    false, true = roc.curve()
     axes = figure.subplots()
     shown = np.unique([0, *evenly(len(false), CURVE_POINTS), len(false) - 1])
     axes.plot(
         false[shown],
         true[shown],
         color=style.COLORS[0],
-        label=f"Model, AUC = {area_under(false, true):.4f}",
+        label=f"Model, AUC = {roc.area():.4f}",
         clip_on=False,
     )
     axes.plot([0, 1], [0, 1], color="gray", linestyle="--", linewidth=1, label="Chance")

@@ -1,7 +1,6 @@
 """Maps of predictions, with the data on top."""
 
 import math
-import textwrap
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,7 +19,6 @@ from knncli.report.pictures import style
 MOST_POINTS = 3000
 MOST_IN_LEGEND = 20
 MOST_HELD_NAMED = 6
-CAPTION_CHARACTERS_PER_INCH = 15
 # The area of each role's marker, against that of an ordinary point.
 ROLE_SCALES = {ABSORBED: 0.5, OUTLIER: 1.3, PROTOTYPE: 1.6}
 ROLE_STYLES: dict[int, dict[str, Any]] = {
@@ -64,8 +62,7 @@ def draw(survey: Survey) -> Figure:
         figure.legend(handles, labels, title=survey.outcome, loc="outside right center")
     else:
         figure.colorbar(grid[0].images[0], ax=list(grid[:count]), label=survey.outcome)
-    line_length = int(figure.get_figwidth() * CAPTION_CHARACTERS_PER_INCH)
-    figure.supxlabel(textwrap.fill(_caption(survey, len(shown)), line_length), fontsize=8)
+    style.footnote(figure, _caption(survey, len(shown)))
     return figure
 
 

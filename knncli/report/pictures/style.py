@@ -2,6 +2,7 @@
 
 import logging
 import os
+import textwrap
 import threading
 import warnings
 from collections.abc import Callable, Iterator
@@ -18,6 +19,7 @@ from knncli.engine.arrays import Array
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ too.
 COLORS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#F0E442", "#000000"]
+FOOTNOTE_CHARACTERS_PER_INCH = 15
 MARKERS = "o^sDvP<"
 SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,  # a $ in a label is a dollar
@@ -75,6 +77,12 @@ def new_figure(title: str, width: float = 6.4, height: float = 4.6) -> Figure:
     figure = Figure(figsize=(width, height), layout="constrained")
     figure.suptitle(title, wrap=True)
     return figure
+
+
+def footnote(figure: Figure, text: str) -> None:
+    figure.supxlabel(
+        textwrap.fill(text, int(figure.get_figwidth() * FOOTNOTE_CHARACTERS_PER_INCH)), fontsize=8
+    )
 
 
 def short(label: str) -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knncli import limits
+from knncli.data.weights import counted_rows
 from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.language import words
@@ -10,9 +10,6 @@ from knncli.stata.language.context import Context
 from knncli.stata.language.evaluate import Scope
 from knncli.stata.language.expressions import parse_expression
 from knncli.stata.language.syntax import Call
-
-# Weights are capped at this before they are added up, so that their sum cannot overflow.
-_HUGE_WEIGHT = 1e18
 
 
 def in_range(context: Context, call: Call) -> Scope:
@@ -58,21 +55,13 @@ def _row_number(span: Span, count: int) -> int:
     return count + 1 + number if number < 0 else number
 
 
-def weighted(scope: Scope, weight: Span | None) -> tuple[Scope, Array]:
-    """Give the rows with a positive frequency weight, and those weights."""
-    if weight is None:
+def weighted(scope: Scope, call: Call) -> tuple[Scope, Array]:
+    """Give the rows with a positive weight, and those weights."""
+    if call.weight is None:
         return scope, np.ones(scope.size)
-    weights = scope.numbers(parse_expression(weight))
-    if (weights < 0).any():
-        raise KnnError("negative weights encountered", ReturnCode.NEGATIVE_WEIGHTS, weight)
-    if (weights % 1 > 0).any():
-        raise KnnError(
-            "may not use noninteger frequency weights; round them first",
-            ReturnCode.FRACTIONAL_WEIGHTS,
-            weight,
-        )
-    used = weights > 0
-    weights = weights[used]
-    total = weights.clip(max=_HUGE_WEIGHT).sum()
-    limits.check(total, limits.TOTAL_WEIGHT, "weighted rows", span=weight)
-    return scope.where(used), weights
+    weights = scope.numbers(parse_expression(call.weight))
+    advice = "; they count copies of a row"
+    if call.syntax.allows("pweight"):
+        advice += f", so for sampling weights write [pweight={call.weight.text}]"
+    used = counted_rows(weights, call.weight_kind, call.weight, advice)
+    return scope.where(used), weights[used]

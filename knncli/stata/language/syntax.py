@@ -17,7 +17,14 @@ from knncli.stata.language.statements import Statement
 
 _QUALIFIER = r"(?<![^\s)\]\"'])(?:if(?![\w.])|in(?!\S)|using(?![\w.]))|\[\0+\]"
 _WEIGHT = re.compile(r"\[\s*([a-z]+)\s*=(?!=)")
-_FREQUENCY_WEIGHTS = ("FWeights", "FREQuency", "Weight")
+_WEIGHT_KINDS = {
+    "FWeights": "fweight",
+    "FREQuency": "fweight",
+    "Weight": "fweight",
+    "PWeights": "pweight",
+    "AWeights": "aweight",
+    "CELLsize": "aweight",
+}
 CHARACTER_NAMES = {
     "tab": "\t",
     "\\t": "\t",
@@ -137,7 +144,8 @@ class Options(dict[str, Span]):
 class Syntax(NamedTuple):
     """`takes` lists what the command allows, of:
 
-    if, in, fweight, using   the qualifiers
+    if, in, using            the qualifiers
+    fweight, pweight, aweight  the kinds of weight
     by                       it handles by-groups itself
     repeat                   `by` runs it once for each group
     block                    lines in braces
@@ -154,9 +162,15 @@ class Syntax(NamedTuple):
     def allows(self, what: str) -> bool:
         return what in self.takes.split()
 
+    @property
+    def weight_kinds(self) -> list[str]:
+        return [what for what in self.takes.split() if what.endswith("weight")]
+
     def usage(self) -> str:
         parts = [self.name.lower(), self.arguments]
-        parts += [f"[{what}]" for what in ("if", "in", "fweight") if self.allows(what)]
+        parts += [f"[{what}]" for what in ("if", "in") if self.allows(what)]
+        if self.weight_kinds:
+            parts.append(f"[{'|'.join(self.weight_kinds)}]")
         options = declared_options(self.options)
         required = " ".join(option.usage() for option in options if option.required)
         text = " ".join(filter(None, parts))
@@ -178,6 +192,7 @@ class Call:
     condition: Node | None = None
     range: Span | None = None
     weight: Span | None = None
+    weight_kind: str = "fweight"
     using: Span | None = None
     statement: Statement | None = None
     prefix: prefixes.Prefix | None = None  # set if the command is itself a prefix
@@ -256,14 +271,19 @@ def parse(syntax: Syntax, rest: Span) -> Call:
         elif argument:
             raise call.misused(argument)
         else:
-            call.weight = _frequency_weight(mark)
+            call.weight_kind, call.weight = _weight(syntax, mark)
     return call
 
 
-def _frequency_weight(brackets: Span) -> Span:
-    kind, expression = words.partition(brackets.cut(brackets.start + 1, brackets.end - 1), "=")
-    if expression is None or not any(
-        words.abbreviates(kind.text, name) for name in _FREQUENCY_WEIGHTS
-    ):
-        raise KnnError(f"{kind.text} not allowed; only fweights are", ReturnCode.NOT_ALLOWED, kind)
-    return expression
+def _weight(syntax: Syntax, brackets: Span) -> tuple[str, Span]:
+    """The kind of weight, and its expression."""
+    word, expression = words.partition(brackets.cut(brackets.start + 1, brackets.end - 1), "=")
+    for spelling, kind in _WEIGHT_KINDS.items():
+        if (
+            expression is not None
+            and words.abbreviates(word.text, spelling)
+            and syntax.allows(kind)
+        ):
+            return kind, expression
+    allowed = ", ".join(f"{kind}s" for kind in syntax.weight_kinds)
+    raise KnnError(f"{word.text} not allowed; only {allowed} are", ReturnCode.NOT_ALLOWED, word)

@@ -7,6 +7,7 @@ import numpy as np
 from knncli.data.matrix import Matrix
 from knncli.engine.knn import Knn
 from knncli.engine.transform import Rotating, Whitening
+from knncli.model.assessment import regression_measures
 from knncli.model.categories import Categories
 from knncli.model.fit import Fit
 from knncli.model.model import Model
@@ -16,7 +17,7 @@ from knncli.model.spec import TITLES
 def stored_results(model: Model) -> dict[str, Any]:
     fit = model.fit
     spec = fit.spec
-    values: dict[str, Any] = {"N": fit.sample.weights.sum(), "k": len(spec.terms)}
+    values: dict[str, Any] = {"N": fit.sample.size, "k": len(spec.terms)}
     if fit.groups:
         values |= {"cmd": "discrim", "subcmd": spec.method}
     else:
@@ -26,8 +27,8 @@ def stored_results(model: Model) -> dict[str, Any]:
         "title": TITLES[spec.method],
         "varlist": " ".join(spec.names),
     }
-    if spec.weight:
-        values |= {"wtype": "fweight", "wexp": f"= {spec.weight}"}
+    if fit.weighting:
+        values |= {"wtype": fit.weighting.kind, "wexp": f"= {fit.weighting.text}"}
     if fit.groups:
         values |= _of_groups(fit, fit.groups)
     else:
@@ -56,7 +57,7 @@ def _of_groups(fit: Fit, groups: Categories) -> dict[str, Any]:
 
 
 def _of_regression(model: Model) -> dict[str, Any]:
-    by_set = model.regression_measures
+    by_set = regression_measures(model)
     measures = by_set.get("validation") or by_set["loo"]
     values: dict[str, Any] = {
         name: value for name, value in measures.items() if not name.startswith("N")

@@ -1,20 +1,22 @@
 """discrim: fit a classifier, or show the last one again."""
 
 import math
-from typing import NamedTuple
 
 from knncli.engine.knn import Knn
-from knncli.engine.sample import Answers, Sample
+from knncli.engine.transform import Imputing
 from knncli.errors import KnnError, ReturnCode, suggestion
-from knncli.model.assessment import Assessment
+from knncli.model.advice import on_copies
+from knncli.model.assessment import assess_sample, assess_set
 from knncli.model.model import Model
+from knncli.model.scoring import Scoring
 from knncli.model.spec import TITLES
-from knncli.report.assessment_tables import class_table, error_table
+from knncli.report.assessment_tables import class_summary, error_table
 from knncli.report.result import Note, Result, Several
 from knncli.report.tuning_table import IterationLog, TuningTable
 from knncli.stata.commands import command
 from knncli.stata.commands.estimation.model_options import SEARCHING, estimate
-from knncli.stata.commands.estimation.policy_options import DECIDING, decision_for
+from knncli.stata.commands.estimation.policy_options import DECIDING, policy_for
+from knncli.stata.commands.estimation.scored_rows import WEIGHTED
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.runtime.stored_results import stored_results
@@ -23,25 +25,36 @@ from knncli.stata.runtime.workspace import Workspace
 QUALIFIERS = "if in fweight replay"
 SHARED = f"Group(varname)! {DECIDING} NOTable"
 METHODS = ["knn", "lda", "qda", "logistic"]
+# The names of the tables in JSON.
+KEYS = {
+    Scoring.RESUBSTITUTION: "resubstitution",
+    Scoring.LEAVE_ONE_OUT: "loo",
+    Scoring.CROSS_VALIDATED: "cv",
+}
 REPLAY_OPTIONS = {"priors", "ties", "notable", "lootable"}
 
 
-@command("discrim knn", "varlist", QUALIFIERS, f"{SHARED} LOOtable {SEARCHING} SELect(Error|F1)")
+@command(
+    "discrim knn",
+    "varlist",
+    f"{WEIGHTED} replay",
+    f"{SHARED} LOOtable {SEARCHING} SELect(Error|F1)",
+)
 def discrim_knn(workspace: Workspace, call: Call) -> Result:
     return _fit_or_replay(workspace, call, "knn")
 
 
-@command("discrim lda", "varlist", QUALIFIERS, f"{SHARED} LOOtable")
+@command("discrim lda", "varlist", QUALIFIERS, f"{SHARED} LOOtable {Imputing.option}")
 def discrim_lda(workspace: Workspace, call: Call) -> Result:
     return _fit_or_replay(workspace, call, "lda")
 
 
-@command("discrim qda", "varlist", QUALIFIERS, f"{SHARED} LOOtable")
+@command("discrim qda", "varlist", QUALIFIERS, f"{SHARED} LOOtable {Imputing.option}")
 def discrim_qda(workspace: Workspace, call: Call) -> Result:
     return _fit_or_replay(workspace, call, "qda")
 
 
-@command("discrim LOGistic", "varlist", QUALIFIERS, f"{SHARED} NOLOG")
+@command("discrim LOGistic", "varlist", QUALIFIERS, f"{SHARED} NOLOG {Imputing.option}")
 def discrim_logistic(workspace: Workspace, call: Call) -> Result:
     return _fit_or_replay(workspace, call, "logistic")
 
@@ -85,51 +98,41 @@ def _replayed(workspace: Workspace, options: Options) -> Result:
     return _report(workspace, model, options)
 
 
-class _Scored(NamedTuple):
-    """Rows that get a table. `key` names its values in JSON."""
-
-    key: str
-    kind: str
-    answers: Answers
-    rows: Sample
-
-
-def _tables_wanted(model: Model, options: Options) -> list[_Scored]:
-    fit = model.fit
-    usual_tables = "notable" not in options
-    # Under weighted votes a row at distance 0 from itself decides its own class.
-    decides_itself = fit.spec.vote != "uniform"
-    wanted = []
-    if usual_tables and not decides_itself:
-        wanted.append(
-            _Scored("resubstitution", "Resubstitution", model.resubstituted(), fit.sample)
-        )
-    if "lootable" in options or (usual_tables and decides_itself):
-        wanted.append(_Scored("loo", "Leave-one-out", model.left_out(), fit.sample))
-    if usual_tables:
-        for name, rows in fit.held_out.items():
-            wanted.append(_Scored(name, f"{name} set", model.at(rows.ids, rows.x), rows))
-    return wanted
+def _sample_scorings(model: Model, options: Options) -> list[Scoring]:
+    """The ways in which the estimation sample gets a table."""
+    wanted = set()
+    if "notable" not in options:
+        wanted.add(model.fit.usual_scoring)
+        if model.fit.folds:
+            wanted.add(Scoring.CROSS_VALIDATED)
+    if "lootable" in options:
+        wanted.add(Scoring.LEAVE_ONE_OUT)
+    if Scoring.LEAVE_ONE_OUT in wanted:
+        model.check_left_out()  # whether the table is read must not decide success
+    return [scoring for scoring in Scoring if scoring in wanted]
 
 
 def _report(workspace: Workspace, model: Model, options: Options) -> Result:
     fit = model.fit
-    decision = decision_for(workspace, fit, options)
-    wanted = _tables_wanted(model, options)
+    policy = policy_for(workspace, fit, options)
+    scorings = _sample_scorings(model, options)
+    sets = [] if "notable" in options else list(fit.held_out)
     parts: list[tuple[str, Result]] = [("", Note(**stored_results(model)))]
-    if wanted or fit.selection:
+    if scorings or fit.selection:
         parts.append(("", Note("", TITLES[fit.spec.method])))
     if fit.selection:
         parts.append(("", TuningTable(fit.selection)))
+    on_copies(fit, [*scorings, *fit.tuning_scorings], workspace.console.hint)
     if not workspace.console.is_read:
         return Several(parts)
+    assessments = {KEYS[scoring]: assess_sample(model, scoring, policy) for scoring in scorings}
+    assessments |= {name: assess_set(model, name, policy) for name in sets}
     any_unclassified = False
-    for scored in wanted:
-        assessment = Assessment.of_sample(fit, scored.kind, scored.answers, scored.rows, decision)
-        table = class_table(assessment, "summary")
-        table.blank_line = fit.selection is not None or scored is not wanted[0]
-        parts += [(scored.key, table), (scored.key, error_table(assessment, table.counts))]
-        any_unclassified |= bool(table.counts[:, -1].any())
+    for place, (key, assessment) in enumerate(assessments.items()):
+        table = class_summary(assessment)
+        table.blank_line = fit.selection is not None or place > 0
+        parts += [(key, table), (key, error_table(assessment, table.counts))]
+        any_unclassified |= table.any_unclassified
     if any_unclassified:
         cause = "tie between groups"
         if fit.spec.radius is not None:

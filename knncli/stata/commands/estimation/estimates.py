@@ -6,15 +6,14 @@ from fnmatch import fnmatchcase
 from knncli.data import names
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
 from knncli.model import comparison
-from knncli.model.fitting import WeightedRows
 from knncli.model.model import Model
 from knncli.model.model_file import load_model, save_model
 from knncli.report.assessment_tables import comparison_table
 from knncli.report.metrics import PlainTable
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
-from knncli.stata.commands.estimation.policy_options import decision_for
-from knncli.stata.commands.estimation.scored_rows import named_rows
+from knncli.stata.commands.estimation.policy_options import policy_for
+from knncli.stata.commands.estimation.scored_rows import WEIGHTED, named_rows
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
@@ -62,7 +61,7 @@ def restore(workspace: Workspace, call: Call) -> Result:
 def directory(workspace: Workspace, call: Call) -> Result:
     found = stored_models(workspace, call.main)
     rows = [
-        [name, model.fit.spec.cmdline, f"{model.fit.sample.weights.sum():,.0f}"]
+        [name, model.fit.spec.cmdline, f"{model.fit.sample.size:,.0f}"]
         for name, model in found.items()
     ]
     stored = {"names": " ".join(found)}
@@ -93,7 +92,7 @@ def use(workspace: Workspace, call: Call) -> None:
     workspace.model = load_model(workspace.find(call.file(), ".knn"), workspace.workers)
 
 
-@command("ESTimates COMPare", "[names]", "if in fweight", "PRIors(priors)", returns=True)
+@command("ESTimates COMPare", "[names]", WEIGHTED, "PRIors(priors)", returns=True)
 def compare(workspace: Workspace, call: Call) -> Result:
     models = stored_models(workspace, call.main)
     if not models:
@@ -102,7 +101,9 @@ def compare(workspace: Workspace, call: Call) -> Result:
             ReturnCode.NO_ESTIMATES,
         )
     comparison.check_comparable(models)
-    if not call.weight and len({model.fit.spec.weight for model in models.values()}) > 1:
+    weightings = [model.fit.weighting for model in models.values()]
+    weights = {(one.kind, one.text) if one else None for one in weightings}
+    if not call.weight and len(weights) > 1:
         raise KnnError(
             "the models were fitted with different weights; say which to use, as in [fweight=n]",
             ReturnCode.AMBIGUOUS_DATA,
@@ -110,12 +111,11 @@ def compare(workspace: Workspace, call: Call) -> Result:
     data = workspace.data
     hint = workspace.console.hint
     first = next(iter(models.values()))
-    scope, weights, _ = named_rows(workspace, first, call)
-    rows = comparison.shared_rows(
-        models, data, WeightedRows(scope.positions, weights), named=call.restricted, notify=hint
-    )
-    decisions = {
-        name: decision_for(workspace, model.fit, call.options) for name, model in models.items()
+    rows = named_rows(workspace, first, call)
+    rows = comparison.shared_rows(models, data, rows, named=call.restricted, notify=hint)
+    policies = {
+        name: policy_for(workspace, model.fit, call.options) for name, model in models.items()
     }
-    assessments = comparison.compare(models, decisions, data, rows, hint)
-    return comparison_table(first.fit.spec.outcome, assessments, rows.weights.sum())
+    assessments = comparison.compare(models, policies, data, rows, hint)
+    count = len(rows.weights) if rows.surveyed else rows.weights.sum()
+    return comparison_table(first.fit.spec.outcome, assessments, count)

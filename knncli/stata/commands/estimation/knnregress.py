@@ -4,12 +4,16 @@ import math
 
 from knncli.data.formats import general
 from knncli.errors import KnnError, ReturnCode
+from knncli.model.advice import on_copies
+from knncli.model.assessment import regression_measures
+from knncli.model.scoring import Scoring
 from knncli.model.spec import TITLES
 from knncli.report.metrics import MeasureTable
 from knncli.report.result import Note, Result, Several
 from knncli.report.tuning_table import SET_NAMES, TuningTable
 from knncli.stata.commands import command
 from knncli.stata.commands.estimation.model_options import SEARCHING, estimate
+from knncli.stata.commands.estimation.scored_rows import WEIGHTED
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.stored_results import stored_results
 from knncli.stata.runtime.workspace import Workspace
@@ -18,7 +22,7 @@ from knncli.stata.runtime.workspace import Workspace
 @command(
     "knnregress",
     "depvar varlist",
-    "if in fweight",
+    WEIGHTED,
     f"{SEARCHING} STATistic(MEAn|MEDian) SELect(MSE|MAE|MAPE)",
 )
 def knnregress(workspace: Workspace, call: Call) -> Result:
@@ -31,10 +35,11 @@ def knnregress(workspace: Workspace, call: Call) -> Result:
         raise KnnError(
             "the last fit is from discrim; type discrim to see it again", ReturnCode.NO_ESTIMATES
         )
-    model.left_out()  # refuses too large a k, even if nothing is shown
+    model.check_left_out()  # whether the table is read must not decide success
+    on_copies(model.fit, [Scoring.LEAVE_ONE_OUT], workspace.console.hint)
     if not workspace.console.is_read:
         return Result()
-    measures = {name: dict(values) for name, values in model.regression_measures.items()}
+    measures = regression_measures(model)
     rule = f"k = {spec.k}" if spec.radius is None else f"radius {general(spec.radius)}"
     parts: list[Result] = [Note("", TITLES["regress"])]
     if model.fit.selection:
@@ -45,5 +50,19 @@ def knnregress(workspace: Workspace, call: Call) -> Result:
             {SET_NAMES[name]: values for name, values in measures.items()},
         )
     )
-    parts.append(Note(**(stored_results(model) | measures)))
+    parts.append(Note(**(stored_results(model) | _by_set(measures))))
     return Several([("", part) for part in parts])
+
+
+def _by_set(measures: dict[str, dict[str, float]]) -> dict[str, dict[str, object]]:
+    """The measures as JSON has them, each set saying how it was scored."""
+    ways = {
+        "loo": Scoring.LEAVE_ONE_OUT,
+        "training": Scoring.LEAVE_ONE_OUT,
+        "folds": Scoring.CROSS_VALIDATED,
+    }
+    by_set: dict[str, dict[str, object]] = {}
+    for name, values in measures.items():
+        key = "cv" if name == "folds" else name
+        by_set[key] = {**values, "scored_by": str(ways.get(name, Scoring.HELD_OUT))}
+    return by_set

@@ -4,17 +4,22 @@ from typing import Any
 
 from knncli import limits
 from knncli.data.dataset import Dataset
-from knncli.data.lookup import require_numbers
+from knncli.data.lookup import find_variable, require_numbers
 from knncli.engine.measures import MEASURES, measure_named
 from knncli.engine.transform import STEPS
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
-from knncli.model.fitting import WeightedRows, train
+from knncli.model.fitting import train
 from knncli.model.model import Model
+from knncli.model.schema import Column
 from knncli.model.spec import Spec, Tuning
+from knncli.model.weighting import Weighting
 from knncli.stata.commands.estimation.policy_options import read_policy, underlining
+from knncli.stata.commands.estimation.scored_rows import given_rows
 from knncli.stata.commands.estimation.terms import parse_terms
 from knncli.stata.language import words
-from knncli.stata.language.qualifiers import selected, weighted
+from knncli.stata.language.evaluate import Scope
+from knncli.stata.language.expressions import parse_expression
+from knncli.stata.language.qualifiers import selected
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.language.varlist import variable_name
 from knncli.stata.runtime.workspace import Workspace
@@ -35,22 +40,35 @@ def estimate(workspace: Workspace, call: Call, method: str, outcome: Span, terms
         spec = Spec(method, outcome.text, (), cmdline=call.line)
         if spec.is_knn:
             spec = _with_search_options(spec, options)
-            spec.check()  # before the data are loaded, so that a slip is reported at once
+        spec = spec._replace(transforms=_transforms(options))
+        spec.check()  # before the data are loaded, so that a slip is reported at once
         spec = _with_variables(spec, workspace.data, outcome, terms)
         seed = int(workspace.random.peek(1)[0])
         spec = spec._replace(
             policy=read_policy(workspace, spec, options)._replace(seed=seed),
             tuning=_tuning(spec, workspace.data, options, seed),
-            weight=call.weight.text if call.weight else "",
         )
-        scope, weights = weighted(selected(workspace, call), call.weight)
-        rows = WeightedRows(scope.positions, weights)
-        model = train(spec, workspace.data, workspace.workers, rows, workspace.console.hint)
+        rows = given_rows(selected(workspace, call), call)
+        weighting = _weighting(workspace, call)
+        hint = workspace.console.hint
+        model = train(spec, workspace.data, workspace.workers, rows, hint, weighting)
     # Every fit keeps a seed for a later ties(random), but only one that draws moves the stream on.
     deals_folds = _is_count(options.text("folds")) and "rseed" not in options
     if spec.policy.ties == "random" or deals_folds:
         workspace.random.bits(1)
     return model
+
+
+def _weighting(workspace: Workspace, call: Call) -> Weighting | None:
+    if call.weight is None:
+        return None
+    data = workspace.data
+    weighting = Weighting(call.weight_kind, call.weight.text)
+    named = find_variable(data, call.weight.text)
+    if len(named) == 1:
+        return weighting._replace(column=Column.numeric(data, named[0]))
+    values = Scope(workspace).numbers(parse_expression(call.weight))
+    return weighting._replace(ids=data.ids, values=values)
 
 
 def read_k(span: Span) -> tuple[int, ...]:
@@ -110,7 +128,6 @@ def _with_search_options(spec: Spec, options: Options) -> Spec:
         measure=measure,
         one_minus=options.text("s2d") == "oneminus",
         statistic=options.text("statistic", "mean"),
-        transforms=_transforms(options),
     )
 
 

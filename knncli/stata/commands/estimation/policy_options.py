@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from knncli.engine.decide import Decision
 from knncli.errors import KnnError, Span, suggestion
 from knncli.model.fit import Fit
 from knncli.model.spec import Policy, Spec, SpecError
@@ -36,19 +35,19 @@ def read_policy(workspace: Workspace, spec: Spec, options: Options) -> Policy:
     return policy
 
 
-def decision_for(workspace: Workspace, fit: Fit, options: Options) -> Decision | None:
-    """None in regression."""
+def policy_for(workspace: Workspace, fit: Fit, options: Options) -> Policy:
+    """The fit's policy, with any changes that a later command makes."""
     if fit.groups is None:
         for name in ("priors", "ties"):
             if name in options:
                 raise KnnError(
                     f"option {name}() not allowed after knnregress", span=options.written[name]
                 )
-        return None
+        return fit.spec.policy
     policy = read_policy(workspace, fit.spec, options)
     with underlining(options):
         policy.check(fit.sample.groups)
-    return policy.decision(fit.sample)
+    return policy
 
 
 def _priors(workspace: Workspace, span: Span) -> str | tuple[float, ...]:

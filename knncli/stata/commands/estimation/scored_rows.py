@@ -1,85 +1,80 @@
 """Which rows a command scores, with what weights, and how."""
 
-from typing import NamedTuple
-
-from knncli.engine.arrays import Array
-from knncli.errors import KnnError, ReturnCode, Span
+from knncli.model.advice import on_copies
 from knncli.model.assessment import Assessment, assess
 from knncli.model.model import Model
-from knncli.stata.commands.estimation.policy_options import decision_for
+from knncli.model.scoring import Scoring
+from knncli.model.weighting import WeightedRows
+from knncli.stata.commands.estimation.policy_options import policy_for
 from knncli.stata.language.evaluate import Scope
 from knncli.stata.language.qualifiers import selected, weighted
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
 
+WEIGHTED = "if in fweight pweight aweight"
+SCORING = "CLass LOOclass CVclass"
+# By how the options for them start.
+LEFT_OUT = {"loo": Scoring.LEAVE_ONE_OUT, "cv": Scoring.CROSS_VALIDATED}
+SCORINGS = {
+    "class": Scoring.RESUBSTITUTION,
+    "looclass": Scoring.LEAVE_ONE_OUT,
+    "cvclass": Scoring.CROSS_VALIDATED,
+}
 
-class NamedRows(NamedTuple):
-    scope: Scope
-    weights: Array
-    are_the_sample: bool
 
-
-def named_scope(workspace: Workspace, model: Model, call: Call) -> tuple[Scope, bool]:
-    """The rows of `if` and `in`; or else the estimation sample or, if that is gone, all rows.
-
-    Also says whether they are just the estimation sample.
-    """
+def named_scope(workspace: Workspace, model: Model, call: Call) -> Scope:
+    """The rows of `if` and `in`; or else the estimation sample or, if that is gone, all rows."""
     scope = selected(workspace, call)
+    if call.restricted:
+        return scope
     inside = model.in_sample(workspace.data)
-    are_the_sample = not call.restricted and bool(inside.any())
-    if are_the_sample and not inside.all():
-        scope = scope.where(inside)
-    return scope, are_the_sample
+    return scope.where(inside) if inside.any() and not inside.all() else scope
 
 
-def named_rows(workspace: Workspace, model: Model, call: Call) -> NamedRows:
+def given_rows(scope: Scope, call: Call) -> WeightedRows:
+    """With the command's own weights, if it has any."""
+    scope, weights = weighted(scope, call)
+    return WeightedRows(scope.positions, weights, call.weight_kind)
+
+
+def named_rows(workspace: Workspace, model: Model, call: Call) -> WeightedRows:
     """Those of `named_scope`, with the command's weights or else the fit's."""
-    scope, are_the_sample = named_scope(workspace, model, call)
-    fitted_weight = model.fit.spec.weight
-    if call.weight or not fitted_weight:
-        return NamedRows(*weighted(scope, call.weight), are_the_sample)
-    try:
-        return NamedRows(*weighted(scope, Span.of(fitted_weight)), are_the_sample)
-    except KnnError as error:
-        if error.code != ReturnCode.NOT_FOUND:
-            raise
-    places = model.sample_places(workspace.data)[scope.rows]
-    if (places >= 0).all():
-        return NamedRows(scope, model.fit.sample.weights[places], are_the_sample)
-    workspace.console.hint(
-        f"these data lack the fit's weight, {fitted_weight}, so each row counts once"
-    )
-    return NamedRows(*weighted(scope, None), are_the_sample)
-
-
-def _leaves_one_out(workspace: Workspace, model: Model, call: Call) -> bool:
-    """If asked to; and by default on the fit's own rows, where the fit itself reported it."""
-    asked = call.options.one_of("class", "looclass")
-    if asked:
-        return asked == "looclass"
-    spec = model.fit.spec
-    by_default = (spec.vote != "uniform" or spec.is_regression) and not call.restricted
-    return by_default and bool(model.in_sample(workspace.data).any())
+    scope = named_scope(workspace, model, call)
+    fit = model.fit
+    if call.weight or fit.weighting is None:
+        return given_rows(scope, call)
+    data = workspace.data
+    places = model.sample_places(data)[scope.rows]
+    return fit.weighting.weigh(data, scope.positions, fit.sample, places, workspace.console.hint)
 
 
 def assessed(workspace: Workspace, call: Call, *, with_posteriors: bool = False) -> Assessment:
     """The current model, on the rows that the command names."""
     model = workspace.current_model()
-    leave_out = _leaves_one_out(workspace, model, call)
-    decision = decision_for(workspace, model.fit, call.options)
-    scope, weights, are_the_sample = named_rows(workspace, model, call)
-    kind = ""
-    if leave_out:
-        kind = "Leave-one-out"
-    elif are_the_sample:
-        kind = "Resubstitution"
-    return assess(
+    data = workspace.data
+    asked = call.options.one_of(*SCORINGS)
+    scoring = SCORINGS[asked] if asked else model.fit.usual_scoring
+    policy = policy_for(workspace, model.fit, call.options)
+    assessment = assess(
         model,
-        workspace.data,
-        scope.rows,
-        weights,
-        decision,
-        kind=kind,
+        data,
+        named_rows(workspace, model, call),
+        policy,
+        scoring,
+        training_rows_only=asked in ("looclass", "cvclass"),
         with_posteriors=with_posteriors,
         notify=workspace.console.hint,
     )
+    on_copies(model.fit, assessment.coverage.counts, workspace.console.hint)
+    if call.restricted or model.sample_rows(data) is None:
+        return assessment
+    coverage = assessment.coverage._replace(is_whole_sample=True)
+    if not model.is_training_data(data):  # in another file, one may have expected all its rows
+        others = len(data) - len(model.fit.sample.ids)
+        coverage = coverage._replace(passed_over=coverage.passed_over + others)
+        if others:
+            workspace.console.hint(
+                "this file holds the estimation sample and other rows; "
+                "to score those, add: if !e(sample)"
+            )
+    return assessment._replace(coverage=coverage)

@@ -28,7 +28,7 @@ def _columns(
     if not names:
         names = numeric_varlist(data, call.main)  # this says what is wrong with text
     limits.check(len(names), limits.MATRIX_COLUMNS, "variables to correlate")
-    scope, weights = weighted(selected(workspace, call), call.weight)
+    scope, weights = weighted(selected(workspace, call), call)
     columns = [data.variables[name].values[scope.rows] for name in names]
     if listwise and names:
         columns, weights = complete_rows(columns, weights)

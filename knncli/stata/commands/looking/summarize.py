@@ -20,7 +20,7 @@ def rows_and_weights(workspace: Workspace, call: Call) -> tuple[Scope, Array | N
     """Return the rows that a command covers, and their weights if it was given any."""
     scope = selected(workspace, call)
     if call.weight:
-        return weighted(scope, call.weight)
+        return weighted(scope, call)
     return scope, None
 
 

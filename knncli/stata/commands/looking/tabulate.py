@@ -34,7 +34,7 @@ def tabulate(workspace: Workspace, call: Call) -> Result:
     data = workspace.data
     options = call.options
     names = _names(data, call)
-    scope, weights = weighted(selected(workspace, call), call.weight)
+    scope, weights = weighted(selected(workspace, call), call)
     factors = [Factor.of(data.variables[name].values[scope.rows]) for name in names]
     most = limits.TABLE_ROWS if len(names) == 1 else limits.LEVELS
     for factor in factors:

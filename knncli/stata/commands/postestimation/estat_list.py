@@ -8,12 +8,13 @@ from knncli.data.formats import Format, parse_format
 from knncli.engine.arrays import Array
 from knncli.engine.decide import Prediction
 from knncli.errors import KnnError, Span
+from knncli.model.scoring import Scoring
 from knncli.model.spec import say_nothing
 from knncli.report.listing import ClassListing, Column, cells_of
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
-from knncli.stata.commands.estimation.policy_options import DECIDING, decision_for
-from knncli.stata.commands.estimation.scored_rows import named_rows
+from knncli.stata.commands.estimation.policy_options import DECIDING, policy_for
+from knncli.stata.commands.estimation.scored_rows import LEFT_OUT, named_rows
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.language.varlist import variable_name
@@ -69,29 +70,30 @@ class _Listing:
         self.data = workspace.data
         self.options = call.options
         self.classes = _suboptions(
-            self.options, "classification", "NOClass LOOclass NOTrue NOStar NOLabel"
+            self.options, "classification", "NOClass LOOclass CVclass NOTrue NOStar NOLabel"
         )
-        self.chances = _suboptions(self.options, "probabilities", "NOPr LOOpr")
+        self.chances = _suboptions(self.options, "probabilities", "NOPr LOOpr CVpr")
         self.variables = _suboptions(self.options, "varlist", "NONe First Last")
         self.weight = _suboptions(self.options, "weight", "NONe")
-        self.decision = decision_for(workspace, self.fit, self.options)
-        self.scope, self.weights, _ = named_rows(workspace, self.model, call)
+        self.policy = policy_for(workspace, self.fit, self.options)
+        self.positions, self.weights, _ = named_rows(workspace, self.model, call)
         self.has_truth = (
             self.fit.schema.outcome.find(self.data) is not None or "misclassified" in self.options
         )
-        self.truth = np.full(self.scope.size, np.nan)
+        self.truth = np.full(len(self.positions), np.nan)
         if self.has_truth:
-            self.truth = self.fit.schema.truth(self.data, self.scope.rows)
-        # Both are by the prefix that the options have: "" or "loo".
+            self.truth = self.fit.schema.truth(self.data, self.positions)
+        # Both are by the prefix that the options have: "", "loo" or "cv".
         self.predictions: dict[str, Prediction] = {}
         self.wrong: dict[str, Array] = {}
         self.shown = self._predict("", workspace)
-        if "looclass" in self.classes or "loopr" in self.chances:
-            self._predict("loo", workspace)
+        for kind in LEFT_OUT:
+            if f"{kind}class" in self.classes or f"{kind}pr" in self.chances:
+                self._predict(kind, workspace)
         if "misclassified" in self.options:
             judged = self._class_kinds() or [""]
             self.shown &= np.logical_or.reduce([self.wrong[kind] for kind in judged])
-        self.rows = self.scope.positions[self.shown]
+        self.rows = self.positions[self.shown]
         self.labels = self._labels()
         self.stored: dict[str, Any] = {"obs": self.rows + 1, "groups": self.labels}
 
@@ -99,10 +101,10 @@ class _Listing:
         """Returns which rows have a prediction."""
         prediction, covered = self.model.predict(
             self.data,
-            self.scope.rows,
-            self.decision,
+            self.positions,
+            self.policy,
             posteriors=range(len(self.groups.values)),
-            leave_out=kind == "loo",
+            scoring=LEFT_OUT.get(kind, Scoring.RESUBSTITUTION),
             notify=say_nothing if kind else workspace.console.hint,
         )
         self.predictions[kind] = prediction
@@ -111,9 +113,7 @@ class _Listing:
 
     def _class_kinds(self) -> list[str]:
         kinds = [] if "noclass" in self.classes else [""]
-        if "looclass" in self.classes:
-            kinds.append("loo")
-        return kinds
+        return kinds + [kind for kind in LEFT_OUT if f"{kind}class" in self.classes]
 
     def _labels(self) -> list[str]:
         labeled = "nolabel" not in self.classes
@@ -127,8 +127,9 @@ class _Listing:
         panels = [self._classes()]
         if "nopr" not in self.chances:
             panels.append(("Probabilities", self._posteriors("")))
-        if "loopr" in self.chances:
-            panels.append(("LOO Probabilities", self._posteriors("loo")))
+        for kind in LEFT_OUT:
+            if f"{kind}pr" in self.chances:
+                panels.append((f"{kind.upper()} Probabilities", self._posteriors(kind)))
         if "varlist" in self.options and "none" not in self.variables:
             panels.insert(len(panels) if "last" in self.variables else 0, self._predictors())
         if "none" not in self.weight:
@@ -149,7 +150,7 @@ class _Listing:
             self.stored[f"{kind}class"] = np.array([*self.labels, None], dtype=object)[codes]
             cells = np.array([*self.labels, "."], dtype=object)[codes].tolist()
             stars = self.wrong[kind][self.shown] if starred else None
-            columns.append(Column("LOO Cl." if kind else "Class.", cells, stars))
+            columns.append(Column(f"{kind.upper()} Cl." if kind else "Class.", cells, stars))
         return "Classification", columns
 
     def _true_groups(self) -> Array:
@@ -180,7 +181,7 @@ class _Listing:
         ]
 
     def _weights(self) -> list[Column]:
-        if self.fit.spec.weight:
+        if self.fit.weighting:
             form = _format(self.weight) or parse_format("%12.0g")
             return [_number_column("Weight", self.weights[self.shown], form)]
         if "weight" in self.options:

@@ -18,8 +18,8 @@ def neighbors(workspace: Workspace, call: Call) -> Result:
     data = workspace.data
     hint = workspace.console.hint
     fit.knn("estat neighbors")
-    scope, _ = named_scope(workspace, model, call)
-    prediction, covered = model.predict(data, scope.rows, fit.decision, notify=hint)
+    scope = named_scope(workspace, model, call)
+    prediction, covered = model.predict(data, scope.rows, fit.spec.policy, notify=hint)
     found = voting_neighbors(model, data, scope.rows)
     outcomes = fit.sample.y[found.neighbors]
     predicted = prediction.values[covered]

@@ -47,5 +47,5 @@ def summarize_sample(workspace: Workspace, call: Call) -> Result:
     if "labels" in options:
         variables = workspace.data.variables
         labels = [variables[name].label if name in variables else "" for name in stats.rows]
-    count = fit.sample.weights.sum() if weighted else len(fit.sample.y)
+    count = fit.sample.size if weighted else len(fit.sample.y)
     return SampleSummary(fit.spec.command, count, stats, labels, header="noheader" not in options)

@@ -9,19 +9,18 @@ from knncli.report.assessment_tables import (
 from knncli.report.result import Result
 from knncli.stata.commands import command
 from knncli.stata.commands.estimation.policy_options import DECIDING
-from knncli.stata.commands.estimation.scored_rows import assessed
+from knncli.stata.commands.estimation.scored_rows import SCORING, WEIGHTED, assessed
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.runtime.workspace import Workspace
 
-QUALIFIERS = "if in fweight"
-SHARED = f"CLass LOOclass {DECIDING}"
+SHARED = f"{SCORING} {DECIDING}"
 
 
 @command(
     "estat CLASStable",
     "",
-    QUALIFIERS,
+    WEIGHTED,
     f"{SHARED} NOPRIors TITle(text) PROBabilities NOPERcents NOTotals NOROWTotals NOCOLTotals",
     returns=True,
 )
@@ -29,10 +28,8 @@ def classtable(workspace: Workspace, call: Call) -> Result:
     options = call.options
     workspace.current_model().fit.require_groups("estat classtable")
     assessment = assessed(workspace, call)
-    table = class_table(assessment, "table")
+    table = class_table(assessment)
     table.title = options.text("title", table.title)
-    if assessment.kind == "Leave-one-out":
-        table.caption = f"LOO {table.caption}"
     if "probabilities" in options:
         table.winning = assessment.winning_sums()
     table.show_priors = "nopriors" not in options
@@ -55,7 +52,7 @@ def _posterior_kinds(options: Options) -> list[str]:
 @command(
     "estat ERRorrate",
     "",
-    QUALIFIERS,
+    WEIGHTED,
     f"{SHARED} COUnt PP[(stratified unstratified)] NOPRIors TITle(text) NOTotal",
     returns=True,
 )
@@ -74,6 +71,6 @@ def errorrate(workspace: Workspace, call: Call) -> Result:
     return table
 
 
-@command("estat METrics", "", QUALIFIERS, SHARED, returns=True)
+@command("estat METrics", "", WEIGHTED, SHARED, returns=True)
 def metrics(workspace: Workspace, call: Call) -> Result:
     return metrics_table(assessed(workspace, call, with_posteriors=True))

@@ -15,8 +15,8 @@ from knncli.report.assessment_tables import class_table
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
 from knncli.stata.commands.estimation.model_options import read_k
-from knncli.stata.commands.estimation.policy_options import DECIDING, decision_for
-from knncli.stata.commands.estimation.scored_rows import assessed
+from knncli.stata.commands.estimation.policy_options import DECIDING, policy_for
+from knncli.stata.commands.estimation.scored_rows import SCORING, WEIGHTED, assessed
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SAVING = "SAVing(filename)! REPLACE TITle(text)"
-SCORED = f"{SAVING} CLass LOOclass {DECIDING}"
+SCORED = f"{SAVING} {SCORING} {DECIDING}"
 FORMATS = (".png", ".svg", ".pdf")
 MOST_PANELS = 12
 
@@ -88,7 +88,7 @@ def plot_map(workspace: Workspace, call: Call) -> Result:
         surveyed = survey(
             workspace.current_model(),
             _axes(fit, call.main),
-            decision_for(workspace, fit, options),
+            policy_for(workspace, fit, options).decision(fit.sample),
             ks=ks,
             condensed="condensed" in options,
         )
@@ -112,18 +112,18 @@ def plot_k(workspace: Workspace, call: Call) -> Result:
     return _saved(workspace, call, draw)
 
 
-@command("knnplot CONFusion", "", "if in fweight", SCORED)
+@command("knnplot CONFusion", "", WEIGHTED, SCORED)
 def plot_confusion(workspace: Workspace, call: Call) -> Result:
     def draw(fit: Fit) -> "Figure":
         from knncli.report.pictures import charts
 
         fit.require_groups("knnplot confusion")
-        return charts.confusion(class_table(assessed(workspace, call), "table"))
+        return charts.confusion(class_table(assessed(workspace, call)))
 
     return _saved(workspace, call, draw)
 
 
-@command("knnplot roc", "", "if in fweight", SCORED)
+@command("knnplot roc", "", WEIGHTED, SCORED)
 def plot_roc(workspace: Workspace, call: Call) -> Result:
     def draw(fit: Fit) -> "Figure":
         from knncli.report.pictures import charts
@@ -135,6 +135,6 @@ def plot_roc(workspace: Workspace, call: Call) -> Result:
                 ReturnCode.WRONG_ESTIMATES,
             )
         assessment = assessed(workspace, call, with_posteriors=True)
-        return charts.roc_curve(*assessment.roc(), assessment.kind, fit.spec.outcome, fit.labels)
+        return charts.roc_curve(assessment.roc(), assessment.coverage, fit.spec.outcome, fit.labels)
 
     return _saved(workspace, call, draw)

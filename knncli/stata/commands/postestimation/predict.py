@@ -9,16 +9,19 @@ from knncli.errors import KnnError, ReturnCode, Span, suggestion
 from knncli.model.categories import Categories
 from knncli.model.fit import Fit
 from knncli.model.neighbors import nearest_neighbors, observation_numbers
+from knncli.model.remarks import on_missing_results
+from knncli.model.scoring import Scoring
 from knncli.report.result import Result, generated
 from knncli.stata.commands import command
-from knncli.stata.commands.estimation.policy_options import DECIDING, decision_for
+from knncli.stata.commands.estimation.policy_options import DECIDING, policy_for
+from knncli.stata.commands.estimation.scored_rows import LEFT_OUT
 from knncli.stata.language import varlist, words
 from knncli.stata.language.qualifiers import selected
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.runtime.workspace import Workspace
 
-CLASSES = ("classification", "looclass")
-POSTERIORS = ("pr", "loopr")
+CLASSES = ("classification", "looclass", "cvclass")
+POSTERIORS = ("pr", "loopr", "cvpr")
 QUANTITIES = ("fitted", "residuals")
 NEIGHBORS = ("neighbors", "distances")
 ASSUMED = {
@@ -32,8 +35,8 @@ ASSUMED = {
     "predict",
     "[type] newvar | newvarlist | stub*",
     "if in",
-    f"Classification PR LOOClass LOOPr Group(group) {DECIDING} NOUPdate Fitted LOO Residuals "
-    "NEIGHbors DISTances",
+    f"Classification PR LOOClass LOOPr CVClass CVPr Group(group) {DECIDING} NOUPdate Fitted "
+    "LOO CV Residuals NEIGHbors DISTances",
 )
 def predict(workspace: Workspace, call: Call) -> Result:
     fit = workspace.current_model().fit
@@ -46,7 +49,7 @@ def predict(workspace: Workspace, call: Call) -> Result:
     statistic = options.one_of(*CLASSES, *POSTERIORS, *QUANTITIES, *NEIGHBORS)
     if statistic is None:
         statistic = _usual_statistic(workspace, fit, names, options)
-        if "loo" not in options:
+        if options.one_of("loo", "cv") is None:
             notes.append(f"(option {statistic} assumed; {ASSUMED[statistic]})")
     job = _Job(workspace, call, names, statistic)
     made = job.variables()
@@ -66,11 +69,11 @@ def predict(workspace: Workspace, call: Call) -> Result:
 def _check_options(fit: Fit, options: Options) -> None:
     foreign: tuple[str, ...]
     if fit.groups:
-        foreign = (*QUANTITIES, "loo")
-        offered = "classification, pr, looclass or loopr"
+        foreign = (*QUANTITIES, "loo", "cv")
+        offered = "classification, pr, looclass, loopr, cvclass or cvpr"
     else:
         foreign = (*CLASSES, *POSTERIORS, "group")
-        offered = "fitted, loo or residuals"
+        offered = "fitted, residuals, loo or cv"
     for name in foreign:
         if name in options:
             raise KnnError(
@@ -113,8 +116,13 @@ class _Job:
         self.names = names
         self.statistic = statistic
         self.scope = selected(workspace, call)
-        self.leave_out = not self.options.keys().isdisjoint({"loo", "looclass", "loopr"})
-        self.label_prefix = "LOO " if self.leave_out else ""
+        self.scoring = Scoring.RESUBSTITUTION
+        self.label_prefix = ""
+        way = self.options.one_of("loo", "cv") or statistic
+        for prefix, scoring in LEFT_OUT.items():
+            if way.startswith(prefix):
+                self.scoring = scoring
+                self.label_prefix = f"{prefix.upper()} "
 
     def variables(self) -> dict[str, Variable]:
         if self.statistic in NEIGHBORS:
@@ -126,14 +134,23 @@ class _Job:
         return self._classes(self.fit.groups)
 
     def _predicted(self, posteriors: list[int]) -> Prediction:
-        prediction, _ = self.model.predict(
+        prediction, covered = self.model.predict(
             self.data,
             self.scope.rows,
-            decision_for(self.workspace, self.fit, self.options),
+            policy_for(self.workspace, self.fit, self.options),
             posteriors=posteriors,
-            leave_out=self.leave_out,
+            scoring=self.scoring,
             update="noupdate" not in self.options,
             notify=self.workspace.console.hint,
+        )
+        # Rows outside the sample are expected to have no left-out result.
+        expected = slice(None) if self.scoring == Scoring.RESUBSTITUTION else covered
+        on_missing_results(
+            self.fit,
+            prediction.rows(expected),
+            covered[expected],
+            self.workspace.console.hint,
+            of_classes=self.statistic in CLASSES,
         )
         return prediction
 
@@ -198,7 +215,7 @@ class _Job:
         return varlist.new_names(self.data, self.names)
 
     def _neighbors(self) -> dict[str, Variable]:
-        self.options.one_of(self.statistic, "loo", "group", "priors", "ties")
+        self.options.one_of(self.statistic, "loo", "cv", "group", "priors", "ties")
         self.fit.knn(f"predict, {self.statistic}")
         names = self._neighbor_names()
         hint = self.workspace.console.hint

@@ -168,12 +168,12 @@ def test_the_smallest_k_wins_a_tie():
 
 
 def test_folds_are_stratified_and_seeded():
+    from knncli.engine.folds import random_folds
     from knncli.engine.sample import Sample
-    from knncli.engine.validation import random_folds
 
     y = np.repeat([0, 1], [43, 17])
     sample = Sample(np.arange(60.0)[:, None], y, np.ones(60), np.arange(60), 2)
-    held = [rows for _, rows in random_folds(sample, 5, 1, np.array([0]))]
+    held = [fold.held_out(sample) for fold in random_folds(sample, 5, 1, np.array([0]))]
     assert sorted(np.concatenate([rows.ids for rows in held])) == list(range(60))
     assert {(len(rows.y), rows.y.sum()) for rows in held} == {(12, 3), (12, 4)}
     session, command = Session(gaussian()), "discrim knn x*, group(y) k(1/5) folds(5) rseed({})"
@@ -249,9 +249,9 @@ def test_long_and_wide_labels_stay_apart_and_aligned():
         ("knn seplen, group(species) radius(1) vote(dudani)", 184, "radius()", "dudani"),
         ("knn seplen, group(species) k(3) radius(1)", 184, "combined", "radius(1)"),
         ("knn seplen, group(species) k(3) validation(sepwid)", 198, "two or three", "sepwid"),
-        ("knn seplen [fw=sepwid], group(species) k(3)", 401, "noninteger", "sepwid"),
+        ("knn seplen [fw=sepwid], group(species) k(3)", 401, "[pweight=sepwid]", "sepwid"),
         ("knn seplen [fw=-1], group(species) k(3)", 402, "negative", "-1"),
-        ("knn seplen [aw=1], group(species) k(3)", 101, "only fweights", "aw"),
+        ("lda seplen [aw=1], group(species)", 101, "only fweights", "aw"),
         ("knn seplen twice, group(twice) k(3)", 198, "cannot be a predictor", "seplen twice"),
         ("logistic seplen, group(species) lootable", 198, "not allowed", "lootable"),
         (", priors(equal)", 301, "not found", None),

@@ -1,0 +1,89 @@
+"""Dividing a sample into folds."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from knncli.engine.arrays import Array, run_starts
+from knncli.engine.distinct import row_hashes
+from knncli.engine.failures import EngineError
+from knncli.engine.sample import Sample
+
+MOST_FOLDED_ROWS = 10**9  # numpy's limit for drawing without replacement
+
+
+class Fold(NamedTuple):
+    """The places of the rows that are held out, rising, and how much of each one's weight.
+
+    That is all of it, unless the copies of a frequency-weighted row fall in several folds.
+    """
+
+    places: Array
+    weights: Array
+
+    def held_out(self, sample: Sample) -> Sample:
+        return sample.rows(self.places)._replace(weights=self.weights)
+
+    def training(self, sample: Sample) -> Sample:
+        weights = sample.weights.copy()
+        weights[self.places] -= self.weights
+        return sample._replace(weights=weights).rows(weights > 0).rescaled()
+
+
+def given_folds(sample: Sample, fold_of_row: Array) -> list[Fold]:
+    """From each row's fold, numbered from 0."""
+    order = np.argsort(fold_of_row, kind="stable")
+    members = np.split(order, run_starts(fold_of_row[order])[1:-1])
+    return [Fold(places, sample.weights[places]) for places in members]
+
+
+def random_folds(sample: Sample, count: int, seed: int, column_order: Array) -> list[Fold]:
+    """Folds of equal size, stratified by group.
+
+    Copies are dealt from distinct rows in an order set by their values. So the folds are the
+    same however the file is sorted, and whether copies are rows or frequency weights.
+    """
+    if sample.size >= MOST_FOLDED_ROWS:
+        raise EngineError("folds(#) takes fewer than a billion weighted rows; use folds(varname)")
+    strata = sample.y if sample.groups else np.zeros(len(sample.y), dtype=np.intp)
+    order, runs = _runs_of_equal_rows(sample, strata, column_order, seed)
+    copies = sample.copies[order].astype(np.int64)
+    run_of_row = np.repeat(np.arange(len(runs) - 1), np.diff(runs))
+    copies_before = copies.cumsum() - copies
+    earlier_in_run = copies_before - copies_before[runs[:-1]][run_of_row]
+    run_copies = np.add.reduceat(copies, runs[:-1])
+    stratum_edges = run_starts(strata[order[runs[:-1]]])
+    before_stratum = np.append(0, run_copies.cumsum())[stratum_edges]
+
+    generator = np.random.default_rng(seed)
+    left = run_copies.copy()
+    dealt = np.zeros(len(order), dtype=np.int64)
+    folds = []
+    for number in range(count):
+        # As if the rows, group after group, were dealt round the folds.
+        quotas = np.diff((before_stratum + count - 1 - number) // count)
+        for start, stop, quota in zip(stratum_edges[:-1], stratum_edges[1:], quotas, strict=True):
+            left[start:stop] -= generator.multivariate_hypergeometric(left[start:stop], quota)
+        # The copies that have gone from a run are those of its first rows.
+        now_dealt = np.clip((run_copies - left)[run_of_row] - earlier_in_run, 0, copies)
+        held = np.empty(len(order))
+        held[order] = now_dealt - dealt
+        dealt = now_dealt
+        places = np.flatnonzero(held)
+        folds.append(Fold(places, (sample.weights if sample.surveyed else held)[places]))
+    return folds
+
+
+def _runs_of_equal_rows(
+    sample: Sample, strata: Array, column_order: Array, seed: int
+) -> tuple[Array, Array]:
+    """An order of the rows that depends on their values alone, and where equal ones start in it."""
+    values = np.nan_to_num(sample.x[:, column_order], nan=1e308)
+    hashes = row_hashes(np.column_stack([values, sample.y]))
+    order = np.lexsort((sample.weights, hashes, strata))
+    runs = run_starts(strata[order], hashes[order])
+    if len(runs) <= len(order):  # shuffle equal rows, or the light ones would all be dealt first
+        run_of_row = np.repeat(np.arange(len(runs) - 1), np.diff(runs))
+        draws = np.random.default_rng([seed, 1]).random(len(order))
+        order = order[np.argsort(run_of_row + draws / 2)]
+    return order, runs
