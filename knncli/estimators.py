@@ -6,9 +6,10 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import check_random_state
+from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -25,6 +26,7 @@ from knncli.engine.workers import Workers, allowed_cpus
 from knncli.errors import KnnError
 from knncli.model.categories import Categories
 from knncli.model.fit import Fit, train_estimator
+from knncli.model.frame_inputs import frame_matrix, learn_frame
 from knncli.model.schema import Column, Schema
 from knncli.model.spec import Policy, Spec, Term
 
@@ -43,6 +45,14 @@ MOST_CELLS_MADE_DENSE = 500_000_000
 def _require_choice(name: str, value: object, choices: tuple[object, ...]) -> None:
     if not any(value == choice for choice in choices):
         raise ValueError(f"{name} must be one of {choices}, not {value!r}")
+
+
+def _is_frame(X: Any) -> bool:
+    return isinstance(X, pd.DataFrame)
+
+
+def _is_numeric(frame: Any) -> bool:
+    return all(dtype.kind in "biuf" for dtype in frame.dtypes)
 
 
 class _Neighbors(BaseEstimator):
@@ -103,20 +113,58 @@ class _Neighbors(BaseEstimator):
         return x.toarray(order="C")
 
     def _training_rows(self, X: Any, y: Any, *, y_numeric: bool) -> tuple[Array, Array]:
+        learned = None
+        rows = X
+        if _is_frame(X) and not _is_numeric(X):
+            frame = X.set_axis(list(map(str, X.columns)), axis="columns")
+            with self._working() as workers:
+                learned = learn_frame(frame, self._measure())
+                rows = frame_matrix(learned, frame, workers)
         # A copy, so that the fit does not change when the caller's array does.
         x, y = validate_data(
-            self, X, y, accept_sparse="csr", dtype=float, order="C", copy=True, y_numeric=y_numeric
+            self,
+            rows,
+            y,
+            accept_sparse="csr",
+            dtype=float,
+            order="C",
+            copy=True,
+            y_numeric=y_numeric,
         )
+        if learned:
+            validate_data(self, X, skip_check_array=True)  # records the headers
+        headers = getattr(self, "feature_names_in_", range(x.shape[1]))
+        self._predictors = learned or tuple(Column(str(own), header=str(own)) for own in headers)
+        self._takes_text = learned is not None
         return self._dense(x), y
 
     def _new_rows(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self._dense(
-            validate_data(self, X, reset=False, accept_sparse="csr", dtype=float, order="C")
-        )
+        frame = self._frame_to_match(X)
+        if frame is None:
+            return self._dense(
+                validate_data(self, X, reset=False, accept_sparse="csr", dtype=float, order="C")
+            )
+        with self._working() as workers:
+            x = frame_matrix(self._predictors, frame, workers)
+        return check_array(x, order="C")
+
+    def _frame_to_match(self, X: Any) -> Any:
+        """X as a frame to read through the schema, or None if it is numbers in the right order."""
+        headers = [column.name for column in self._predictors]
+        is_plain = not self._takes_text and (not _is_frame(X) or _is_numeric(X))
+        has_headers = _is_frame(X) and any(isinstance(header, str) for header in X.columns)
+        if has_headers and hasattr(self, "feature_names_in_"):
+            if is_plain and list(X.columns) == headers:
+                return None
+            return X.set_axis(list(map(str, X.columns)), axis="columns")
+        if is_plain:
+            return None
+        validate_data(self, X, reset=False, skip_check_array=True)  # counts the columns
+        return pd.DataFrame(self._dense(X)).set_axis(headers, axis="columns")
 
     def _train(self, spec: Spec, x: Array, y: Array, groups: Categories | None) -> None:
-        names = [f"x{place}" for place in range(x.shape[1])]
+        names = [column.name for column in self._predictors]
         rule = self._rule()
         spec = spec._replace(
             terms=tuple(Term(name) for name in names),
@@ -125,7 +173,7 @@ class _Neighbors(BaseEstimator):
             measure=self._measure(),
             one_minus=True,  # scikit-learn's distance for a similarity s is 1 - s
         )
-        schema = Schema(tuple(Column(name) for name in names), Column(spec.outcome, groups))
+        schema = Schema(self._predictors, Column(spec.outcome, groups))
         group_count = len(groups.values) if groups else 0
         sample = Sample(x, y, np.ones(len(y)), fresh_ids(len(y)), group_count)
         with self._working() as workers:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -245,12 +246,22 @@ def _number(cell: str, notation: Notation) -> float:
     return math.inf if INFINITE.fullmatch(cell) else missing.BY_NAME.get(cell, math.nan)
 
 
+def number_in(cell: str, mark: str) -> float:
+    """The number that a cell is read as under this decimal mark, or NaN."""
+    notation = NOTATIONS[mark]
+    return notation.read(cell) if notation.fits(cell) else TRUTH.get(cell.lower(), math.nan)
+
+
 def assemble(
     headers: list[str],
     columns: Mapping[int, tuple[Variable, dict[float, str]]],
     options: CellOptions,
+    reread: Callable[[int, str], Array | None] | None = None,
 ) -> Dataset:
-    """Name the columns, numbered from 0, and drop those with neither header nor values."""
+    """Name the columns, numbered from 0, and drop those with neither header nor values.
+
+    `reread` gives a column as text, by its number and name.
+    """
     variables = {}
     value_labels = {}
     all_names = names.from_headers(headers, options.case)
@@ -264,6 +275,8 @@ def assemble(
             variable = variable.with_values(np.where(absent, np.nan, variable.values))
         if options.as_float and variable.type == "double":
             variable = Variable.of(variable.values, "float")
+        if reread and not variable.is_text:
+            variable = variable._replace(written=partial(reread, number, name))
         if labels:
             value_labels[name] = labels
         label = header if header != name else ""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from knncli import limits
+from knncli.data.alignment import aligned
 from knncli.data.dataset import Dataset, Variable, wider_type
 from knncli.engine.identity import fresh_ids
 from knncli.errors import KnnError, ReturnCode
@@ -31,16 +32,15 @@ def appended(top: Dataset, bottom: Dataset, force: bool = False) -> Dataset:
     With `force`, new strings for a numeric variable, or the reverse, become missing.
     """
     limits.check(len(top) + len(bottom), limits.OBSERVATIONS, "observations")
+    top, bottom = aligned(top, bottom)
     variables = {}
     labels = {**bottom.value_labels, **top.value_labels}
     for name in {**top.variables, **bottom.variables}:
         upper, lower = _parts(top, bottom, name, force=force)
         if upper is None:
             upper = _blanks(bottom.variables[name], len(top))
-        elif lower is not None:
-            _check_labels(top, bottom, name)
-            if upper.value_label in labels:
-                labels[upper.value_label] = {**bottom.labels_of(name), **labels[upper.value_label]}
+        elif lower is not None and upper.value_label in labels:
+            labels[upper.value_label] = {**bottom.labels_of(name), **labels[upper.value_label]}
         if lower is None:
             lower = _blanks(upper, len(bottom))
         variables[name] = _stacked(upper, lower)
@@ -74,17 +74,5 @@ def _kind(variable: Variable) -> str:
 
 def _stacked(upper: Variable, lower: Variable) -> Variable:
     storage = "str" if upper.is_text else wider_type(upper.type, lower.type)
-    return upper._replace(values=np.concatenate([upper.values, lower.values]), type=storage)
-
-
-def _check_labels(top: Dataset, bottom: Dataset, name: str) -> None:
-    """Refuse a label with two codes, as in files encoded apart, since it would mix the groups."""
-    top_labels = top.labels_of(name)
-    top_codes = {label: code for code, label in top_labels.items()}
-    for code, label in bottom.labels_of(name).items():
-        if label in top_codes and top_labels.get(code) != label:
-            raise KnnError(
-                f'"{label}" is coded {top_codes[label]:g} in memory but {code:g} in the file, '
-                f"for variable {name}; decode it in both, append, and then encode",
-                ReturnCode.FILES_DISAGREE,
-            )
+    values = np.concatenate([upper.values, lower.values])
+    return upper._replace(values=values, type=storage, written=None)

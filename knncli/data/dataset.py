@@ -1,8 +1,9 @@
 """The data in memory. Nothing is changed in place, so a failed command leaves no trace."""
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from knncli import limits
 from knncli.data import missing
 from knncli.data.formats import FORMAT, Format, parse_format
+from knncli.data.headers import Heading, Headings
 from knncli.engine.arrays import PIECE, Array, run_starts, slices
 from knncli.engine.identity import fresh_ids
 
@@ -114,7 +116,8 @@ class Variable(NamedTuple):
     """One column of a dataset.
 
     Numbers are float64 whatever their storage `type`. Strings are objects, with "" for missing.
-    `header` is how the file spelled the name.
+    `header` is how the file spelled the name, and `written` fetches how it spelled the numbers.
+    `indicates` is the level that an indicator stands for, as in job==nurse.
     """
 
     values: Array
@@ -123,6 +126,8 @@ class Variable(NamedTuple):
     value_label: str = ""
     format: str = ""
     header: str = ""
+    indicates: str = ""
+    written: Callable[[], Array | None] | None = None
 
     @staticmethod
     def of(values: Array, type: str | None = None) -> "Variable":
@@ -240,6 +245,15 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def heading(self, name: str) -> Heading:
+        """What a variable is known by in other datasets."""
+        variable = self.variables[name]
+        return Heading(name, variable.indicates or variable.header)
+
+    @cached_property
+    def headings(self) -> Headings:
+        return Headings(map(self.heading, self.variables))
+
     def edited(self, **changes: Any) -> "Dataset":
         """A copy with these fields replaced, which counts as changed unless they say otherwise."""
         changes.setdefault("changed", True)
@@ -278,13 +292,15 @@ class Dataset:
         return self.keeping(others[:place] + names + others[place:])
 
     def renamed(self, new_names: Mapping[str, str]) -> "Dataset":
-        """With new names for some variables, which then lose the file's spelling of the old."""
+        """With new names for some variables, which lose their headers unless only case changes."""
         variables = {}
         for name, variable in self.variables.items():
-            if name in new_names:
-                variables[new_names[name]] = variable._replace(header="")
+            new_name = new_names.get(name, name)
+            is_recased = new_name != name and new_name.lower() == name.lower()
+            if name in new_names and not is_recased:
+                variables[new_name] = variable._replace(header="", indicates="")
             else:
-                variables[name] = variable
+                variables[new_name] = variable
         sorted_by = tuple(new_names.get(name, name) for name in self.sorted_by)
         return self.edited(variables=variables, sorted_by=sorted_by)
 

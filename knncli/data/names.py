@@ -43,6 +43,15 @@ def _from_header(header: str, case: str) -> str:
     return re.sub(r"^\d+", "", legal_part(header))[:LONGEST]
 
 
+def is_positional(name: str) -> bool:
+    """Whether the name is like those given for a column's place, such as v3."""
+    return re.fullmatch(r"v[0-9]+_*", name) is not None
+
+
+def could_come_from(name: str, header: str) -> bool:
+    return name.lower() == _from_header(header, "lower")
+
+
 def from_headers(headers: Sequence[str], case: str = "lower", first_column: int = 1) -> list[str]:
     """A distinct name for each header.
 

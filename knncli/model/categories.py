@@ -1,32 +1,35 @@
 """The values of a categorical variable, and recognising them again in other data."""
 
+import math
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from knncli import limits
 from knncli.data import cells, formats
-from knncli.data.dataset import Dataset, Variable, factorize
-from knncli.data.formats import real
+from knncli.data.amounts import read_amounts
+from knncli.data.dataset import INTEGER_TYPES, Dataset, Variable, factorize
+from knncli.data.spellings import composed
 from knncli.engine.arrays import Array
 from knncli.engine.identity import origin
-from knncli.errors import ReturnCode
-from knncli.model.spec import SpecError
+from knncli.errors import KnnError, ReturnCode
+from knncli.model.level_matching import MISSING, LevelMatcher
+from knncli.model.spec import Notify, SpecError, say_nothing
+
+_, LARGEST_CODE = INTEGER_TYPES["long"]
 
 
-def _distinct(variable: Variable, rows: Array | slice) -> tuple[Array, list[Any]]:
-    """Codes and values, where None is missing and text has no blanks at its ends."""
-    codes, values = factorize(variable.values[rows], ordered=False)
-    if variable.is_text:
-        return codes, [value.strip() or None for value in values]
-    return codes, [None if value != value else value for value in values.tolist()]
-
-
-def is_blank(variable: Variable, rows: Array | slice) -> Array:
+def is_blank(variable: Variable, rows: Array | slice, *, as_number: bool = False) -> Array:
+    """Which rows have no value. Text that serves `as_number` has none in NA or a dash either."""
     if not variable.is_text:
         return np.isnan(variable.values[rows])
-    codes, values = _distinct(variable, rows)
-    return np.array([value is None for value in values], dtype=bool)[codes]
+    if as_number:
+        reading = read_amounts(variable.values)
+        if reading.stray is None:
+            return np.isnan(reading.numbers[rows])
+    codes, texts = factorize(variable.values[rows], ordered=False)
+    return np.array([not text.strip() for text in texts], dtype=bool)[codes]
 
 
 class Categories(NamedTuple):
@@ -42,97 +45,102 @@ class Categories(NamedTuple):
 
     @staticmethod
     def of(data: Dataset, name: str, rows: Array | slice) -> "Categories":
-        variable, labels = data.variables[name], data.labels_of(name)
-        values = sorted(set(_distinct(variable, rows)[1]) - {None})
-        return Categories(
-            values, [labels.get(value, "") for value in values], variable.type, origin(data.ids)
-        )
+        """The values that these rows have."""
+        variable = data.variables[name]
+        _, distinct = factorize(variable.values[rows], ordered=False)
+        values: list[Any]
+        if variable.is_text:
+            values = sorted({composed(text) for text in distinct} - {""})
+        else:
+            values = sorted(value for value in distinct.tolist() if not math.isnan(value))
+        labels = data.labels_of(name)
+        value_labels = [labels.get(value, "") for value in values]
+        return Categories(values, value_labels, variable.type, origin(data.ids))
 
     @property
     def is_text(self) -> bool:
         return self.type == "str"
 
     def labels(self, *, labeled: bool = True) -> list[str]:
-        """For tables; no two look alike."""
+        """The text for each one in tables. No two look alike."""
         if self.is_text:
             return self.values
-        plain = [formats.general(value) for value in self.values]
-        if len(set(plain)) < len(plain) or any("e" in text for text in plain):
-            plain = [formats.exact(value) for value in self.values]
-        shown = (
-            [label or text for label, text in zip(self.value_labels, plain, strict=True)]
-            if labeled
-            else plain
-        )
-        if len(set(shown)) < len(shown):
-            return [
-                f"{text} {label}".strip()
-                for label, text in zip(self.value_labels, plain, strict=True)
-            ]
+        numbers = [formats.general(value) for value in self.values]
+        if _has_repeats(numbers) or any("e" in number for number in numbers):
+            numbers = [formats.exact(value) for value in self.values]
+        if not labeled:
+            return numbers
+        pairs = list(zip(numbers, self.value_labels, strict=True))
+        shown = [label or number for number, label in pairs]
+        if _has_repeats(shown):
+            return [f"{number} {label}".strip() for number, label in pairs]
         return shown
 
     def as_exported(self) -> list[Any]:
         """Each one's value label if it has one, or else its value."""
         return [label or value for label, value in zip(self.value_labels, self.values, strict=True)]
 
-    def codes(self, data: Dataset, name: str, rows: Array | slice) -> Array:
-        """Each row's category, as a float: NaN if it is missing, and one past the last if new."""
-        codes, values = _distinct(data.variables[name], rows)
-        return np.array(self._matched(data, name, values), dtype=float)[codes]
-
-    def _matched(self, data: Dataset, name: str, values: list[Any]) -> list[float]:
-        """Labels decide where both sides have them, as two files may code a label differently."""
-        labels, new = data.labels_of(name), len(self.values)
-        by_value = {value: code for code, value in enumerate(self.values)}
-        by_label = (
-            by_value
-            if self.is_text
-            else {text: code for code, text in enumerate(self.value_labels) if text}
+    def matcher(self, data: Dataset, name: str) -> LevelMatcher:
+        return LevelMatcher(
+            self.values,
+            self.value_labels,
+            data,
+            name,
+            were_floats=self.type == "float",
+            same_data=len(data) > 0 and self.origin == origin(data.ids),
         )
-        in_use, same_data = set(labels.values()), bool(labels) and self.origin == origin(data.ids)
-        shared_labels = not in_use.isdisjoint(by_label)
 
-        def code(value: Any) -> float:
-            if value is None:
-                return np.nan
-            if isinstance(value, str):
-                return by_label.get(value, by_value.get(real(value), new))
-            same = by_value.get(formats.exact(value) if self.is_text else value, new)
-            old_label = self.value_labels[same] if same < new else ""
-            if not shared_labels or labels.get(value, old_label) == old_label:
-                return same
-            reworded = not old_label or (same_data and old_label not in in_use)
-            return by_label.get(labels[value], same if reworded else new)
-
-        return [code(value) for value in values]
+    def codes(
+        self, data: Dataset, name: str, rows: Array | slice, notify: Notify = say_nothing
+    ) -> Array:
+        """Each row's category, as a float: NaN if it is missing, and one past the last if new."""
+        matcher = self.matcher(data, name)
+        codes, values = matcher.distinct(rows)
+        places = np.array([matcher.place_of(value) for value in values], dtype=float)
+        places[places == MISSING] = np.nan
+        matcher.report(notify)
+        return places[codes]
 
     def as_coded_in(self, data: Dataset, name: str | None) -> tuple["Categories", dict[float, str]]:
-        """These categories under the values that a labelled variable has for them, and all their
-        labels.
+        """These categories under the values that a labelled variable has for them, and all labels.
 
         So `predicted != group` is right even in a file that was encoded differently.
         """
         if self.is_text or not any(self.value_labels):
             return self, {}
         labels = dict(data.labels_of(name)) if name else {}
-        theirs = (
-            dict(zip(self._matched(data, name, list(labels)), labels, strict=True)) if name else {}
-        )
+        their_values = self._labeled_values(data, name) if name else {}
         values = []
-        for code, (value, label) in enumerate(zip(self.values, self.value_labels, strict=True)):
-            if code not in theirs and value in labels:
-                value = max(taken for taken in [*labels, *self.values] if taken < 2**31) + 1
-            values.append(theirs.get(code, value))
+        for place, (value, label) in enumerate(zip(self.values, self.value_labels, strict=True)):
+            if place in their_values:
+                value = their_values[place]
+            elif value in labels:  # it means something else there, so take a free one
+                value = max(taken for taken in [*labels, *self.values] if taken < LARGEST_CODE) + 1
+            values.append(value)
             if label:
-                labels.setdefault(values[-1], label)
+                labels.setdefault(value, label)
         return self._replace(values=values), labels
+
+    def _labeled_values(self, data: Dataset, name: str) -> dict[int, float]:
+        """The value that a variable has for each category that it labels, by the place here."""
+        matcher = self.matcher(data, name)
+        values = {}
+        for value in data.labels_of(name):
+            with suppress(KnnError):  # a label that two categories share stands for neither
+                values[matcher.place_of(value)] = value
+        return values
 
     def variable(self, codes: Array) -> Variable:
         """The values for these codes, where -1 is missing."""
-        choices = np.array(
-            [*self.values, "" if self.is_text else np.nan], dtype=object if self.is_text else float
-        )
+        if self.is_text:
+            choices = np.array([*self.values, ""], dtype=object)
+        else:
+            choices = np.array([*self.values, np.nan], dtype=float)
         return Variable(choices[codes], self.type)
+
+
+def _has_repeats(texts: list[str]) -> bool:
+    return len(set(texts)) < len(texts)
 
 
 def groups_of(data: Dataset, name: str, rows: Array | slice) -> Categories:

@@ -19,7 +19,7 @@ from knncli.model.advice import advise
 from knncli.model.categories import is_blank
 from knncli.model.fit import Fit, train_estimator
 from knncli.model.model import Model
-from knncli.model.schema import Schema
+from knncli.model.schema import Schema, quantity_names
 from knncli.model.searches import Searches
 from knncli.model.sets import SETS, validation_sets
 from knncli.model.spec import Notify, Spec, SpecError, Tuning, say_nothing
@@ -99,8 +99,9 @@ def _complete_rows(spec: Spec, data: Dataset, rows: WeightedRows, notify: Notify
     chosen = rows.index_in(data)
     dropped = np.zeros(len(rows.positions), dtype=bool)
     culprits = []
+    quantities = quantity_names(spec)
     for name in needed:
-        blank = is_blank(data.variables[name], chosen)
+        blank = is_blank(data.variables[name], chosen, as_number=name in quantities)
         if blank.any():
             dropped |= blank
             culprits.append(name)
@@ -143,7 +144,7 @@ def _sample(
 ) -> Sample:
     chosen = rows.index_in(data)
     x = schema.matrix(data, chosen, workers, notify)
-    y = schema.truth(data, chosen)
+    y = schema.truth(data, chosen, notify)
     sample = Sample(x, y, rows.weights, data.ids[chosen], surveyed=rows.surveyed).rescaled()
     groups = schema.outcome.categories
     if groups is None:

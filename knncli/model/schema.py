@@ -5,53 +5,80 @@ from typing import NamedTuple
 import numpy as np
 
 from knncli import limits
+from knncli.data import cells
 from knncli.data.dataset import Dataset
-from knncli.data.lookup import not_found, require_numbers
+from knncli.data.headers import Heading
+from knncli.data.lookup import not_found
+from knncli.data.spellings import look_alikes
 from knncli.engine.arrays import Array
 from knncli.engine.measures import measure_named
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode, counted
 from knncli.model.categories import Categories, groups_of
+from knncli.model.number_columns import Numbers
 from knncli.model.spec import Notify, Spec, Term, say_nothing
 
 
 class Column(NamedTuple):
-    """A variable as the model knows it: numbers, or else `categories`."""
+    """A variable as the model knows it: `categories`, or else `numbers`.
+
+    `indicators` says that each category becomes a column of its own.
+    """
 
     name: str
     categories: Categories | None = None
     header: str = ""
+    numbers: Numbers = Numbers()
+    indicators: bool = False
 
     @staticmethod
     def numeric(data: Dataset, name: str) -> "Column":
         """A plain numeric variable of these data, to be found again in others."""
-        return Column(name, header=data.variables[name].header)
+        return Column(name, header=data.heading(name).header)
+
+    @property
+    def heading(self) -> Heading:
+        return Heading(self.name, self.header)
 
     def find(self, data: Dataset) -> str | None:
-        """Its name in these data: by its name, its header, or its name in another case."""
-        if self.name in data.variables:
+        """Its name in these data, if just one variable matches it."""
+        if self.name in data.variables and data.heading(self.name) == self.heading:
             return self.name
-        alike = [
-            own
-            for own, variable in data.variables.items()
-            if self.name.lower() in (own.lower(), variable.header.lower())
-        ]
-        return alike[0] if len(alike) == 1 else None
+        candidates = data.headings.candidates(self.heading)
+        return candidates[0].name if len(candidates) == 1 else None
 
     def require(self, data: Dataset, role: str) -> str:
+        """Its name in these data, or an error that names it and what the data have instead."""
         found = self.find(data)
-        if found is None:
+        if found is not None:
+            return found
+        rivals = data.headings.candidates(self.heading)
+        namesakes = data.headings.namesakes(self.heading)
+        if rivals:
+            problem = (
+                f"{self.heading} could be {' or '.join(map(str, rivals))}; drop the wrong ones"
+            )
+        elif namesakes:
+            problem = (
+                f"{self.heading} is not in these data, which have {namesakes[0]}; if that is the "
+                f"same thing, say so: rename {namesakes[0].name} {self.name}"
+            )
+        else:
             message = not_found(data, self.name).message
-            raise KnnError(f"the model's {role} {message}", ReturnCode.NOT_FOUND)
-        return found
+            problem = message.replace(f"variable {self.name}", f"variable {self.heading}", 1)
+        raise KnnError(f"the model's {role} {problem}", ReturnCode.NOT_FOUND)
 
-    def read(self, data: Dataset, rows: Array | slice, role: str) -> Array:
+    def read(
+        self, data: Dataset, rows: Array | slice, role: str, notify: Notify = say_nothing
+    ) -> Array:
         """Numbers, or codes as `Categories.codes` gives them."""
         name = self.require(data, role)
+        found = data.heading(name)
+        if found.is_guess_for(self.heading):
+            notify(f"took {found} for the model's {role} {self.heading}, by its name alone")
         if self.categories:
-            return self.categories.codes(data, name, rows)
-        require_numbers(name, data.variables[name], advice=", but was numeric in the fit")
-        return data.variables[name].values[rows]
+            return self.categories.codes(data, name, rows, notify)
+        return self.numbers.read(data, name, rows, notify)
 
 
 class Schema(NamedTuple):
@@ -62,43 +89,115 @@ class Schema(NamedTuple):
     def learn(
         spec: Spec, data: Dataset, rows: Array | slice, notify: Notify = say_nothing
     ) -> "Schema":
-        """From the training rows."""
-        groups = None if spec.is_regression else groups_of(data, spec.outcome, rows)
-        takes_categories = measure_named(spec.measure).categorical
-        predictors = tuple(
-            _predictor(term, data, rows, takes_categories=takes_categories) for term in spec.terms
-        )
-        return Schema(predictors, Column(spec.outcome, groups))
+        """Describe the columns that the training rows have."""
+        if spec.is_regression:
+            outcome = _quantity(data, spec.outcome, rows, notify)
+        else:
+            groups = groups_of(data, spec.outcome, rows)
+            _note_look_alikes(spec.outcome, groups, notify)
+            outcome = Column(spec.outcome, groups, data.heading(spec.outcome).header)
+        return Schema(learn_predictors(spec, data, rows, notify), outcome)
 
     def matrix(
         self, data: Dataset, rows: Array | slice, workers: Workers, notify: Notify = say_nothing
     ) -> Array:
         """The predictors, side by side."""
+        self._sources(data)
         columns = []
         for predictor in self.predictors:
-            values = predictor.read(data, rows, "predictor")
+            values = predictor.read(data, rows, "predictor", notify)
+            _note_unseen(predictor, values, notify)
             columns.append(values)
-            if predictor.categories:
-                unseen = np.count_nonzero(values == len(predictor.categories.values))
-                if unseen:
-                    notify(
-                        f"{predictor.name} has a level unseen in training in "
-                        f"{counted(unseen, 'row')}; it matches no training row's level there"
-                    )
         return workers.side_by_side(columns)
 
-    def truth(self, data: Dataset, rows: Array | slice) -> Array:
+    def truth(self, data: Dataset, rows: Array | slice, notify: Notify = say_nothing) -> Array:
         """The outcomes, or group numbers as `Categories.codes` gives them."""
-        return self.outcome.read(data, rows, "group" if self.outcome.categories else "outcome")
+        role = "group" if self.outcome.categories else "outcome"
+        name = self.outcome.require(data, role)
+        if data.heading(name) != self.outcome.heading:
+            predictor = self._sources(data).get(name)
+            if predictor:
+                raise _shared(data, name, predictor, self.outcome)
+        return self.outcome.read(data, rows, role, notify)
+
+    def _sources(self, data: Dataset) -> dict[str, Column]:
+        """The predictors by their names in these data. One variable cannot stand for two."""
+        sources: dict[str, Column] = {}
+        for predictor in self.predictors:
+            name = predictor.require(data, "predictor")
+            if name in sources:
+                raise _shared(data, name, sources[name], predictor)
+            sources[name] = predictor
+        return sources
 
 
-def _predictor(term: Term, data: Dataset, rows: Array | slice, *, takes_categories: bool) -> Column:
-    variable = data.variables[term.name]
+def _shared(data: Dataset, name: str, first: Column, second: Column) -> KnnError:
+    return KnnError(
+        f"the model has both {first.heading} and {second.heading}, but these data have only "
+        f"{data.heading(name)}; add the other",
+        ReturnCode.NOT_FOUND,
+    )
+
+
+def quantity_names(spec: Spec) -> set[str]:
+    """The variables that serve as numbers even if they are text."""
+    names = {spec.outcome} if spec.is_regression else set()
+    if not measure_named(spec.measure).categorical:
+        names.update(term.name for term in spec.terms if not term.indicators)
+    return names
+
+
+def learn_predictors(
+    spec: Spec, data: Dataset, rows: Array | slice, notify: Notify = say_nothing
+) -> tuple[Column, ...]:
+    takes_categories = measure_named(spec.measure).categorical
+    columns = []
+    for term in spec.terms:
+        has_text = data.variables[term.name].is_text or data.labels_of(term.name)
+        if term.indicators or (takes_categories and has_text):
+            columns.append(_categorical(term, data, rows, notify))
+        else:
+            columns.append(_quantity(data, term.name, rows, notify))
+    return tuple(columns)
+
+
+def _quantity(data: Dataset, name: str, rows: Array | slice, notify: Notify) -> Column:
+    numbers = Numbers.of(data, name, rows, notify)
+    return Column(name, header=data.heading(name).header, numbers=numbers)
+
+
+def _categorical(term: Term, data: Dataset, rows: Array | slice, notify: Notify) -> Column:
+    name = term.name
+    categories = Categories.of(data, name, rows)
     if term.indicators:
-        categories = Categories.of(data, term.name, rows)
         advice = "measure(hamming) takes categories as they are"
-        limits.check(len(categories.values), limits.LEVELS, f"levels in i.{term.name}", advice)
-        return Column(term.name, categories)
-    if takes_categories and (variable.is_text or data.labels_of(term.name)):
-        return Column(term.name, Categories.of(data, term.name, rows))
-    return Column(term.name)
+        limits.check(len(categories.values), limits.LEVELS, f"levels in i.{name}", advice)
+    word = next((level for level in categories.values if level in cells.MISSING_WORDS), None)
+    if word:
+        notify(
+            f'{name} has the level "{word}", which counts like any other; if it means missing, '
+            f'load the file with --missing "{word}" or missing("{word}")'
+        )
+    _note_look_alikes(name, categories, notify)
+    return Column(name, categories, data.heading(name).header, indicators=term.indicators)
+
+
+def _note_look_alikes(name: str, categories: Categories, notify: Notify) -> None:
+    pair = look_alikes(categories.values if categories.is_text else categories.value_labels)
+    if pair:
+        notify(
+            f'{name} has both "{pair[0]}" and "{pair[1]}", which are kept apart; '
+            "if they are the same, replace one with the other"
+        )
+
+
+def _note_unseen(predictor: Column, codes: Array, notify: Notify) -> None:
+    if not predictor.categories:
+        return
+    unseen = np.count_nonzero(codes == len(predictor.categories.values))
+    if not unseen:
+        return
+    effect = "it matches no training row's level there"
+    if predictor.indicators:
+        effect = "all its indicators are 0 there"
+    notify(f"{predictor.name} has a level unseen in training in {counted(unseen, 'row')}; {effect}")

@@ -17,6 +17,7 @@ from knncli.data.io.audit import Audit
 from knncli.data.io.csv_parser import CsvParser
 from knncli.data.io.layout import SAMPLE_ROWS, Layout, find_layout
 from knncli.data.io.text_file import TextFile
+from knncli.data.written import Rereader
 from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode, counted
 
@@ -38,6 +39,7 @@ class TextOptions(NamedTuple):
 
 def read_delimited(source: Path | bytes, options: TextOptions, reader: files.Reader) -> Dataset:
     file = TextFile(source, options.encoding, reader)
+    reread = _rereader(source, file, options, reader)
     head = file.head(SAMPLE_ROWS + (options.header_line or 0))
     layout = find_layout(head, options.delimiter, options.header_line)
     _check_layout(layout, file.name, options)
@@ -45,7 +47,23 @@ def read_delimited(source: Path | bytes, options: TextOptions, reader: files.Rea
         _explain_layout(layout, file.name, reader.hint)
     if options.lines:
         layout = _keep_lines(file, layout, *options.lines)
-    return _Table(file, layout, options, reader.hint).dataset()
+    return _Table(file, layout, options, reader.hint).dataset(reread)
+
+
+def _rereader(
+    source: Path | bytes, file: TextFile, options: TextOptions, reader: files.Reader
+) -> Rereader:
+    if isinstance(source, Path) and source.is_file():
+        source = source.absolute()
+    else:  # a pipe gives its text only once
+        source = bytes(file.content)
+        options = options._replace(encoding="utf-8")
+    quiet = reader._replace(hint=lambda _: None)
+
+    def read(cell_options: CellOptions) -> Dataset:
+        return read_delimited(source, options._replace(cells=cell_options), quiet)
+
+    return Rereader(source, options.cells, read)
 
 
 def _check_layout(layout: Layout, name: str, options: TextOptions) -> None:
@@ -132,7 +150,7 @@ class _Table:
         self.texts: dict[int, TextColumn] = {}
         self.doubtful: list[int] = []
 
-    def dataset(self) -> Dataset:
+    def dataset(self, reread: Rereader) -> Dataset:
         frame = self._first_pass()
         self._sort_columns(frame)
         may_have_blank_rows = self._may_have_blank_rows(frame)
@@ -149,7 +167,7 @@ class _Table:
             self._drop_blank_rows()
         if self._has_line_breaks():
             self.audit.check_quotes()
-        return cells.assemble(self.layout.headers, self._variables(), self.options.cells)
+        return cells.assemble(self.layout.headers, self._variables(), self.options.cells, reread)
 
     def _sampled(self, column: int) -> list[str]:
         return [row.cells[column].strip() for row in self.layout.sample if column < len(row.cells)]

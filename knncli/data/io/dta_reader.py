@@ -15,6 +15,8 @@ import pyreadstat
 
 from knncli.data import missing
 from knncli.data.dataset import Dataset, Variable
+from knncli.data.formats import real
+from knncli.data.headers import header_in_label
 from knncli.data.io import dta_rows, files
 from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode
@@ -116,11 +118,29 @@ def _dataset(columns: list[Array], details: Any, sort_order: list[int]) -> Datas
     }
     names = list(variables)
     return Dataset.of(
-        variables,
+        _with_headers(variables, value_labels),
         value_labels=value_labels,
         label=_text(details.file_label),
         sorted_by=tuple(names[place] for place in sort_order),
     )
+
+
+def _with_headers(
+    variables: dict[str, Variable], value_labels: dict[str, dict[float, str]]
+) -> dict[str, Variable]:
+    """A .dta file keeps headers, and the levels that indicators stand for, only in labels."""
+    restored = {}
+    for name, variable in variables.items():
+        source, _, level = variable.label.partition("==")
+        indicates = ""
+        if level and source in variables:
+            labels = value_labels.get(variables[source].value_label, {})
+            indicates = f"{source}=={labels.get(real(level), level)}"
+        elif level and source.isidentifier() and np.isnan(real(level)):
+            indicates = variable.label
+        header = header_in_label(name, variable.label)
+        restored[name] = variable._replace(header=header, indicates=indicates)
+    return restored
 
 
 def _without_default_format(text: Variable) -> Variable:

@@ -17,6 +17,7 @@ from knncli.data.dataset import Dataset, Variable, factorize
 from knncli.data.io import files
 from knncli.data.io.layout import SAMPLE_ROWS, find_header
 from knncli.data.io.records import Record
+from knncli.data.written import Rereader
 from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode, counted, suggestion
 
@@ -65,8 +66,21 @@ def read_excel(
         variable, labels = _column(values, options, column, partial(locate, column))
         if first_row is not False or not variable.is_missing().all():
             columns[column] = (variable, labels)
+    whole_path = path.absolute()
+
+    def read_again(chosen: CellOptions) -> Dataset:
+        return read_excel(
+            whole_path,
+            chosen,
+            lambda _: None,
+            sheet=sheet,
+            cell_range=cell_range,
+            first_row=first_row,
+        )
+
+    reread = Rereader(whole_path, options, read_again)
     # Told that there is no header, Stata names the variables after the columns.
-    return cells.assemble(letters if first_row is False else headers, columns, options)
+    return cells.assemble(letters if first_row is False else headers, columns, options, reread)
 
 
 def column_letters(place: int) -> str:

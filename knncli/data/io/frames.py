@@ -19,13 +19,13 @@ _DATE_KINDS = ("td", "tc", "tC", "d")
 def from_frame(frame: pd.DataFrame, options: CellOptions) -> Dataset:
     headers = [str(header) for header in frame.columns]
     columns = {
-        number: _column(frame.iloc[:, number], headers[number], options)
+        number: column_of(frame.iloc[:, number], headers[number], options)
         for number in range(len(headers))
     }
     return cells.assemble(headers, columns, options)
 
 
-def _column(
+def column_of(
     series: pd.Series, header: str, options: CellOptions
 ) -> tuple[Variable, dict[float, str]]:
     if isinstance(series.dtype, pd.CategoricalDtype) or series.dtype == object:

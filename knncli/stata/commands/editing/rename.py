@@ -30,7 +30,8 @@ def _new_names(data: Dataset, call: Call) -> dict[str, str]:
     case = call.options.one_of("lower", "upper")
     if case:
         recase = str.lower if case == "lower" else str.upper
-        return {name: recase(name) for name in varlist.varlist(data, call.main)}
+        names = varlist.varlist(data, call.main)
+        return {name: recase(name) for name in names if recase(name) != name}
     old, new = (_without_parentheses(part) for part in call.words(2, 2))
     sources = varlist.varlist(data, old)
     if old.text.count("*") == 1 and new.text.count("*") == 1:

@@ -84,11 +84,13 @@ def _indicators(
     spread = np.full(len(data), np.nan)
     spread[known] = codes
     texts = levels.tolist() if source.is_text else [exact(level) for level in levels]
+    labels = data.labels_of(name)
     first_kept = 1 if omit_first else 0
     for code in range(first_kept, len(levels)):
         values = np.where(known, spread == code, np.nan)
+        level = labels.get(levels[code], texts[code])
         variables[new_name(data, f"{stem}{numbers[code]}")] = Variable(
-            values, "byte", f"{name}=={texts[code]}"
+            values, "byte", f"{name}=={texts[code]}", indicates=f"{name}=={level}"
         )
     first = f"{stem}{numbers[0]}"
     omitted = (

@@ -4,7 +4,8 @@ from typing import Any
 
 from knncli import limits
 from knncli.data.dataset import Dataset
-from knncli.data.lookup import find_variable, require_numbers
+from knncli.data.lookup import find_variable
+from knncli.data.quantities import require_quantity
 from knncli.engine.measures import MEASURES, measure_named
 from knncli.engine.transform import STEPS
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
@@ -150,7 +151,7 @@ def _transforms(options: Options) -> dict[str, Any]:
 def _with_variables(spec: Spec, data: Dataset, outcome: Span, terms: Span) -> Spec:
     name = variable_name(data, outcome)
     if spec.is_regression:
-        require_numbers(name, data.variables[name], outcome, "; for groups, use discrim knn")
+        require_quantity(name, data.variables[name], outcome, "; for groups, use discrim knn")
     takes_text = measure_named(spec.measure).categorical
     return spec._replace(outcome=name, terms=parse_terms(data, terms, takes_text=takes_text))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from knncli.data.dataset import Dataset
-from knncli.data.lookup import require_numbers
+from knncli.data.quantities import require_quantity
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.model.spec import Term
 from knncli.stata.language import varlist, words
@@ -21,7 +21,7 @@ def parse_terms(data: Dataset, span: Span, *, takes_text: bool) -> tuple[Term, .
             raise KnnError(f"{term.name} is listed twice, as {earlier} and as {term}", span=item)
         if not (takes_text or term.indicators):
             advice = f"; for categories, write i.{term.name}"
-            require_numbers(term.name, data.variables[term.name], item, advice)
+            require_quantity(term.name, data.variables[term.name], item, advice)
     return tuple(terms.values())
 
 

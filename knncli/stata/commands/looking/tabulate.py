@@ -98,7 +98,8 @@ def _indicators(
     columns = zip(labels, factor.indicators(places), strict=True)
     for number, (label, values) in enumerate(columns, start=1):
         name = new_name(data, f"{options.text('generate')}{number}", options["generate"])
-        made[name] = Variable(scope.spread(values), "byte", f"{source}=={label}")
+        level = f"{source}=={label}"
+        made[name] = Variable(scope.spread(values), "byte", level, indicates=level)
     return made
 
 

@@ -1,0 +1,117 @@
+"""Recognising a column of one file in another.
+
+A name alone proves little: `30 days late` and `60 days late` both give dayslate, and whichever
+comes second is named after its place. So headers decide wherever both sides have one.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from knncli.data import names
+
+LONGEST_IN_DTA = 80  # a .dta file keeps this many characters of a header, as the variable's label
+# Blanks and punctuation that only part words. Between digits, or as a sign, they mean something.
+_SEPARATORS = re.compile(r"""(?<!\d)[\s.,]+|[\s.,]+(?!\d)|(?<=[^\W\d])-(?=[^\W\d])|[()\[\]?:'"]""")
+
+
+def folded(text: str) -> str:
+    """The text without regard to case, outer blanks or Unicode form."""
+    return unicodedata.normalize("NFC", text.strip().casefold())
+
+
+def _gist(header: str) -> str:
+    """What `Sepal.Length` and `sepal length` share, and `Cost ($)` and `Cost (%)` do not."""
+    return _SEPARATORS.sub("", folded(header)) or header
+
+
+def header_in_label(name: str, label: str) -> str:
+    """The label of a variable from a .dta file, if it is the header that gave the name."""
+    if names.is_positional(name) or names.could_come_from(name, label):
+        return label
+    return ""
+
+
+class Heading(NamedTuple):
+    """A variable's name, and its file's header, or "" if it had none or the user named it."""
+
+    name: str
+    header: str = ""
+
+    def __str__(self) -> str:
+        if self.header in ("", self.name):
+            return self.name
+        return f'{self.name} ("{self.header}")'
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether the header adds nothing to the name, as in a file that knncli exported."""
+        return self.header in ("", self.name)
+
+    def is_guess_for(self, other: "Heading") -> bool:
+        """Whether only a name ties the two, though that name could have come from other headers."""
+        if self.header == other.header or (self.is_bare and other.is_bare):
+            return False
+        if not (self.header and other.header):
+            return names.is_positional(self.name)
+        return _gist(self.header[:LONGEST_IN_DTA]) != _gist(other.header[:LONGEST_IN_DTA])
+
+
+class Headings:
+    """The headings of a dataset, indexed so that a look-up does not go through them all."""
+
+    def __init__(self, headings: Iterable[Heading]) -> None:
+        self._by_name: dict[str, list[Heading]] = defaultdict(list)
+        self._by_gist: dict[str, list[Heading]] = defaultdict(list)
+        self._by_start: dict[str, list[Heading]] = defaultdict(list)
+        for heading in headings:
+            self._by_name[folded(heading.name)].append(heading)
+            if heading.header:
+                self._by_gist[_gist(heading.header)].append(heading)
+                self._by_start[heading.header[:LONGEST_IN_DTA]].append(heading)
+
+    def candidates(self, wanted: Heading) -> list[Heading]:
+        """The columns with the best claim to be the wanted one. More than one is a doubt."""
+        namesakes = self.namesakes(wanted)
+        if wanted in namesakes:
+            return [wanted]
+        by_header = self._with_header(wanted.header)
+        if names.is_positional(wanted.name):
+            # The headers X and x are exported as x and v2, where x is no longer the second.
+            exported = Heading(wanted.name, wanted.name)
+            if exported in namesakes and all(found.is_bare for found in by_header):
+                return [exported]
+        elif Heading(wanted.name) in namesakes:
+            return [Heading(wanted.name)]  # the user chose this name
+        return by_header or self._with_name(wanted)
+
+    def namesakes(self, wanted: Heading) -> list[Heading]:
+        """The columns of this name, in any case, whatever their headers."""
+        return self._by_name.get(folded(wanted.name), [])
+
+    def _with_header(self, header: str) -> list[Heading]:
+        if not header:
+            return []
+        alike = self._by_gist.get(_gist(header), [])
+        same = [found for found in alike if found.header == header]
+        if same or alike:
+            return same or alike
+        return [
+            found
+            for found in self._by_start.get(header[:LONGEST_IN_DTA], [])
+            if LONGEST_IN_DTA in (len(header), len(found.header))
+        ]
+
+    def _with_name(self, wanted: Heading) -> list[Heading]:
+        """A name counts only where one side has no header that says more."""
+        allowed = [
+            found
+            for found in self.namesakes(wanted)
+            if wanted.is_bare or found.is_bare or found.header == wanted.name
+        ]
+        same = [found for found in allowed if found.name == wanted.name]
+        if same or allowed or not wanted.is_bare:
+            return same or allowed
+        return self._with_header(wanted.name)

@@ -1,0 +1,71 @@
+"""Whether a variable can serve a model as a quantity and, if not, what to do about it."""
+
+import re
+
+from knncli.data import cells
+from knncli.data.amounts import amount_in, read_amounts
+from knncli.data.dataset import Variable
+from knncli.data.lookup import require_numbers
+from knncli.errors import KnnError, ReturnCode, Span
+
+_CELLS_GLIMPSED = 200
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = re.compile(
+    rf"""
+    (?: (?P<iso> \d{{4}}[-/.]\d\d[-/.]\d\d )
+      | (?P<first>\d{{4}}) [-/] \d\d? (?:[-/]\d\d?)?
+      | (?: \d\d?[-/]\d\d?[-/] | \d\d?\.\d\d?\.(?=\d{{4}}) | (?:\d\d?[- ]?)?{_MONTH}[- ]?
+          | {_MONTH}\ \d\d?,?\  ) (?P<last>\d{{4}}|\d\d)
+    ) (?:[ T]\d\d?:\d\d.*)?
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def require_quantity(
+    name: str, variable: Variable, span: Span | None = None, advice: str = ""
+) -> None:
+    """Refuse text that is not amounts. The message ends in `advice` if it looks like categories."""
+    if not variable.is_text:
+        return
+    reading = read_amounts(variable.values)
+    if reading.example is not None:
+        return
+    glimpse = [cell.strip() for cell in variable.values[:_CELLS_GLIMPSED].tolist()]
+    filled = [cell for cell in glimpse if not cells.means_missing(cell)]
+    reason = _as_dates(name, filled) or _as_spoiled_amounts(filled, reading.stray)
+    if reason:
+        raise KnnError(f"{name} is a string variable: {reason}", ReturnCode.TYPE_MISMATCH, span)
+    require_numbers(name, variable, span, advice)
+
+
+def _as_dates(name: str, filled: list[str]) -> str:
+    dates = [match for match in map(_DATE.fullmatch, filled) if match]
+    if len(dates) <= len(filled) / 2:
+        return ""
+    date = dates[0]
+    if date["iso"]:
+        formula = (
+            f"real(substr({name}, 1, 4)) + (real(substr({name}, 6, 2)) - 1)/12 "
+            f"+ (real(substr({name}, 9, 2)) - 1)/365"
+        )
+    elif date["first"]:
+        formula = f"real(substr({name}, 1, 4))"
+    else:
+        day = name
+        if date.end("last") < date.end():  # a time follows
+            day = f'substr({name}, 1, strpos({name}, ":") - 3)'
+        digits = len(date["last"])
+        formula = f"real(substr(strtrim({day}), -{digits}, {digits}))"
+    return f'it holds dates, such as "{date[0]}"; make a number first: generate years = {formula}'
+
+
+def _as_spoiled_amounts(filled: list[str], stray: str | None) -> str:
+    amounts = [cell for cell in filled if amount_in(cell) and not cells.is_number(cell)]
+    with_units = [cell for cell in amounts if not cell[-1].isdigit() or not cell[0].isdigit()]
+    if stray is None or len(with_units) <= len(filled) / 2:
+        return ""
+    return (
+        f'it holds amounts, but "{stray[: cells.QUOTED_LENGTH]}" is not written like the others; '
+        "correct that cell or, if it means missing, name it in --missing or missing() when loading"
+    )
