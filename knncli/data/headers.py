@@ -7,7 +7,7 @@ comes second is named after its place. So headers decide wherever both sides hav
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from knncli.data import names
@@ -27,11 +27,17 @@ def _gist(header: str) -> str:
     return _SEPARATORS.sub("", folded(header)) or header
 
 
-def header_in_label(name: str, label: str) -> str:
-    """The label of a variable from a .dta file, if it is the header that gave the name."""
-    if names.is_positional(name) or names.could_come_from(name, label):
-        return label
-    return ""
+def headers_in_labels(labels: Mapping[str, str]) -> dict[str, str]:
+    """Each variable's header, or "", from the labels by name that a .dta file has."""
+    headers = {}
+    for name, label in labels.items():
+        gave_the_name = names.is_positional(name) or names.from_header(label) == name.lower()
+        headers[name] = label if gave_the_name else ""
+    # A header that equals its name leaves no label, but shows where it displaced another.
+    for name in {names.from_header(header) for header in headers.values()}:
+        if labels.get(name) == "":
+            headers[name] = name
+    return headers
 
 
 class Heading(NamedTuple):

@@ -35,7 +35,8 @@ def legal_part(text: str) -> str:
     return "".join(character for character in composed if f"_{character}".isidentifier())
 
 
-def _from_header(header: str, case: str) -> str:
+def from_header(header: str, case: str = "lower") -> str:
+    """What is left of a header for a name, which may be nothing."""
     if case == "lower":
         header = header.lower()
     elif case == "upper":
@@ -48,16 +49,12 @@ def is_positional(name: str) -> bool:
     return re.fullmatch(r"v[0-9]+_*", name) is not None
 
 
-def could_come_from(name: str, header: str) -> bool:
-    return name.lower() == _from_header(header, "lower")
-
-
 def from_headers(headers: Sequence[str], case: str = "lower", first_column: int = 1) -> list[str]:
     """A distinct name for each header.
 
     As in Stata, a header that leaves no usable name, or repeats one, gives v and its column number.
     """
-    wanted = [_from_header(header, case) for header in headers]
+    wanted = [from_header(header, case) for header in headers]
     spoken_for = set(wanted)
     used = set()
     names = []

@@ -114,7 +114,7 @@ def assess(
     """Rows that trained the model are scored by `scoring`, and the others as held-out rows."""
     fit = model.fit
     index = rows.index_in(data)
-    truth = fit.schema.truth(data, index)
+    truth = fit.schema.truth(data, index, notify)
     places = model.training_places(data)[index]
     trained = places >= 0
     posteriors = [POSITIVE] if with_posteriors and fit.sample.groups == 2 else []

@@ -273,11 +273,12 @@ def test_a_prediction_depends_on_its_row_alone(seed):
     for loading in ("import delimited out.csv,", "import excel out.xlsx, firstrow", "use out,"):
         assert predicted(session, f"{loading} clear") == expected
     for row in range(len(new)):
+        same = pytest.approx([expected[row]], rel=1e-12)  # a mean may be summed in another order
         alone = new.iloc[[row], random.permutation(5)]
         alone.to_csv("one.csv", index=False)
-        assert predicted(session, "import delimited one.csv, clear varnames(1)") == [expected[row]]
+        assert predicted(session, "import delimited one.csv, clear varnames(1)") == same
         session.data = alone
-        assert predicted(session) == [expected[row]]
+        assert predicted(session) == same
 
 
 def test_estimators_match_columns_by_header():

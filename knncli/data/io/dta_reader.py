@@ -16,7 +16,7 @@ import pyreadstat
 from knncli.data import missing
 from knncli.data.dataset import Dataset, Variable
 from knncli.data.formats import real
-from knncli.data.headers import header_in_label
+from knncli.data.headers import headers_in_labels
 from knncli.data.io import dta_rows, files
 from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode
@@ -129,6 +129,7 @@ def _with_headers(
     variables: dict[str, Variable], value_labels: dict[str, dict[float, str]]
 ) -> dict[str, Variable]:
     """A .dta file keeps headers, and the levels that indicators stand for, only in labels."""
+    headers = headers_in_labels({name: variable.label for name, variable in variables.items()})
     restored = {}
     for name, variable in variables.items():
         source, _, level = variable.label.partition("==")
@@ -138,8 +139,7 @@ def _with_headers(
             indicates = f"{source}=={labels.get(real(level), level)}"
         elif level and source.isidentifier() and np.isnan(real(level)):
             indicates = variable.label
-        header = header_in_label(name, variable.label)
-        restored[name] = variable._replace(header=header, indicates=indicates)
+        restored[name] = variable._replace(header=headers[name], indicates=indicates)
     return restored
 
 
