@@ -291,13 +291,12 @@ class Dataset:
             place += 1
         return self.keeping(others[:place] + names + others[place:])
 
-    def renamed(self, new_names: Mapping[str, str]) -> "Dataset":
-        """With new names for some variables, which lose their headers unless only case changes."""
+    def renamed(self, new_names: Mapping[str, str], *, keep_headers: bool = False) -> "Dataset":
+        """With new names for some variables, which then count for more than their headers."""
         variables = {}
         for name, variable in self.variables.items():
             new_name = new_names.get(name, name)
-            is_recased = new_name != name and new_name.lower() == name.lower()
-            if name in new_names and not is_recased:
+            if name in new_names and not keep_headers:
                 variables[new_name] = variable._replace(header="", indicates="")
             else:
                 variables[new_name] = variable

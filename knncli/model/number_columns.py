@@ -67,16 +67,21 @@ class Numbers(NamedTuple):
     def _from_text(
         self, name: str, variable: Variable, rows: Array | slice, notify: Notify
     ) -> Array:
+        whole = variable
         reading = read_amounts(variable.values, self.amounts)
-        chosen = rows
         if reading.stray is not None:  # perhaps in a row that is not wanted
             variable = variable._replace(values=variable.values[rows].copy())
             reading = read_amounts(variable.values, self.amounts)
-            chosen = slice(None)
+            rows = slice(None)
         if self.amounts is None:
-            if reading.stray is not None or reading.style.unit == "%":
-                whole = isinstance(rows, slice) or chosen is rows
-                raise _not_numeric(name, variable, reading, knows_rows=whole)
+            if reading.style.unit == "%":
+                raise KnnError(
+                    f"{name} has percentages as text, but was numeric in the fit; convert it with "
+                    'destring, and either percent (for shares) or ignore("%")',
+                    ReturnCode.TYPE_MISMATCH,
+                )
+            if reading.stray is not None:
+                require_numbers(name, whole, advice=", but was numeric in the fit")
             _explain(name, variable, reading, notify)
         elif reading.stray is not None:
             model = f"1{self.amounts.decimal}50"
@@ -86,7 +91,7 @@ class Numbers(NamedTuple):
                 f"amounts{unit}, with decimals as in {model}; convert or correct such cells",
                 ReturnCode.TYPE_MISMATCH,
             )
-        return reading.numbers[chosen]
+        return reading.numbers[rows]
 
     def _by_label(
         self, labeled: Categories, data: Dataset, name: str, rows: Array | slice, notify: Notify
@@ -131,17 +136,6 @@ def _explain(name: str, variable: Variable, reading: Reading, notify: Notify) ->
     if not np.isnan(number) and any(not DASHES.isdisjoint(blank) for blank in blanks):
         note += ", and a dash is missing"
     notify(note)
-
-
-def _not_numeric(name: str, variable: Variable, reading: Reading, *, knows_rows: bool) -> KnnError:
-    if knows_rows and reading.style.unit != "%":
-        require_numbers(name, variable, advice=", but was numeric in the fit")
-    cell = variable.values[reading.example] if reading.stray is None else reading.stray
-    return KnnError(
-        f'{name} is a string variable, with "{cell[: cells.QUOTED_LENGTH]}", but was numeric in '
-        "the fit; correct it, or convert it with destring",
-        ReturnCode.TYPE_MISMATCH,
-    )
 
 
 def _unknown_label(name: str, label: str, way_out: str) -> KnnError:

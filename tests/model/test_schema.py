@@ -301,3 +301,16 @@ def test_estimators_read_amounts_and_categories():
     model = KNNClassifier(1, metric="hamming").fit(pets, [0, 1])
     assert model.feature_names_in_.tolist() == ["pet", "legs"]
     assert model.predict(pets.iloc[::-1, ::-1]).tolist() == [1, 0]
+
+
+def test_the_advice_to_rename_works_where_names_differ_in_case():
+    session = with_data(**{"Cost ($)": [1, 5], "g": ["a", "b"]})
+    session.run(knn("Cost"))
+    message = failure(load(session, "Cost (%) / 4"), "predict p").message
+    assert predicted(session, message.split("say so: ")[1]) == ["b"]
+
+
+def test_a_numeric_column_takes_amounts_but_not_percentages(meet):
+    session = meet("x,g / -40,a / 5,b", knn("x"), "x / (45) / - / $4")
+    assert predicted(session) == ["a", None, "b"]
+    assert "percent" in failure(load(session, "x / 4%"), "predict p").message

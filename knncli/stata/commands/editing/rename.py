@@ -22,7 +22,8 @@ def rename(workspace: Workspace, call: Call) -> None:
         raise KnnError(
             "two variables would get the same name", ReturnCode.ALREADY_DEFINED, call.main
         )
-    workspace.data = data.renamed(new_names)
+    only_case = "lower" in call.options or "upper" in call.options
+    workspace.data = data.renamed(new_names, keep_headers=only_case)
 
 
 def _new_names(data: Dataset, call: Call) -> dict[str, str]:
@@ -30,8 +31,7 @@ def _new_names(data: Dataset, call: Call) -> dict[str, str]:
     case = call.options.one_of("lower", "upper")
     if case:
         recase = str.lower if case == "lower" else str.upper
-        names = varlist.varlist(data, call.main)
-        return {name: recase(name) for name in names if recase(name) != name}
+        return {name: recase(name) for name in varlist.varlist(data, call.main)}
     old, new = (_without_parentheses(part) for part in call.words(2, 2))
     sources = varlist.varlist(data, old)
     if old.text.count("*") == 1 and new.text.count("*") == 1:
