@@ -110,6 +110,18 @@ class KnnError(Exception):
         return "\n".join([*lines, f"r({self.code});"])
 
 
+class Unsupported(KnnError):
+    """Stata has what was asked for, and knncli does not.
+
+    The command would have worked in Stata, so `capture` lets this error through.
+    """
+
+    def __init__(
+        self, message: str, span: Span | None = None, *, code: int = ReturnCode.UNKNOWN_COMMAND
+    ) -> None:
+        super().__init__(message, code, span)
+
+
 def _underlined(span: Span) -> list[str]:
     """Show the span's line, with carets under the span."""
     from wcwidth import width

@@ -1,6 +1,6 @@
 """Prefixes that decide what is seen of a command: quietly, noisily and capture."""
 
-from knncli.errors import KnnError
+from knncli.errors import KnnError, Unsupported
 from knncli.stata.commands import command
 from knncli.stata.language import prefix
 from knncli.stata.language.syntax import Call
@@ -30,7 +30,7 @@ def capture(workspace: Workspace, call: Call) -> None:
         with workspace.console.quietly():
             run_command(workspace, call.prefixed, call.statement)
         workspace.rc = 0
-    except Continue:
+    except (Continue, Unsupported):
         raise
     except KnnError as error:
         workspace.rc = error.code
