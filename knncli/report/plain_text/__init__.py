@@ -12,12 +12,17 @@ from knncli.report.plain_text import (
     statistic_frames,
 )
 
+DEFAULT_LINE_SIZE = 79
+
+# These frames fit themselves to the line size.
+FITTED_FRAMES: dict[Frame, Callable[[Table, int], Iterable[str]]] = {
+    Frame.DESCRIBE: listing_frames.describe,
+}
 FRAMES: dict[Frame, Callable[[Table], Iterable[str]]] = {
     Frame.PLAIN: model_frames.plain,
     Frame.DISCRIM: model_frames.discrim,
     Frame.LIST: listing_frames.data_list,
     Frame.PANELS: listing_frames.panels,
-    Frame.DESCRIBE: listing_frames.describe,
     Frame.MATRIX: listing_frames.matrix,
     Frame.ONE_WAY: count_frames.one_way,
     Frame.TWO_WAY: count_frames.two_way,
@@ -30,7 +35,7 @@ FRAMES: dict[Frame, Callable[[Table], Iterable[str]]] = {
 }
 
 
-def render(blocks: Iterable[Block]) -> Iterator[str]:
+def render(blocks: Iterable[Block], line_size: int = DEFAULT_LINE_SIZE) -> Iterator[str]:
     """Yield lines, each with its line break. No work is done until the first is asked for."""
     for block in blocks:
         if isinstance(block, Heading):
@@ -40,8 +45,15 @@ def render(blocks: Iterable[Block]) -> Iterator[str]:
         elif isinstance(block, Paragraph):
             yield from _paragraph(block)
         elif isinstance(block, Table):
-            for line in FRAMES[block.layout.frame](block):
+            for line in _table(block, line_size):
                 yield line + "\n"
+
+
+def _table(table: Table, line_size: int) -> Iterable[str]:
+    frame = table.layout.frame
+    if frame in FITTED_FRAMES:
+        return FITTED_FRAMES[frame](table, line_size)
+    return FRAMES[frame](table)
 
 
 def _paragraph(paragraph: Paragraph) -> Iterator[str]:

@@ -20,7 +20,6 @@ from knncli.report.text import one_line
 NUMBER_WIDTH = 3  # the least room for an observation's number
 PANEL_HEAD_LINES = 3  # the caption, a blank line and the heads
 DESCRIBE_NAME_WIDTH = 15
-DESCRIBE_RULE = "-" * 79
 
 
 def data_list(table: Table) -> Iterator[str]:
@@ -108,16 +107,17 @@ def _panel_column(column: Column) -> list[str]:
     return [cell + (" *" if star else "  ") for cell, star in zip(cells, stars, strict=True)]
 
 
-def describe(table: Table) -> Iterator[str]:
+def describe(table: Table, line_size: int) -> Iterator[str]:
+    rule = "-" * line_size
     size = widest(table.columns[0].cells, DESCRIBE_NAME_WIDTH)
-    yield DESCRIBE_RULE if table.layout.boxed else ""
+    yield rule if table.layout.boxed else ""
     yield f"{'Variable':<{size - 1}}Storage   Display    Value"
     yield f"{'    name':<{size + 2}}type    format    label      Variable label"
-    yield DESCRIBE_RULE
+    yield rule
     for name, kind, form, value_label, label in table.rows():
         yield f"{left(name, size)} {kind:<7} {form:<10} {left(value_label, 10)} {label}"
     if table.layout.boxed:
-        yield DESCRIBE_RULE
+        yield rule
 
 
 def matrix(table: Table) -> Iterator[str]:

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TextIO
 
 from knncli.errors import KnnError
-from knncli.report.plain_text import render
+from knncli.report.plain_text import DEFAULT_LINE_SIZE, render
 from knncli.report.result import Result, as_json
 
 LINES_PER_WRITE = 4096
@@ -23,6 +23,7 @@ class Console:
         self.as_json = as_json
         self.silent = silent
         self.quiet = False
+        self.line_size = DEFAULT_LINE_SIZE
         self.log: TextIO | None = None
         self.log_paused = False
 
@@ -64,7 +65,7 @@ class Console:
                 file=self.out,
                 flush=True,
             )
-        self.show(render(result.blocks()), end="")
+        self.show(render(result.blocks(), self.line_size), end="")
 
     def hint(self, text: str) -> None:
         if not self.quiet:
