@@ -2,7 +2,9 @@
 
 A command declares its syntax as data. Capitals mark the shortest abbreviation of a name. Options
 are written `FLAG`, `NAME(placeholder)`, `NAME(Choice|Choice)` or `NAME[(optional)]`, and a
-trailing `!` makes one required. Parsing, help and completion all read the same declaration.
+trailing `!` makes one required. A trailing `~` says that it is accepted and has no effect; the
+tests fail for any other option that the handler never reads. Parsing, help and completion all read
+the same declaration.
 """
 
 import re
@@ -40,6 +42,7 @@ class Option(NamedTuple):
     argument: str | None
     argument_optional: bool
     required: bool
+    no_effect: bool
 
     @property
     def name(self) -> str:
@@ -56,10 +59,10 @@ class Option(NamedTuple):
 
 
 def declared_options(declaration: str) -> list[Option]:
-    found = re.findall(r"(\w+)(\[?)(?:\(([^)]*)\))?\]?(!?)", declaration)
+    found = re.findall(r"(\w+)(\[?)(?:\(([^)]*)\))?\]?([!~]?)", declaration)
     return [
-        Option(name, argument or None, bool(bracket), bool(bang))
-        for name, bracket, argument, bang in found
+        Option(name, argument or None, bool(bracket), mark == "!", mark == "~")
+        for name, bracket, argument, mark in found
     ]
 
 

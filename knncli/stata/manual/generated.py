@@ -6,7 +6,7 @@ from pathlib import Path
 from textwrap import wrap
 
 from knncli.data.io.files import bundled
-from knncli.stata.language.syntax import Syntax, declared_options
+from knncli.stata.language.syntax import Option, Syntax, declared_options
 from knncli.stata.manual.pages import SYNTAX_BLOCK, pages
 from knncli.stata.manual.roff import man_page
 from knncli.stata.runtime.command_table import CommandTable, declared_in
@@ -62,15 +62,25 @@ def _with_syntax(text: str, syntaxes: dict[str, Syntax]) -> str:
 
 
 def _syntax_lines(syntax: Syntax) -> list[str]:
-    options = [
-        option.spelling + option.usage().removeprefix(option.name).replace(" ", UNBREAKABLE)
-        for option in declared_options(syntax.options)
-    ]
-    wrapped = wrap(
+    options = declared_options(syntax.options)
+    working = [_spelled(option) for option in options if not option.no_effect]
+    idle = [_spelled(option) for option in options if option.no_effect]
+    lines = [syntax.usage(), *_wrapped(working)]
+    if idle:
+        lines += _wrapped(["with no effect:", *idle])
+    return lines
+
+
+def _spelled(option: Option) -> str:
+    return option.spelling + option.usage().removeprefix(option.name).replace(" ", UNBREAKABLE)
+
+
+def _wrapped(options: list[str]) -> list[str]:
+    lines = wrap(
         " ".join(options),
         SYNTAX_WIDTH,
         initial_indent=INDENT,
         subsequent_indent=INDENT,
         break_on_hyphens=False,
     )
-    return [syntax.usage(), *(line.replace(UNBREAKABLE, " ") for line in wrapped)]
+    return [line.replace(UNBREAKABLE, " ") for line in lines]

@@ -37,9 +37,10 @@ def label_define(workspace: Workspace, call: Call) -> None:
     if not values or len(values) != len(texts) or not names.is_valid(parts[0].text):
         raise call.misused()
     name = parts[0].text
-    if name in data.value_labels and not call.options:
+    may_change = "add" in call.options or "modify" in call.options or "replace" in call.options
+    if name in data.value_labels and not may_change:
         raise KnnError(
-            f"label {name} already defined; add the modify or replace option",
+            f"label {name} already defined; give the option add, modify or replace",
             ReturnCode.ALREADY_DEFINED,
             parts[0],
         )

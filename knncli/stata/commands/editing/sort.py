@@ -10,7 +10,7 @@ from knncli.stata.runtime.workspace import Workspace
 SIGNED_NAME = r"[-+]?\s*[^\s+-]+"
 
 
-@command("SOrt", "varlist", options="STABLE")
+@command("SOrt", "varlist", options="STABLE~")
 def sort(workspace: Workspace, call: Call) -> None:
     workspace.data = workspace.data.sorted(varlist.varlist(workspace.data, call.main))
 

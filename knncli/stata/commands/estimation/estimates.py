@@ -39,7 +39,7 @@ def stored_models(workspace: Workspace, span: Span) -> dict[str, Model]:
     return found
 
 
-@command("ESTimates STOre", "name", options="TITle(text)")
+@command("ESTimates STOre", "name", options="TITle(text)~")
 def store(workspace: Workspace, call: Call) -> None:
     [name] = call.words(1, 1)
     if not names.is_valid(name.text):

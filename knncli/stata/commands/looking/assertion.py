@@ -9,7 +9,7 @@ from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
 
 
-@command("ASsert", "exp", "if in by", "Fast")
+@command("ASsert", "exp", "if in by", "Fast~")
 def assert_true(workspace: Workspace, call: Call) -> None:
     node = parse_expression(call.main)
     scope = selected(workspace, call)

@@ -39,7 +39,7 @@ def _run_file(workspace: Workspace, call: Call, *, echo: bool) -> None:
         run_script(workspace, script, echo=echo, nostop="nostop" in options)
 
 
-@command("Exit", "[code]", "script", "CLEAR STATA")
+@command("Exit", "[code]", "script", "CLEAR~ STATA")
 def exit_script(workspace: Workspace, call: Call) -> None:
     fail_with_code(workspace, call)
     raise Exit(everything="stata" in call.options)

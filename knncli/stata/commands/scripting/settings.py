@@ -39,12 +39,12 @@ def set_obs(workspace: Workspace, call: Call) -> Result:
     return Note(f"Number of observations (_N) was {len(data):,}, now {count:,.0f}.", N=count)
 
 
-@command("SEt TYpe", "float | double", options="PERManently")
+@command("SEt TYpe", "float | double", options="PERManently~")
 def set_type(workspace: Workspace, call: Call) -> None:
     workspace.default_type = words.keyword(call.main, ["float", "double"], "type")
 
 
-@command("SEt VARABBREV", "on | off", options="PERManently")
+@command("SEt VARABBREV", "on | off", options="PERManently~")
 def set_varabbrev(workspace: Workspace, call: Call) -> None:
     workspace.abbreviations = words.keyword(call.main, ["on", "off"], "setting") == "on"
 
