@@ -41,8 +41,9 @@ def test_every_option_is_read(declared):
 @EVERY_COMMAND
 def test_the_manual_says_why_an_option_has_no_effect(declared):
     section = pages()["compatibility"].partition("## Options with no effect")[2].split("\n## ")[0]
-    rows = [row for row in section.splitlines() if f"`{declared.name}`" in row]
-    listed = re.findall(r"`(\w+)", "".join(row.split("|")[2] for row in rows))
+    rows = re.findall(r"^\|(.*?)\|(.*?)\|", section, flags=re.MULTILINE)
+    cells = [options for commands, options in rows if f"`{declared.name}`" in commands]
+    listed = re.findall(r"`(\w+)", "".join(cells))
     options = declared_options(declared.syntax.options)
     assert sorted(listed) == sorted(option.name for option in options if option.no_effect)
 
