@@ -6,14 +6,15 @@ import sys
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 
 from knncli.cli.pinned import PinnedWorkers
 from knncli.cli.progress import terminal_progress
 from knncli.data.cells import CellOptions
-from knncli.data.io import files
+from knncli.data.io import files, streams
 from knncli.data.io.load import load
-from knncli.engine.workers import no_progress
-from knncli.errors import KnnError
+from knncli.engine.workers import Workers, no_progress
+from knncli.errors import KnnError, ReturnCode
 from knncli.stata.commands.table import COMMANDS
 from knncli.stata.language.words import free_words, quoted
 from knncli.stata.runtime.console import Console
@@ -22,6 +23,25 @@ from knncli.stata.runtime.workspace import Workspace
 
 # A word that is empty, or holds a blank, a bracket or a comma that would start options.
 _NEEDS_QUOTES = re.compile(r"^$|^[^\",].*[\s(){}\[\]]|,\S")
+
+
+def _outlet(stream: TextIO | None, name: str, *, needed: bool) -> TextIO:
+    """Wrap a standard stream, which is None if the shell has closed it."""
+    if stream is None:
+        access = os.O_RDONLY if needed else os.O_WRONLY  # so that needed output fails
+        return streams.Outlet(os.open(os.devnull, access), name)
+    if stream.isatty():
+        return stream
+    return streams.Outlet(stream.fileno(), name)
+
+
+def _require_working_folder() -> None:
+    try:
+        Path.cwd()
+    except FileNotFoundError as error:
+        raise KnnError(
+            "the working folder no longer exists; change to another", ReturnCode.NO_SUCH_FOLDER
+        ) from error
 
 
 @dataclass(eq=False, repr=False)
@@ -38,24 +58,34 @@ class Launch:
     scheduler: str | None
 
     def run(self) -> int:
-        console = Console(sys.stdout, sys.stderr, as_json=self.as_json, silent=self.quiet)
-        progress = terminal_progress if sys.stderr.isatty() else no_progress
-        workers = PinnedWorkers(self.threads, progress)
-        with closing(
-            Workspace(console, workers, skip_unsupported=self.skip_unsupported, commands=COMMANDS)
-        ) as workspace:
+        out = _outlet(sys.stdout, "standard output", needed=True)
+        err = _outlet(sys.stderr, "standard error", needed=False)
+        console = Console(out, err, as_json=self.as_json, silent=self.quiet)
+        workers = PinnedWorkers(self.threads, terminal_progress if err.isatty() else no_progress)
+        try:
+            with as_user_errors():
+                self._run_in_workspace(console, workers)
+                out.flush()  # fails if output was lost, even under `capture`
+        except KnnError as error:
+            with suppress(OSError):  # then the status must speak alone
+                print(error, file=err, flush=True)
+            return 1
+        return 0
+
+    def _run_in_workspace(self, console: Console, workers: Workers) -> None:
+        _require_working_folder()
+        workspace = Workspace(
+            console, workers, skip_unsupported=self.skip_unsupported, commands=COMMANDS
+        )
+        with closing(workspace):
             try:
                 with as_user_errors(), suppress(Exit):
                     self._prepare(workspace)
                     self._run(workspace)
             except KnnError as error:
-                console.error(error)
-                if console.err is not sys.stderr:
-                    print(error, file=sys.stderr, flush=True)
-                return 1
-            except BrokenPipeError:  # the reader has seen enough
-                pass
-        return 0
+                with suppress(OSError):
+                    console.log_error(error)
+                raise
 
     def _script(self) -> str:
         """The shell has taken the quotes off a do-file's name and arguments, so they go back on."""
@@ -68,18 +98,26 @@ class Launch:
         return " ".join(words)
 
     def _batch_log(self) -> Path:
-        """It is named after the do-file, if one is run."""
+        """It is named after the do-file, if one is run, and never replaces what the run reads."""
         words = free_words(self._script())
-        stem = ""
+        do_file = ""
         if len(words) > 1 and words[0] in ("do", "run"):
-            stem = files.as_path(words[1].rstrip(",;"), Path()).stem
-        return Path(f"{stem or 'knncli'}.log")
+            do_file = words[1].rstrip(",;")
+        log = Path(f"{files.as_path(do_file, Path()).stem or 'knncli'}.log")
+        for name in filter(None, (do_file, self.data, self.model)):
+            source = files.as_path(name, Path())
+            if log.exists() and source.exists() and log.samefile(source):
+                raise KnnError(
+                    f"-b would write its log over {name}; rename that file", ReturnCode.FILE_EXISTS
+                )
+        return log
 
     def _prepare(self, workspace: Workspace) -> None:
         if self.batch:
-            log = workspace.cleanup.enter_context(self._batch_log().open("w", encoding="utf-8"))
+            log = workspace.cleanup.enter_context(streams.open_outlet(self._batch_log()))
             workspace.console.out = log
             workspace.console.err = log
+            workspace.console.is_batch = True
         if self.scheduler:
             self._connect(workspace, self.scheduler)
         if self.model:

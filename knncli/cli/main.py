@@ -1,10 +1,12 @@
 """The command line: arguments in, exit status out. It loads numpy only once there is work to do."""
 
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import click
 
-from knncli.cli import process
+from knncli.cli import process, signals
+from knncli.errors import ReturnCode
 from knncli.version import __version__
 
 HELP = """Stata's discrim knn, without Stata. The words after the options are Stata commands.
@@ -88,14 +90,33 @@ def knncli(words: tuple[str, ...], **options: Any) -> int:
     return Launch(words, **options).run()
 
 
+def _tell(message: str) -> None:
+    """If even stderr fails, the exit status must speak alone."""
+    with suppress(OSError):
+        click.echo(message, err=True)
+
+
+def _run() -> int:
+    try:
+        return knncli.main(prog_name="knncli", standalone_mode=False, windows_expand_args=False)
+    except click.ClickException as error:
+        with suppress(OSError):
+            error.show()
+        return error.exit_code
+    except click.Abort:
+        _tell("--Break--\nr(1);")
+        return 130
+    except OSError as error:  # from --help or --version, as a run reports its own
+        _tell(f"standard output: {error.strerror}\nr({ReturnCode.FILE_FAILED});")
+        return 1
+
+
 def main() -> NoReturn:
     process.tune()
     try:
-        status = knncli.main(prog_name="knncli", standalone_mode=False, windows_expand_args=False)
-    except click.ClickException as error:
-        error.show()
-        status = error.exit_code
-    except click.Abort:
-        click.echo("--Break--\nr(1);", err=True)
-        status = 130
-    process.leave(status)
+        signals.heed()
+        process.leave(_run())
+    except signals.Stopped as stopped:
+        _tell(f"stopped by {stopped.cause.name}")
+        stopped.resend()
+        raise

@@ -16,11 +16,17 @@ class PinnedWorkers(Workers):
     def __init__(self, threads: int | None, progress: Progress) -> None:
         super().__init__(threads, progress=progress)
         self._free_cpus: list[int] = []
-        if hasattr(os, "sched_setaffinity") and self.threads == allowed_cpus():
+        if hasattr(os, "sched_setaffinity") and self.threads == len(os.sched_getaffinity(0)):
             self._free_cpus = list(os.sched_getaffinity(0))
         # Freeing one large block teaches glibc to reuse memory of a tile's size, and not to
         # return it to the system and fault it back in for every tile.
         np.empty(LARGE_BLOCK, dtype=np.uint8)
+
+    def limit_pandas(self) -> None:
+        import pandas as pd
+
+        if self.threads < allowed_cpus():  # otherwise pandas' own choice is within the limit
+            pd.set_option("mode.max_threads", self.threads)
 
     def start_thread(self) -> None:
         super().start_thread()

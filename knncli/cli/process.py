@@ -22,6 +22,8 @@ def tune() -> None:
     # Our own threads share out the work; a library that starts more only slows the start.
     for variable in THREAD_VARIABLES:
         os.environ[variable] = "1"
+    # Pictures go only to files, and matplotlib will not load if this names an unknown backend.
+    os.environ.pop("MPLBACKEND", None)
     # Imports make many objects and no garbage, so look for it less often.
     gc.set_threshold(500_000)
     sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))

@@ -95,6 +95,15 @@ def _is_unfinished(script: str) -> bool:
     return bool(re.search(r"(?<!\S)///.*\Z", script))
 
 
+def _report(workspace: Workspace, error: KnnError) -> None:
+    """A log that fails on this error is one more to report, and no reason to lose the data."""
+    try:
+        with as_user_errors():
+            workspace.console.error(error)
+    except KnnError as log_failure:
+        click.echo(str(log_failure), err=True)
+
+
 def interact(workspace: Workspace) -> None:
     data = workspace.data
     loaded = ""
@@ -112,9 +121,9 @@ def interact(workspace: Workspace) -> None:
             with as_user_errors():
                 run_script(workspace, script, semicolons=True)
         except KnnError as error:
-            workspace.console.error(error)
+            _report(workspace, error)
         except KeyboardInterrupt:
-            workspace.console.error(KnnError("--Break--", ReturnCode.BREAK))
+            _report(workspace, KnnError("--Break--", ReturnCode.BREAK))
         except EOFError:
             return
         click.echo()

@@ -1,11 +1,13 @@
 """Where work runs: this machine's threads or, for searches, a Dask cluster."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
@@ -23,6 +25,9 @@ JobMap: TypeAlias = Callable[[Callable[[Any, Any], Any], Iterable[Any]], Iterato
 
 # With its default buffer, numpy copies a broadcast column before comparing a tile with it.
 NUMPY_BUFFER = 512
+CGROUP = Path("/sys/fs/cgroup")
+# The files that give a container's CPU time and the period it is for, in cgroups 2 and 1.
+QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])
 
 
 class Remote(Protocol):
@@ -31,11 +36,25 @@ class Remote(Protocol):
     def sharing(self, job: object) -> AbstractContextManager[JobMap]: ...
 
 
+def _cpu_quota() -> int | None:
+    """How many CPUs' worth of time a Linux container may use, if that is limited."""
+    for names in QUOTA_FILES:
+        try:
+            text = " ".join((CGROUP / name).read_text() for name in names)
+            quota, period = map(int, text.split())
+        except (OSError, ValueError):  # no such files, or the quota is "max"
+            continue
+        if quota > 0:
+            return math.ceil(quota / period)
+    return None
+
+
 def allowed_cpus() -> int:
-    """How many CPUs this process may run on."""
+    """How many CPUs this process may keep busy."""
+    cpus = os.cpu_count() or 1
     if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+        cpus = len(os.sched_getaffinity(0))
+    return min(cpus, _cpu_quota() or cpus)
 
 
 def no_progress() -> AbstractContextManager[Advance]:
@@ -76,6 +95,11 @@ class Workers:
     def start_thread(self) -> None:
         """Runs in each new thread. numpy keeps this setting for each thread apart."""
         np.setbufsize(NUMPY_BUFFER)
+
+    def limit_pandas(self) -> None:
+        """Runs before pandas parses a file. Its limit on threads is for the whole process, so only
+        the command line's workers set it.
+        """
 
     def close(self) -> None:
         if self._pool is not None:

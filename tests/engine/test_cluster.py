@@ -1,7 +1,10 @@
 """Searches on a real Dask cluster, on loopback."""
 
+import operator
 import os
 import socket
+import sys
+from contextlib import closing, nullcontext
 
 import pytest
 from distributed import LocalCluster
@@ -39,8 +42,6 @@ def test_results_are_identical(local_cluster, columns, options):
 
 
 def test_a_worker_dies_during_the_search(local_cluster):
-    from contextlib import closing, nullcontext
-
     frame, command = gaussian(12_000, 20), "discrim knn x*, group(y) k(5) lootable"
     session, killed = Session(frame), []
     with closing(cluster.Cluster(local_cluster.scheduler_address)) as remote:
@@ -62,3 +63,34 @@ def test_unreachable_scheduler(monkeypatch):
         bound.bind(("127.0.0.1", 0))
         with pytest.raises(EngineError, match="cannot reach a Dask scheduler"):
             cluster.Cluster(f"tcp://127.0.0.1:{bound.getsockname()[1]}")
+
+
+def test_the_last_worker_leaves(tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 0.5)
+    with (
+        LocalCluster(
+            n_workers=1,
+            processes=False,
+            protocol="tcp",
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            local_directory=tmp_path,
+        ) as running,
+        closing(cluster.Cluster(running.scheduler_address)) as remote,
+        pytest.raises(EngineError, match="it has no workers"),
+        remote.sharing(10) as remote_map,
+    ):
+        assert list(remote_map(operator.add, [1])) == [11]
+        running.scale(0)
+        running.sync(running._correct_state)
+        list(remote_map(operator.add, [2]))
+
+
+def test_the_scheduler_lacks_knncli(local_cluster, monkeypatch):
+    gaussian(1500, 20).to_csv("data.csv", index=False)
+    monkeypatch.setitem(sys.modules, cluster.__name__, None)  # the scheduler is in this process
+    command = "discrim knn x*, group(y) k(5)"
+    done = cli("--scheduler", local_cluster.scheduler_address, "-d", "data.csv", command)
+    assert (done.returncode, "Traceback" in done.stderr) == (1, False)
+    assert "needs a scheduler and running workers" in done.stderr

@@ -3,6 +3,7 @@
 import logging
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
 
 import matplotlib as mpl
 import pytest
@@ -38,3 +39,13 @@ def test_threads_draw_the_same_picture_and_change_nothing(tmp_path):
     assert together == {alone}
     assert b"From $1 to $2" in alone
     assert host_state() == before
+
+
+def test_dollars_and_control_characters(tmp_path):
+    with style.applied():
+        figure = style.new_figure("From $x^ to y_$ \x01")
+        figure.subplots().set_xticks([0], ["$a^$\x02"])
+        style.save(figure, tmp_path / "a.svg", hint=pytest.fail)
+    text = "".join(ElementTree.parse(tmp_path / "a.svg").getroot().itertext())
+    assert "From $x^ to y_$ \ufffd" in text
+    assert "$a^$\ufffd" in text

@@ -54,6 +54,7 @@ class CsvParser:
             return None
 
     def _read(self, **options: Any) -> pd.DataFrame:
+        self.file.workers.limit_pandas()
         if self.file.workers.threads == 1:
             # pandas starts threads of its own unless it has a limit on rows. This one is never met.
             options["nrows"] = len(self.file.content) + 1

@@ -15,6 +15,7 @@ from knncli.data.dataset import Dataset, Variable, extremes
 from knncli.data.io import files
 from knncli.data.io.audit import Audit
 from knncli.data.io.csv_parser import CsvParser
+from knncli.data.io.formula_guard import unguarded
 from knncli.data.io.layout import SAMPLE_ROWS, Layout, find_layout
 from knncli.data.io.text_file import TextFile
 from knncli.data.written import Rereader
@@ -220,7 +221,7 @@ class _Table:
 
     def _text_column(self, series: pd.Series, column: int) -> TextColumn:
         codes, distinct = series.factorize(use_na_sentinel=False)
-        texts = [cell if isinstance(cell, str) else "" for cell in distinct.tolist()]
+        texts = [unguarded(cell) if isinstance(cell, str) else "" for cell in distinct.tolist()]
         return TextColumn(codes, texts, self.options.cells, column)
 
     def _may_have_blank_rows(self, frame: pd.DataFrame) -> bool:

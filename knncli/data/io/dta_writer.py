@@ -3,6 +3,7 @@
 No library's public interface keeps types, formats, .a to .z, value-label names and the sort order.
 """
 
+import re
 import struct
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -25,6 +26,8 @@ LONGEST_VALUE_LABEL = 32_000  # bytes
 NAME_WIDTH = 129
 FORMAT_WIDTH = 57
 LABEL_WIDTH = 321
+# Stata reserves these names, besides those that no variable has here.
+RESERVED_NAME = re.compile(r"_b|_coef|_cons|_pred|_se|_skip|_weight|str[0-9]+")
 BYTES_AT_ONCE = 1 << 22
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
@@ -32,6 +35,9 @@ MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", 
 def write_dta(data: Dataset, path: Path) -> None:
     if len(data.variables) > MOST_VARIABLES:
         raise _does_not_fit(f"it holds {MOST_VARIABLES:,} variables; use export delimited")
+    for name in data.variables:
+        if RESERVED_NAME.fullmatch(name):
+            raise _does_not_fit(f"{name} is a reserved name; rename it")
     with path.open("wb") as file:
         file.write(b"<stata_dta>" + _header(data))
         offsets = [0]
@@ -43,6 +49,13 @@ def write_dta(data: Dataset, path: Path) -> None:
         offsets.append(file.tell())
         file.seek(offsets[dta_types.SECTIONS.index("map")])
         _write_section(file, "map", [_packed("Q", offsets)])
+
+
+def cut_labels(data: Dataset) -> list[str]:
+    """Name the owners of the labels that are too long to be saved whole."""
+    labels = {name: variable.label for name, variable in data.variables.items()}
+    labels["the dataset"] = data.label
+    return [owner for owner, label in labels.items() if len(label) > LONGEST_LABEL]
 
 
 def _sections(data: Dataset) -> dict[str, Iterable[bytes]]:
@@ -85,6 +98,11 @@ def _packed(number_format: str, numbers: list[int]) -> bytes:
 
 
 def _encoded(text: str) -> bytes:
+    if "\0" in text:
+        raise _does_not_fit(
+            "a zero byte would end some text early; "
+            r'remove it, as in: replace s = ustrregexra(s, "\x00", "")'
+        )
     return text.encode(errors="replace")
 
 

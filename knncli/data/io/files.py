@@ -1,5 +1,6 @@
 """Finding files to read, and writing files so that nothing is lost."""
 
+import errno
 import os
 import shutil
 from collections.abc import Callable, Iterator
@@ -7,10 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from knncli.data.io import streams
 from knncli.engine.workers import Workers
-from knncli.errors import KnnError, ReturnCode, Span, suggestion
+from knncli.errors import KnnError, ReturnCode, Span, Unsupported, suggestion
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# On Windows, a private folder would pass its permissions on to the finished file.
+DRAFT_FOLDER_MODE = 0o777 if os.name == "nt" else 0o700
 
 
 class Reader(NamedTuple):
@@ -29,7 +33,7 @@ def bundled(folder: str) -> Path:
 def as_path(name: str, folder: Path, extension: str = "") -> Path:
     """A name as scripts write it: perhaps with backslashes, and without the usual extension."""
     path = folder / os.path.expanduser(name.replace("\\", "/"))
-    if extension and path.name and not path.suffix:
+    if extension and path.name and not path.suffix and not streams.is_stream(path):
         return path.with_name(path.name + extension)
     return path
 
@@ -46,8 +50,12 @@ def find(name: str, folders: list[Path], extension: str = "", span: Span | None 
                 return path
     path = as_path(name, folders[0], extension)
     if "://" in name:
-        advice = "; knncli does not download files, so save it to disk first"
-    elif os.path.isdir(as_path(name, folders[0])):
+        raise Unsupported(
+            f"file {name} not found; knncli does not download files, so save it to disk first",
+            span,
+            code=ReturnCode.FILE_NOT_FOUND,
+        )
+    if os.path.isdir(as_path(name, folders[0])):
         advice = "; that is a folder"
     elif os.path.isdir(path.parent):
         advice = suggestion(path.name, os.listdir(path.parent))
@@ -82,8 +90,8 @@ def decode(
     return str(best).removeprefix("\ufeff")
 
 
-def refuse_overwrite(path: Path, replace: bool) -> None:
-    if path.is_file() and not replace:
+def refuse_overwrite(path: Path, *, replace: bool) -> None:
+    if path.is_file() and not replace and not streams.is_stream(path):
         raise KnnError(
             f"file {path.name} already exists; add the replace option to overwrite it",
             ReturnCode.FILE_EXISTS,
@@ -91,29 +99,13 @@ def refuse_overwrite(path: Path, replace: bool) -> None:
 
 
 @contextmanager
-def writing(path: Path, replace: bool) -> Iterator[Path]:
+def writing(path: Path, *, replace: bool) -> Iterator[Path]:
     """A place to write, which takes the place of `path` only if all goes well."""
-    import tempfile
-
-    refuse_overwrite(path, replace)
+    refuse_overwrite(path, replace=replace)
     try:
-        if path.exists() and not path.is_file():  # a pipe or a device holds nothing to lose
-            yield path
-            return
-        path = path.resolve()
-        if path.exists() and not os.access(path, os.W_OK):
-            raise PermissionError(0, "it is read-only")
-        # A folder of its own lets the draft have the final name, which archives record.
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".knncli-") as folder:
-            draft = Path(folder, path.name)
+        place = _for_stream(path) if streams.is_stream(path) else _for_file(path, replace=replace)
+        with place as draft:
             yield draft
-            with draft.open("rb+") as written:
-                os.fsync(written.fileno())
-            if path.exists():
-                shutil.copymode(path, draft)
-            draft.replace(path)
-    except BrokenPipeError:
-        raise
     except OSError as error:
         reason = error.strerror or str(error)
         if not path.parent.is_dir():
@@ -121,6 +113,56 @@ def writing(path: Path, replace: bool) -> Iterator[Path]:
         raise KnnError(
             f"file {path.name} could not be written: {reason}", ReturnCode.FILE_FAILED
         ) from error
+
+
+@contextmanager
+def _draft(name: str, parent: Path) -> Iterator[Path]:
+    """A folder of its own lets the draft have the final name, which archives record."""
+    folder = parent / f".knncli-{os.urandom(8).hex()}"
+    try:
+        folder.mkdir(DRAFT_FOLDER_MODE)
+        yield folder / name
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def _for_stream(path: Path) -> Iterator[Path]:
+    """Libraries go back in what they write, or delete it on failure, so they get no device."""
+    import tempfile
+
+    with _draft(path.name, Path(tempfile.gettempdir())) as draft:
+        yield draft
+        with draft.open("rb") as written, streams.open_outlet(path) as outlet:
+            shutil.copyfileobj(written, outlet.buffer)
+
+
+@contextmanager
+def _for_file(path: Path, *, replace: bool) -> Iterator[Path]:
+    real = Path(os.path.realpath(path))
+    if real.is_symlink():  # only a loop of links is left unresolved
+        raise OSError(errno.ELOOP, "its links form a loop")
+    if real.exists() and not os.access(real, os.W_OK):
+        raise PermissionError(errno.EACCES, "it is read-only")
+    with _draft(path.name, real.parent) as draft:
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        if not replace:
+            _put_new(draft, real)
+            return
+        if real.exists():
+            shutil.copymode(real, draft)
+        draft.replace(real)
+
+
+def _put_new(draft: Path, path: Path) -> None:
+    """Unlike renaming, linking fails if another writer has made the file in the meantime."""
+    try:
+        os.link(draft, path)
+    except OSError:
+        refuse_overwrite(path, replace=False)
+        draft.rename(path)  # this file system has no links
 
 
 @contextmanager
@@ -138,7 +180,6 @@ def reading(name: str, kind: str) -> Iterator[None]:
 
 
 def missing_extra(extra: str, purpose: str) -> KnnError:
-    return KnnError(
-        f'{purpose} needs the {extra} extra; in knncli\'s folder, run: pip install ".[{extra}]"',
-        ReturnCode.UNKNOWN_COMMAND,
+    return Unsupported(
+        f'{purpose} needs the {extra} extra; in knncli\'s folder, run: pip install ".[{extra}]"'
     )

@@ -5,10 +5,33 @@ from pathlib import Path
 from knncli.data.cells import CellOptions
 from knncli.data.dataset import Dataset
 from knncli.data.io.files import Reader
+from knncli.errors import ReturnCode, Unsupported
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+PARQUET = (".parquet", ".pq")
 # `save` writes Stata's format to a tempfile, whose name has this in place of an extension.
 TEMPORARY_SUFFIX = ".knncli-tmp"
+_XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
+
+
+def require_text_name(path: Path) -> None:
+    """Refuse to put text under a name that stands for another format, and may hold such data."""
+    extension = path.suffix.lower()
+    if extension == ".xls" and not _is_old_workbook(path):
+        return  # scripts often give text this name, so that Excel opens it
+    if extension in (".dta", ".knn", ".zst", *WORKBOOKS, *PARQUET):
+        raise Unsupported(
+            f"this command writes plain text, and {path.name} names another format; "
+            "change the extension",
+            code=ReturnCode.SYNTAX,
+        )
+
+
+def _is_old_workbook(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_XLS_SIGNATURE)) == _XLS_SIGNATURE
 
 
 def load(source: Path | bytes, options: CellOptions, reader: Reader) -> Dataset:
@@ -23,7 +46,7 @@ def load(source: Path | bytes, options: CellOptions, reader: Reader) -> Dataset:
             from knncli.data.io.excel_reader import read_excel
 
             return read_excel(source, options, reader.hint)
-        if extension in (".parquet", ".pq"):
+        if extension in PARQUET:
             from knncli.data.io.parquet import read_parquet
 
             return read_parquet(source, options)

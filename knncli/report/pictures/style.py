@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import textwrap
 import threading
 import warnings
@@ -20,9 +21,12 @@ from knncli.engine.arrays import Array
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ too.
 COLORS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#F0E442", "#000000"]
 FOOTNOTE_CHARACTERS_PER_INCH = 15
+TITLE_CHARACTERS_PER_INCH = 10
 MARKERS = "o^sDvP<"
 SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,  # a $ in a label is a dollar
+    "text.usetex": False,
+    "axes.formatter.use_mathtext": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "knncli",
     "pdf.fonttype": 42,
@@ -36,6 +40,7 @@ SETTINGS: dict[Any, Any] = {
 }
 # A file with no date in it is the same each time that it is written.
 UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 LONGEST_LABEL = 30
 LABEL_TAIL = 8  # what is kept of the end of a longer one
 
@@ -75,7 +80,7 @@ def group_colors(count: int) -> Array:
 
 def new_figure(title: str, width: float = 6.4, height: float = 4.6) -> Figure:
     figure = Figure(figsize=(width, height), layout="constrained")
-    figure.suptitle(title, wrap=True)
+    figure.suptitle(title)
     return figure
 
 
@@ -96,14 +101,30 @@ def marker(group: int) -> str:
     return MARKERS[group % len(MARKERS)]
 
 
+def _wrap_title(figure: Figure) -> None:
+    """matplotlib's own wrapping takes text between dollar signs for a formula."""
+    width = int(figure.get_figwidth() * TITLE_CHARACTERS_PER_INCH)
+    lines = figure.get_suptitle().split("\n")
+    figure.suptitle("\n".join(textwrap.fill(line, width) for line in lines))
+
+
+def _replace_control_characters(svg: Path) -> None:
+    """matplotlib copies them from labels, and no viewer would open the file."""
+    text = svg.read_text(encoding="utf-8")
+    svg.write_text(NOT_IN_XML.sub("\N{REPLACEMENT CHARACTER}", text), encoding="utf-8")
+
+
 def save(figure: Figure, path: Path, hint: Callable[[str], None]) -> None:
     """Write the figure, with a hint if the font lacks some of its characters."""
     suffix = path.suffix.lower()
+    _wrap_title(figure)
     # matplotlib tells of a missing character only by a warning.
     with _drawing, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         figure.savefig(path, metadata=UNDATED.get(suffix))
-    if suffix != ".svg" and any("Glyph" in str(warning.message) for warning in caught):
+    if suffix == ".svg":
+        _replace_control_characters(path)
+    elif any("Glyph" in str(warning.message) for warning in caught):
         hint(
             "the picture's font lacks some characters of the labels; "
             "save it as .svg, which leaves fonts to the viewer"

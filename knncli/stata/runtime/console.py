@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
+from pathlib import Path
 from typing import TextIO
 
 from knncli.errors import KnnError
@@ -11,6 +12,13 @@ from knncli.report.plain_text import DEFAULT_LINE_SIZE, render
 from knncli.report.result import Result, as_json
 
 LINES_PER_WRITE = 4096
+
+
+class Log:
+    def __init__(self, path: Path, stream: TextIO) -> None:
+        self.path = path
+        self.stream = stream
+        self.paused = False
 
 
 class Console:
@@ -23,9 +31,9 @@ class Console:
         self.as_json = as_json
         self.silent = silent
         self.quiet = False
+        self.is_batch = False  # whether both streams go to the log of -b
         self.line_size = DEFAULT_LINE_SIZE
-        self.log: TextIO | None = None
-        self.log_paused = False
+        self.logs: dict[str, Log] = {}  # by name, which is empty for the usual log
 
     @contextmanager
     def quietly(self, *, quiet: bool = True) -> Iterator[None]:
@@ -39,20 +47,32 @@ class Console:
     @property
     def is_read(self) -> bool:
         """Whether a report would reach anyone. If not, a costly one need not be made."""
-        return not self.quiet and not (self.silent and self.log is None)
+        return not self.quiet and not (self.silent and not self.logs)
 
     def _write(self, stream: TextIO | None, lines: Iterable[str], end: str = "\n") -> None:
-        streams = [stream] if stream else []
-        if self.log and not self.log_paused:
-            streams.append(self.log)
-        if not streams:
+        logs = {name: log for name, log in self.logs.items() if not log.paused}
+        if not stream and not logs:
             return
         remaining = iter(lines)
         while batch := list(islice(remaining, LINES_PER_WRITE)):
-            for target in streams:
-                target.write("".join(line + end for line in batch))
-        for target in streams:
-            target.flush()  # so that the two streams stay in order when they share a file
+            text = "".join(line + end for line in batch)
+            if stream:
+                stream.write(text)
+                stream.flush()  # so that the two streams stay in order when they share a file
+            for name in logs:
+                self._write_log(name, text)
+
+    def _write_log(self, name: str, text: str) -> None:
+        """A log that fails is closed, so that the failure itself can be reported."""
+        stream = self.logs[name].stream
+        try:
+            stream.write(text)
+            stream.flush()
+        except OSError:
+            del self.logs[name]
+            with suppress(OSError):
+                stream.close()
+            raise
 
     def show(self, lines: Iterable[str], end: str = "\n") -> None:
         if not self.quiet:
@@ -74,8 +94,13 @@ class Console:
     def error(self, error: KnnError) -> None:
         self._write(self.err, [str(error)])
 
+    def log_error(self, error: KnnError) -> None:
+        """Put an error in the logs alone."""
+        self._write(self.err if self.is_batch else None, [str(error)])
+
     def close_log(self) -> None:
-        if self.log:
-            self.log.close()
-        self.log = None
-        self.log_paused = False
+        """Close every log, even if one of them fails."""
+        with ExitStack() as closing:
+            for log in self.logs.values():
+                closing.callback(log.stream.close)
+            self.logs = {}

@@ -28,7 +28,9 @@ MIXED = {"x": [0.1 + 0.2, np.nan, -1e-300], "class": [1, 2, 3], "code": ["007", 
 )
 def test_every_format_by_its_extension(write, name):
     with_data(**MIXED).run(f"{write} {name}")
-    assert cli("-d", name, "export delimited -").stdout == pd.DataFrame(MIXED).to_csv(index=False)
+    assert cli("-d", name, "export delimited -, noguard").stdout == pd.DataFrame(MIXED).to_csv(
+        index=False
+    )
     assert failure(with_data(**MIXED), f"{write} {name}").code == 602
 
 

@@ -1,13 +1,12 @@
 """Writing data: export, outsheet and save."""
 
-import csv
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from knncli.data.dataset import Dataset
-from knncli.data.io import files
-from knncli.errors import KnnError, ReturnCode
+from knncli.data.io import files, streams
+from knncli.data.io.load import PARQUET, TEMPORARY_SUFFIX, require_text_name
+from knncli.errors import KnnError, ReturnCode, Unsupported, counted
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
 from knncli.stata.language import words
@@ -37,48 +36,61 @@ def _saved(path: Path, data: Dataset) -> Result:
     "export DELIMited",
     ARGUMENTS,
     QUALIFIERS,
-    "DELIMiter(character) NOVARnames NOLabel QUOTE REPLACE",
+    "DELIMiter(character) NOVARnames NOLabel QUOTE NOGuard REPLACE",
 )
 def export_delimited(workspace: Workspace, call: Call) -> Result | None:
     path = workspace.target(call.file(), ".csv")
     delimiter = "\t" if ".tsv" in path.suffixes else ","
-    return _write_text(workspace, call, path, delimiter, header="novarnames" not in call.options)
+    header = "novarnames" not in call.options
+    return _write_text(
+        workspace, call, path, delimiter, header=header, quote="quote" in call.options
+    )
 
 
 @command(
     "outsheet",
     "[varlist] using filename",
     QUALIFIERS,
-    "Comma DELIMiter(character) NONames NOLabel NOQuote REPLACE",
+    "Comma DELIMiter(character) NONames NOLabel NOQuote NOGuard REPLACE",
 )
 def outsheet(workspace: Workspace, call: Call) -> Result | None:
     path = workspace.target(call.file(), ".out")
-    delimiter = "," if "comma" in call.options else "\t"
-    return _write_text(workspace, call, path, delimiter, header="nonames" not in call.options)
+    delimiter = "," if call.options.one_of("comma", "delimiter") == "comma" else "\t"
+    header = "nonames" not in call.options
+    quote = "noquote" not in call.options
+    return _write_text(workspace, call, path, delimiter, header=header, quote=quote)
 
 
 def _write_text(
-    workspace: Workspace, call: Call, path: Path, usual_delimiter: str, *, header: bool
+    workspace: Workspace, call: Call, path: Path, usual_delimiter: str, *, header: bool, quote: bool
 ) -> Result | None:
-    from knncli.data.io.frames import to_frame
+    from knncli.data.io.csv_writer import TextStyle, write_delimited
 
     options = call.options
+    console = workspace.console
+    require_text_name(path)
     data = _chosen(workspace, call)
-    frame = to_frame(data, labeled="nolabel" not in options, as_text=True)
-    settings: dict[str, Any] = {
-        "sep": options.character("delimiter") or usual_delimiter,
-        "header": header,
-        "quoting": csv.QUOTE_NONNUMERIC if "quote" in options else csv.QUOTE_MINIMAL,
-        "index": False,
-        "lineterminator": "\n",
-    }
-    if words.unquoted(call.file()) == "-":
-        frame.to_csv(workspace.console.data_out, **settings)
-        workspace.console.data_out.flush()
-        return None
-    with files.writing(path, replace="replace" in options) as draft:
-        frame.to_csv(draft, encoding="utf-8", errors="replace", **settings)
-    return _saved(path, data)
+    style = TextStyle(
+        delimiter=options.character("delimiter") or usual_delimiter,
+        header=header,
+        labeled="nolabel" not in options,
+        quote_all_text=quote,
+        guard_formulas="noguard" not in options,
+    )
+    result = None
+    if words.unquoted(call.file()) == "-" or streams.descriptor(path) == streams.STANDARD_OUTPUT:
+        guarded = write_delimited(data, console.data_out, style)
+        console.data_out.flush()
+    else:
+        with files.writing(path, replace="replace" in options) as draft:
+            guarded = write_delimited(data, draft, style)
+        result = _saved(path, data)
+    if guarded:
+        console.hint(
+            f"put an apostrophe before {counted(guarded, 'cell')} that a spreadsheet would run "
+            "as a formula; import delimited takes it off, and noguard leaves it out"
+        )
+    return result
 
 
 @command(
@@ -94,17 +106,17 @@ def export_excel(workspace: Workspace, call: Call) -> Result:
     path = workspace.target(call.file(), ".xlsx")
     data = _chosen(workspace, call)
     if path.suffix.lower() != ".xlsx":
-        raise KnnError(
+        raise Unsupported(
             "export excel writes .xlsx files only; change the extension",
-            ReturnCode.SYNTAX,
             call.file(),
+            code=ReturnCode.SYNTAX,
         )
     if "sheet" in options and words.partition(options["sheet"], ",")[1] is not None:
-        raise KnnError(
+        raise Unsupported(
             "export excel writes whole workbooks, and cannot change one sheet of one; "
             "use a new file",
-            ReturnCode.SYNTAX,
             options["sheet"],
+            code=ReturnCode.SYNTAX,
         )
     with files.writing(path, replace="replace" in options) as draft:
         write_excel(
@@ -130,6 +142,12 @@ def export_parquet(workspace: Workspace, call: Call) -> Result:
     from knncli.data.io.parquet import write_parquet
 
     path = workspace.target(call.file(), ".parquet")
+    if path.suffix.lower() not in (*PARQUET, TEMPORARY_SUFFIX) and not streams.is_stream(path):
+        raise KnnError(
+            "export parquet writes .parquet files; change the extension",
+            ReturnCode.SYNTAX,
+            call.file(),
+        )
     data = _chosen(workspace, call)
     with files.writing(path, replace="replace" in call.options) as draft:
         write_parquet(data, draft, labeled="nolabel" not in call.options)
@@ -138,18 +156,21 @@ def export_parquet(workspace: Workspace, call: Call) -> Result:
 
 @command("SAve", "filename", options="REPLACE")
 def save(workspace: Workspace, call: Call) -> Result:
-    from knncli.data.io.dta_writer import write_dta
-    from knncli.data.io.load import TEMPORARY_SUFFIX
+    from knncli.data.io.dta_writer import LONGEST_LABEL, cut_labels, write_dta
 
     path = workspace.target(call.file(), ".dta")
     data = _chosen(workspace, call)
     if path.suffix.lower() not in (".dta", TEMPORARY_SUFFIX):
-        raise KnnError(
+        raise Unsupported(
             "save writes Stata's .dta format; for other formats, use export",
-            ReturnCode.SYNTAX,
             call.file(),
+            code=ReturnCode.SYNTAX,
         )
     with files.writing(path, replace="replace" in call.options) as draft:
         write_dta(data, draft)
+    for owner in cut_labels(data):
+        workspace.console.hint(
+            f"the label of {owner} is cut to {LONGEST_LABEL} characters in {path.name}"
+        )
     workspace.data = replace(workspace.data, changed=False, source=path.name)
     return _saved(path, data)

@@ -12,7 +12,7 @@ from knncli.data.combine import appended
 from knncli.data.dataset import Dataset, Variable
 from knncli.data.io import files
 from knncli.data.io.load import load
-from knncli.errors import KnnError, ReturnCode, Span, counted, suggestion
+from knncli.errors import KnnError, ReturnCode, Span, Unsupported, counted, suggestion
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
 from knncli.stata.language import words
@@ -26,10 +26,17 @@ TEXT_OPTIONS = (
     "CLEAR DELIMiters(character) VARNames(#|nonames) ROWRange(first:last) "
     f"COLRange(first:last) {CASE} "
     "ENCoding(encoding) STRINGCols(numlist) NUMERICCols(numlist) DECIMALSEParator(character) "
-    "GROUPSEParator(character) ASFLOAT ASDOUBle MISSing(words) BINDQuotes(rule) STRIPQuotes(rule)"
+    "GROUPSEParator(character) ASFLOAT ASDOUBle MISSing(words) "
+    "BINDQuotes(loose|strict|nobind) STRIPQuotes(default|yes|no)"
 )
 ALL_COLUMNS = frozenset([0])
 NO_HEADER = 0  # in place of the header's line
+STATA_EXAMPLES = (
+    "auto", "auto2", "autornd", "bplong", "bpwide", "cancer", "census", "citytemp", "citytemp4",
+    "educ99gdp", "gnp96", "lifeexp", "network1", "network1a", "nlsw88", "nlswide1", "pop2000",
+    "sandstone", "sp500", "surface", "tsline1", "tsline2", "uslifeexp", "uslifeexp2", "voter",
+    "xtline1",
+)  # fmt: skip
 
 
 def _check_clear(workspace: Workspace, options: Options) -> None:
@@ -114,9 +121,29 @@ def _renamed(data: Dataset, call: Call) -> Dataset:
 @command("import DELIMited", "[newvarlist using] filename", "using", TEXT_OPTIONS)
 def import_delimited(workspace: Workspace, call: Call) -> Result:
     options = call.options
+    _refuse_choice(options, "bindquotes", "nobind")
+    _refuse_choice(options, "stripquotes", "no")
     delimiter = options.character("delimiters")
     header_line = _header_line(options["varnames"]) if "varnames" in options else None
     return _import_text(workspace, call, _cell_options(workspace, options), delimiter, header_line)
+
+
+def _refuse_choice(options: Options, name: str, choice: str) -> None:
+    if options.text(name) == choice:
+        raise Unsupported(
+            f"{name}({choice}) is not supported: quotes around a value always bind it, "
+            "and are taken off",
+            options[name],
+        )
+
+
+def _without_quotes(data: Dataset) -> Dataset:
+    stripped = {}
+    for name, variable in data.variables.items():
+        if variable.is_text:
+            texts = [text.replace('"', "") for text in variable.values]
+            stripped[name] = variable._replace(values=np.array(texts, dtype=object))
+    return replace(data, variables={**data.variables, **stripped})
 
 
 def _header_line(varnames: Span) -> int:
@@ -133,9 +160,8 @@ def _header_line(varnames: Span) -> int:
 )
 def insheet(workspace: Workspace, call: Call) -> Result:
     options = call.options
-    delimiter = options.character("delimiter")
-    if not delimiter:
-        delimiter = CHARACTER_NAMES.get(options.one_of("comma", "tab") or "", "")
+    chosen = options.one_of("comma", "tab", "delimiter") or ""
+    delimiter = options.character("delimiter") or CHARACTER_NAMES.get(chosen, "")
     header_line = {"names": 1, "nonames": NO_HEADER}.get(options.one_of("names", "nonames") or "")
     cells = _cell_options(workspace, options)
     cells = cells._replace(
@@ -162,6 +188,8 @@ def _import_text(
     source = _source(workspace, call.file(), ".csv")
     _check_clear(workspace, options)
     data = read_delimited(source, settings, workspace.reader)
+    if options.text("stripquotes") == "yes":
+        data = _without_quotes(data)
     return _loaded(workspace, _renamed(data, call), source)
 
 
@@ -224,6 +252,12 @@ def sysuse(workspace: Workspace, call: Call) -> Result:
     name = words.unquoted(call.words(1, 1)[0]).lower().removesuffix(".dta").removesuffix(".csv")
     if name == "dir":
         return Note(" ".join(known), names=list(known))
+    if name in STATA_EXAMPLES:
+        raise Unsupported(
+            f"{name} comes with Stata, and is not bundled; there are: {', '.join(known)}",
+            call.main,
+            code=ReturnCode.FILE_NOT_FOUND,
+        )
     if name not in known:
         advice = suggestion(name, known, otherwise=f"; there are: {', '.join(known)}")
         raise KnnError(f"{name} is not bundled{advice}", ReturnCode.FILE_NOT_FOUND, call.main)

@@ -1,17 +1,24 @@
-"""Folders, files and logs."""
+"""Folders and files, and `confirm`."""
 
 import os
+import re
 from pathlib import Path
-from typing import Literal
 
 from knncli.data.io import files
 from knncli.data.lookup import not_found
-from knncli.errors import KnnError, ReturnCode, Span
+from knncli.errors import KnnError, ReturnCode, Span, Unsupported
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
 from knncli.stata.language import varlist, words
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
+
+# What else Stata can confirm. Storage types count too, as in `confirm byte variable`.
+OTHER_THINGS = (
+    "Existence", "Number", "INTeger", "NAMEs", "FOrmat", "MATrix", "SCAlar", "frame", "date", "ts",
+    "alias",
+)  # fmt: skip
+STORAGE_TYPE = re.compile(r"byte|int|long|float|double|str(\d+|L|#)")
 
 
 @command("cd", "[folder]", "raw")
@@ -56,20 +63,44 @@ def erase(workspace: Workspace, call: Call) -> None:
 def confirm(workspace: Workspace, call: Call) -> None:
     things = ["Variable", "File"]
     word, rest = words.first_word(call.main)
+    _refuse_other_things(word)
     thing = words.keyword(word, [*things, "new", "NUMeric", "STRing"], "thing to confirm")
     quality = ""
     if thing not in ("variable", "file"):
         quality = thing
         word, rest = words.first_word(rest)
+        _refuse_other_things(word)
         thing = words.keyword(word, things, "thing to confirm")
-    if thing == "file" and quality == "new":
-        files.refuse_overwrite(workspace.target(rest), replace=False)
-    elif thing == "file":
-        workspace.find(rest)
+    if thing == "file":
+        if quality not in ("", "new") or "exact" in call.options:
+            raise call.misused()
+        _confirm_file(workspace, rest, new=quality == "new")
     elif quality == "new":
         varlist.new_names(workspace.data, rest)
     else:
         _confirm_variables(workspace, rest, quality, exact="exact" in call.options)
+
+
+def _refuse_other_things(word: Span) -> None:
+    is_other = any(words.abbreviates(word.text, thing) for thing in OTHER_THINGS)
+    if is_other or STORAGE_TYPE.fullmatch(word.text):
+        raise Unsupported(
+            f"confirm {word.text} is not supported; knncli confirms variables and files", word
+        )
+
+
+def _confirm_file(workspace: Workspace, name: Span, *, new: bool) -> None:
+    if not new:
+        workspace.find(name)
+        return
+    path = workspace.target(name)
+    files.refuse_overwrite(path, replace=False)
+    if not path.parent.is_dir():
+        raise KnnError(
+            f"file {path.name} could not be written: its folder does not exist",
+            ReturnCode.FILE_FAILED,
+            name,
+        )
 
 
 def _confirm_variables(workspace: Workspace, rest: Span, quality: str, *, exact: bool) -> None:
@@ -79,38 +110,3 @@ def _confirm_variables(workspace: Workspace, rest: Span, quality: str, *, exact:
         actual = "string" if workspace.data.variables[name].is_text else "numeric"
         if quality and quality != actual:
             raise KnnError(f"{name} is not a {quality} variable", ReturnCode.WRONG_KIND, rest)
-
-
-@command("log using", "filename", options="REPLACE APPEND Text SMCL NAME(name)")
-def open_log(workspace: Workspace, call: Call) -> None:
-    path = workspace.target(call.file(), ".log")
-    if_exists = call.options.one_of("replace", "append")
-    if workspace.console.log:
-        raise KnnError("log file already open; log close first", ReturnCode.LOG_OPEN)
-    files.refuse_overwrite(path, replace=bool(if_exists))
-    mode: Literal["a", "w"] = "a" if if_exists == "append" else "w"
-    workspace.console.log = path.open(mode, encoding="utf-8", errors="backslashreplace")
-
-
-@command("log Close", "[name | _all]")
-def close_log(workspace: Workspace, call: Call) -> None:
-    if call.main.text != "_all":
-        _require_log(workspace)
-    workspace.console.close_log()
-
-
-@command("log OFf")
-def pause_log(workspace: Workspace, call: Call) -> None:
-    _require_log(workspace)
-    workspace.console.log_paused = True
-
-
-@command("log on")
-def resume_log(workspace: Workspace, call: Call) -> None:
-    _require_log(workspace)
-    workspace.console.log_paused = False
-
-
-def _require_log(workspace: Workspace) -> None:
-    if not workspace.console.log:
-        raise KnnError("no log file open", ReturnCode.NO_LOG)
