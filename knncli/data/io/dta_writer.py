@@ -101,7 +101,7 @@ def _encoded(text: str) -> bytes:
     if "\0" in text:
         raise _does_not_fit(
             "a zero byte would end some text early; "
-            r'remove it, as in: replace s = ustrregexra(s, "\x00", "")'
+            r'remove each, as in: replace s = regexr(s, "\x00", "")'
         )
     return text.encode(errors="replace")
 

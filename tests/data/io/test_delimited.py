@@ -196,7 +196,7 @@ def test_export_changes_no_value(read, tmp_path):
         "00501,9007199254740993123,0.30000000000000004,,TRUE,.a,=1+1\n"
         '10001,1,1e-300,3,FALSE,2,"a,b"\n'
     )
-    read(content).run("export delimited out")
+    read(content).run("export delimited out, noguard")
     assert (tmp_path / "out.csv").read_text() == content
 
 
