@@ -16,10 +16,7 @@ EVERY_COMMAND = pytest.mark.parametrize("declared", COMMANDS.all(), ids=lambda e
 # Known faults. Honour or mark an option, and take it off this list; add nothing to it.
 STILL_UNREAD = {
     "describe": {"fullnames", "varlist"},
-    "import delimited": {"bindquotes", "stripquotes"},
     "list": {"table", "compress"},
-    "log using": {"text", "smcl", "name"},
-    "outsheet": {"noquote"},
     "tabstat": {"longstub", "save"},
     "tostring": {"force"},
 }
