@@ -158,6 +158,10 @@ def export_parquet(workspace: Workspace, call: Call) -> Result:
 def save(workspace: Workspace, call: Call) -> Result:
     from knncli.data.io.dta_writer import LONGEST_LABEL, cut_labels, write_dta
 
+    if not call.main:
+        raise Unsupported(
+            "save needs a file name here, as in: save mydata, replace", code=ReturnCode.SYNTAX
+        )
     path = workspace.target(call.file(), ".dta")
     data = _chosen(workspace, call)
     if path.suffix.lower() not in (".dta", TEMPORARY_SUFFIX):

@@ -26,6 +26,7 @@ def test_stripquotes(options, expected):
         "export excel a.xls",
         "export excel a, sheet(b, modify)",
         "save a.tmp",
+        "save, replace",
         "sysuse auto, clear",
         "confirm number 1",
         "confirm byte variable x",
