@@ -1,32 +1,35 @@
 """Stata's display formats, such as %9.0g, %6.2f, %12.0fc, %10s and %td."""
 
-import datetime
 import math
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from knncli.data import missing
-from knncli.errors import KnnError, ReturnCode, Span
+from knncli.data.date_formats import CODE, DEFAULT_DETAILS, MONTH_NAMES, date_text, date_width
+from knncli.errors import KnnError, ReturnCode, Span, Unsupported
 
 FORMAT = re.compile(
-    r"""
+    rf"""
     %(?P<alignment>[-~]?)
     (?:
-        (?P<zeros>0?) (?P<width>[0-9]{1,4})
-        (?: (?:[.,](?P<decimals>[0-9]{1,2}))? (?P<kind>[efg]) (?P<commas>c?) | (?P<string>s) )
-      | (?P<date>t[a-zA-Z]|d) \S*
+        (?P<zeros>0?) (?P<width>[0-9]{{1,4}})
+        (?:
+            (?:(?P<point>[.,])(?P<decimals>[0-9]{{1,2}}))? (?P<kind>[efg]) (?P<commas>(?<!e)c)?
+          | (?P<string>s)
+        )
+      | (?:t(?P<unit>[cCdwmqhy])|d) (?P<details>(?:{CODE})*+)
+      | tg
     )
     """,
     re.VERBOSE,
 )
+# Stata's hexadecimal, binary, Unicode and business-calendar formats.
+_LACKING = re.compile(r"%[-~]?(?:21x|(?:8|16)[HL]|[0-9]+ud?s|tb\S+)")
 NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 SIGNED_NUMBER = re.compile(rf"[-+]?{NUMBER.pattern}")
-EPOCH = datetime.datetime(1960, 1, 1)
-MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-MILLISECONDS_A_DAY = 86_400_000
-_DAY_KINDS = ("td", "d")
-_CLOCK_KINDS = ("tc", "tC")
+MONTHS = [name[:3].lower() for name in MONTH_NAMES]
+_SWAP_POINT_AND_COMMA = str.maketrans(".,", ",.")
 _DEFAULT_WIDTH = 9
 _SURE_DIGITS = 16  # of a double; one more tells any two doubles apart
 _EXPONENT_ROOM = 7  # the characters of -1.5e+10 that are not decimals
@@ -81,24 +84,21 @@ def fixed(value: float, decimals: int, commas: bool = False) -> str:
     return f"{value + 0.0:{grouping}.{decimals}f}"  # adding 0 turns -0 into 0
 
 
-def _date(value: float, *, with_time: bool) -> str:
-    """A date counts days from 1960, and a date with a time counts milliseconds."""
-    milliseconds = value if with_time else value * MILLISECONDS_A_DAY
-    try:
-        moment = EPOCH + datetime.timedelta(milliseconds=milliseconds)
-    except OverflowError:
-        return general(value)
-    day = f"{moment.day:02}{MONTHS[moment.month - 1]}{moment.year:04}"
-    return f"{day} {moment:%H:%M:%S}" if with_time else day
-
-
 class Format(NamedTuple):
+    """The kind is e, f, g or s, or for a date, t and the letter of its unit."""
+
     kind: str
     width: int
     decimals: int = 0
     commas: bool = False
     zeros: bool = False
     alignment: str = ""
+    decimal_comma: bool = False
+    details: str = ""  # The codes that spell out a date.
+
+    @property
+    def is_date(self) -> bool:
+        return bool(self.details)
 
     def show(self, value: float | str) -> str:
         """The value, not padded with blanks."""
@@ -106,10 +106,13 @@ class Format(NamedTuple):
             return value
         if math.isnan(value):
             return missing.name(value)
-        if self.kind in _DAY_KINDS:
-            return _date(value, with_time=False)
-        if self.kind in _CLOCK_KINDS:
-            return _date(value, with_time=True)
+        if self.is_date:
+            text = date_text(value, self.kind.removeprefix("t"), self.details)
+            return general(value) if text is None else text
+        text = self._number(value)
+        return text.translate(_SWAP_POINT_AND_COMMA) if self.decimal_comma else text
+
+    def _number(self, value: float) -> str:
         if self.kind == "e":
             decimals = self.decimals or max(self.width - _EXPONENT_ROOM, 1)
             return f"{value:.{decimals}e}"
@@ -134,23 +137,32 @@ class Format(NamedTuple):
 def parse_format(text: str, of: str | None = None, span: Span | None = None) -> Format:
     """`of` insists on a format for a "number" or a "string"."""
     match = FORMAT.fullmatch(text)
+    if _LACKING.fullmatch(text):
+        raise Unsupported(
+            f"the format {text} is not supported", span, code=ReturnCode.INVALID_FORMAT
+        )
     if not match:
         raise KnnError(
-            f"invalid %format {text}; write it like %9.2f, %9.0g or %10s",
+            f"invalid %format {text}; write it like %9.2f, %9.0g, %10s or %tdDD/NN/CCYY",
             ReturnCode.INVALID_FORMAT,
             span,
         )
-    alignment, zeros, width, decimals, kind, commas, string, date = match.groups()
-    suits = "string" if string else "number"
+    suits = "string" if match["string"] else "number"
     if of and of != suits:
         raise KnnError(f"{text} is not a format for a {of}", ReturnCode.INVALID_FORMAT, span)
+    alignment = match["alignment"]
+    if match["details"] is not None:
+        unit = match["unit"] or "d"  # %d is the old spelling of %td.
+        details = match["details"] or DEFAULT_DETAILS[unit]
+        return Format(f"t{unit}", date_width(details), alignment=alignment, details=details)
     return Format(
-        kind=kind or string or date,
-        width=int(width or _DEFAULT_WIDTH),
-        decimals=int(decimals or 0),
-        commas=bool(commas),
-        zeros=bool(zeros),
+        kind=match["kind"] or match["string"] or "g",  # %tg is a plain number.
+        width=int(match["width"] or _DEFAULT_WIDTH),
+        decimals=int(match["decimals"] or 0),
+        commas=bool(match["commas"]),
+        zeros=bool(match["zeros"]),
         alignment=alignment,
+        decimal_comma=match["point"] == ",",
     )
 
 

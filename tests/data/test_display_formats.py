@@ -1,6 +1,7 @@
 import pytest
 
-from knncli.data.formats import general
+from knncli.data.formats import general, parse_format
+from knncli.errors import KnnError, Unsupported
 
 
 @pytest.mark.parametrize(
@@ -20,3 +21,23 @@ from knncli.data.formats import general
 )
 def test_general_format(value, shown):
     assert general(value) == shown
+
+
+@pytest.mark.parametrize(
+    ("form", "value", "shown"),
+    [("%9,2f", 1.5, "1,50"), ("%9,2fc", 1000.03, "1.000,03"), ("%9,0g", 0.25, ",25")],
+)
+def test_decimal_comma(form, value, shown):
+    assert parse_format(form).show(value) == shown
+
+
+@pytest.mark.parametrize("form", ["%tz", "%tdQQ", "%9.2ec", "%td" + "D" * 99 + "?"])
+def test_invalid_formats(form):
+    with pytest.raises(KnnError, match="invalid %format"):
+        parse_format(form)
+
+
+@pytest.mark.parametrize("form", ["%21x", "%16H", "%tbsp500"])
+def test_formats_that_only_stata_has(form):
+    with pytest.raises(Unsupported):
+        parse_format(form)

@@ -13,8 +13,6 @@ from knncli.data.dataset import INTEGER_TYPES, Dataset, Variable, all_whole, ext
 from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode
 
-_DATE_KINDS = ("td", "tc", "tC", "d")
-
 
 def from_frame(frame: pd.DataFrame, options: CellOptions) -> Dataset:
     headers = [str(header) for header in frame.columns]
@@ -91,7 +89,7 @@ def _series(variable: Variable, labels: Mapping[float, str], *, as_text: bool) -
         return pd.Series(values, dtype=object)
     if variable.is_text:
         return pd.Series(values, dtype="str").mask(values == "")
-    show_dates = as_text and variable.display_format().kind in _DATE_KINDS
+    show_dates = as_text and variable.display_format().is_date
     show_missing_codes = as_text and missing.codes(values[np.isnan(values)]).any()
     if labels or show_dates or show_missing_codes:
         return _spelled_out(variable, labels, show_dates=show_dates)

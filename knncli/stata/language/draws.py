@@ -12,27 +12,28 @@ from knncli.stata.language.signatures import checked
 
 # Each function's signature; see signatures.py.
 RANDOM = {"runiform": "NN", "uniform": "", "runiformint": "nn", "rnormal": "NN", "rbinomial": "nn"}
-_UNIFORM = ("runiform", "uniform")
+_UNIFORM = ("runiform", "uniform", "rbinomial")  # These use one uniform number for each row.
 _LARGEST_EXACT_INTEGER = 2**53
 
 
-def uniform_calls(expression: Node) -> list[Span]:
-    """Find every runiform() in an expression."""
-    if "uniform" not in expression.span.line:  # This spares most expressions the walk.
+def random_calls(expression: Node) -> list[Span]:
+    """Find every call of a random-number function in an expression."""
+    line = expression.span.line
+    if not any(name in line for name in RANDOM):  # This spares most expressions the walk.
         return []
     return [
         node.span
         for node in walk(expression)
-        if isinstance(node, Function) and node.span.text in _UNIFORM
+        if isinstance(node, Function) and node.span.text in RANDOM
     ]
 
 
 def deal_uniforms(stream: RandomStream, expression: Node, size: int) -> dict[Span, Array]:
-    """Draw for every runiform() in an expression.
+    """Draw for every runiform() and rbinomial() in an expression.
 
     Stata goes row by row, so several calls take turns on the stream.
     """
-    calls = uniform_calls(expression)
+    calls = [call for call in random_calls(expression) if call.text in _UNIFORM]
     if not calls:
         return {}
     by_row = stream.uniform(size * len(calls)).reshape(size, len(calls))
@@ -42,12 +43,12 @@ def deal_uniforms(stream: RandomStream, expression: Node, size: int) -> dict[Spa
 def drawn(
     stream: RandomStream, name: Span, arguments: list[Value], size: int, uniforms: Array | None
 ) -> Value:
-    """Draw for each of `size` rows. runiform() is handed its `uniforms` from `deal_uniforms`."""
+    """Draw for each of `size` rows. `uniforms` are those that `deal_uniforms` gave this call."""
     arguments = checked(RANDOM[name.text], name, arguments)
     if name.text == "rnormal":
         values = _normal(stream, size, *arguments)
     elif name.text == "rbinomial":
-        values = _binomial(stream, size, *arguments)
+        values = _binomial(uniforms, *arguments)
     elif name.text == "runiformint":
         values = _integers(stream, size, *arguments)
     else:
@@ -59,14 +60,29 @@ def _normal(stream: RandomStream, size: int, mean: Value = 0.0, sd: Value = 1.0)
     return np.where(sd >= 0, mean + sd * stream.normal(size), np.nan)
 
 
-def _binomial(stream: RandomStream, size: int, trials: Value, chance: Value) -> Array:
+def _binomial(uniforms: Value, trials: Value, chance: Value) -> Array:
     is_count = (trials >= 1) & (trials == np.floor(trials)) & (trials < _LARGEST_EXACT_INTEGER)
     valid = is_count & (chance >= 0) & (chance <= 1)
-    generator = np.random.default_rng(stream.bits(1))
-    successes = generator.binomial(
-        np.where(valid, trials, 0).astype(np.int64), np.where(valid, chance, 0), size
-    )
+    trials = np.where(valid, trials, 1)
+    # Stata counts the rarer outcome, which is failure if success is the more likely.
+    rarer = _binomial_quantiles(uniforms, trials, np.minimum(chance, 1 - chance))
+    successes = np.where(chance > 1 - chance, trials - rarer, rarer)
     return np.where(valid, successes, np.nan)
+
+
+def _binomial_quantiles(uniforms: Array, trials: Array, chance: Value) -> Array:
+    """Find the least count whose cumulative probability reaches each uniform, by bisection."""
+    from scipy.special import betainc
+
+    low = np.zeros(len(uniforms))
+    high = low + trials
+    for _ in range(int(trials.max(initial=1)).bit_length()):
+        middle = low + (high - low) // 2
+        cumulative = betainc(trials - middle, middle + 1, 1 - chance)
+        too_few = (middle < high) & (cumulative < uniforms)
+        low = np.where(too_few, middle + 1, low)
+        high = np.where(too_few, high, middle)
+    return low
 
 
 def _integers(stream: RandomStream, size: int, low: Value, high: Value) -> Array:

@@ -10,7 +10,7 @@ from knncli.data.matrix import Matrix
 from knncli.engine.arrays import Array
 from knncli.engine.statistics import running_sums
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
-from knncli.stata.language import draws, postfix
+from knncli.stata.language import draws, matrix_operators, postfix
 from knncli.stata.language.context import Context
 from knncli.stata.language.expressions import (
     LABELED,
@@ -45,7 +45,7 @@ class Scope(RowSet):
 
     def value(self, node: Node) -> Value:
         """Compute an array, or a single value if the expression is the same for every row."""
-        self._uniforms = draws.deal_uniforms(self.context.random, node, self.size)
+        self._deal(node)
         with np.errstate(all="ignore"):
             return postfix.run(postfix.steps(node), self._leaf)
 
@@ -82,6 +82,9 @@ class Scope(RowSet):
             name += f"({node.arguments[0].span.text})"
         advice = suggestion(name, self.context.matrices)
         raise KnnError(f"matrix {name} not found{advice}", ReturnCode.NOT_FOUND, node.span)
+
+    def _deal(self, node: Node) -> None:
+        self._uniforms = draws.deal_uniforms(self.context.random, node, self.size)
 
     def _at(self, values: Array) -> Value:
         return values[self.rows]
@@ -186,7 +189,7 @@ class Scope(RowSet):
         key = argument.span.text
         match function.text:
             case "trace":
-                return float(self.matrix(argument).values.trace())
+                return matrix_operators.trace(self.matrix(argument), function)
             case "rowsof":
                 return float(self.matrix(argument).values.shape[0])
             case "colsof":

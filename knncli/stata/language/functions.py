@@ -27,6 +27,7 @@ NAMED = {
     "trace": 1,
     "sum": 1,
 }
+_LARGEST_FLOAT = 1.7014117331926443e38  # Stata keeps the floats above this for missing values.
 
 
 class Builtin(NamedTuple):
@@ -118,6 +119,19 @@ def _round(x: Value, unit: Value = 1.0) -> Value:
     return np.where(unit == 0, x, np.floor(np.divide(x, unit) + 0.5) * unit)
 
 
+def _float(x: Value) -> Value:
+    rounded = np.float32(x).astype(float)
+    return np.where(np.abs(rounded) <= _LARGEST_FLOAT, rounded, np.nan)
+
+
+def _normal_density(x: Value, *parameters: Value) -> Value:
+    """Compute normalden(z), normalden(x, sd) or normalden(x, mean, sd)."""
+    mean = parameters[0] if len(parameters) == 2 else 0.0
+    sd = parameters[-1] if parameters else 1.0
+    z = np.divide(x - mean, sd)
+    return np.where(sd > 0, np.exp(-np.square(z) / 2) / (sd * math.sqrt(2 * math.pi)), np.nan)
+
+
 # Aliases share a row.
 _TABLE = {
     "abs": _maths("n", np.abs),
@@ -140,38 +154,46 @@ _TABLE = {
     "invlogit": _maths("n", lambda x: 1 / (1 + np.exp(-x))),
     "normal": _special("n", "ndtr"),
     "invnormal": _special("n", "ndtri"),
-    "normalden": _maths("n", lambda z: np.exp(-np.square(z) / 2) / math.sqrt(2 * math.pi)),
+    "normalden": _maths("nNN", _normal_density),
     "min": _maths("nn*", lambda *values: reduce(np.fmin, values)),
     "max": _maths("nn*", lambda *values: reduce(np.fmax, values)),
     "floor": _keeping_missing("n", np.floor),
     "ceil": _keeping_missing("n", np.ceil),
     "int trunc": _keeping_missing("n", np.trunc),
     "round": _keeping_missing("nN", _round),
-    "float": _keeping_missing("n", lambda x: np.float32(x).astype(float)),
+    "float": _keeping_missing("n", _float),
     "cond": Builtin("naaA", _choose),
     "inlist": Builtin("aa*", _inlist),
     "inrange": Builtin("aaa", _inrange),
     "missing mi": Builtin("x*", _any_missing),
-    "strlen": _rowwise("s", lambda text: len(text.encode(errors="replace")), float),
-    "length ustrlen": _rowwise("s", len, float),
-    "lower strlower ustrlower": _rowwise("s", str.lower),
-    "upper strupper ustrupper": _rowwise("s", str.upper),
+    "length strlen": _rowwise("s", strings.byte_length, float),
+    "ustrlen": _rowwise("s", len, float),
+    "lower strlower": _rowwise("s", str.lower),
+    "upper strupper": _rowwise("s", str.upper),
+    "ustrlower": _rowwise("sS", strings.unicode_lower),
+    "ustrupper": _rowwise("sS", strings.unicode_upper),
     "proper strproper": _rowwise("s", str.title),
-    "trim strtrim ustrtrim": _rowwise("s", str.strip),
-    "ltrim strltrim": _rowwise("s", str.lstrip),
-    "rtrim strrtrim": _rowwise("s", str.rstrip),
+    "trim strtrim": _rowwise("s", lambda text: text.strip(" ")),
+    "ltrim strltrim": _rowwise("s", lambda text: text.lstrip(" ")),
+    "rtrim strrtrim": _rowwise("s", lambda text: text.rstrip(" ")),
+    "ustrtrim": _rowwise("s", str.strip),
     "itrim stritrim": _rowwise("s", lambda text: re.sub(" +", " ", text)),
     "reverse strreverse": _rowwise("s", lambda text: text[::-1]),
-    "substr usubstr": _rowwise("snn", strings.substring),
+    "substr": _rowwise("snn", strings.byte_substring),
+    "usubstr": _rowwise("snn", strings.substring),
     "subinstr usubinstr": _rowwise("sssn", strings.substitute),
-    "strpos ustrpos": _rowwise("ss", lambda text, part: text.find(part) + 1, float),
-    "strrpos ustrrpos": _rowwise("ss", lambda text, part: text.rfind(part) + 1, float),
+    "strpos": _rowwise("ss", strings.first_byte_position, float),
+    "strrpos": _rowwise("ss", strings.last_byte_position, float),
+    "ustrpos": _rowwise("ssN", strings.first_position, float),
+    "ustrrpos": _rowwise("ssN", strings.last_position, float),
     "word": _rowwise("sn", strings.word),
-    "wordcount": _rowwise("s", lambda text: len(text.split()), float),
+    "wordcount": _rowwise("s", lambda text: len(strings.words(text)), float),
     "strmatch": _rowwise("ss", strings.matches_wildcards, float),
-    "regexm ustrregexm": _rowwise("ss", strings.matches_regex, float),
+    "ustrregexm": _rowwise("ssN", strings.matches_unicode_regex, float),
+    "regexm": _rowwise("ss", strings.matches_regex, float),
     "regexr": _rowwise("sss", strings.replace_regex),
-    "char uchar": _rowwise("n", strings.character),
+    "char": _rowwise("n", strings.byte_character),
+    "uchar": _rowwise("n", strings.character),
     "real": _rowwise("s", real, float),
     "string strofreal": _rowwise("nS", strings.formatted),
 }

@@ -9,7 +9,7 @@ from knncli import limits
 from knncli.data import missing
 from knncli.data.lookup import find_variable
 from knncli.data.matrix import Matrix
-from knncli.errors import KnnError, ReturnCode, Span
+from knncli.errors import KnnError, ReturnCode, Span, Unsupported
 from knncli.stata.language import matrix_operators, words
 from knncli.stata.language.context import Context
 from knncli.stata.language.evaluate import scalar_number
@@ -24,6 +24,9 @@ _PRODUCT = "[*/]"
 def matrix_value(context: Context, span: Span, depth: int = 0) -> Matrix:
     """Compute a matrix expression, which stands `depth` levels inside another."""
     limits.check(depth, limits.EXPRESSION_DEPTH, "levels in an expression")
+    kronecker = list(words.find_all(span, "#"))
+    if kronecker:
+        raise Unsupported("the Kronecker product # is not supported", kronecker[0])
     for separator, join in _JOINS.items():
         parts = words.split(span, separator)
         if len(parts) > 1:

@@ -3,12 +3,19 @@
 import numpy as np
 
 from knncli import limits
+from knncli.data import missing
 from knncli.data.matrix import Matrix
 from knncli.errors import KnnError, ReturnCode, Span
 
 
 def misfit(detail: str, span: Span) -> KnnError:
     return KnnError(f"conformability error: {detail}", ReturnCode.CONFORMABILITY, span)
+
+
+def trace(matrix: Matrix, span: Span) -> float:
+    if len(matrix.rows) != len(matrix.columns):
+        raise misfit("trace() takes a square matrix", span)
+    return float(missing.cleaned(matrix.values.trace()))
 
 
 def stacked(parts: list[Matrix], span: Span) -> Matrix:

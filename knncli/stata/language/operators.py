@@ -71,6 +71,9 @@ def binary(symbol: Span, left: Value, right: Value) -> Value:
     if name in LOGIC:
         return LOGIC[name](truth(left, symbol), truth(right, symbol))
     on_text = is_text(left)
+    if name == "*" and on_text != is_text(right):
+        text, times = (left, right) if on_text else (right, left)
+        return _repeated(text, numeric(times, symbol))
     if on_text != is_text(right):
         raise mismatch(symbol, f"{name} has a string on one side and a number on the other")
     if name in COMPARISONS:
@@ -86,6 +89,14 @@ def binary(symbol: Span, left: Value, right: Value) -> Value:
         # In IEEE arithmetic 1^NaN and NaN^0 are 1. This term makes them missing.
         result = result + 0 * left * right
     return missing.cleaned(result)
+
+
+def _repeated(text: Value, times: Value) -> Value:
+    """Compute "ab" * 3. A count that is missing or below 1 gives the empty string."""
+    counts = np.where(times >= 1, np.minimum(times, limits.TEXT_LENGTH + 1), 0).astype(np.int64)
+    longest = _longest(text) * int(counts.max(initial=0))
+    limits.check(longest, limits.TEXT_LENGTH, "characters in a string")
+    return np.asarray(text, dtype=object) * counts.astype(object)
 
 
 def _longest(text: Value) -> int:

@@ -13,14 +13,32 @@ from knncli.data import missing
 from knncli.data.lookup import find_variable
 from knncli.engine.arrays import Array
 from knncli.engine.statistics import running_sums
-from knncli.errors import KnnError, ReturnCode
+from knncli.errors import ReturnCode, Span, Unsupported
 from knncli.stata.language import draws, postfix
 from knncli.stata.language.evaluate import NO_ROW, Scope
-from knncli.stata.language.expressions import Chain, Node, Subscript, walk
+from knncli.stata.language.expressions import Chain, Function, Node, Subscript, walk
 from knncli.stata.language.operators import Value, truth
 
 # A function from a row's place in the scope to a value for that row.
 ByPlace = Callable[[int], Value]
+
+
+class _DrawnOnce(Scope):
+    """A scope that keeps its random draws, as parts of an expression are computed separately."""
+
+    def __init__(self, scope: Scope, expressions: list[Node]) -> None:
+        super().__init__(scope.context, scope.rows, scope.edges)
+        self._draws: dict[Span, Value] = {}
+        for node in expressions:
+            self._uniforms |= draws.deal_uniforms(self.context.random, node, self.size)
+
+    def _deal(self, node: Node) -> None:
+        """Do nothing, as all the uniforms were dealt at the start."""
+
+    def _drawn(self, call: Function) -> Value:
+        if call.span not in self._draws:
+            self._draws[call.span] = super()._drawn(call)
+        return self._draws[call.span]
 
 
 def _is_lookup(node: Node, scope: Scope, name: str) -> TypeGuard[Subscript]:
@@ -36,28 +54,18 @@ def _has_lookup(node: Node, scope: Scope, name: str) -> bool:
 
 
 def looks_back(scope: Scope, name: str, node: Node | None) -> bool:
-    """Say whether any row's value would depend on an earlier row of the variable."""
+    """Say whether any row's value could depend on an earlier row of the variable."""
     if node is None:
         return False
     for inner in walk(node):
         if _is_lookup(inner, scope, name):
-            _refuse_uniforms(inner, name)
+            if draws.random_calls(inner):
+                return True  # Finding out for sure would use up draws.
             with np.errstate(all="ignore"):
                 targets = scope.targets(inner)
             if _points_back(targets, scope.positions).any():
                 return True
     return False
-
-
-def _refuse_uniforms(lookup: Subscript, name: str) -> None:
-    """Refuse runiform() in a lookup, which is computed more than once and would draw each time."""
-    calls = draws.uniform_calls(lookup)
-    if calls:
-        raise KnnError(
-            f"replace cannot draw a subscript of {name} itself; generate the subscript first",
-            ReturnCode.SYNTAX,
-            calls[0],
-        )
 
 
 def _points_back(targets: Array, rows: Array) -> Array:
@@ -75,6 +83,7 @@ def replaced(
     if condition is not None and not looks_back(scope, name, condition):
         scope = scope.where(scope.holds(condition))
         condition = None
+    scope = _DrawnOnce(scope, [expression] if condition is None else [condition, expression])
     with np.errstate(all="ignore"):
         if condition is None:
             if _is_lookup(expression, scope, name):
@@ -175,8 +184,8 @@ def _reader(scope: Scope, name: str, node: Node, values: Array) -> ByPlace:
     if _is_lookup(node, scope, name) and not looks_back(scope, name, node.indices[0]):
         targets = scope.targets(node).tolist()
         return lambda place: values[targets[place]]
-    raise KnnError(
+    raise Unsupported(
         f"replace cannot look back at {name} inside this; do it in two steps",
-        ReturnCode.SYNTAX,
         node.span,
+        code=ReturnCode.SYNTAX,
     )

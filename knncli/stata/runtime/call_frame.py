@@ -14,6 +14,7 @@ class Frame:
     name: str = ""
     folder: Path | None = None
     locals: dict[str, str] = field(default_factory=dict)
+    version: float | None = None  # The version of Stata that the script asked for.
     preserved: Dataset | None = None
     temporary: list[str] = field(default_factory=list)
 

@@ -14,6 +14,7 @@ from knncli.data.dataset import Dataset
 from knncli.data.formats import MONTHS
 from knncli.data.io import files
 from knncli.data.matrix import Matrix
+from knncli.engine.generators import Generators
 from knncli.engine.random_stream import RandomStream
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode, Span
@@ -49,7 +50,7 @@ class Workspace:
         self.r: dict[str, Any] = {}
         self.model: Model | None = None
         self.estimates: dict[str, Model] = {}
-        self.random = RandomStream()
+        self.generators = Generators()
         self.default_type = "double"
         self.abbreviations = True
         self.no_model = "run discrim or knnregress first, or load a model"
@@ -91,6 +92,20 @@ class Workspace:
     def frame(self) -> Frame:
         return self.frames[-1]
 
+    @property
+    def generator_name(self) -> str:
+        """A do-file runs under its caller's `version` until it gives its own."""
+        versions = [frame.version for frame in self.frames if frame.version is not None]
+        return self.generators.current(versions[-1] if versions else None)
+
+    @property
+    def random(self) -> RandomStream:
+        return self.generators.streams[self.generator_name]
+
+    @random.setter
+    def random(self, stream: RandomStream) -> None:
+        self.generators.streams[self.generator_name] = stream
+
     def leave_frame(self) -> None:
         """As in Stata, a do-file's end restores preserved data and drops temporary things."""
         frame = self.frames.pop()
@@ -118,6 +133,8 @@ class Workspace:
                 "pi": math.pi,
                 "pwd": self.folder.as_posix(),
                 "type": self.default_type,
+                "rng": self.generators.setting,
+                "rng_current": self.generator_name,
                 "knncli": __version__,
             }
         if kind == "r":

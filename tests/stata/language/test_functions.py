@@ -24,6 +24,10 @@ from helpers import failure, with_data
         ("inrange(5, 1, .)", "1"),
         ('missing("")', "1"),
         ("mi(1, .b)", "1"),
+        ("normalden(0, 2)", ".19947114"),
+        ("normalden(3, 3, 2)", ".19947114"),
+        ("normalden(0, -1)", "."),
+        ("float(2e38)", "."),
     ],
 )
 def test_functions(expression, shown):

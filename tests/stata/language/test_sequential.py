@@ -1,6 +1,6 @@
 import pytest
 
-from helpers import column, failure, with_data
+from helpers import column, with_data
 
 
 @pytest.mark.parametrize(
@@ -19,10 +19,8 @@ def test_each_row_sees_the_new_values_before_it(assignment, expected):
     assert column(session, "x") == expected
 
 
-def test_a_drawn_subscript_is_refused_with_advice_that_works():
+def test_a_subscript_from_another_variable():
     session = with_data(x=[1, 2, 3, 4])
-    error = failure(session, "replace x = x[ceil(runiform() * _N)]")
-    assert "generate the subscript first" in error.message
     session.run("generate i = ceil(runiform() * _N); replace x = x[i]")
     expected = [1, 2, 3, 4]
     for row, subscript in enumerate(column(session, "i")):

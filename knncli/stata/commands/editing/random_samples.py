@@ -7,7 +7,7 @@ import numpy as np
 from knncli import limits
 from knncli.data.dataset import Dataset, Variable
 from knncli.engine.arrays import Array
-from knncli.engine.random_stream import RandomStream
+from knncli.engine.generators import LARGEST_SEED
 from knncli.engine.splits import lowest_draws, splits
 from knncli.errors import KnnError, ReturnCode, Span, counted
 from knncli.report.result import Note, Result
@@ -16,8 +16,6 @@ from knncli.stata.language import varlist, words
 from knncli.stata.language.qualifiers import selected
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
-
-LARGEST_SEED = 2**31 - 1
 
 
 @command("sample", "#", "if in by", "Count BY(varlist)")
@@ -58,7 +56,7 @@ def splitsample(workspace: Workspace, call: Call) -> Result:
     for needed in balance + required:
         scope = scope.where(~data.variables[needed].is_missing()[scope.rows])
     if "rseed" in options:
-        workspace.random = RandomStream(words.integer(options["rseed"], 0, LARGEST_SEED))
+        workspace.generators.seed(words.integer(options["rseed"], 0, LARGEST_SEED))
 
     draws = workspace.random.uniform(scope.size)
     split = splits(draws, data.group_codes(balance, scope.rows), shares)

@@ -10,5 +10,5 @@ from knncli.stata.runtime.workspace import Workspace
 
 @command("DIsplay", '[%fmt] exp | "text" ...', "raw")
 def display(workspace: Workspace, call: Call) -> Result:
-    text, continued, values = displayed(workspace, call.main)
+    text, continued, values = displayed(workspace, call.main, workspace.console.line_size)
     return Ready(Paragraph(text, continued=continued), values=values, text=text)

@@ -2,8 +2,8 @@
 
 from knncli import limits
 from knncli.data.combine import lengthened
-from knncli.engine.random_stream import RandomStream
-from knncli.errors import KnnError, ReturnCode, suggestion
+from knncli.engine.generators import LARGEST_SEED
+from knncli.errors import KnnError, ReturnCode, Unsupported, suggestion
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
 from knncli.stata.language import words
@@ -12,16 +12,34 @@ from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.interpreter import run_command
 from knncli.stata.runtime.workspace import Workspace
 
-# Settings of Stata's windows and memory, which change no result.
+# Settings for what knncli does not have, so that they change no result: windows, memory limits,
+# Stata's graphs and logs, traces and timings, tables of coefficients, and the shuffle in `sort`.
 IGNORED = """
-    more linesize pagesize matsize maxvar memory mem scheme graphics logtype rmsg trace
+    more pagesize matsize maxvar memory mem scheme graphics logtype rmsg trace
     cformat pformat sformat scrollbufsize sortseed niceness max_memory processors autotabgraphs
 """.split()  # noqa: SIM905
+_SHORTEST_LINE = 40
+_LONGEST_LINE = 255
 
 
 @command("SEt seed", "#")
 def set_seed(workspace: Workspace, call: Call) -> None:
-    workspace.random = RandomStream(words.integer(call.main, 0, 2**31 - 1))
+    if call.main.text.startswith("X"):
+        raise Unsupported("set seed with a saved state is not supported; give a number", call.main)
+    workspace.generators.seed(words.integer(call.main, 0, LARGEST_SEED))
+
+
+@command("SEt rng", "default | mt64 | kiss32")
+def set_rng(workspace: Workspace, call: Call) -> None:
+    if call.main.text == "mt64s":
+        raise Unsupported("the generator mt64s is not supported; use mt64", call.main)
+    choices = ["default", *workspace.generators.streams]
+    workspace.generators.setting = words.keyword(call.main, choices, "generator")
+
+
+@command("SEt LInesize", "#")
+def set_linesize(workspace: Workspace, call: Call) -> None:
+    workspace.console.line_size = words.integer(call.main, _SHORTEST_LINE, _LONGEST_LINE)
 
 
 @command("SEt OBs", "#")
@@ -52,28 +70,28 @@ def set_varabbrev(workspace: Workspace, call: Call) -> None:
 @command("SEt", "setting value", "raw")
 def set_other(workspace: Workspace, call: Call) -> None:
     name, value = words.first_word(call.main)
-    if name.text not in IGNORED and (name.text, value.text) not in (
-        ("rng", "mt64"),
-        ("rng", "default"),
-        ("dp", "period"),
-    ):
-        advice = suggestion(name.text, ["seed", "obs", "type", *IGNORED])
-        raise KnnError(
-            f"set {call.main.text} is not supported{advice}", ReturnCode.UNKNOWN_COMMAND, name
-        )
+    if name.text in IGNORED or (name.text, value.text) == ("dp", "period"):
+        return
+    advice = suggestion(name.text, ["seed", "obs", "type", "linesize", *IGNORED])
+    raise Unsupported(f"set {call.main.text} is not supported{advice}", name)
 
 
 @command("VERSion", "# [: command]", "raw block script")
 def version(workspace: Workspace, call: Call) -> None:
+    """Choose the random-number generator, for one command or for the rest of the do-file."""
     assert call.prefix
-    first = words.first_word(call.prefix.arguments)[0].text
-    if first.isdecimal() and len(first) < 3 and int(first) < 14:
-        workspace.console.hint(
-            "Stata before version 14 drew other random numbers; "
-            "knncli always draws those of 14 and later"
-        )
-    if call.prefix.command is not None:
+    number, _ = words.partition(call.prefix.arguments, ",")
+    if not number:
+        raise Unsupported("version without a number is not supported; try version 18", call.main)
+    frame = workspace.frame
+    before = frame.version
+    frame.version = words.number(number, 1)
+    if call.prefix.command is None:
+        return
+    try:
         run_command(workspace, call.prefixed, call.statement)
+    finally:
+        frame.version = before
 
 
 @command("cls")
