@@ -7,6 +7,7 @@ from typing import NamedTuple, SupportsFloat
 SHOWN_WIDTH = 100  # A longer command is cut down to the part around its error.
 _LONGEST_COMPARED = 80
 _LEAST_LIKENESS = 0.65
+_LETTERS_PER_SLIP = 4
 
 
 class ReturnCode(IntEnum):
@@ -110,7 +111,7 @@ class KnnError(Exception):
         return "\n".join([*lines, f"r({self.code});"])
 
 
-class Unsupported(KnnError):
+class Unsupported(KnnError):  # noqa: N818
     """Stata has what was asked for, and knncli does not.
 
     The command would have worked in Stata, so `capture` lets this error through.
@@ -146,8 +147,23 @@ def closest(word: str, choices: Iterable[str]) -> str | None:
 
     spellings = {choice.lower(): choice for choice in choices}
     compared = word.lower()[:_LONGEST_COMPARED]
-    matches = get_close_matches(compared, spellings, n=1, cutoff=_LEAST_LIKENESS)
-    return spellings[matches[0]] if matches else None
+    for match in get_close_matches(compared, spellings, cutoff=_LEAST_LIKENESS):
+        if _is_slip(compared.removesuffix("()"), match.removesuffix("()")):
+            return spellings[match]
+    return None
+
+
+def _is_slip(typed: str, meant: str) -> bool:
+    """Say whether a word is another one cut short, or with a letter in four wrong at most."""
+    from difflib import SequenceMatcher
+
+    if meant == f"no{typed}" or typed == f"no{meant}":
+        return False
+    if meant.startswith(typed):
+        return True
+    shared = sum(block.size for block in SequenceMatcher(a=typed, b=meant).get_matching_blocks())
+    wrong = max(len(typed), len(meant)) - shared
+    return shared > 1 and wrong <= max(1, len(typed) // _LETTERS_PER_SLIP)
 
 
 def suggestion(word: str, choices: Iterable[str], otherwise: str = "") -> str:

@@ -1,7 +1,9 @@
 import pickle
 
+import pytest
+
 from knncli import KnnError
-from knncli.errors import ReturnCode, Span
+from knncli.errors import ReturnCode, Span, closest
 
 from helpers import failure, with_data
 
@@ -19,3 +21,19 @@ def test_an_error_survives_pickling():
     assert copy.code == 111
     assert copy.span == Span("list x", 5, 6)
     assert copy.location == "job.do:3"
+
+
+@pytest.mark.parametrize(
+    ("typed", "choice", "is_suggested"),
+    [
+        ("file", "while", False),
+        ("freq", "nofreq", False),
+        ("separator", "noseparator", False),
+        ("date()", "trace()", False),
+        ("frist", "first", True),
+        ("sumarize", "summarize", True),
+        ("grop()", "group()", True),
+    ],
+)
+def test_suggestions_are_never_far_fetched(typed, choice, is_suggested):
+    assert (closest(typed, [choice]) == choice) is is_suggested

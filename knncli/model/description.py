@@ -8,8 +8,6 @@ from knncli.engine.sample import with_mean_one
 from knncli.engine.statistics import group_rows, statistics_table
 from knncli.model.fit import Fit
 
-MOST_LEVELS = 100
-
 
 def _predictor_columns(fit: Fit) -> dict[str, Array]:
     """The predictors in their own units, with an indicator for each level of a category."""
@@ -18,7 +16,7 @@ def _predictor_columns(fit: Fit) -> dict[str, Array]:
         if predictor.categories is None:
             columns[predictor.name] = values
             continue
-        for code, label in enumerate(predictor.categories.labels()[:MOST_LEVELS]):
+        for code, label in enumerate(predictor.categories.labels()):
             columns[f"{predictor.name}={label}"] = (values == code).astype(float)
     return columns
 

@@ -12,6 +12,7 @@ from knncli.engine.decide import Prediction, predict
 from knncli.engine.knn import Knn
 from knncli.engine.moments import column_extremes
 from knncli.engine.sample import Answers
+from knncli.engine.search.method import check_range
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode
 from knncli.model import remarks
@@ -81,6 +82,15 @@ class Model:
         answers = self.left_out()
         if not self.fit.spec.is_knn:
             answers.visit(lambda estimate: None)
+
+    def check_distances(self, sets: Sequence[str]) -> None:
+        """Fail as a search for the training rows and these held-out sets would, without one."""
+        knn = self.fit.estimator
+        if isinstance(knn, Knn):
+            points = knn.index.distinct.points
+            check_range(points, points)
+            for name in sets:
+                check_range(points, knn.coordinates(self.fit.held_out[name].x))
 
     def at(self, ids: Array, x: Array) -> Answers:
         """For other rows."""

@@ -59,11 +59,16 @@ def search(
     problem: Problem, workers: Workers, advance: Advance = lambda share: None
 ) -> Iterator[Block]:
     """Every query's neighbourhood, in blocks of bounded size and in no particular order."""
-    if problem.points.dtype.kind == "f":
-        widest = magnitude(problem.points, problem.queries) * problem.points.shape[1]
+    check_range(problem.points, problem.queries)
+    return choose(problem).blocks(workers, advance)
+
+
+def check_range(points: Array, queries: Array) -> None:
+    """Fail if a distance between these rows could overflow."""
+    if points.dtype.kind == "f":
+        widest = magnitude(points, queries) * points.shape[1]
         if np.isnan(widest) or widest >= LARGEST_DISTANCE:
             raise EngineError("the values are too large or too small for distances; rescale them")
-    return choose(problem).blocks(workers, advance)
 
 
 def choose(problem: Problem, clock: Clock = time.perf_counter) -> Tree | Scan:

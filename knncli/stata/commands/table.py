@@ -121,7 +121,7 @@ COMMANDS = CommandTable(
         "SCAlar": "looking.scalar_commands",
         "SCAlar DEFine": "looking.scalar_commands",
         "SCAlar drop": "looking.scalar_commands",
-        "SCAlar list": "looking.scalar_commands",
+        "SCAlar List": "looking.scalar_commands",
         "SEt": "scripting.settings",
         "SEt LInesize": "scripting.settings",
         "SEt OBs": "scripting.settings",

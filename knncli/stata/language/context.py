@@ -58,8 +58,8 @@ class Context(Protocol):
     @property
     def folder(self) -> Path: ...
 
-    def stored(self, kind: str, /) -> Mapping[str, Any]:
-        """Give the results in r(), e() or c(), by that letter."""
+    def stored_value(self, kind: str, name: str, /) -> Any:
+        """Give a result in r(), e(), s() or c(), or None if Stata would not have it either."""
 
     def stored_matrix(self, node: Node, /) -> Matrix | None:
         """Give the matrix that a name, r(name) or e(name) stands for, if there is one."""

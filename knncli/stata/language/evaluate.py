@@ -27,6 +27,7 @@ from knncli.stata.language.varlist import variable_name
 from knncli.stata.language.words import unquoted
 
 NO_ROW = -1
+COEFFICIENTS = ("_b", "_coef", "_se")
 
 
 class Scope(RowSet):
@@ -143,6 +144,9 @@ class Scope(RowSet):
             raise KnnError(
                 "a variable takes one subscript, and a matrix two", ReturnCode.SYNTAX, node.span
             )
+        if node.span.text in COEFFICIENTS:
+            self.context.stored_value("e", "b")  # This fails if Stata would have coefficients.
+            raise KnnError("there are no coefficients", ReturnCode.NOT_FOUND, node.span)
         variable = self.data.variables[variable_name(self.data, node.span)]
         rows = self.targets(node)
         found = rows != NO_ROW
@@ -201,7 +205,9 @@ class Scope(RowSet):
                     raise KnnError(f"scalar {key} not found", ReturnCode.NOT_FOUND, argument.span)
                 value = self.context.scalars[key]
             case kind:
-                value = self.context.stored(kind).get(key, math.nan)
+                value = self.context.stored_value(kind, key)
+                if value is None:
+                    return math.nan
                 if isinstance(value, Matrix):
                     raise _whole_matrix(f"{kind}({key})", function)
         return value if isinstance(value, str) else float(value)
@@ -209,6 +215,7 @@ class Scope(RowSet):
     def _estimation_sample(self) -> Array:
         model = self.context.model
         if model is None:
+            self.context.stored_value("e", "sample")  # This fails if the fit was skipped.
             return np.zeros(len(self.data))
         return model.in_sample(self.data).astype(float)
 

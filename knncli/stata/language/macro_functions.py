@@ -16,6 +16,8 @@ from knncli.stata.language.context import Context
 from knncli.stata.language.directives import displayed
 from knncli.stata.language.evaluate import Scope
 from knncli.stata.language.expressions import parse_expression
+from knncli.stata.language.macro_lists import list_function
+from knncli.stata.language.stata_names import lacking
 from knncli.stata.language.syntax import Options
 from knncli.stata.language.varlist import variable_name
 
@@ -38,6 +40,8 @@ def _directory(context: Context, span: Span) -> str:
             paths = [path for path in _entries(context, folder, span) if not path.is_dir()]
         case [folder, "dir" | "dirs", pattern]:
             paths = [path for path in _entries(context, folder, span) if path.is_dir()]
+        case [_, "other", _]:
+            raise lacking("macro function dir with other", span)
         case _:
             raise _misused('dir "folder" files "*.csv"', span)
     return " ".join(words.quoted(path.name) for path in paths if fnmatchcase(path.name, pattern))
@@ -93,6 +97,8 @@ def _value_label_name(context: Context, span: Span) -> str:
 def _label_of_value(context: Context, span: Span) -> str:
     """Compute `label (variable) value` or `label labelname value`."""
     parts = words.words(span)
+    if len(parts) > 2 or span.text.endswith("maxlength"):
+        raise lacking("macro function label with a length or strict", span)
     if len(parts) != 2:
         raise _misused("label (variable) value", span)
     source, written = parts
@@ -108,40 +114,9 @@ def _label_of_value(context: Context, span: Span) -> str:
     return labels.get(missing.sortable(value), written.text)
 
 
-def _list(context: Context, span: Span) -> str:
-    def items_of(name: str) -> list[str]:
-        return words.free_words(context.frame.locals.get(name, ""))
-
-    if form := re.fullmatch(r"(sizeof|uniq|sort)\s+(\w+)", span.text):
-        operation, name = form.groups()
-        items = _on_one_list(operation, items_of(name))
-    elif form := re.fullmatch(r"(\w+)\s*([-|&])\s*(\w+)", span.text):
-        left, operation, right = form.groups()
-        items = _on_two_lists(operation, items_of(left), items_of(right))
-    else:
-        raise _misused("list sizeof a, uniq a, sort a, a - b, a | b or a & b", span)
-    return " ".join(words.quoted(item) if " " in item else item for item in items)
-
-
-def _on_one_list(operation: str, items: list[str]) -> list[str]:
-    if operation == "sizeof":
-        return [str(len(items))]
-    if operation == "uniq":
-        return list(dict.fromkeys(items))
-    return sorted(items)
-
-
-def _on_two_lists(operation: str, left: list[str], right: list[str]) -> list[str]:
-    if operation == "-":
-        return [item for item in left if item not in right]
-    if operation == "&":
-        return [item for item in left if item in right]
-    return left + [item for item in right if item not in left]
-
-
 def _substituted(context: Context, span: Span) -> str:
     main, given = words.partition(span, ",")
-    options = Options(given or span.cut(span.end), "ALL WORD")
+    options = Options(given or span.cut(span.end), "ALL WORD", in_stata="Count")
     match words.free_words(main.text):
         case ["local", name, old, new] if old:
             text = context.frame.locals.get(name, "")
@@ -176,7 +151,7 @@ _FUNCTIONS: dict[str, Callable[[Context, Span], str]] = {
     "VARiable": _variable_label,
     "VALue": _value_label_name,
     "LABel": _label_of_value,
-    "list": _list,
+    "list": list_function,
     "subinstr": _substituted,
     "ROWNames": _row_names,
     "COLNames": _column_names,

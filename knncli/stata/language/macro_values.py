@@ -8,7 +8,8 @@ from knncli.stata.language.context import Context
 from knncli.stata.language.evaluate import scalar
 from knncli.stata.language.macro_functions import macro_function
 
-_STORED_RESULT = re.compile(r"([rec])\((\w+)\)")
+_STORED_RESULT = re.compile(r"([recs])\((\w+)\)")
+_MACVAL = re.compile(r"macval\((\w+)\)")
 _LOCAL = re.compile(r"(\+\+|--)?(\w+)(\+\+|--)?")
 
 
@@ -26,8 +27,12 @@ def macro_value(context: Context, inner: str) -> str:
         return macro_function(context, Span.of(inner[1:]))
     if stored := _STORED_RESULT.fullmatch(inner):
         kind, name = stored.groups()
-        value = context.stored(kind).get(name, "")
+        value = context.stored_value(kind, name)
+        if value is None:
+            return ""
         return as_text(value) if isinstance(value, str | int | float) else "matrix"
+    if unexpanded := _MACVAL.fullmatch(inner):
+        return context.frame.locals.get(unexpanded[1], "")
     if local := _LOCAL.fullmatch(inner):
         return _local(context, *local.groups())
     return ""

@@ -1,7 +1,7 @@
 """Expanding `local' and $global macros, innermost first."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
 from knncli import limits
@@ -25,8 +25,11 @@ class _Level(NamedTuple):
         return text.count(_OPEN_QUOTE) > text.count(_CLOSE_QUOTE)
 
 
-def expand(line: str, local: Callable[[str], str], globals_: Mapping[str, str]) -> str:
-    """Replace the macros in a line. `local` gives the text for whatever stands between ` and '."""
+def expand(line: str, local: Callable[[str], str], global_: Callable[[str], str]) -> str:
+    """Replace the macros in a line.
+
+    `local` gives the text for whatever stands between ` and ', and `global_` for a name after $.
+    """
     if "`" not in line and "$" not in line:
         return line
     levels = [_Level("", [])]
@@ -48,11 +51,11 @@ def expand(line: str, local: Callable[[str], str], globals_: Mapping[str, str]) 
         if level.opener == "`" and mark == "'":
             text = local(levels.pop().text())
         elif level.opener == "${" and mark == "}":
-            text = globals_.get(levels.pop().text(), "")
+            text = global_(levels.pop().text())
         elif mark == "\\$":
             text = "$"
         elif mark.startswith("$"):
-            text = globals_.get(mark[1:], "")
+            text = global_(mark[1:])
         else:
             text = mark
         levels[-1].parts.append(text)

@@ -18,6 +18,7 @@ from knncli.stata.language.expressions import LABELED, Chain, Function, Node, Un
 from knncli.stata.language.functions import FUNCTIONS, NAMED
 from knncli.stata.language.operators import Value
 from knncli.stata.language.signatures import checked
+from knncli.stata.language.stata_names import refuse_stata_function
 
 Leaf = TypeVar("Leaf")
 
@@ -69,6 +70,7 @@ def _action(node: Node) -> Callable[[list[Value]], Value]:
         return lambda operands: operators.unary(node.span, operands[0])
     name = node.span.text
     if name not in FUNCTIONS:
+        refuse_stata_function(node.span)
         advice = suggestion(f"{name}()", (f"{known}()" for known in [*FUNCTIONS, *RANDOM, *NAMED]))
         raise KnnError(f"unknown function {name}(){advice}", ReturnCode.UNKNOWN_FUNCTION, node.span)
     return partial(_call, node.span)

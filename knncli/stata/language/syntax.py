@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
 from knncli.stata.language import prefix as prefixes
-from knncli.stata.language import words
+from knncli.stata.language import stata_names, words
 from knncli.stata.language.expressions import Node, parse_expression
 from knncli.stata.language.statements import Statement
 
@@ -26,6 +26,7 @@ _WEIGHT_KINDS = {
     "PWeights": "pweight",
     "AWeights": "aweight",
     "CELLsize": "aweight",
+    "IWeights": "iweight",
 }
 CHARACTER_NAMES = {
     "tab": "\t",
@@ -67,10 +68,14 @@ def declared_options(declaration: str) -> list[Option]:
 
 
 class Options(dict[str, Span]):
-    """The argument of each option given, by its full name. A flag's argument is an empty span."""
+    """The argument of each option given, by its full name. A flag's argument is an empty span.
 
-    def __init__(self, given: Span, declaration: str) -> None:
+    `in_stata` names options that Stata has here, so that they are not taken for mistakes.
+    """
+
+    def __init__(self, given: Span, declaration: str, in_stata: str = "") -> None:
         super().__init__()
+        self._in_stata = in_stata
         self.declared = declared_options(declaration)
         self.chosen: dict[str, str] = {}
         self.written: dict[str, Span] = {}
@@ -96,6 +101,8 @@ class Options(dict[str, Span]):
         if not matches:
             shown = {f"{o.name}()" if o.argument else o.name for o in self.declared}
             typed = name.text if argument is None else f"{name.text}()"
+            if words.is_among(name.text, self._in_stata):
+                raise stata_names.lacking(f"option {typed}", name)
             advice = suggestion(typed, shown)
             if name.text in ("if", "in", "using"):
                 advice = f"; {name.text} goes before the comma"
@@ -249,9 +256,9 @@ def parse(syntax: Syntax, rest: Span) -> Call:
         if mark.text[0] != "[" or _WEIGHT.match(mark.text)
     ]
     ends = [mark.start for mark in marks] + [body.end]
-    call = Call(
-        syntax, rest.line.strip(), body.cut(end=ends[0]), Options(given or nothing, syntax.options)
-    )
+    in_stata = stata_names.OPTIONS.get(syntax.name.lower(), "")
+    options = Options(given or nothing, syntax.options, in_stata)
+    call = Call(syntax, rest.line.strip(), body.cut(end=ends[0]), options)
     if call.main and not syntax.arguments:
         raise call.misused()
     if call.main or not syntax.allows("replay"):
@@ -260,6 +267,8 @@ def parse(syntax: Syntax, rest: Span) -> Call:
     for mark, end in zip(marks, ends[1:], strict=True):
         what = "fweight" if mark.text[0] == "[" else mark.text
         argument = body.cut(mark.end, end)
+        if not syntax.allows(what):
+            _refuse_if_in_stata(syntax, what, mark)
         if not syntax.allows(what) or what in seen:
             name = "weights" if what == "fweight" else what
             problem = "not allowed twice" if what in seen else "not allowed"
@@ -278,15 +287,19 @@ def parse(syntax: Syntax, rest: Span) -> Call:
     return call
 
 
+def _refuse_if_in_stata(syntax: Syntax, qualifier: str, span: Span) -> None:
+    if stata_names.stata_allows(syntax.name, qualifier):
+        what = f"{syntax.name.lower()} with {qualifier}"
+        raise stata_names.lacking(what, span, code=ReturnCode.NOT_ALLOWED)
+
+
 def _weight(syntax: Syntax, brackets: Span) -> tuple[str, Span]:
     """The kind of weight, and its expression."""
     word, expression = words.partition(brackets.cut(brackets.start + 1, brackets.end - 1), "=")
     for spelling, kind in _WEIGHT_KINDS.items():
-        if (
-            expression is not None
-            and words.abbreviates(word.text, spelling)
-            and syntax.allows(kind)
-        ):
-            return kind, expression
+        if expression is not None and words.abbreviates(word.text, spelling):
+            if syntax.allows(kind):
+                return kind, expression
+            _refuse_if_in_stata(syntax, kind, word)
     allowed = ", ".join(f"{kind}s" for kind in syntax.weight_kinds)
     raise KnnError(f"{word.text} not allowed; only {allowed} are", ReturnCode.NOT_ALLOWED, word)

@@ -47,6 +47,8 @@ def _item(data: Dataset, item: Span) -> list[str]:
     first, last = words.partition(item, "-")
     if last is not None:
         return _range(data, first, last, item)
+    if item.text.startswith("(") and item.text.endswith(")"):  # as in tabulate(x)
+        return varlist(data, item.cut(item.start + 1, item.end - 1))
     if item.text == "_all":
         return list(data.variables)
     if not item.text.startswith('"') and re.search(r"[*?~]", item.text):

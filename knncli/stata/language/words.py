@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from knncli import limits
 from knncli.data import formats
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
+from knncli.stata.language import stata_names
 
 NAME = re.compile(r"[^\W\d]\w*")
 SIGNED_NUMBER = formats.SIGNED_NUMBER
@@ -158,12 +159,19 @@ def abbreviates(word: str, name: str) -> bool:
     return len(word) >= shortest and name.lower().startswith(word)
 
 
+def is_among(word: str, names: str) -> bool:
+    """Say whether a word abbreviates any of the names, which are parted by blanks."""
+    return any(abbreviates(word, name) for name in names.split())
+
+
 def keyword(word: Span, names: Iterable[str], what: str) -> str:
     """Give the name that a word abbreviates, in lower case."""
     names = list(names)
     for name in names:
         if abbreviates(word.text.lower(), name):
             return name.lower()
+    if is_among(word.text.lower(), stata_names.KEYWORDS.get(what, "")):
+        raise stata_names.lacking(f"{what} {word.text}", word)
     spelled = [name.lower() for name in names]
     fault = f"unknown {what} {word.text}" if word else f"{what} is missing"
     advice = suggestion(word.text, spelled, f"; use one of {', '.join(spelled)}")

@@ -1,6 +1,6 @@
 """Running statements: expand macros, find the command, parse, run, report."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from knncli import limits
 from knncli.data.matrix import Matrix
 from knncli.engine.failures import EngineError
-from knncli.errors import KnnError, ReturnCode, Span
+from knncli.errors import KnnError, ReturnCode, Span, Unsupported
 from knncli.report.result import Result
 from knncli.stata.language import macros, syntax
 from knncli.stata.language.lines import UnfinishedError
@@ -17,7 +17,15 @@ from knncli.stata.language.statements import Statement, read_statements
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.call_frame import Frame
 from knncli.stata.runtime.command_table import Command
-from knncli.stata.runtime.unsupported import refuse_or_skip
+from knncli.stata.runtime.last_results import stored_by_stata
+from knncli.stata.runtime.system_values import SYSTEM_GLOBALS
+from knncli.stata.runtime.unsupported import (
+    Unrecognized,
+    allow_for_addition,
+    is_stata_subcommand,
+    refuse_or_skip,
+    skip_or_raise,
+)
 from knncli.stata.runtime.workspace import Workspace
 
 
@@ -49,14 +57,27 @@ def run_script(
         for statement in _read(workspace, script, semicolons=semicolons):
             if echo:
                 workspace.console.show(["", *statement.echo()])
-            try:
+            if not nostop:
                 run_block(workspace, [statement])
-            except KnnError as error:
-                if not nostop:
-                    raise
-                workspace.console.error(error)
+                continue
+            with forgiving(workspace, workspace.console.error):
+                run_block(workspace, [statement])
     except RecursionError:
         raise _stack_is_full() from None
+
+
+@contextmanager
+def forgiving(workspace: Workspace, on_failure: Callable[[KnnError], None]) -> Iterator[None]:
+    """Hand over a failure that Stata would have too. What knncli lacks is skipped, or raised."""
+    try:
+        with workspace.forgiving_failures():
+            yield
+    except (Continue, Unsupported):
+        raise
+    except KnnError as error:
+        on_failure(error)
+        if isinstance(error, Unrecognized):
+            allow_for_addition(workspace, error)
 
 
 def _read(workspace: Workspace, script: str, *, semicolons: bool) -> list[Statement]:
@@ -103,9 +124,12 @@ def run_block(workspace: Workspace, statements: list[Statement]) -> None:
 
 
 def expanded(workspace: Workspace, text: str) -> Span:
-    return Span.of(
-        macros.expand(text, lambda inner: macro_value(workspace, inner), workspace.globals)
-    )
+    def global_value(name: str) -> str:
+        if name in SYSTEM_GLOBALS and name not in workspace.globals:
+            return macro_value(workspace, f"c({SYSTEM_GLOBALS[name]})")
+        return workspace.globals.get(name, "")
+
+    return Span.of(macros.expand(text, lambda inner: macro_value(workspace, inner), global_value))
 
 
 def run_command(workspace: Workspace, text: Span, statement: Statement | None) -> None:
@@ -128,16 +152,25 @@ def parse_command(
 ) -> tuple[Command, Call] | None:
     """None for a command that was skipped."""
     found = workspace.commands.find(text)
-    if found is None:
+    if found is None or _hides_subcommand(found[0], text):
         refuse_or_skip(workspace, text)
         return None
     command, rest = found
     if statement and statement.body is not None and not command.syntax.allows("block"):
         raise KnnError(f"{command.name} takes no block in braces", ReturnCode.SYNTAX, text)
-    call = syntax.parse(command.syntax, rest)
+    try:
+        call = syntax.parse(command.syntax, rest)
+    except Unsupported as error:
+        skip_or_raise(workspace, text, error, f"as {error.message}")
+        return None
     call.statement = statement
     call.line = text.text
     return command, call
+
+
+def _hides_subcommand(command: Command, text: Span) -> bool:
+    """Say whether Stata reads the second word as a subcommand, where knncli sees an argument."""
+    return command.name in ("matrix", "scalar") and is_stata_subcommand(text)
 
 
 def perform(workspace: Workspace, command: Command, call: Call) -> None:
@@ -154,6 +187,10 @@ def perform(workspace: Workspace, command: Command, call: Call) -> None:
             for name, value in result.values().items()
             if isinstance(value, str | int | float | Matrix)
         }
+    in_stata = stored_by_stata(command.name, call.options)
+    if in_stata:
+        given = workspace.r if command.returns else {}
+        workspace.results.withhold([name for name in in_stata if name not in given], command.name)
     workspace.console.report(call.line, result)
 
 

@@ -49,7 +49,7 @@ def _of_groups(fit: Fit, groups: Categories) -> dict[str, Any]:
         "N_groups": len(labels),
         "groupvar": fit.spec.outcome,
         "ties": decision.ties,
-        "grouplabels": " ".join(f'"{label}"' if " " in label else label for label in labels),
+        "grouplabels": " ".join(f'`"{label}"\'' for label in labels),
         "groupcounts": Matrix.row(fit.sample.group_sizes(), "N", labels),
         "grouppriors": Matrix.row(decision.priors, "Priors", labels),
         "groupvalues": Matrix.row(codes, "value", labels),
@@ -69,12 +69,13 @@ def _of_knn(fit: Fit, knn: Knn) -> dict[str, Any]:
     spec = fit.spec
     values: dict[str, Any] = {"k_nn": spec.k} if spec.radius is None else {"radius": spec.radius}
     direction = "similarity" if knn.measure.similarity else "dissimilarity"
-    family = "binary" if knn.measure.binary else "continuous"
     values |= {
         "measure": spec.measure.capitalize() if spec.measure.startswith("l") else spec.measure,
-        "measure_type": f"{direction} {family}",
+        "measure_type": direction,
         "vote": spec.vote,
     }
+    if knn.measure.binary:
+        values["measure_binary"] = "binary"
     sources = knn.transform.sources()
     if knn.transform.step(Rotating):
         values["N_components"] = len(sources)

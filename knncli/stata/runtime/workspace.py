@@ -1,29 +1,28 @@
 """The state of a run: data, macros, stored results, fits and the random stream."""
 
-import math
 import sys
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from knncli.data.dataset import Dataset
-from knncli.data.formats import MONTHS
 from knncli.data.io import files
 from knncli.data.matrix import Matrix
 from knncli.engine.generators import Generators
 from knncli.engine.random_stream import RandomStream
 from knncli.engine.workers import Workers
-from knncli.errors import KnnError, ReturnCode, Span
+from knncli.errors import KnnError, ReturnCode, Span, Unsupported
 from knncli.stata.language import words
 from knncli.stata.language.expressions import Function, Node, Token
 from knncli.stata.runtime.call_frame import Frame
 from knncli.stata.runtime.command_table import CommandTable
 from knncli.stata.runtime.console import Console
-from knncli.version import __version__
+from knncli.stata.runtime.last_results import LastResults, absent, was_skipped
+from knncli.stata.runtime.system_values import STATA_NAMES, STATA_VERSION, system_values
 
 if TYPE_CHECKING:
     from knncli.model.model import Model
@@ -47,14 +46,15 @@ class Workspace:
         self.globals: dict[str, str] = {}
         self.scalars: dict[str, float | str] = {}
         self.matrices: dict[str, Matrix] = {}
-        self.r: dict[str, Any] = {}
-        self.model: Model | None = None
+        self.results = LastResults()
         self.estimates: dict[str, Model] = {}
         self.generators = Generators()
         self.default_type = "double"
         self.abbreviations = True
-        self.no_model = "run discrim or knnregress first, or load a model"
-        self.rc = 0
+        self.forgiving = False  # whether a failure would be passed over, as under capture
+        self.unknown_outcome = ""  # the last skipped command that might have failed in Stata
+        self._rc = 0
+        self._rc_hidden_by = ""
         self.depth = 0
         self.temporary_names = 0
         self.cleanup = ExitStack()
@@ -79,13 +79,63 @@ class Workspace:
         """
         self._data = load
 
+    @property
+    def model(self) -> "Model | None":
+        return self.results.model
+
+    @model.setter
+    def model(self, model: "Model | None") -> None:
+        self.results.set_model(model)
+
+    @property
+    def r(self) -> Mapping[str, Any]:
+        return self.results.returned
+
+    @r.setter
+    def r(self, values: Mapping[str, Any]) -> None:
+        self.results.set_returned(values)
+
+    @property
+    def rc(self) -> int:
+        if self._rc_hidden_by:
+            raise was_skipped("_rc", self._rc_hidden_by)
+        return self._rc
+
+    def set_rc(self, code: int, *, hidden_by: str = "") -> None:
+        """Set _rc. It cannot be read if it is `hidden_by` a command that was skipped."""
+        self._rc = code
+        self._rc_hidden_by = hidden_by
+
+    @contextmanager
+    def forgiving_failures(self) -> Iterator[None]:
+        before = self.forgiving
+        self.forgiving = True
+        try:
+            yield
+        finally:
+            self.forgiving = before
+
     @contextmanager
     def undoing_on_failure(self) -> Iterator[None]:
-        before = self._data, self.model
+        """Put the data, results, random stream, matrices, scalars and macros back on failure."""
+        frame = self.frame
+        data = self._data
+        results = copy(self.results)
+        streams = {name: copy(stream) for name, stream in self.generators.streams.items()}
+        matrices = self.matrices.copy()
+        scalars = self.scalars.copy()
+        global_macros = self.globals.copy()
+        local_macros = frame.locals.copy()
         try:
             yield
         except BaseException:
-            self._data, self.model = before
+            self._data = data
+            self.results = results
+            self.generators.streams = streams
+            self.matrices = matrices
+            self.scalars = scalars
+            self.globals = global_macros
+            frame.locals = local_macros
             raise
 
     @property
@@ -93,10 +143,14 @@ class Workspace:
         return self.frames[-1]
 
     @property
-    def generator_name(self) -> str:
+    def version(self) -> float:
         """A do-file runs under its caller's `version` until it gives its own."""
         versions = [frame.version for frame in self.frames if frame.version is not None]
-        return self.generators.current(versions[-1] if versions else None)
+        return versions[-1] if versions else STATA_VERSION
+
+    @property
+    def generator_name(self) -> str:
+        return self.generators.current(self.version)
 
     @property
     def random(self) -> RandomStream:
@@ -120,43 +174,66 @@ class Workspace:
             self.matrices.pop(name, None)
 
     def stored(self, kind: str) -> Mapping[str, Any]:
-        """r(), e() or c()."""
-        if kind == "c":
-            now = time.localtime()
-            return {
-                "current_date": f"{now.tm_mday:>2} {MONTHS[now.tm_mon - 1].title()} {now.tm_year}",
-                "current_time": time.strftime("%H:%M:%S", now),
-                "N": len(self.data),
-                "k": len(self.data.variables),
-                "changed": self.data.changed,
-                "rc": self.rc,
-                "pi": math.pi,
-                "pwd": self.folder.as_posix(),
-                "type": self.default_type,
-                "rng": self.generators.setting,
-                "rng_current": self.generator_name,
-                "knncli": __version__,
-            }
+        """Give all of r(), e() or s()."""
+        self.results.refuse_if_skipped(kind)
         if kind == "r":
             return self.r
-        if self.model is None:
+        if kind == "s" or self.model is None:
             return {}
         from knncli.stata.runtime.stored_results import stored_results
 
         return stored_results(self.model)
+
+    def stored_value(self, kind: str, name: str) -> Any:
+        """Give a result in r(), e(), s() or c(), or None if Stata would not have it either."""
+        if kind == "c":
+            return self._system_value(name)
+        self.results.refuse_if_skipped(kind, name)
+        value = self.stored(kind).get(name)
+        if value is None:
+            self.results.refuse_if_in_stata(kind, name)
+        return value
+
+    def _system_value(self, name: str) -> Any:
+        if name == "rc":
+            return self.rc
+        values = system_values() | {
+            "N": len(self.data),
+            "k": len(self.data.variables),
+            "changed": self.data.changed,
+            "filename": self.data.source,
+            "linesize": self.console.line_size,
+            "pwd": self.folder.as_posix(),
+            "type": self.default_type,
+            "varabbrev": "on" if self.abbreviations else "off",
+            "rng": self.generators.setting,
+            "rng_current": self.generator_name,
+            "version": self.version,
+        }
+        if name not in values and name in STATA_NAMES.split():
+            raise absent(f"c({name})", "knncli does not have it")
+        return values.get(name)
 
     def stored_matrix(self, node: Node) -> Matrix | None:
         match node:
             case Token("name", span):
                 return self.matrices.get(span.text)
             case Function(span, (Token("name", key),)) if span.text in ("r", "e"):
-                value = self.stored(span.text).get(key.text)
+                value = self.stored_value(span.text, key.text)
                 return value if isinstance(value, Matrix) else None
         return None
 
     def current_model(self) -> "Model":
+        if skipped := self.results.skipped_estimator:
+            raise Unsupported(
+                f"last estimates not found; the last model was {skipped}, which was skipped",
+                code=ReturnCode.NO_ESTIMATES,
+            )
         if self.model is None:
-            raise KnnError(f"last estimates not found; {self.no_model}", ReturnCode.NO_ESTIMATES)
+            raise KnnError(
+                "last estimates not found; run discrim or knnregress first, or load a model",
+                ReturnCode.NO_ESTIMATES,
+            )
         return self.model
 
     def find(self, name: Span | str, extension: str = "") -> Path:

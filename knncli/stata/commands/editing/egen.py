@@ -12,6 +12,7 @@ from knncli.stata.language import varlist, words
 from knncli.stata.language.evaluate import Scope, scalar_number
 from knncli.stata.language.expressions import parse_expression
 from knncli.stata.language.qualifiers import selected
+from knncli.stata.language.stata_names import refuse_stata_egen_function
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
 
@@ -68,6 +69,7 @@ def _check_function(function: Span, call: Call) -> None:
     """Refuse an unknown function, and options or a by prefix that do not suit it."""
     name = function.text
     if name not in FUNCTIONS:
+        refuse_stata_egen_function(function)
         hint = suggestion(name, FUNCTIONS, "; there are: " + ", ".join(FUNCTIONS))
         raise KnnError(
             f"unknown egen function {name}(){hint}", ReturnCode.UNKNOWN_FUNCTION, function

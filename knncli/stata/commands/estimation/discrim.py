@@ -124,6 +124,8 @@ def _report(workspace: Workspace, model: Model, options: Options) -> Result:
         parts.append(("", TuningTable(fit.selection)))
     on_copies(fit, [*scorings, *fit.tuning_scorings], workspace.console.hint)
     if not workspace.console.is_read:
+        if scorings or sets:
+            model.check_distances(sets)
         return Several(parts)
     assessments = {KEYS[scoring]: assess_sample(model, scoring, policy) for scoring in scorings}
     assessments |= {name: assess_set(model, name, policy) for name in sets}

@@ -38,6 +38,7 @@ def knnregress(workspace: Workspace, call: Call) -> Result:
     model.check_left_out()  # whether the table is read must not decide success
     on_copies(model.fit, [Scoring.LEAVE_ONE_OUT], workspace.console.hint)
     if not workspace.console.is_read:
+        model.check_distances(list(model.fit.held_out))
         return Result()
     measures = regression_measures(model)
     rule = f"k = {spec.k}" if spec.radius is None else f"radius {general(spec.radius)}"

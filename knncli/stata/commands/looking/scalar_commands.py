@@ -34,7 +34,7 @@ def _named_scalars(workspace: Workspace, call: Call) -> list[str]:
     return found
 
 
-@command("SCAlar list", "[names]")
+@command("SCAlar List", "[names]")
 def list_scalars(workspace: Workspace, call: Call) -> Result:
     chosen = _named_scalars(workspace, call)
     return ScalarListing({name: workspace.scalars[name] for name in chosen})

@@ -9,7 +9,7 @@ import numpy as np
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.report.result import Note, Result, Several
 from knncli.stata.commands import command
-from knncli.stata.language import prefix, words
+from knncli.stata.language import prefix, stata_names, words
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.language.varlist import varlist
 from knncli.stata.runtime.command_table import Command
@@ -33,7 +33,7 @@ def _run_by(workspace: Workspace, call: Call, *, always_sort: bool) -> None:
     if not call.prefix or not call.prefix.command:
         raise call.misused()
     variables, given = words.partition(call.prefix.arguments, ",")
-    may_sort = "sort" in Options(given or Span.of(""), "Sort") or always_sort
+    may_sort = "sort" in Options(given or Span.of(""), "Sort", in_stata="rc0") or always_sort
     volumes, text = prefix.peel(call.prefix.command, among=(prefix.QUIETLY, prefix.NOISILY))
     quiet = volumes[-1] == prefix.QUIETLY if volumes else workspace.console.quiet
     with workspace.undoing_on_failure(), workspace.console.quietly(quiet=quiet):
@@ -43,6 +43,12 @@ def _run_by(workspace: Workspace, call: Call, *, always_sort: bool) -> None:
         inner, inner_call = parsed
         takes_groups = inner.syntax.allows("by") or inner.syntax.allows("repeat")
         if not takes_groups or "generate" in inner_call.options:
+            if stata_names.stata_allows(inner.name, "by"):
+                raise stata_names.lacking(
+                    f"by with this {inner.name}; loop over levelsof instead",
+                    words.first_word(text)[0],
+                    code=ReturnCode.NOT_WITH_BY,
+                )
             raise KnnError(
                 f"{inner.name} may not be combined with by; loop over levelsof instead",
                 ReturnCode.NOT_WITH_BY,

@@ -1,6 +1,7 @@
 """Setting macros: local, global, args and temporary names."""
 
 import re
+from fnmatch import fnmatchcase
 
 from knncli.data.io.load import TEMPORARY_SUFFIX
 from knncli.errors import KnnError, ReturnCode, Span
@@ -77,7 +78,14 @@ def _fresh_name(workspace: Workspace) -> str:
 
 @command("MAcro drop", "names | _all")
 def drop(workspace: Workspace, call: Call) -> None:
-    gone = {word.text for word in call.words(1, float("inf"))}
-    workspace.globals = {
-        name: text for name, text in workspace.globals.items() if gone.isdisjoint({name, "_all"})
-    }
+    """Drop globals. As in Stata, a name that starts with an underscore means a local."""
+    for word in call.words(1, float("inf")):
+        macros = workspace.globals
+        pattern = word.text
+        if pattern == "_all":
+            pattern = "*"
+        elif pattern.startswith("_"):
+            macros = workspace.frame.locals
+            pattern = pattern.removeprefix("_")
+        for name in [name for name in macros if fnmatchcase(name, pattern)]:
+            del macros[name]

@@ -1,0 +1,174 @@
+"""Names that Stata accepts inside a command.
+
+These lists are read only after knncli has failed to find a name among its own, to tell a gap in
+knncli from a mistake in the script. So a name may stay here when knncli gains it. Capitals mark the
+shortest abbreviation, except in the names of functions, which cannot be abbreviated.
+"""
+
+from knncli.errors import ReturnCode, Span, Unsupported
+
+FUNCTIONS = """
+    acosh atanh cloglog comb cosh digamma expm1 invcloglog ln1m ln1p log1m log1p lnfactorial lngamma
+    reldif sinh trigamma autocode byteorder chop clip epsdouble epsfloat fileexists fileread
+    filereaderror filewrite fmtwidth frval _frval has_eprop irecode matrix maxbyte maxdouble
+    maxfloat maxint maxlong minbyte mindouble minfloat minint minlong recode replay return s
+    smallestdouble _caller
+
+    abbrev collatorlocale collatorversion indexnot plural regexs regexmatch regexcapture
+    regexcapturenamed regexreplace regexreplaceall soundex soundex_nara strcat strdup strtoname
+    subinword tobytes udstrlen udsubstr uisdigit uisletter ustrcompare ustrcompareex ustrfix
+    ustrfrom ustrinvalidcnt ustrleft ustrltrim ustrnormalize ustrregexra ustrregexrf ustrregexs
+    ustrreverse ustrright ustrrtrim ustrsortkey ustrsortkeyex ustrtitle ustrto ustrtohex ustrtoname
+    ustrunescape ustrword ustrwordcount wordbreaklocale index match
+
+    age age_frac birthday bofd Cdhms Chms Clock clock Clockdiff clockdiff Clockdiff_frac
+    clockdiff_frac Clockpart clockpart Cmdyhms Cofc cofC Cofd cofd daily date datediff datediff_frac
+    datepart day daysinmonth dayssincedow daysuntildow dhms dmy dofb dofC dofc dofh dofm dofq dofw
+    dofy dow doy firstdayofmonth firstdowofmonth halfyear halfyearly hh hhC hms hofd hours
+    isleapsecond isleapyear lastdayofmonth lastdowofmonth mdy mdyhms minutes mm mmC mofd month
+    monthly msofhours msofminutes msofseconds nextbirthday nextdow nextleapyear now previousbirthday
+    previousdow previousleapyear qofd quarter quarterly seconds ss ssC tC tc td th tm today tq tw
+    week weekly wofd year yearly yh ym yofd yq yw tin twithin d h m q w y
+
+    betaden ibeta ibetatail invibeta invibetatail nbetaden nibeta invnibeta binomial binomialp
+    binomialtail invbinomial invbinomialtail binormal cauchy cauchyden cauchytail invcauchy
+    invcauchytail lncauchyden chi2 chi2den chi2tail invchi2 invchi2tail nchi2 nchi2den nchi2tail
+    invnchi2 invnchi2tail npnchi2 dunnettprob invdunnettprob exponential exponentialden
+    exponentialtail invexponential invexponentialtail F Fden Ftail invF invFtail nF nFden nFtail
+    invnF invnFtail npnF gammaden gammap gammaptail invgammap invgammaptail dgammapda dgammapdada
+    dgammapdadx dgammapdx dgammapdxdx lnigammaden hypergeometric hypergeometricp igaussian
+    igaussianden igaussiantail invigaussian invigaussiantail lnigaussianden laplace laplaceden
+    laplacetail invlaplace invlaplacetail lnlaplaceden logistic logisticden logistictail invlogistic
+    invlogistictail nbinomial nbinomialp nbinomialtail invnbinomial invnbinomialtail lnnormal
+    lnnormalden lnmvnormalden lnwishartden lniwishartden poisson poissonp poissontail invpoisson
+    invpoissontail t tden ttail invt invttail nt ntden nttail invnt invnttail npnt tukeyprob
+    invtukeyprob weibull weibullden weibulltail invweibull invweibulltail weibullph weibullphden
+    weibullphtail invweibullph invweibullphtail norm normd normden normprob invnorm chiprob fprob
+    tprob
+
+    rbeta rbinomial rcauchy rchi2 rexponential rgamma rhypergeometric rigaussian rlaplace rlogistic
+    rnbinomial rpoisson rt rweibull rweibullph uniform
+
+    cholesky coleqnumb colnfreeparms colnumb corr det diag diag0cnt get hadamard I inv invsym
+    invvech invvecp issymmetric J matmissing matuniform mreldif nullmat roweqnumb rownfreeparms
+    rownumb sweep syminv vec vecdiag vech vecp
+"""
+
+EGEN_FUNCTIONS = """
+    anycount anymatch anyvalue concat cut diff ends fill iqr kurt mad mdev mode mtr pc pctile rank
+    rowfirst rowlast rowmedian rowpctile rowsd seq skew tag ma
+    any eqany neqany rfirst rlast rmax rmean rmin rmiss robs rsd rsum
+"""
+
+# By what `words.keyword` is told that the word is.
+KEYWORDS = {
+    "macro function": """
+        adosubdir all char COLEq coleqnumb COLFullnames collfnames colnfreeparms colnlfs colnumb
+        colsof colvarlist constraint copy data e ENVironment length permname piece properties r
+        results ROWEq roweqnumb ROWFullnames rowlfnames rownfreeparms rownlfs rownumb rowsof
+        rowvarlist s SORTedby strlen sysdir tempfile tempvar tsnorm udstrlen ustrlen isalias
+    """,
+    "statistic": """
+        MEan COunt n SUm MAx MIn Range sd Variance cv SEMean SKewness Kurtosis MEDian iqr q
+        p1 p5 p10 p25 p50 p75 p90 p95 p99
+    """,
+    "thing to confirm": """
+        Existence FORmat Names Number INTEGER MATrix SCAlar frame alias date ts
+        byte int long float double str strl
+    """,
+    "thing to clear": "ado frames collect rngstream python",
+}
+
+_TEXT_FILES = """
+    DELIMiters VARNames case asdouble asfloat ENCoding BINDQuotes MAXQUOTEDrows STRIPQuotes
+    COLRange ROWRange NUMERICCols STRINGCols PARSELocale DECIMALSEParator GROUPSEParator
+    EMPTYLines FAVORSTRFixed
+"""
+
+# By the command's full name.
+OPTIONS = {
+    "append": "NOLabel NONOTEs",
+    "assert": "Rc0 Null",
+    "compress": "NOCOALesce",
+    "correlate": "Means NOFormat Wrap",
+    "decode": "MAXLength",
+    "describe": "Numbers replace clear Detail",
+    "egen": """
+        at AUTOtype Block DECode Field Format From Group Head ICodes Last LName MAXLength MAXmode
+        MINmode NOMiss NUMmode p PROP Punct Strok Tail To Track TRim Truncate Unique Values
+    """,
+    "encode": "NOExtend",
+    "estat summarize": "EQuation NOOMITted vsquish NOEMPTYcells BASElevels ALLBASElevels NOFVLABel",
+    "estimates dir": "width",
+    "estimates save": "append",
+    "estimates store": "nocopy",
+    "estimates use": "number",
+    "export delimited": "DATAFmt",
+    "export excel": "cell SHEETMODify SHEETREPlace KEEPCELLFmt DATEstring MISSing locale",
+    "gsort": "Generate Mfirst",
+    "import delimited": _TEXT_FILES,
+    "import excel": "DESCribe locale detail",
+    "input": "Automatic Label",
+    "label define": "nofix",
+    "label values": "nofix",
+    "levelsof": "matcell matrow HEXadecimal",
+    "list": """
+        NOCompress fast STRing Display Header DIVider SEPBYExp ds mean sum N LABVar CONStant NOTRim
+        ABSolute RELative NODOTZ SUBVARname LINEsize FVALl NOOMITted vsquish BASElevels
+    """,
+    "log using": "nomsg",
+    "matrix list": "NOBlank NONames nodotz",
+    "order": "SEQuential",
+    "outsheet": "Wide",
+    "predict": "MAHalanobis DSCore CLSCore LOOMahal",
+    "preserve": "changed",
+    "pwcorr": "Print Bonferroni SIDak CASEwise",
+    "recode": "Test",
+    "rename": "ADDNUMber RENUMber sort Proper Dryrun r",
+    "replace": "NOPromote",
+    "save": "NOLabel all Orphans emptyok",
+    "splitsample": "replace CLuster RROUND STROK PERCENT",
+    "summarize": "Format vsquish NOEMPTYcells BASElevels ALLBASElevels NOFVLABel fvwrap fvwrapon",
+    "sysuse": "all",
+    "tabstat": "Labelwidth VARwidth CASEwise NOSEParator",
+    "tabulate": """
+        All Exact Gamma LRchi2 Taub V CChi2 CLRchi2 Expected ROWSORT COLSORT Wrap KEY NOLOg matrow
+        matcol Plot subpop SUmmarize Means NOMeans Standard NOStandard Freq Obs NOObs
+    """,
+    "tostring": "Usedisplayformat",
+    "use": "NOLabel",
+}
+
+# Qualifiers, kinds of weight and `by`, by the command's full name.
+QUALIFIERS = {
+    "correlate": "by fweight aweight",
+    "describe": "using",
+    "egen": "by",
+    "pwcorr": "by fweight aweight",
+    "recode": "by",
+    "sort": "in",
+    "summarize": "by fweight aweight iweight",
+    "tabstat": "by fweight aweight",
+    "tabulate": "by fweight aweight iweight",
+}
+
+
+def lacking(what: str, span: Span | None = None, *, code: int = ReturnCode.SYNTAX) -> Unsupported:
+    """Make the error for a part of Stata that knncli does not have."""
+    return Unsupported(f"knncli does not have Stata's {what}", span, code=code)
+
+
+def refuse_stata_function(name: Span) -> None:
+    """Fail if a function that knncli does not know is one of Stata's."""
+    if name.text in FUNCTIONS.split():
+        raise lacking(f"function {name.text}()", name, code=ReturnCode.UNKNOWN_FUNCTION)
+
+
+def refuse_stata_egen_function(name: Span) -> None:
+    """Fail if an egen function that knncli does not know is one of Stata's."""
+    if name.text in EGEN_FUNCTIONS.split():
+        raise lacking(f"egen function {name.text}()", name, code=ReturnCode.UNKNOWN_FUNCTION)
+
+
+def stata_allows(command: str, qualifier: str) -> bool:
+    return qualifier in QUALIFIERS.get(command.lower(), "").split()
