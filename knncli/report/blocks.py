@@ -20,10 +20,14 @@ if TYPE_CHECKING:
 
 
 class Heading(NamedTuple):
-    """The title of what follows. As text, it comes after a blank line if it is `spaced`."""
+    """The title of what follows.
+
+    As text, it comes after a blank line if it is `spaced`, and under a rule if it is `ruled`.
+    """
 
     text: str
     spaced: bool = True
+    ruled: bool = False
 
 
 class Paragraph:
@@ -53,6 +57,7 @@ class Column(NamedTuple):
     stars: Array | None = None
     least_width: int = 6
     numeric: bool = False
+    left_aligned: bool = False
 
 
 class Caption(NamedTuple):

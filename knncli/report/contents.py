@@ -10,7 +10,7 @@ from knncli.data.dataset import Dataset
 from knncli.data.formats import Format, general
 from knncli.data.matrix import Matrix
 from knncli.report import text
-from knncli.report.blocks import Block, Heading, Paragraph, Table
+from knncli.report.blocks import Block, Column, Heading, Paragraph, Table
 from knncli.report.layouts import Frame, Layout
 from knncli.report.result import Result
 
@@ -27,12 +27,18 @@ STORED_SCALAR_WIDTH = 18
 
 @dataclass(eq=False, repr=False)
 class Description(Result):
-    """`describe`. It covers the dataset too if `whole`, and leaves out the variables if `short`."""
+    """`describe`. It covers the dataset too if `whole`, and leaves out the variables if `short`.
+
+    If `simple`, it shows the names alone.
+    """
 
     data: Dataset
     names: list[str]
     whole: bool
     short: bool
+    simple: bool = False
+    full_names: bool = False
+    with_sort_list: bool = False
 
     def _details(self, name: str) -> dict[str, str]:
         variable = self.data.variables[name]
@@ -47,13 +53,21 @@ class Description(Result):
     def values(self) -> dict[str, Any]:
         data = self.data
         details = {name: self._details(name) for name in self.names}
-        return {
+        values = {
             "N": len(data),
             "k": len(data.variables),
             "changed": int(data.changed),
             "varlist": " ".join(self.names),
             "variables": details,
         }
+        if self.with_sort_list:
+            values["sortlist"] = " ".join(data.sorted_by)
+        return values
+
+    def _layout(self, frame: Frame) -> Layout:
+        return Layout(
+            frame, boxed=self.whole, full_names=self.full_names, known_names=self.data.variables
+        )
 
     def _size(self) -> Table:
         rows = [
@@ -70,13 +84,15 @@ class Description(Result):
         for name in self.names:
             kind, form, value_label, label = self._details(name).values()
             rows.append([name, kind, form, value_label, text.one_line(label)])
-        table = Table.from_rows(
-            DESCRIPTION_HEADS, rows, layout=Layout(Frame.DESCRIBE, boxed=self.whole)
-        )
+        table = Table.from_rows(DESCRIPTION_HEADS, rows, layout=self._layout(Frame.DESCRIBE))
         return table.with_labels_in(*range(len(DESCRIPTION_HEADS)))
 
     def blocks(self) -> Iterator[Block]:
         data = self.data
+        if self.simple:
+            names = Column("Variable name", self.names)
+            yield Table([names], self._layout(Frame.NAMES), show_heads=False)
+            return
         if self.whole:
             yield Heading(f"Contains data from {data.source}" if data.source else "Contains data")
             yield self._size()
@@ -157,7 +173,8 @@ class StoredListing(Result):
             if isinstance(value, Matrix):
                 matrices.append([name, f"{len(value.rows)} x {len(value.columns)}"])
             elif isinstance(value, str):
-                macros.append([name, value])
+                if value:  # to Stata, an empty macro does not exist
+                    macros.append([name, value])
             else:
                 scalars.append([name, general(value, STORED_SCALAR_WIDTH)])
         if scalars:

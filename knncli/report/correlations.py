@@ -1,6 +1,6 @@
 """Correlation and covariance matrices."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +27,7 @@ class Correlations(Result):
     covariance: bool
     extras: dict[str, Array]
     stars: Array | None = None
+    known_names: Collection[str] = ()
 
     def values(self) -> dict[str, Any]:
         values: dict[str, Any] = {
@@ -50,7 +51,8 @@ class Correlations(Result):
 
     def blocks(self) -> Iterator[Block]:
         rows = [line for row in range(len(self.names)) for line in self._entry(row)]
-        table = Table.from_rows(["", *self.names], rows, layout=Layout(Frame.CORRELATIONS))
+        layout = Layout(Frame.CORRELATIONS, known_names=self.known_names)
+        table = Table.from_rows(["", *self.names], rows, layout=layout)
         entry_rows = 1 + len(self.extras)
         if self.extras:
             key = ["Correlation", *(EXTRA_NAMES[name] for name in self.extras)]

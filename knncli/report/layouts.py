@@ -1,5 +1,6 @@
 """The ways of drawing a table as text. Stata has a different one for nearly every command."""
 
+from collections.abc import Collection
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ class Frame(Enum):
     TABSTAT = auto()
     CORRELATIONS = auto()
     DESCRIBE = auto()
+    NAMES = auto()
     MATRIX = auto()
     # The rest have no rules, and read as a sentence to a row.
     MEASURES = auto()
@@ -45,7 +47,12 @@ class Layout(NamedTuple):
     """A frame and its settings. The comments name the frames that read each setting."""
 
     frame: Frame
-    least_width: int = 0  # DISCRIM and TWO_WAY: of each column of figures; TABSTAT: of the stub
+    least_width: int = 0  # DISCRIM and TWO_WAY: of each column of figures
+    least_stub: int = 0  # ONE_WAY, TWO_WAY and TABSTAT
     odd_column: int | None = None  # DISCRIM: one that does not share the width of the others
     head_width: int = 0  # LIST: heads wider than this, and than their cells, are shortened
     boxed: bool = True  # LIST and DESCRIBE: whether there are rules around the table
+    may_fold: bool = False  # LIST: whether a table too wide for the line gives way to boxes
+    full_names: bool = False  # DESCRIBE and NAMES: whether long names are left whole
+    grouped: bool = False  # TABSTAT: whether the first column names groups
+    known_names: Collection[str] = ()  # any frame: names that a shortened one must not stand for

@@ -44,6 +44,7 @@ class DataListing(Result):
     separator: int
     separate_by: list[str]
     abbreviation: int
+    may_fold: bool
 
     def values(self) -> dict[str, Any]:
         return {
@@ -54,7 +55,13 @@ class DataListing(Result):
     def _column(self, name: str) -> Column:
         cells = cells_of(self.data, name, self.rows, labeled=self.labeled)
         has_labels = self.labeled and bool(self.data.labels_of(name))
-        return Column(name, cells, numeric=not (self.data.variables[name].is_text or has_labels))
+        variable = self.data.variables[name]
+        return Column(
+            name,
+            cells,
+            numeric=not (variable.is_text or has_labels),
+            left_aligned=variable.display_format().alignment == "-",
+        )
 
     def _sections(self) -> Sequence[int]:
         if not self.separate_by:
@@ -69,7 +76,13 @@ class DataListing(Result):
         stub = [_number_column(self.rows + 1)] if self.numbered else []
         yield Table(
             [*stub, *map(self._column, self.names)],
-            Layout(Frame.LIST, head_width=self.abbreviation, boxed=not self.clean),
+            Layout(
+                Frame.LIST,
+                head_width=self.abbreviation,
+                boxed=not self.clean,
+                may_fold=self.may_fold,
+                known_names=self.data.variables,
+            ),
             stub_columns=len(stub),
             show_heads=self.header,
             sections=self._sections(),

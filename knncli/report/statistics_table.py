@@ -1,6 +1,6 @@
 """The table of `tabstat`."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,21 +11,27 @@ from knncli.report.blocks import Block, Paragraph, Table
 from knncli.report.layouts import Frame, Layout, every
 from knncli.report.result import Result
 from knncli.report.summaries import statistic_name
+from knncli.report.text import one_line
 
-LEAST_STUB = 8
 LEAST_STUB_OF_VARIABLES = 12
 
 
 @dataclass(eq=False, repr=False)
 class StatisticsTable(Result):
-    """Each table is statistics by variables, for a group or, under "", for all rows."""
+    """Each table is statistics by variables, for a group or, under "", for all rows.
+
+    Each variable has its own format in `forms`. A `long_stub` names every row beside its group.
+    """
 
     tables: list[tuple[str, Array]]
     statistics: list[str]
     variables: list[str]
     by: str
     statistics_across: bool
-    form: Format
+    forms: list[Format]
+    by_label: str = ""
+    long_stub: bool = False
+    known_names: Collection[str] = ()
 
     @property
     def _names(self) -> list[str]:
@@ -43,8 +49,25 @@ class StatisticsTable(Result):
         return values
 
     def _figures(self, table: Array) -> list[list[str]]:
-        turned = table.T if self.statistics_across else table
-        return [[self.form.show(value) for value in row] for row in turned]
+        rows = [
+            [form.show(value) for form, value in zip(self.forms, row, strict=True)] for row in table
+        ]
+        if self.statistics_across:
+            return [list(column) for column in zip(*rows, strict=True)]
+        return rows
+
+    @property
+    def _down_head(self) -> str:
+        return "Variable" if self.statistics_across else "Stats"
+
+    @property
+    def _layout(self) -> Layout:
+        return Layout(
+            Frame.TABSTAT,
+            least_stub=LEAST_STUB_OF_VARIABLES if self.statistics_across else 0,
+            grouped=bool(self.by),
+            known_names=self.known_names,
+        )
 
     def blocks(self) -> Iterator[Block]:
         if self.statistics_across:
@@ -53,39 +76,44 @@ class StatisticsTable(Result):
         else:
             down = self._names
             across = self.variables
-        if self.by:
-            yield from self._by_group(down, across)
-        else:
+        if not self.by:
             yield self._overall(down, across)
+            return
+        if not self.long_stub:
+            yield self._introduction(down)
+        yield self._by_group(down, across)
 
     def _overall(self, down: list[str], across: list[str]) -> Table:
         _, table = self.tables[0]
         rows = [[name, *row] for name, row in zip(down, self._figures(table), strict=True)]
-        stub_head = "Variable" if self.statistics_across else "Stats"
-        stub = LEAST_STUB_OF_VARIABLES if self.statistics_across else LEAST_STUB
-        layout = Layout(Frame.TABSTAT, least_width=stub)
-        return Table.from_rows([stub_head, *across], rows, layout=layout)
+        return Table.from_rows([self._down_head, *across], rows, layout=self._layout)
 
-    def _by_group(self, down: list[str], across: list[str]) -> Iterator[Block]:
+    def _introduction(self, down: list[str]) -> Paragraph:
         if self.statistics_across:
             contents = f"Summary for variables: {' '.join(down)}"
         else:
             contents = f"Summary statistics: {', '.join(down)}"
-        yield Paragraph(contents, f"Group variable: {self.by}", spaced=True)
+        group = f"{self.by} ({one_line(self.by_label)})" if self.by_label else self.by
+        return Paragraph(contents, f"Group variable: {group}", spaced=True)
 
+    def _by_group(self, down: list[str], across: list[str]) -> Table:
+        stub_heads = [self.by, self._down_head] if self.long_stub else [self.by]
         rows = []
         for label, table in self.tables:
-            first, *others = self._figures(table)
-            rows.append([label or "Total", *first])
-            rows += [["", *figures] for figures in others]
+            group = label or "Total"
+            for name, figures in zip(down, self._figures(table), strict=True):
+                stub = [group, name] if self.long_stub else [group]
+                rows.append([*stub, *figures])
+                group = ""  # only a group's first row names it
         if len(down) > 1:
             sections = list(every(len(down), among=len(rows)))
         else:  # only the total is ruled off
             sections = [row for row, (label, _) in enumerate(self.tables) if row and not label]
-        yield Table.from_rows(
-            [self.by, *across],
+        return Table.from_rows(
+            [*stub_heads, *across],
             rows,
-            layout=Layout(Frame.TABSTAT, least_width=LEAST_STUB),
+            stub_columns=len(stub_heads),
+            layout=self._layout,
             sections=sections,
             key=down if len(down) > 1 else [],
         )

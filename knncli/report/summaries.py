@@ -1,6 +1,6 @@
 """Summaries of variables: `summarize`, `estat summarize` and `estat grsummarize`."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
@@ -42,18 +42,24 @@ class Summaries(Result):
     detail: bool = False
     mean_only: bool = False
     separator: int = 5
+    known_names: Collection[str] = ()
 
     def _figures(self, summary: Summary) -> dict[str, float]:
-        figures = {"N": summary.count, "sum_w": summary.count, "sum": summary.sum}
+        """Return the stored results, in the order in which Stata lists them."""
+        counts = {"N": summary.count, "sum_w": summary.count}
+        total = {"sum": summary.sum}
         if not summary.count:
-            return figures
-        figures |= {"mean": summary.mean, "min": summary.min, "max": summary.max}
-        if not self.mean_only:
-            figures |= {"Var": summary.variance, "sd": summary.sd}
-        if self.detail:
-            figures |= {"skewness": summary.moment(3), "kurtosis": summary.moment(4)}
-            figures |= {f"p{percent}": summary.percentile(percent) for percent in PERCENTILES}
-        return figures
+            return counts | total
+        mean = {"mean": summary.mean}
+        extremes = {"min": summary.min, "max": summary.max}
+        if self.mean_only:
+            return counts | total | mean | extremes
+        spread = {"Var": summary.variance, "sd": summary.sd}
+        if not self.detail:
+            return counts | mean | spread | extremes | total
+        shape = {"skewness": summary.moment(3), "kurtosis": summary.moment(4)}
+        percentiles = {f"p{percent}": summary.percentile(percent) for percent in PERCENTILES}
+        return counts | mean | spread | shape | total | extremes | percentiles
 
     def values(self) -> dict[str, Any]:
         variables = {name: self._figures(summary) for name, summary in self.summaries.items()}
@@ -68,7 +74,7 @@ class Summaries(Result):
             yield Table.from_rows(
                 ["Variable", "Obs", *FIGURE_HEADS],
                 [_brief(name, summary) for name, summary in self.summaries.items()],
-                layout=Layout(Frame.SUMMARIZE),
+                layout=Layout(Frame.SUMMARIZE, known_names=self.known_names),
                 sections=every(self.separator, among=len(self.summaries)),
             )
 

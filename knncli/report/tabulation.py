@@ -24,11 +24,13 @@ KEY_NAMES = {
 
 @dataclass(eq=False, repr=False)
 class OneWay(Result):
-    """`tabulate` of one variable."""
+    """`tabulate` of one variable. The stub leaves room for a label of `longest_label`."""
 
     title: str
     labels: list[str]
     counts: Array
+    longest_label: int = 0
+    shown: bool = True
 
     def values(self) -> dict[str, Any]:
         return {
@@ -38,6 +40,8 @@ class OneWay(Result):
         }
 
     def blocks(self) -> Iterator[Block]:
+        if not self.shown:
+            return
         total = self.counts.sum()
         rows = []
         for label, count, so_far in zip(
@@ -48,7 +52,7 @@ class OneWay(Result):
         yield Table.from_rows(
             [self.title, "Freq.", "Percent", "Cum."],
             [*rows, ["Total", text.count(total), "100.00"]],
-            layout=Layout(Frame.ONE_WAY),
+            layout=Layout(Frame.ONE_WAY, least_stub=self.longest_label),
             sections=[len(rows)],
         )
 
@@ -65,6 +69,7 @@ class TwoWay(Result):
     shown: list[str]
     key: bool
     chi2: tuple[float, int, float] | None
+    longest_label: int = 0
 
     def values(self) -> dict[str, Any]:
         height, width = self.counts.values.shape
@@ -81,27 +86,31 @@ class TwoWay(Result):
         grids = [_figures(counts, kind) for kind in self.shown]
         rows = []
         for place, label in enumerate([*self.counts.rows, "Total"]):
-            first, *others = [grid[place] for grid in grids] or [[]]
+            first, *others = [grid[place] for grid in grids]
             rows.append([text.one_line(label), *first])
             rows += [["", *figures] for figures in others]
         return rows
 
-    def blocks(self) -> Iterator[Block]:
+    def _table(self) -> Table:
         row_title, column_title = self.titles
         heads = [text.one_line(label) for label in self.counts.columns]
         rows = self._rows()
         stacked = len(self.shown) > 1
         # The grand total is the widest figure, and sets the width even if it is not shown.
         least_width = max(FIGURE_WIDTH, len(text.count(self.counts.values.sum())))
-        yield Table.from_rows(
+        return Table.from_rows(
             [row_title, *heads, "Total"],
             rows,
-            layout=Layout(Frame.TWO_WAY, least_width=least_width),
+            layout=Layout(Frame.TWO_WAY, least_width=least_width, least_stub=self.longest_label),
             captions=[Caption(column_title, first=1, span=len(heads))],
             total_column=True,
             sections=every(len(self.shown), among=len(rows)) if stacked else [len(rows) - 1],
             key=[KEY_NAMES[kind] for kind in self.shown] if self.key and stacked else [],
         )
+
+    def blocks(self) -> Iterator[Block]:
+        if self.shown:
+            yield self._table()
         if self.chi2:
             statistic, freedom, p_value = self.chi2
             yield Table.from_rows(

@@ -4,7 +4,7 @@ import pytest
 
 from knncli.report.blocks import Caption, Heading, Paragraph, Picture, Table
 from knncli.report.layouts import Frame, Layout
-from knncli.report.plain_text import FRAMES, render
+from knncli.report.plain_text import FITTED_FRAMES, FRAMES, render
 
 
 def drawn(*blocks):
@@ -12,7 +12,7 @@ def drawn(*blocks):
 
 
 def test_every_frame_can_be_drawn():
-    assert set(FRAMES) == set(Frame)
+    assert {*FRAMES, *FITTED_FRAMES} == set(Frame)
 
 
 def test_a_heading_follows_a_blank_line_and_a_paragraph_does_not():

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from knncli.report.blocks import Block, Heading, Paragraph, Table
 from knncli.report.layouts import Frame
 from knncli.report.plain_text import (
+    content_frames,
     count_frames,
-    listing_frames,
+    list_frames,
     model_frames,
+    panel_frames,
     sentence_frames,
     statistic_frames,
 )
@@ -16,21 +18,22 @@ DEFAULT_LINE_SIZE = 79
 
 # These frames fit themselves to the line size.
 FITTED_FRAMES: dict[Frame, Callable[[Table, int], Iterable[str]]] = {
-    Frame.DESCRIBE: listing_frames.describe,
+    Frame.LIST: list_frames.data_list,
+    Frame.DESCRIBE: content_frames.describe,
+    Frame.NAMES: content_frames.names_in_columns,
+    Frame.MATRIX: content_frames.matrix,
+    Frame.TWO_WAY: count_frames.two_way,
+    Frame.TABSTAT: statistic_frames.tabstat,
+    Frame.CORRELATIONS: statistic_frames.correlations,
 }
 FRAMES: dict[Frame, Callable[[Table], Iterable[str]]] = {
     Frame.PLAIN: model_frames.plain,
     Frame.DISCRIM: model_frames.discrim,
-    Frame.LIST: listing_frames.data_list,
-    Frame.PANELS: listing_frames.panels,
-    Frame.MATRIX: listing_frames.matrix,
+    Frame.PANELS: panel_frames.panels,
     Frame.ONE_WAY: count_frames.one_way,
-    Frame.TWO_WAY: count_frames.two_way,
     Frame.SUMMARIZE: statistic_frames.summarize,
     Frame.DETAIL: statistic_frames.detail,
     Frame.SAMPLE_SUMMARY: statistic_frames.sample_summary,
-    Frame.TABSTAT: statistic_frames.tabstat,
-    Frame.CORRELATIONS: statistic_frames.correlations,
     **dict.fromkeys(sentence_frames.TEMPLATES, sentence_frames.sentences),
 }
 
@@ -41,6 +44,8 @@ def render(blocks: Iterable[Block], line_size: int = DEFAULT_LINE_SIZE) -> Itera
         if isinstance(block, Heading):
             if block.spaced:
                 yield "\n"
+            if block.ruled:
+                yield "-" * line_size + "\n"
             yield block.text + "\n"
         elif isinstance(block, Paragraph):
             yield from _paragraph(block)

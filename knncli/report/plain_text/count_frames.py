@@ -1,50 +1,90 @@
 """The frames of `tabulate`."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from knncli.report.blocks import Table
-from knncli.report.plain_text.frame_parts import filled, key_box, sections, stub_line, stub_rule
+from knncli.report.layouts import FIGURE_WIDTH
+from knncli.report.plain_text.frame_parts import (
+    column_runs,
+    filled,
+    key_box,
+    sections,
+    stub_line,
+    stub_rule,
+)
 from knncli.report.plain_text.padding import right, side_by_side, widest, width
+from knncli.report.plain_text.shortening import cut_labels, wrapped
 
-ONE_WAY_STUB = 11
+ONE_WAY_STUB = range(11, 40)  # the widths that the stub can take
+TWO_WAY_STUB = range(10, 22)
 ONE_WAY_SIZES = (11, 12, 12)
-TWO_WAY_STUB = 10
+
+
+def _stub(table: Table, widths: range) -> tuple[list[str], int]:
+    """Return the rows' labels and the width of the stub."""
+    labels = cut_labels(table.columns[0].cells, widths[-1])
+    least = max(widths[0], min(table.layout.least_stub, widths[-1]))
+    return labels, widest(labels, least)
 
 
 def one_way(table: Table) -> Iterator[str]:
     title, *heads = table.heads
-    stub = widest([title, *table.columns[0].cells], ONE_WAY_STUB)
+    labels, stub = _stub(table, ONE_WAY_STUB)
+    title_lines = wrapped(title, stub)
+    stub = widest(title_lines, stub)  # wide characters take more room than was counted for them
     rows = list(table.rows())
     yield ""
-    yield stub_line(title, stub, side_by_side(heads, ONE_WAY_SIZES))
+    for line in title_lines[:-1]:
+        yield stub_line(line, stub)
+    yield stub_line(title_lines[-1], stub, side_by_side(heads, ONE_WAY_SIZES))
     for section in sections(table):
         yield stub_rule(stub, sum(ONE_WAY_SIZES))
         for number in section:
-            label, *cells = rows[number]
-            yield stub_line(label, stub, side_by_side(filled(cells), ONE_WAY_SIZES))
+            figures = side_by_side(filled(rows[number][1:]), ONE_WAY_SIZES)
+            yield stub_line(labels[number], stub, figures)
 
 
-def two_way(table: Table) -> Iterator[str]:
-    title, *heads = table.heads
-    stub = widest([title, *table.columns[0].cells], TWO_WAY_STUB)
+def two_way(table: Table, line_size: int) -> Iterator[str]:
+    """Draw as many panels as the line size calls for, each with the totals of whole rows."""
+    stub_column, *columns, totals = table.columns
+    labels, stub = _stub(table, TWO_WAY_STUB)
+    stub = widest(wrapped(stub_column.head, stub), stub)
+    heads = cut_labels([column.head for column in columns], FIGURE_WIDTH)
     size = widest(heads, table.layout.least_width) + 1
+    columns = [column._replace(head=head) for column, head in zip(columns, heads, strict=True)]
+    stub_column = stub_column._replace(cells=labels)
+
+    if table.key:
+        yield ""
+        yield from key_box(table.key, centered=True)
+    room = line_size - width(stub_line("", stub)) - (size + 1)
+    for run in column_runs(len(columns), size + 1, room):
+        if run.start:
+            yield ""
+        panel = table._replace(columns=[stub_column, *columns[run], totals])
+        yield from _panel(panel, stub, size)
+
+
+def _panel(table: Table, stub: int, size: int) -> Iterator[str]:
+    title, *heads = table.heads
     span = (size + 1) * (len(heads) - 1)
-    caption = table.captions[0].text
 
     def line(label: str, cells: Sequence[str]) -> str:
         inner = "".join(right(cell, size) + " " for cell in cells[:-1])
         return stub_line(label, stub, f"{inner}|{right(cells[-1], size)}")
 
-    if table.key:
-        yield ""
-        yield from key_box(table.key, centered=True)
+    *upper_title, last_title = wrapped(title, stub)
+    caption = wrapped(table.captions[0].text, span - 1)
+    upwards = list(zip_longest(reversed(upper_title), reversed(caption), fillvalue=""))
     yield ""
-    yield stub_line("", stub, " " * ((span + 1 - width(caption)) // 2) + caption)
-    yield line(title, heads)
+    for title_part, caption_part in reversed(upwards):
+        indent = (span + 1 - width(caption_part)) // 2 if caption_part else 0
+        yield stub_line(title_part, stub, " " * indent + caption_part)
+    yield line(last_title, heads)
     rows = list(table.rows())
     for section in sections(table):
         yield f"{stub_rule(stub, span)}+{'-' * size}"
         for number in section:
             label, *cells = rows[number]
-            if any(cells):
-                yield line(label, cells) + " "
+            yield line(label, cells) + " "

@@ -13,6 +13,12 @@ def sections(table: Table) -> list[range]:
     return [range(start, stop) for start, stop in pairwise(edges)]
 
 
+def column_runs(count: int, size: int, room: int) -> list[slice]:
+    """Share columns of one size among panels that fit the room. Each panel has one at least."""
+    across = max(room // size, 1)
+    return [slice(start, start + across) for start in range(0, count, across)]
+
+
 def stub_line(label: str, stub: int, figures: str = "") -> str:
     return f"{right(label, stub)} |{figures}"
 

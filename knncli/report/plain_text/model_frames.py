@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from knncli.report.blocks import Table
 from knncli.report.plain_text.frame_parts import key_box, sections
-from knncli.report.plain_text.padding import NAME_WIDTH, abbreviate, left, right, widest, width
+from knncli.report.plain_text.padding import NAME_WIDTH, left, right, widest, width
+from knncli.report.plain_text.shortening import abbreviated
 from knncli.report.text import one_line
 
 MARGIN = "    "
@@ -72,7 +73,7 @@ def _stub_heads(head: str) -> tuple[str, str]:
     if width(head) <= NAME_WIDTH or " " not in head:
         return "", head
     word, name = head.split(" ", 1)
-    return word, abbreviate(name, NAME_WIDTH)
+    return word, abbreviated([name], NAME_WIDTH)[0]
 
 
 def _discrim_sizes(table: Table) -> list[int]:

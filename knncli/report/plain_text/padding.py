@@ -40,13 +40,3 @@ def column_width(cells: Sequence[str], least: int = 0) -> int:
 def right_column(cells: Sequence[str], size: int) -> list[str]:
     """Do what `right` does, quickly for a long column."""
     return [cell.rjust(size) if cell.isascii() else right(cell, size) for cell in cells]
-
-
-def abbreviate(name: str, size: int) -> str:
-    return name if len(name) <= size else f"{name[: size - 2]}~{name[-1]}"
-
-
-def abbreviated(names: Sequence[str], size: int) -> list[str]:
-    """Shorten names as Stata does, unless two would then look alike."""
-    short = [abbreviate(name, size) for name in names]
-    return short if len(set(short)) == len(set(names)) else list(names)

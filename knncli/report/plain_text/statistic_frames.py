@@ -1,12 +1,13 @@
 """The frames of descriptive statistics."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
 
 from knncli.report.blocks import Column, Table
 from knncli.report.layouts import FIGURE_WIDTH
-from knncli.report.plain_text.frame_parts import filled, sections, stub_line, stub_rule
-from knncli.report.plain_text.padding import NAME_WIDTH, abbreviated, side_by_side, widest, width
+from knncli.report.plain_text.frame_parts import column_runs, filled, sections, stub_line, stub_rule
+from knncli.report.plain_text.padding import NAME_WIDTH, left, right, side_by_side, widest, width
+from knncli.report.plain_text.shortening import abbreviated, cut_labels
 from knncli.report.text import one_line
 
 # Stata sets the head "Std. dev." one place to the right of its figures.
@@ -15,12 +16,14 @@ SUMMARIZE_SIZES = (11, 12, 12, 11, 11)
 SAMPLE_HEAD_SIZES = (13, 15, 12, 13)
 SAMPLE_SIZES = (13, 14, 13, 13)
 DETAIL_WIDTH = 61
-CORRELATION_WIDTH = 8
+HEAD_WIDTH = 8  # of a variable's name over a column
+LEAST_STUB = 8
+GROUP_LABEL_WIDTH = 16
 
 
 def summarize(table: Table) -> Iterator[str]:
     title, *heads = table.heads
-    names = abbreviated(table.columns[0].cells, NAME_WIDTH)
+    names = abbreviated(table.columns[0].cells, NAME_WIDTH, table.layout.known_names)
     stub = widest(names, NAME_WIDTH)
     rows = list(table.rows())
     yield ""
@@ -58,7 +61,7 @@ def detail(table: Table) -> Iterator[str]:
 
 def sample_summary(table: Table) -> Iterator[str]:
     """Draw `estat summarize`. A column of labels, if there is one, hangs outside the rules."""
-    names = abbreviated(table.columns[0].cells, NAME_WIDTH)
+    names = abbreviated(table.columns[0].cells, NAME_WIDTH, table.layout.known_names)
     stub = widest(names, NAME_WIDTH)
     border = "  " + "-" * (stub + 2 + sum(SAMPLE_SIZES))
 
@@ -76,45 +79,70 @@ def sample_summary(table: Table) -> Iterator[str]:
     yield border
 
 
-def tabstat(table: Table) -> Iterator[str]:
-    title, *heads = table.heads
-    stub_column, *columns = table.columns
-    stub = widest([title, *stub_column.cells], table.layout.least_width)
+def tabstat(table: Table, line_size: int) -> Iterator[str]:
+    title, *labels = _tabstat_stub(table)
+    stub = width(title)
+    columns = table.columns[table.stub_columns :]
+    heads = abbreviated(table.heads[table.stub_columns :], HEAD_WIDTH, table.layout.known_names)
     figures = chain.from_iterable(column.cells for column in columns)
     size = widest([*heads, *figures], FIGURE_WIDTH) + 1
-    span = size * len(heads)
-    rows = list(table.rows())
-    yield ""
-    yield stub_line(title, stub, side_by_side(heads, repeat(size)))
-    for section in sections(table):
-        yield stub_rule(stub, span)
-        for number in section:
-            label, *cells = rows[number]
-            yield stub_line(one_line(label), stub, side_by_side(cells, repeat(size)))
-    yield "-" * (stub + 2 + span)
+    edge = width(stub_line("", stub))
+    for run in column_runs(len(columns), size, line_size - edge):
+        rows = list(zip(*(column.cells for column in columns[run]), strict=True))
+        span = size * len(heads[run])
+        yield ""
+        yield stub_line(title, stub, side_by_side(heads[run], repeat(size)))
+        for section in sections(table):
+            yield stub_rule(stub, span)
+            for number in section:
+                yield stub_line(labels[number], stub, side_by_side(rows[number], repeat(size)))
+        yield "-" * (edge + span)
 
 
-def correlations(table: Table) -> Iterator[str]:
+def _tabstat_stub(table: Table) -> list[str]:
+    """Return the stub's head and cells, padded. It has groups, names, or groups and then names."""
+    first = table.columns[0]
+    if not table.layout.grouped:
+        return _stub_of_names(table, first)
+    labels = cut_labels([one_line(label) for label in first.cells], GROUP_LABEL_WIDTH)
+    size = widest(labels, LEAST_STUB)
+    groups = [*abbreviated([first.head], size, table.layout.known_names), *labels]
+    size = widest(groups, size)
+    if table.stub_columns == 1:
+        return [right(group, size) for group in groups]
+    names = _stub_of_names(table, table.columns[1])
+    return [f"{left(group, size)} {name}" for group, name in zip(groups, names, strict=True)]
+
+
+def _stub_of_names(table: Table, column: Column) -> list[str]:
+    names = [column.head, *abbreviated(column.cells, NAME_WIDTH, table.layout.known_names)]
+    size = widest(names, max(table.layout.least_stub, LEAST_STUB))
+    return [right(name, size) for name in names]
+
+
+def correlations(table: Table, line_size: int) -> Iterator[str]:
+    """Draw a lower triangle in panels, each of which starts at its first column's own row."""
     stub_column, *columns = table.columns
-    heads = abbreviated(table.heads[1:], CORRELATION_WIDTH)
-    stub = widest(stub_column.cells, NAME_WIDTH)
-    size = widest(heads, CORRELATION_WIDTH) + 1
-    gaps = set(table.gaps)
-    yield ""
-    yield stub_line("", stub, side_by_side(heads, repeat(size)))
-    yield stub_rule(stub, size * len(heads))
-    rows = zip(stub_column.cells, *map(_starred, columns), strict=True)
-    for number, (name, *cells) in enumerate(rows):
-        if number in gaps:
-            yield stub_line("", stub)
-        yield stub_line(name, stub, side_by_side(filled(cells), repeat(size)))
-    if table.key:  # entries of several rows each end in a gap, the last one too
-        yield stub_line("", stub)
+    known = table.layout.known_names
+    heads = abbreviated(table.heads[1:], HEAD_WIDTH, known)
+    names = abbreviated(stub_column.cells, NAME_WIDTH, known)
+    stub = widest(names, NAME_WIDTH)
+    size = widest(heads, HEAD_WIDTH) + 1
+    entry_rows = len(names) // len(columns)
+    for run in column_runs(len(columns), size, line_size - width(stub_line("", stub))):
+        yield ""
+        yield stub_line("", stub, side_by_side(heads[run], repeat(size)))
+        yield stub_rule(stub, size * len(heads[run]))
+        for number in range(run.start * entry_rows, len(names)):
+            yield stub_line(names[number], stub, _starred(columns[run], number, size))
+            if table.key and (number + 1) % entry_rows == 0:  # a tall entry ends in a gap
+                yield stub_line("", stub)
 
 
-def _starred(column: Column) -> list[str]:
-    """Follow each figure with a star or a blank, if the column can have stars."""
-    if column.stars is None:
-        return list(column.cells)
-    marks = ["*" if star else " " for star in column.stars]
-    return [cell + mark if cell else "" for cell, mark in zip(column.cells, marks, strict=True)]
+def _starred(columns: Sequence[Column], row: int, size: int) -> str:
+    """Join the figures of a row. A star takes the blank that the next figure starts with."""
+    line = " "
+    for column in columns:
+        has_star = column.stars is not None and column.stars[row]
+        line += right(column.cells[row], size - 1) + ("*" if has_star else " ")
+    return line.rstrip()

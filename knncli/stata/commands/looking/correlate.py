@@ -37,14 +37,25 @@ def _columns(
     return names, columns, weights
 
 
+def _ignored(workspace: Workspace, call: Call) -> list[str]:
+    data = workspace.data
+    return [
+        f"({name} ignored because string variable)"
+        for name in varlist(data, call.main, default_all=True)
+        if data.variables[name].is_text
+    ]
+
+
 @command("CORrelate", "[varlist]", QUALIFIERS, "Covariance", returns=True)
 def correlate(workspace: Workspace, call: Call) -> Result:
     names, columns, weights = _columns(workspace, call, listwise=True)
     covariance = "covariance" in call.options
     count = weights.sum()
     matrix = association(columns, weights, covariance=covariance)
-    table = Correlations(names, matrix, count, covariance=covariance, extras={})
-    return Several([("", Note(f"(obs={count:,.0f})")), ("", table)])
+    table = Correlations(
+        names, matrix, count, covariance=covariance, extras={}, known_names=workspace.data.variables
+    )
+    return Several([("", Note(*_ignored(workspace, call), f"(obs={count:,.0f})")), ("", table)])
 
 
 def _significance_level(written: Span) -> float:
@@ -70,6 +81,13 @@ def pwcorr(workspace: Workspace, call: Call) -> Result:
     if "obs" in options:
         extras["Nobs"] = counts
     first_pair = counts[1, 0] if len(names) > 1 else counts[0, 0]
-    return Correlations(
-        names, correlations, count=first_pair, covariance=False, extras=extras, stars=stars
+    table = Correlations(
+        names,
+        correlations,
+        count=first_pair,
+        covariance=False,
+        extras=extras,
+        stars=stars,
+        known_names=workspace.data.variables,
     )
+    return Several([("", Note(*_ignored(workspace, call))), ("", table)])

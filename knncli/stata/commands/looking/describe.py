@@ -1,7 +1,7 @@
 """describe."""
 
 from knncli.report.contents import Description
-from knncli.report.result import Note, Result
+from knncli.report.result import Result
 from knncli.stata.commands import command
 from knncli.stata.language.syntax import Call
 from knncli.stata.language.varlist import varlist
@@ -11,9 +11,13 @@ from knncli.stata.runtime.workspace import Workspace
 @command("Describe", "[varlist]", options="Short SImple Fullnames VARList", returns=True)
 def describe(workspace: Workspace, call: Call) -> Result:
     names = varlist(workspace.data, call.main, default_all=True)
-    description = Description(
-        workspace.data, names, whole=not call.main, short="short" in call.options
+    options = call.options
+    return Description(
+        workspace.data,
+        names,
+        whole=not call.main,
+        short="short" in options,
+        simple="simple" in options,
+        full_names="fullnames" in options,
+        with_sort_list="varlist" in options,
     )
-    if "simple" in call.options:
-        return Note("  ".join(names), **description.values())
-    return description

@@ -8,7 +8,6 @@ from knncli.stata.commands import command
 from knncli.stata.language.qualifiers import selected
 from knncli.stata.language.syntax import Call
 from knncli.stata.language.varlist import variable_name
-from knncli.stata.language.words import quoted
 from knncli.stata.runtime.workspace import Workspace
 
 
@@ -25,8 +24,8 @@ def levelsof(workspace: Workspace, call: Call) -> Result:
     elif "clean" in options:
         shown = levels.tolist()
     else:
-        shown = [quoted(level) for level in levels.tolist()]
+        shown = [f'`"{level}"\'' for level in levels.tolist()]
     text = options.text("separate", " ").join(shown)
     if "local" in options:
         workspace.frame.locals[options.text("local")] = text
-    return Note(text, levels=text, r=len(levels))
+    return Note(text, r=len(levels), levels=text)

@@ -8,6 +8,9 @@ from knncli.stata.language.syntax import Call
 from knncli.stata.language.varlist import varlist
 from knncli.stata.runtime.workspace import Workspace
 
+HEAD_WIDTH = 8
+LEAST_HEAD_WIDTH = 5
+
 
 @command(
     "List",
@@ -18,6 +21,8 @@ from knncli.stata.runtime.workspace import Workspace
 def list_rows(workspace: Workspace, call: Call) -> Result:
     data = workspace.data
     options = call.options
+    usual_width = LEAST_HEAD_WIDTH if "compress" in options else HEAD_WIDTH
+    abbreviation = options.integer("abbreviate", usual_width, lowest=1)
     return DataListing(
         data,
         varlist(data, call.main, default_all=True),
@@ -28,5 +33,6 @@ def list_rows(workspace: Workspace, call: Call) -> Result:
         header="noheader" not in options,
         separator=options.integer("separator", 5),
         separate_by=varlist(data, options["sepby"]) if "sepby" in options else [],
-        abbreviation=options.integer("abbreviate", 8, lowest=5),
+        abbreviation=max(abbreviation, LEAST_HEAD_WIDTH),
+        may_fold="table" not in options and "noheader" not in options,
     )

@@ -43,4 +43,5 @@ def summarize(workspace: Workspace, call: Call) -> Result:
         detail=mode == "detail",
         mean_only=mode == "meanonly",
         separator=call.options.integer("separator", 5),
+        known_names=data.variables,
     )

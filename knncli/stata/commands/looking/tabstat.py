@@ -2,7 +2,8 @@
 
 import math
 
-from knncli.data.formats import parse_format
+from knncli.data.dataset import Dataset
+from knncli.data.formats import Format, parse_format
 from knncli.data.subsets import EVERY_ROW, subsets_by
 from knncli.engine.statistics import STATISTICS
 from knncli.report.result import Result
@@ -57,5 +58,16 @@ def tabstat(workspace: Workspace, call: Call) -> Result:
         variables,
         by,
         statistics_across=across != "variables",
-        form=parse_format(options.text("format") or "%9.0g", "number", options.get("format")),
+        forms=_formats(data, variables, options),
+        by_label=data.variables[by].label if by else "",
+        long_stub="longstub" in options,
+        known_names=data.variables,
     )
+
+
+def _formats(data: Dataset, variables: list[str], options: Options) -> list[Format]:
+    """Return each variable's format. A bare `format` asks for the variables' own."""
+    if "format" in options and not options.text("format"):
+        return [data.variables[name].display_format() for name in variables]
+    form = parse_format(options.text("format", "%9.0g"), "number", options.get("format"))
+    return [form] * len(variables)

@@ -11,6 +11,7 @@ from knncli.engine.association import pearson_chi2
 from knncli.errors import KnnError, ReturnCode
 from knncli.report.result import Note, Result
 from knncli.report.tabulation import OneWay, TwoWay
+from knncli.report.text import one_line
 from knncli.stata.commands import command
 from knncli.stata.language.evaluate import Scope
 from knncli.stata.language.qualifiers import selected, weighted
@@ -19,21 +20,21 @@ from knncli.stata.language.varlist import new_name, varlist
 from knncli.stata.runtime.workspace import Workspace
 
 ONE_WAY_OPTIONS = ("generate", "sort")
-TWO_WAY_OPTIONS = ("row", "column", "cell", "nofreq", "chi2", "nokey")
-LONGEST_TITLE = 30  # a longer label gives way to the variable's name
+TWO_WAY_OPTIONS = ("row", "column", "cell", "chi2", "nokey")
 
 
 @command(
     "TAbulate",
     "varname [varname]",
     "if in fweight repeat",
-    "Generate(stub) SORT Row COlumn CEll NOFreq CHi2 NOKEY Missing NOLabel MATCELL(name)",
+    "Generate(stub) SORT Row COlumn CEll Freq NOFreq CHi2 NOKEY Missing NOLabel MATCELL(name)",
     returns=True,
 )
 def tabulate(workspace: Workspace, call: Call) -> Result:
     data = workspace.data
     options = call.options
     names = _names(data, call)
+    with_counts = options.one_of("freq", "nofreq") != "nofreq"
     scope, weights = weighted(selected(workspace, call), call)
     factors = [Factor.of(data.variables[name].values[scope.rows]) for name in names]
     most = limits.TABLE_ROWS if len(names) == 1 else limits.LEVELS
@@ -52,14 +53,25 @@ def tabulate(workspace: Workspace, call: Call) -> Result:
     if "matcell" in options:
         workspace.matrices[options.text("matcell")] = Matrix.plain(table.counts)
 
-    titles = [_title(data, name) for name in names]
+    titles = [one_line(data.variables[name].label).strip() or name for name in names]
     labels = [
         data.shown(name, factor.levels[places], labeled="nolabel" not in options)
         for name, factor, places in zip(names, factors, table.places, strict=True)
     ]
+    longest_label = 0 if "nolabel" in options else _longest_label(data, names[0])
     if len(names) == 1:
-        return OneWay(titles[0], labels[0], table.counts[:, 0])
-    return _two_way(titles, Matrix(table.counts, labels[0], labels[1]), options)
+        return OneWay(titles[0], labels[0], table.counts[:, 0], longest_label, shown=with_counts)
+    shown = [kind for kind in ("row", "column", "cell") if kind in options]
+    if with_counts:
+        shown.insert(0, "frequency")
+    return TwoWay(
+        titles,
+        Matrix(table.counts, labels[0], labels[1]),
+        shown,
+        key="nokey" not in options,
+        chi2=pearson_chi2(table.counts) if "chi2" in options else None,
+        longest_label=longest_label,
+    )
 
 
 def _names(data: Dataset, call: Call) -> list[str]:
@@ -82,9 +94,9 @@ def _refuse(options: Options, unsuited: tuple[str, ...], needs: str) -> None:
             raise KnnError(f"option {name} needs {needs}", ReturnCode.SYNTAX, options.written[name])
 
 
-def _title(data: Dataset, name: str) -> str:
-    label = data.variables[name].label
-    return label if 0 < len(label) <= LONGEST_TITLE else name
+def _longest_label(data: Dataset, name: str) -> int:
+    """Stata leaves room for every value label, even one that no row has."""
+    return max(map(len, data.labels_of(name).values()), default=0)
 
 
 def _indicators(
@@ -101,11 +113,3 @@ def _indicators(
         level = f"{source}=={label}"
         made[name] = Variable(scope.spread(values), "byte", level, indicates=level)
     return made
-
-
-def _two_way(titles: list[str], counts: Matrix, options: Options) -> TwoWay:
-    shown = [kind for kind in ("row", "column", "cell") if kind in options]
-    if "nofreq" not in options:
-        shown.insert(0, "frequency")
-    chi2 = pearson_chi2(counts.values) if "chi2" in options else None
-    return TwoWay(titles, counts, shown, key="nokey" not in options, chi2=chi2)

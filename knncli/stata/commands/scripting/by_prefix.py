@@ -7,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from knncli.errors import KnnError, ReturnCode, Span
-from knncli.report.result import Note, Result, Several
+from knncli.report.blocks import Heading
+from knncli.report.result import Ready, Result, Several
 from knncli.stata.commands import command
 from knncli.stata.language import prefix, stata_names, words
 from knncli.stata.language.syntax import Call, Options
@@ -15,8 +16,6 @@ from knncli.stata.language.varlist import varlist
 from knncli.stata.runtime.command_table import Command
 from knncli.stata.runtime.interpreter import as_user_errors, parse_command, perform
 from knncli.stata.runtime.workspace import Workspace
-
-RULE = "-" * 79
 
 
 @command("by", "varlist [(varlist)] [, sort] : command", "raw script", "Sort")
@@ -98,6 +97,6 @@ def _run_under_heading(
     inner: Command, labels: dict[str, str], workspace: Workspace, call: Call
 ) -> Result:
     group = ", ".join(f"{name} = {label}" for name, label in labels.items())
-    heading = Note("", RULE, f"-> {group}", by=labels)
+    heading = Ready(Heading(f"-> {group}", ruled=True), by=labels)
     result = inner.run(workspace, call) or Result()
     return Several([("", heading), ("", result)])
