@@ -91,7 +91,7 @@ def test_tables_are_rectangles_of_unpadded_cells(command, monkeypatch):
     session.run("discrim knn seplen sepwid, group(species) k(3)")
     blocks = []
 
-    def collect(given):
+    def collect(given, line_size):
         blocks.extend(given)
         return []
 

@@ -23,7 +23,7 @@ NEWER_WORDING = {
     "Std. Dev.": "Std. dev.",
     "              storage   display    value": "Variable      Storage   Display    Value",
     "variable name   type": "    name         type",
-    "label      variable label": "label      Variable label",
+    "format     label      variable label": "format    label      Variable label",
 }
 
 
@@ -56,7 +56,7 @@ def crossed(row_name, column_name, counts, row_values=None):
 
 def values_with(count, mean, sd, lowest, highest):
     """The two extremes, and the other values at two points that give this mean and sd."""
-    if count == 74 and (lowest, highest) == (0, 1):
+    if (lowest, highest) == (0, 1):  # an indicator, which has no room between its extremes
         return np.arange(count) < round(mean * count)
     others = count - 2
     center = (count * mean - lowest - highest) / others

@@ -15,9 +15,6 @@ from option_reads import options_read_by
 EVERY_COMMAND = pytest.mark.parametrize("declared", COMMANDS.all(), ids=lambda each: each.name)
 # Known faults. Honour or mark an option, and take it off this list; add nothing to it.
 STILL_UNREAD = {
-    "describe": {"fullnames", "varlist"},
-    "list": {"table", "compress"},
-    "tabstat": {"longstub", "save"},
     "tostring": {"force"},
 }
 COLOURS = ("red", "green")

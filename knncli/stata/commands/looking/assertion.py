@@ -20,8 +20,6 @@ def assert_true(workspace: Workspace, call: Call) -> None:
     holds = scope.holds(node)
     if holds.all():
         return
-    if "fast" in call.options:
-        raise KnnError("assertion is false", ReturnCode.ASSERTION_FALSE)
     failures = scope.positions[~holds]
     raise KnnError(
         f"assertion is false: {counted(len(failures), 'contradiction')} in "

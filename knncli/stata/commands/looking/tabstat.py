@@ -33,7 +33,7 @@ def _statistics(options: Options) -> list[str]:
     "varlist",
     QUALIFIERS,
     "Statistics(names) STATS(names) BY(varname) Columns(Variables|Statistics|STATS) "
-    "Format[(%fmt)] NOTotal Missing LONGstub SAVE",
+    "Format[(%fmt)] NOTotal Missing LONGstub SAVE~",
     returns=True,
 )
 def tabstat(workspace: Workspace, call: Call) -> Result:

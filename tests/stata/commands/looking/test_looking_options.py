@@ -12,7 +12,7 @@ def lines(session, commands):
 def test_freq_is_the_default_of_tabulate():
     session = five_rows()
     assert lines(session, "tabulate g n, freq row") == lines(session, "tabulate g n, row")
-    assert failure(session, "tabulate g n, freq nofreq").code == 198
+    assert "may not be combined" in str(failure(session, "tabulate g n, freq nofreq"))
 
 
 def test_nofreq_alone_leaves_out_the_table():
@@ -49,11 +49,6 @@ def test_fullnames():
 
 def test_describe_stores_the_sort_order():
     assert five_rows().run("sort g n; describe, varlist")["sortlist"] == "g n"
-
-
-def test_a_fast_assertion_does_not_count():
-    assert "contradiction" in str(failure(five_rows(), "assert n < 3"))
-    assert "contradiction" not in str(failure(five_rows(), "assert n < 3, fast"))
 
 
 def test_a_bare_format_uses_each_variables_own():
