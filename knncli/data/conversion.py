@@ -41,11 +41,26 @@ def written(values: Array, show: Callable[[float], str]) -> Array:
     return np.array(texts, dtype=object)[codes]
 
 
+def reads_back(texts: Array, values: Array) -> bool:
+    """Whether each string, read as a number, is exactly its value."""
+    codes, distinct = factorize(texts, ordered=False)
+    numbers = np.array([formats.real(text) for text in distinct.tolist()], dtype=float)
+    return np.array_equal(missing.sortable(numbers)[codes], missing.sortable(values))
+
+
+def made_of_bytes(texts: Array, characters: str) -> str:
+    """The characters of these strings that have no UTF-8 bytes but those of `characters`."""
+    allowed = set(characters.encode(errors="replace"))
+    present = sorted(set("".join(texts.tolist())))
+    return "".join(each for each in present if allowed.issuperset(each.encode(errors="replace")))
+
+
 class NumberReading:
     """Strings read as numbers, and what the reading would lose.
 
     `stray` is the first string that is no number, and `too_long` the first with more digits
-    than a number holds. With `percent`, one % sign anywhere makes every number a percentage.
+    than a number holds. `removed` has the ignored characters that were found. With `percent`, one
+    % sign anywhere makes every number a percentage.
     """
 
     def __init__(
@@ -55,7 +70,7 @@ class NumberReading:
         if decimal_comma:
             replacements[","] = "."
         if percent:
-            replacements["%"] = None
+            ignored += "%"
         replacements.update(dict.fromkeys(ignored))
         table = str.maketrans(replacements)
 
@@ -66,7 +81,9 @@ class NumberReading:
         huge = (cleaned[at] for at in np.flatnonzero(np.abs(numbers) >= cells.EXACT_INTEGERS))
         self.stray = next((text for text in unread if not cells.means_missing(text)), None)
         self.too_long = next((text for text in huge if cells.is_identifier(text)), None)
-        if percent and any("%" in text for text in distinct):
+        all_text = "".join(distinct.tolist()) if ignored else ""
+        self.removed = [each for each in dict.fromkeys(ignored) if each in all_text]
+        if percent and "%" in self.removed:
             numbers /= 100
         self._numbers = numbers
 

@@ -1,6 +1,5 @@
 """Changing numbers by rules, each of which maps some ranges to one value."""
 
-from functools import reduce
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -38,12 +37,20 @@ def recoded(variable: Variable, rows: Array | slice, rules: list[Rule]) -> tuple
         return _key(value, values, variable.type)
 
     for rule in reversed(rules):  # earlier rules overwrite later ones
-        within = ((keys >= key_of(low)) & (keys <= key_of(high)) for low, high in rule.ranges)
-        fitting = np.flatnonzero(reduce(np.logical_or, within))
+        fitting = _within(keys, [(key_of(low), key_of(high)) for low, high in rule.ranges])
         target = key_of(rule.target)
         result[fitting] = missing.from_sortable([target])
         changed[fitting] = keys[fitting] != target
     return result, int(np.count_nonzero(changed))
+
+
+def _within(keys: Array, ranges: list[tuple[float, float]]) -> Array:
+    """The positions of the keys that lie in any range. Single values are looked up together."""
+    found = np.isin(keys, [low for low, high in ranges if low == high])
+    for low, high in ranges:
+        if low < high:
+            found |= (keys >= low) & (keys <= high)
+    return np.flatnonzero(found)
 
 
 def _key(value: RuleValue, values: Array, storage: str) -> float:
@@ -66,4 +73,5 @@ def labels_of(rules: list[Rule]) -> dict[float, str]:
 
 def holds(variable: Variable, rows: Array | slice, number: float) -> bool:
     """Whether any of these rows has this number."""
-    return bool((variable.values[rows] == number).any())
+    values = variable.values[rows]
+    return bool((values == _key(number, values, variable.type)).any())

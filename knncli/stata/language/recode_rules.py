@@ -1,15 +1,18 @@
-"""Reading the rules of recode and mvdecode, such as (1/5 = 1 "low")."""
+"""Reading the rules of recode, mvdecode and mvencode, such as (1/5 = 1 "low")."""
+
+import re
 
 from knncli.data import missing
 from knncli.data.recoding import EVERYTHING, MISSING, NOT_MISSING, Range, Rule, RuleValue
-from knncli.errors import KnnError, ReturnCode, Span
+from knncli.errors import KnnError, ReturnCode, Span, Unsupported
 from knncli.stata.language import words
 
-KEYWORDS = {"else": EVERYTHING, "*": EVERYTHING, "missing": MISSING, "nonmissing": NOT_MISSING}
-SHORTEST_KEYWORD = 4  # as in miss and nonm
+KEYWORDS = {"else": EVERYTHING, "*": EVERYTHING, "MISsing": MISSING, "NONMissing": NOT_MISSING}
 # The first rule starts at a parenthesis, or at a word that cannot be a variable's name.
-RULES_START = r"\(|(?<!\S)(?:[-.0-9*]|(?:min|max|else|missing|nonmissing)\s*[=/])"
+RULES_START = r"\(|(?<!\S)(?:[-.0-9*]|(?:min|max|else|mis\w*|nonm\w*)\s*[=/])"
 ENCLOSED_RULE = r"\(\0*\)|[^\s(]+"
+BACKSLASH = r"\\"
+MISSING_NAME = r"(?<![^\s,])\.[a-z]?(?![^\s,])"
 BARE_RULE = r"[^=]+=\s*\S+|\S+"
 VALUE_OR_RANGE = r"[^\s,/]+(?:\s*/\s*[^\s,/]+)?"
 
@@ -26,14 +29,57 @@ def parse_rules(text: Span) -> list[Rule]:
         written = [words.called(item)[1] or item for item in words.find_all(text, ENCLOSED_RULE)]
     else:
         written = list(words.find_all(text, BARE_RULE))
-    return [parse_rule(rule.cut()) for rule in written]
+    return [_rule(rule.cut()) for rule in written]
 
 
-def parse_rule(text: Span, default_target: float | None = None) -> Rule:
-    """One rule. Given a default target, it may leave out the = and what follows."""
+def rules_to_missing(text: Span) -> list[Rule]:
+    """The rules of mvdecode: numlists parted by backslashes, each with any =.a after it."""
+    rules = []
+    for rule in words.split(text, BACKSLASH):
+        sources, target = words.partition(rule, "=")
+        code = missing.FIRST if target is None else _missing_key(target)
+        rules.append(Rule([(key, key) for key in _listed_keys(sources)], code))
+    return rules
+
+
+def _listed_keys(text: Span) -> list[float]:
+    """The values of a numlist that may hold missing values too."""
+    if re.search(r"\bto\b|:", text.text):
+        raise Unsupported(
+            "knncli does not have Stata's to and : in a numlist; write it like 1(2)9",
+            text,
+            code=ReturnCode.INVALID_NUMLIST,
+        )
+    keys = [_missing_key(name) for name in words.find_all(text, MISSING_NAME)]
+    for numbers in words.split(text, MISSING_NAME):
+        if numbers.text.strip(", ") or not keys:
+            keys += words.numlist(numbers)
+    return keys
+
+
+def rules_from_missing(text: Span) -> list[Rule]:
+    """The rules of mvencode: one number, or rules like .a=1 and else=2 parted by backslashes."""
+    rules = []
+    for rule in words.split(text, BACKSLASH):
+        source, target = words.partition(rule, "=")
+        if target is None:
+            rules.append(Rule([MISSING], words.number(source)))
+        elif source.text == "else":
+            rules.append(Rule([MISSING], words.number(target)))
+        else:
+            key = _missing_key(source)
+            rules.append(Rule([(key, key)], words.number(target)))
+    return rules
+
+
+def _missing_key(span: Span) -> float:
+    if span.text not in missing.BY_NAME:
+        raise KnnError("expected a missing value here, such as . or .a", ReturnCode.SYNTAX, span)
+    return float(missing.sortable(missing.BY_NAME[span.text]))
+
+
+def _rule(text: Span) -> Rule:
     sources, outcome = words.partition(text, "=")
-    if sources and outcome is None and default_target is not None:
-        return Rule(_ranges(sources), default_target)
     parts = words.words(outcome) if outcome else []
     if not sources or len(parts) not in (1, 2):
         raise KnnError(
@@ -44,6 +90,8 @@ def parse_rule(text: Span, default_target: float | None = None) -> Rule:
     ranges = _ranges(sources)
     target = _value(parts[0])
     label = words.unquoted(parts[1]) if len(parts) == 2 else ""
+    if label and (isinstance(target, str) or not target.is_integer()):
+        raise KnnError("only a whole number can have a label", ReturnCode.SYNTAX, parts[0])
     return Rule(ranges, target, label)
 
 
@@ -53,15 +101,23 @@ def _ranges(sources: Span) -> list[Range]:
 
 def _range(item: Span) -> Range:
     for keyword, covered in KEYWORDS.items():
-        if keyword.startswith(item.text) and item.text.startswith(keyword[:SHORTEST_KEYWORD]):
+        if words.abbreviates(item.text, keyword):
             return covered
     ends = words.split(item, "/")
-    return _value(ends[0]), _value(ends[-1])
+    low = _value(ends[0])
+    high = _value(ends[-1])
+    if isinstance(low, float) and isinstance(high, float) and low > high:
+        raise Unsupported(
+            f"a range that runs downwards is not supported; write {ends[-1].text}/{ends[0].text}",
+            item,
+            code=ReturnCode.SYNTAX,
+        )
+    return low, high
 
 
 def _value(span: Span) -> RuleValue:
     if span.text in ("min", "max"):
         return span.text
     if span.text in missing.BY_NAME:
-        return missing.sortable(missing.BY_NAME[span.text])
+        return _missing_key(span)
     return words.number(span)

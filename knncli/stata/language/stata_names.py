@@ -135,7 +135,6 @@ OPTIONS = {
         All Exact Gamma LRchi2 Taub V CChi2 CLRchi2 Expected ROWSORT COLSORT Wrap KEY NOLOg matrow
         matcol Plot subpop SUmmarize Means NOMeans Standard NOStandard Freq Obs NOObs
     """,
-    "tostring": "Usedisplayformat",
     "use": "NOLabel",
 }
 

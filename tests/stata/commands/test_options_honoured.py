@@ -13,10 +13,6 @@ from knncli.stata.manual.pages import pages
 from option_reads import options_read_by
 
 EVERY_COMMAND = pytest.mark.parametrize("declared", COMMANDS.all(), ids=lambda each: each.name)
-# Known faults. Honour or mark an option, and take it off this list; add nothing to it.
-STILL_UNREAD = {
-    "tostring": {"force"},
-}
 COLOURS = ("red", "green")
 
 
@@ -28,8 +24,7 @@ def unread(declared):
 
 @EVERY_COMMAND
 def test_every_option_is_read(declared):
-    found = set(unread(declared)) - STILL_UNREAD.get(declared.name, set())
-    assert not found, "read these, or mark them with ~; see tests/option_reads.py"
+    assert unread(declared) == [], "read these, or mark them with ~; see tests/option_reads.py"
 
 
 @EVERY_COMMAND

@@ -1,16 +1,21 @@
 """Between numbers and their written form: destring and tostring."""
 
+import re
 from collections.abc import Callable
 
 from knncli.data import cells, formats
-from knncli.data.conversion import NumberReading, written
+from knncli.data.conversion import NumberReading, made_of_bytes, reads_back, written
 from knncli.data.dataset import Dataset, Variable
-from knncli.errors import KnnError, counted
+from knncli.errors import KnnError
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
+from knncli.stata.commands.editing.change_counts import plainly_counted
 from knncli.stata.language import varlist, words
-from knncli.stata.language.syntax import Call
+from knncli.stata.language.syntax import Call, Options
 from knncli.stata.runtime.workspace import Workspace
+
+# Text is decoded as it is read, so there are no illegal bytes left to remove.
+IGNORE_OPTIONS = "ASChars ASBytes ILlegal"
 
 
 def _targets(data: Dataset, call: Call) -> dict[str, str]:
@@ -33,7 +38,7 @@ def _targets(data: Dataset, call: Call) -> dict[str, str]:
 def destring(workspace: Workspace, call: Call) -> Result:
     data = workspace.data
     options = call.options
-    ignored = "".join(words.free_words(options["ignore"].text)) if "ignore" in options else ""
+    characters, as_bytes = _ignored(options)
     action = "replace" if "replace" in options else "generate"
     made = {}
     notes = []
@@ -44,54 +49,102 @@ def destring(workspace: Workspace, call: Call) -> Result:
             continue
         reading = NumberReading(
             old.values,
-            ignored=ignored,
+            ignored=made_of_bytes(old.values, characters) if as_bytes else characters,
             decimal_comma="dpcomma" in options,
             percent="percent" in options,
         )
-        loss = _loss(reading)
-        if loss and "force" not in options:
-            notes.append(f"{source}: {loss}; no {action}")
+        finding = _finding(reading, options)
+        example = reading.stray or reading.too_long
+        if example and "force" not in options:
+            notes.append(f"{source}: {finding}; no {action}")
+            workspace.console.hint(f'{source} stays text, for "{example[: cells.QUOTED_LENGTH]}"')
             continue
         new = reading.variable(prefer_float="float" in options)
         header = old.header if source == target else ""
         made[target] = new._replace(label=old.label, header=header)
-        notes += _conversion_notes(source, target, reading, new)
+        outcome = "replaced" if source == target else f"{target} generated"
+        notes.append(f"{source}: {finding}; {outcome} as {new.type}")
+        absent = int(new.is_missing().sum())
+        if absent:
+            notes.append(f"({plainly_counted(absent, 'missing value')} generated)")
     if made:
         workspace.data = data.with_variables(made)
     return Note(*notes, converted=list(made))
 
 
-def _loss(reading: NumberReading) -> str | None:
-    """Why converting would lose something, if it would."""
+def _ignored(options: Options) -> tuple[str, bool]:
+    """The characters in ignore(), and whether they stand for their bytes."""
+    if "ignore" not in options:
+        return "", False
+    characters, after_comma = words.partition(options["ignore"], ",")
+    is_quoted = '"' in characters.text
+    if after_comma is None or not (is_quoted or re.match("[a-z]", after_comma.text)):
+        # A comma here is one of the characters, as in ignore($,).
+        return "".join(words.free_words(options["ignore"].text)), False
+    how = Options(after_comma, IGNORE_OPTIONS)
+    how.one_of("asbytes", "illegal")
+    as_bytes = how.one_of("aschars", "asbytes") == "asbytes"
+    return "".join(words.free_words(characters.text)), as_bytes
+
+
+def _finding(reading: NumberReading, options: Options) -> str:
+    """Say what the strings hold besides numbers."""
+    if reading.stray and "ignore" in options:
+        return "contains characters not specified in ignore()"
     if reading.stray:
-        return f'contains nonnumeric characters, as in "{reading.stray[: cells.QUOTED_LENGTH]}"'
+        return "contains nonnumeric characters"
     if reading.too_long:
-        return f"has more digits than a number holds, as in {reading.too_long}"
-    return None
+        return "has more digits than a number holds"
+    if not reading.removed:
+        return "all characters numeric"
+    noun = "character" if len(reading.removed) == 1 else "characters"
+    shown = ["space" if character == " " else character for character in reading.removed]
+    return f"{noun} {' '.join(shown)} removed"
 
 
-def _conversion_notes(source: str, target: str, reading: NumberReading, new: Variable) -> list[str]:
-    finding = "contains nonnumeric characters" if reading.stray else "all characters numeric"
-    outcome = "replaced" if source == target else f"{target} generated"
-    notes = [f"{source}: {finding}; {outcome} as {new.type}"]
-    absent = new.is_missing().sum()
-    if absent:
-        notes.append(f"({counted(absent, 'missing value')} generated)")
-    return notes
-
-
-@command("tostring", "varlist", options="Generate(newvarlist) REPLACE FORMAT(%fmt) FORCE")
+@command(
+    "tostring",
+    "varlist",
+    options="Generate(newvarlist) REPLACE FORMAT(%fmt) Usedisplayformat FORCE",
+)
 def tostring(workspace: Workspace, call: Call) -> Result:
     data = workspace.data
     options = call.options
-    show: Callable[[float], str] = formats.exact
-    if "format" in options:
-        show = formats.parse_format(options.text("format"), "number", options["format"]).show
+    action = "replace" if "replace" in options else "generate"
+    forced = "force" in options
     made = {}
+    notes = []
     for source, target in _targets(data, call).items():
         old = data.variables[source]
-        if not old.is_text:
-            made[target] = Variable(written(old.values, show), "str", label=old.label)
-    workspace.data = data.with_variables(made)
-    notes = [f"{name} is now a string" for name in made]
+        if old.is_text:
+            notes.append(f"{source} already string; no {action}")
+            continue
+        if source == target and old.value_label and not forced:
+            notes.append(f"{source} has value label; no replace")
+            continue
+        show = _format_for(old, options)
+        texts = written(old.values, show or formats.exact)
+        is_lossy = show is not None and not reads_back(texts, old.values)
+        if is_lossy and not forced:
+            notes.append(f"{source} cannot be converted reversibly; no {action}")
+            continue
+        header = old.header if source == target else ""
+        made[target] = Variable(texts, "str", label=old.label, header=header)
+        outcome = f"was {old.type} now" if source == target else "generated as"
+        if workspace.console.is_read:  # finding the width takes a pass over the strings
+            notes.append(f"{target} {outcome} str{made[target].text_width()}")
+        if is_lossy:
+            notes.append(f"{target} was forced to string; some loss of information")
+    if made:
+        workspace.data = data.with_variables(made)
     return Note(*notes, converted=list(made))
+
+
+def _format_for(variable: Variable, options: Options) -> Callable[[float], str] | None:
+    """How the options say to write a number, if they do."""
+    choice = options.one_of("format", "usedisplayformat")
+    if choice == "format":
+        return formats.parse_format(options.text("format"), "number", options["format"]).show
+    if choice == "usedisplayformat":
+        return formats.parse_format(variable.format_text(), "number").show
+    return None

@@ -5,9 +5,10 @@ from knncli.data.dataset import Dataset, Variable, countable
 from knncli.data.numbered_groups import group_labels, group_numbers
 from knncli.engine.arrays import Array
 from knncli.engine.row_statistics import group_statistic, rescaled, row_statistic
-from knncli.errors import KnnError, ReturnCode, Span, suggestion
+from knncli.errors import KnnError, ReturnCode, Span, Unsupported, suggestion
 from knncli.report.result import Result, generated
 from knncli.stata.commands import command
+from knncli.stata.commands.editing.new_labels import name_for_labels
 from knncli.stata.language import varlist, words
 from knncli.stata.language.evaluate import Scope, scalar_number
 from knncli.stata.language.expressions import parse_expression
@@ -24,6 +25,7 @@ OWN_OPTIONS = {
     "std": {"mean", "sd", "std"},
     "group": {"missing", "label"},
     "total": {"missing"},
+    "sum": {"missing"},
     "rowtotal": {"missing"},
 }
 
@@ -32,7 +34,7 @@ OWN_OPTIONS = {
     "egen",
     "[type] newvar = function(arguments)",
     "if in by",
-    "BY(varlist) Mean(#) SD(#) Std(#) MIssing Label",
+    "BY(varlist) Mean(#) SD(#) Std(#) MIssing Label[(name)]",
 )
 def egen(workspace: Workspace, call: Call) -> Result:
     target, expression = words.partition(call.main, "=")
@@ -59,8 +61,9 @@ def egen(workspace: Workspace, call: Call) -> Result:
     if function.text == "std":
         variable = variable._replace(label=f"Standardized values of {argument.text}")
     if labels:
-        variable = variable._replace(value_label=name)
-        data = data.with_value_labels({name: labels})
+        label_name = name_for_labels(workspace, labels, name, call.options["label"])
+        variable = variable._replace(value_label=label_name)
+        data = data.with_value_labels({label_name: labels})
     workspace.data = data.with_variables({name: variable})
     return generated({name: variable})
 
@@ -77,6 +80,18 @@ def _check_function(function: Span, call: Call) -> None:
     allowed = set(OWN_OPTIONS.get(name, ()))
     if name in OVER_ROWS:
         allowed.add("by")
+    if name in ("min", "max") and "missing" in call.options:
+        raise Unsupported(
+            f"knncli does not have Stata's option missing for {name}()",
+            call.options.written["missing"],
+            code=ReturnCode.SYNTAX,
+        )
+    if name == "group" and "," in call.options.text("label"):
+        raise Unsupported(
+            "knncli does not have Stata's suboptions of label()",
+            call.options["label"],
+            code=ReturnCode.SYNTAX,
+        )
     for option in call.options:
         if option not in allowed:
             raise KnnError(

@@ -4,6 +4,7 @@ from knncli.data import conversion
 from knncli.data.dataset import Variable
 from knncli.errors import KnnError, ReturnCode
 from knncli.stata.commands import command
+from knncli.stata.commands.editing import new_labels
 from knncli.stata.language import varlist
 from knncli.stata.language.qualifiers import selected
 from knncli.stata.language.syntax import Call
@@ -23,7 +24,7 @@ def encode(workspace: Workspace, call: Call) -> None:
         )
     name = varlist.new_name(data, call.options.text("generate"), call.options["generate"])
     scope = selected(workspace, call)
-    label_name = call.options.text("label", name)
+    label_name = new_labels.label_name(call.options.get("label", call.options["generate"]))
     known_labels = data.value_labels.get(label_name, {})
     values, labels = conversion.encoded(source.values[scope.rows], known_labels)
     variable = Variable(scope.spread(values), "long", label=source.label, value_label=label_name)

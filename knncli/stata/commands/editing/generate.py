@@ -4,6 +4,7 @@ from knncli.data.dataset import Variable, as_float
 from knncli.errors import Span, counted
 from knncli.report.result import Note, Result, generated
 from knncli.stata.commands import command
+from knncli.stata.commands.editing.new_labels import label_name
 from knncli.stata.language import sequential, varlist, words
 from knncli.stata.language.expressions import Node, parse_expression
 from knncli.stata.language.operators import Value, is_text, mismatch
@@ -33,7 +34,7 @@ def generate(workspace: Workspace, call: Call) -> Result:
         raise mismatch(expression.span, f"the result is {found}, but the type is {storage}")
     variable = Variable.of(scope.spread(values), storage or workspace.default_type)
     if value_label:
-        variable = variable._replace(value_label=value_label.text)
+        variable = variable._replace(value_label=label_name(value_label))
     data = workspace.data.with_variables({name: variable})
     side = call.options.one_of("before", "after")
     if side:

@@ -7,6 +7,7 @@ from knncli.data.dataset import INTEGER_TYPES, Dataset
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
+from knncli.stata.commands.editing import new_labels
 from knncli.stata.language import varlist, words
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
@@ -74,7 +75,7 @@ def label_values(workspace: Workspace, call: Call) -> None:
         label_name = ""
         variables = call.main
     else:
-        label_name = parts[-1].text.strip(".")  # a dot detaches the labels
+        label_name = "" if parts[-1].text == "." else new_labels.label_name(parts[-1])
         variables = call.main.cut(end=parts[-1].start)
     labelled = {
         name: data.variables[name]._replace(value_label=label_name)

@@ -1,30 +1,29 @@
 """Between missing values and numbers that stand for them: mvdecode and mvencode."""
 
-from knncli.data import missing, recoding
+from knncli.data import formats, recoding
 from knncli.data.recoding import Rule
-from knncli.errors import KnnError, ReturnCode, counted
+from knncli.errors import KnnError, ReturnCode
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
-from knncli.stata.language import varlist, words
+from knncli.stata.commands.editing.change_counts import plainly_counted
+from knncli.stata.language import varlist
 from knncli.stata.language.qualifiers import selected
-from knncli.stata.language.recode_rules import parse_rule
+from knncli.stata.language.recode_rules import rules_from_missing, rules_to_missing
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
 
 
 @command("mvdecode", "varlist", "if in", "MV(numlist)!")
 def mvdecode(workspace: Workspace, call: Call) -> Result:
-    written = words.split(call.options["mv"], r"\\")
-    rules = [parse_rule(rule, default_target=missing.FIRST) for rule in written]
-    return _convert(workspace, call, rules, outcome="generated")
+    rules = rules_to_missing(call.options["mv"])
+    return _convert(workspace, call, rules, outcome="generated", must_be_unused=[])
 
 
 @command("mvencode", "varlist", "if in", "MV(#)! Override")
 def mvencode(workspace: Workspace, call: Call) -> Result:
-    code = words.number(call.options["mv"])
-    rules = [Rule([recoding.MISSING], code)]
-    must_be_unused = None if "override" in call.options else code
-    return _convert(workspace, call, rules, outcome="recoded", must_be_unused=must_be_unused)
+    rules = rules_from_missing(call.options["mv"])
+    codes = [] if "override" in call.options else [float(rule.target) for rule in rules]
+    return _convert(workspace, call, rules, outcome="recoded", must_be_unused=codes)
 
 
 def _convert(
@@ -33,7 +32,7 @@ def _convert(
     rules: list[Rule],
     *,
     outcome: str,
-    must_be_unused: float | None = None,
+    must_be_unused: list[float],
 ) -> Result:
     """Apply the rules to each numeric variable, and say how many values changed."""
     data = workspace.data
@@ -47,13 +46,14 @@ def _convert(
         values, changes = recoding.recoded(old, rows, rules)
         if not changes:
             continue
-        if must_be_unused is not None and recoding.holds(old, rows, must_be_unused):
-            raise KnnError(
-                f"{name} has the value {call.options['mv'].text} already; "
-                "add override to use it for missing too",
-                ReturnCode.ASSERTION_FALSE,
-            )
+        for code in must_be_unused:
+            if recoding.holds(old, rows, code):
+                raise KnnError(
+                    f"{name} has the value {formats.exact(code)} already; "
+                    "add override to use it for missing too",
+                    ReturnCode.ASSERTION_FALSE,
+                )
         data = data.with_variables({name: old.with_values_at(rows, values)})
-        notes.append(f"{name:>12}: {counted(changes, 'missing value')} {outcome}")
+        notes.append(f"{name:>12}: {plainly_counted(changes, 'missing value')} {outcome}")
     workspace.data = data
     return Note(*notes)

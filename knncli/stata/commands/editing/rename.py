@@ -3,11 +3,13 @@
 import re
 
 from knncli.data.dataset import Dataset
-from knncli.errors import KnnError, ReturnCode, Span, counted
+from knncli.errors import KnnError, ReturnCode, Span, Unsupported, counted
 from knncli.stata.commands import command
 from knncli.stata.language import varlist, words
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
+
+ONE_STAR = re.compile(r"\w*\*\w*")
 
 
 @command("REName", "old new | (old ...) (new ...) | old* new*", options="Lower Upper")
@@ -33,9 +35,15 @@ def _new_names(data: Dataset, call: Call) -> dict[str, str]:
         recase = str.lower if case == "lower" else str.upper
         return {name: recase(name) for name in varlist.varlist(data, call.main)}
     old, new = (_without_parentheses(part) for part in call.words(2, 2))
+    if ONE_STAR.fullmatch(old.text) and ONE_STAR.fullmatch(new.text):
+        return _by_wildcard(varlist.varlist(data, old), old.text, new.text)
+    if "#" in old.text or re.search(r"[*?#=.]", new.text):
+        raise Unsupported(
+            "of rename's patterns, knncli has only one * on each side, as in rename old* new*",
+            call.main,
+            code=ReturnCode.SYNTAX,
+        )
     sources = varlist.varlist(data, old)
-    if old.text.count("*") == 1 and new.text.count("*") == 1:
-        return _by_wildcard(sources, old.text, new.text)
     targets = new.text.split()
     if len(sources) != len(targets):
         raise KnnError(

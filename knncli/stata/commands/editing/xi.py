@@ -7,7 +7,7 @@ import numpy as np
 from knncli import limits
 from knncli.data.dataset import Dataset, Variable, factorize
 from knncli.data.formats import exact
-from knncli.errors import KnnError, ReturnCode, Span
+from knncli.errors import KnnError, ReturnCode, Span, Unsupported
 from knncli.report.result import Note
 from knncli.stata.commands import command
 from knncli.stata.language import words
@@ -23,8 +23,8 @@ STEM_LENGTH = 11
 def xi(workspace: Workspace, call: Call) -> None:
     assert call.prefix
     rest = call.prefix.command
-    terms, given = words.partition(call.prefix.arguments, ",")
-    options = Options(given or Span.of(""), call.syntax.options)
+    terms, given = _terms_and_options(call.prefix.arguments)
+    options = Options(given, call.syntax.options)
     line = terms if rest is None else rest
     prefix = options.text("prefix", "_I")
     notes: list[str] = []
@@ -32,12 +32,8 @@ def xi(workspace: Workspace, call: Call) -> None:
         raise call.misused()
     with workspace.undoing_on_failure():
         data = workspace.data
-        # As in Stata, the indicators of an earlier xi go; they are known by their labels.
-        stale = [
-            name
-            for name, variable in data.variables.items()
-            if name.startswith(prefix) and "==" in variable.label
-        ]
+        # As in Stata, the indicators of an earlier xi with this prefix go.
+        stale = {name for name in data.variables if _is_from_xi(data, name, prefix)}
         workspace.data = (
             data.keeping(name for name in data.variables if name not in stale) if stale else data
         )
@@ -47,8 +43,8 @@ def xi(workspace: Workspace, call: Call) -> None:
                 return term[0]
             span = Span(line.line, line.start + term.start(1), line.start + term.end(1))
             if re.search(r"[*|#]i?\.?\w", term[1]):
-                raise KnnError(
-                    "xi makes no interactions; generate the products", ReturnCode.SYNTAX, span
+                raise Unsupported(
+                    "xi makes no interactions; generate the products", span, code=ReturnCode.SYNTAX
                 )
             made: list[str] = []
             for name in varlist(workspace.data, span):
@@ -66,6 +62,32 @@ def xi(workspace: Workspace, call: Call) -> None:
             run_command(workspace, Span.of(expanded), call.statement)
 
 
+def _terms_and_options(text: Span) -> tuple[Span, Span]:
+    """The options may follow the terms, or come first as in `xi, noomit i.x`."""
+    terms, given = words.partition(text, ",")
+    if given is None:
+        return terms, Span.of("")
+    first_term = next(words.find_all(given, r"(?<!\S)[iI]\."), None)
+    if terms or first_term is None:
+        return terms, given
+    return given.cut(first_term.start), given.cut(end=first_term.start)
+
+
+def _stem(prefix: str, source: str) -> str:
+    return f"{prefix}{source}"[:STEM_LENGTH]
+
+
+def _is_from_xi(data: Dataset, name: str, prefix: str) -> bool:
+    """Whether a variable has both the name and the label that xi gives an indicator.
+
+    These two survive in a saved file, where a list of what xi made would not.
+    """
+    source, is_indicator, _ = data.variables[name].label.partition("==")
+    if not is_indicator:
+        return False
+    return re.fullmatch(rf"{re.escape(_stem(prefix, source))}a*_\d+", name) is not None
+
+
 def _indicators(
     data: Dataset, name: str, prefix: str, *, omit_first: bool
 ) -> tuple[dict[str, Variable], str]:
@@ -77,7 +99,7 @@ def _indicators(
         raise KnnError(f"{name} has no values", ReturnCode.NO_OBSERVATIONS)
     natural = not source.is_text and ((levels % 1 == 0) & (levels >= 0) & (levels < 1e6)).all()
     numbers = levels.astype(int).tolist() if natural else list(range(1, len(levels) + 1))
-    stem = f"{prefix}{name}"[:STEM_LENGTH] + "_"
+    stem = _stem(prefix, name) + "_"
     while any(own.startswith(stem) for own in data.variables):
         stem = stem[:-1] + "a_"
     variables = {}

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from knncli import Session
-from knncli.errors import ReturnCode
+from knncli.errors import ReturnCode, Unsupported
 
-from helpers import assert_refused, column, five_rows, gaussian
+from helpers import assert_refused, column, failure, five_rows, gaussian
 
 
 @pytest.mark.parametrize(
@@ -44,3 +44,8 @@ def test_statistics_equal_pandas(ours, theirs):
     data = session.data.sort_index()
     np.testing.assert_allclose(data.grouped, frame.groupby("y").x0.transform(theirs))
     np.testing.assert_allclose(data.overall, frame.x0.agg(theirs))
+
+
+@pytest.mark.parametrize("definition", ["max(x), missing", "group(g), label(l, replace)"])
+def test_capture_does_not_hide_an_option_that_only_stata_has(definition):
+    assert isinstance(failure(five_rows(), f"capture egen r = {definition}"), Unsupported)

@@ -26,3 +26,15 @@ def test_new_values(commands, expected):
 
 def test_a_failed_command_changes_nothing():
     assert_refused(five_rows(), "recode x n (1 = 2), generate(r g)", ReturnCode.ALREADY_DEFINED)
+
+
+@pytest.mark.parametrize("rules", ["(mis=0)", "(miss = 0)", "mis=0", "(missing=0)"])
+def test_missing_may_be_abbreviated(rules):
+    session = five_rows()
+    session.run(f"recode x {rules}, into(r)")
+    assert column(session, "r") == [3, 0, 1, 0, 8]
+
+
+@pytest.mark.parametrize("rule", ['(1 = 1.5 "a")', '(1 = max "a")', "(5/1 = 0)"])
+def test_a_rule_that_cannot_be_honoured_is_refused(rule):
+    assert_refused(five_rows(), f"recode n {rule}, generate(r)", ReturnCode.SYNTAX)

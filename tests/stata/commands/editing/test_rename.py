@@ -2,9 +2,9 @@
 
 import pytest
 
-from knncli.errors import ReturnCode
+from knncli.errors import ReturnCode, Unsupported
 
-from helpers import assert_refused, column, five_rows
+from helpers import assert_refused, column, failure, five_rows
 
 
 @pytest.mark.parametrize(
@@ -24,3 +24,8 @@ def test_new_values(commands, expected):
 
 def test_a_failed_command_changes_nothing():
     assert_refused(five_rows(), "rename x n", ReturnCode.ALREADY_DEFINED)
+
+
+@pytest.mark.parametrize("patterns", ["?* new*", "(x* n*) new*", "x =_old", "x# y#"])
+def test_other_patterns_are_refused(patterns):
+    assert isinstance(failure(five_rows(), f"rename {patterns}"), Unsupported)

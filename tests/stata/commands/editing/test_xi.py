@@ -1,8 +1,8 @@
 """xi, and its layout against Stata's."""
 
-from knncli.errors import ReturnCode
+from knncli.errors import ReturnCode, Unsupported
 
-from helpers import assert_refused, column, five_rows, stata, trimmed, with_data
+from helpers import assert_refused, column, failure, five_rows, stata, trimmed, with_data
 
 
 def test_new_values():
@@ -18,3 +18,15 @@ def test_a_failed_command_changes_nothing():
 def test_layout():
     session = with_data(foreign=[0, 1, 0, 1, 0], rep78=range(1, 6))
     assert trimmed(session.run("xi i.foreign i.rep78").text) == stata("xi")
+
+
+def test_only_the_indicators_of_an_earlier_xi_go():
+    session = five_rows()
+    session.run("tabulate g, generate(d); xi i.g, prefix(d); xi i.g; save both; use both")
+    session.run("xi, prefix(d) i.n")
+    made = list(session.data)[3:]
+    assert made == ["d1", "d2", "_Ig_2", "dn_2", "dn_3", "dn_4", "dn_5"]
+
+
+def test_interactions_are_unsupported():
+    assert isinstance(failure(five_rows(), "xi i.g*n"), Unsupported)
