@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 from knncli import limits
 from knncli.data.formats import NUMBER
 from knncli.errors import KnnError, ReturnCode, Span
+from knncli.stata.language import stata_names
 from knncli.stata.language.words import NAME, string_end
 
 _TOKEN = re.compile(
@@ -15,6 +16,7 @@ _TOKEN = re.compile(
              | (?P<name>{NAME.pattern}) | (?P<string>`?") | (?P<symbol>[=!~<>]=|\S) )""",
     re.VERBOSE,
 )
+_COEFFICIENT_OF_TERM = re.compile(r"(?:_b|_se|_coef)\[[^\]]*[.:#]")
 # Higher binds tighter. All are left-associative, ^ too.
 PRECEDENCE = {"|": 1, "&": 2, "+": 4, "-": 4, "*": 5, "/": 5, "^": 7}
 PRECEDENCE |= dict.fromkeys(["==", "!=", "~=", "<", ">", "<=", ">="], 3)
@@ -157,12 +159,21 @@ class Parser:
             self._take()
             node = Function(Span.of(LABELED), (token, self._take()))
         elif token.kind == "name":
+            self._refuse_stata_forms(token.span)
             if self.next.span.text == "(":
                 node = Function(token.span, self._list(")"))
             if self.next.span.text == "[":
                 node = Subscript(node, self._list("]"), token.span)
         self.depth -= 1
         return node
+
+    def _refuse_stata_forms(self, name: Span) -> None:
+        """Fail at L.x or _b[1.g], which would otherwise look like mistakes."""
+        onwards = self.span.cut(name.start)
+        if self.next.span.text.startswith("."):
+            stata_names.refuse_operator(onwards)
+        elif self.next.span.text == "[" and _COEFFICIENT_OF_TERM.match(onwards.text):
+            raise stata_names.lacking(f"{name.text}[] for a level or an equation", name)
 
     def _list(self, closer: str) -> tuple[Node, ...]:
         self._take()

@@ -10,7 +10,7 @@ from knncli.data import missing
 from knncli.data.lookup import find_variable
 from knncli.data.matrix import Matrix
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported
-from knncli.stata.language import matrix_operators, words
+from knncli.stata.language import matrix_operators, stata_names, words
 from knncli.stata.language.context import Context
 from knncli.stata.language.evaluate import scalar_number
 from knncli.stata.language.expressions import Function, Node, Token, parse_expression
@@ -67,6 +67,8 @@ def _factor(context: Context, span: Span, depth: int) -> Matrix:
         bracket = list(words.find_all(span, r"\["))[-1]
         whole = matrix_value(context, span.cut(end=bracket.start), depth)
         return _submatrix(context, whole, span.cut(bracket.end, span.end - 1))
+    if name.text in stata_names.MATRIX_FUNCTIONS.split() and inside:
+        stata_names.refuse_stata_function(name)
     return _operand(context, parse_expression(span))
 
 

@@ -5,6 +5,8 @@ knncli from a mistake in the script. So a name may stay here when knncli gains i
 shortest abbreviation, except in the names of functions, which cannot be abbreviated.
 """
 
+import re
+
 from knncli.errors import ReturnCode, Span, Unsupported
 
 FUNCTIONS = """
@@ -49,9 +51,13 @@ FUNCTIONS = """
     rbeta rbinomial rcauchy rchi2 rexponential rgamma rhypergeometric rigaussian rlaplace rlogistic
     rnbinomial rpoisson rt rweibull rweibullph uniform
 
-    cholesky coleqnumb colnfreeparms colnumb corr det diag diag0cnt get hadamard I inv invsym
-    invvech invvecp issymmetric J matmissing matuniform mreldif nullmat roweqnumb rownfreeparms
-    rownumb sweep syminv vec vecdiag vech vecp
+    coleqnumb colnfreeparms colnumb det diag0cnt I issymmetric J matmissing mreldif nullmat
+    roweqnumb rownfreeparms rownumb
+"""
+# These give a matrix.
+MATRIX_FUNCTIONS = """
+    cholesky corr diag get hadamard inv invsym invvech invvecp matuniform sweep syminv vec vecdiag
+    vech vecp
 """
 
 EGEN_FUNCTIONS = """
@@ -93,9 +99,10 @@ OPTIONS = {
     "correlate": "Means NOFormat Wrap",
     "decode": "MAXLength",
     "describe": "Numbers replace clear Detail",
+    "discrim logistic": "LOg",
     "egen": """
-        at AUTOtype Block DECode Field Format From Group Head ICodes Last LName MAXLength MAXmode
-        MINmode NOMiss NUMmode p PROP Punct Strok Tail To Track TRim Truncate Unique Values
+        at AUTOtype Block DECode Field Format From Group Head ICodes Label Last LName MAXLength
+        MAXmode MINmode NOMiss NUMmode p PROP Punct Strok Tail To Track TRim Truncate Unique Values
     """,
     "encode": "NOExtend",
     "estat summarize": "EQuation NOOMITted vsquish NOEMPTYcells BASElevels ALLBASElevels NOFVLABel",
@@ -109,6 +116,7 @@ OPTIONS = {
     "import delimited": _TEXT_FILES,
     "import excel": "DESCribe locale detail",
     "input": "Automatic Label",
+    "insheet": "NODOUBle",
     "label define": "nofix",
     "label values": "nofix",
     "levelsof": "matcell matrow HEXadecimal",
@@ -140,6 +148,7 @@ OPTIONS = {
 
 # Qualifiers, kinds of weight and `by`, by the command's full name.
 QUALIFIERS = {
+    "capture": "by",
     "correlate": "by fweight aweight",
     "describe": "using",
     "egen": "by",
@@ -159,7 +168,7 @@ def lacking(what: str, span: Span | None = None, *, code: int = ReturnCode.SYNTA
 
 def refuse_stata_function(name: Span) -> None:
     """Fail if a function that knncli does not know is one of Stata's."""
-    if name.text in FUNCTIONS.split():
+    if name.text in FUNCTIONS.split() or name.text in MATRIX_FUNCTIONS.split():
         raise lacking(f"function {name.text}()", name, code=ReturnCode.UNKNOWN_FUNCTION)
 
 
@@ -167,6 +176,12 @@ def refuse_stata_egen_function(name: Span) -> None:
     """Fail if an egen function that knncli does not know is one of Stata's."""
     if name.text in EGEN_FUNCTIONS.split():
         raise lacking(f"egen function {name.text}()", name, code=ReturnCode.UNKNOWN_FUNCTION)
+
+
+def refuse_operator(term: Span) -> None:
+    """Fail if a term starts with an operator for factors or time series, as in i.x or L.x."""
+    if operator := re.match(r"(?:i|ib\w+|c|[LFDSlfds]\d*)\.(?=[^\W\d]|\()", term.text):
+        raise lacking(f"operator {operator.group()} here", term)
 
 
 def stata_allows(command: str, qualifier: str) -> bool:

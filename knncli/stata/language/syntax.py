@@ -112,6 +112,8 @@ class Options(dict[str, Span]):
             raise KnnError(f"option {option.name} is given twice", ReturnCode.SYNTAX, word)
         well_formed = bool(argument) if option.argument else argument is None
         if not well_formed and not option.argument_optional:
+            if argument and words.is_among(name.text, self._in_stata):
+                raise stata_names.lacking(f"option {option.name}() with an argument", word)
             raise KnnError(f"write this option as {option.usage()}", ReturnCode.SYNTAX, word)
         if argument and option.choices:
             self.chosen[option.name] = words.keyword(argument, option.choices, f"{option.name}()")

@@ -7,7 +7,7 @@ from knncli.data import names
 from knncli.data.dataset import Dataset
 from knncli.data.lookup import find_variable, not_found, require_numbers
 from knncli.errors import KnnError, ReturnCode, Span, counted
-from knncli.stata.language import words
+from knncli.stata.language import stata_names, words
 from knncli.stata.language.strings import matches_wildcards
 
 # One name or a range. A name may also be a header, as the file spelled it, in quotes.
@@ -24,6 +24,7 @@ def variable_name(data: Dataset, span: Span) -> str:
     if len(found) > 1:
         raise _ambiguous(name, found, span)
     if not found:
+        stata_names.refuse_operator(span)
         raise not_found(data, name, span)
     return found[0]
 

@@ -229,6 +229,8 @@ def steps(span: Span) -> tuple[float, float, int]:
 
 def numlist(span: Span) -> list[float]:
     """Read a list of numbers and ranges, such as `1 3/5 10(10)50`."""
+    if re.search(r"\d\s+\S+\s*(?::|\sto\s)\s*[-.\d]", span.text):
+        raise stata_names.lacking("to and : in a list of numbers; write it like 1(2)9", span)
     values: list[float] = []
     for item in find_all(span, r"[^\s,]+(?:\s*/\s*[^\s,]+)?"):
         first, step, length = steps(item)

@@ -53,6 +53,12 @@ def iris(**settings):
         ("sort seplen in 1/5", "sort with in"),
         ("bysort species: tabulate sepwid, generate(d)", "by with this tabulate"),
         ("display c(maxvar)", "c(maxvar)"),
+        ("summarize i.species", "operator i."),
+        ("generate a = L.seplen", "operator L."),
+        ("display _b[1.species]", "_b[]"),
+        ("matrix A = diag((1, 2))", "function diag()"),
+        ("foreach a of numlist 1 3 to 9 {\n}", "list of numbers"),
+        ("bysort species: capture count", "by with this capture"),
         ("set dp comma", "dp"),
     ],
 )
