@@ -14,7 +14,9 @@ from knncli.data import names
 
 LONGEST_IN_DTA = 80  # a .dta file keeps this many characters of a header, as the variable's label
 # Blanks and punctuation that only part words. Between digits, or as a sign, they mean something.
-_SEPARATORS = re.compile(r"""(?<!\d)[\s.,]+|[\s.,]+(?!\d)|(?<=[^\W\d])-(?=[^\W\d])|[()\[\]?:'"]""")
+_SEPARATORS = re.compile(
+    r"""(?<!\d)[\s.,_]+|[\s.,_]+(?!\d)|(?<=[^\W\d])-(?=[^\W\d])|[()\[\]?:'"]|\*$"""
+)
 
 
 def folded(text: str) -> str:
@@ -63,6 +65,24 @@ class Heading(NamedTuple):
         if not (self.header and other.header):
             return names.is_positional(self.name)
         return _gist(self.header[:LONGEST_IN_DTA]) != _gist(other.header[:LONGEST_IN_DTA])
+
+
+def for_export(headings: list[Heading]) -> list[str]:
+    """The names, but the headers of columns that only their order would tell apart.
+
+    The file must still load under the same names, or else it has names alone.
+    """
+    gists = defaultdict(set)
+    for heading in headings:
+        gists[names.from_header(heading.header)].add(_gist(heading.header))
+    plain = [heading.name for heading in headings]
+    texts = []
+    for heading in headings:
+        own_name = names.from_header(heading.header)
+        is_contested = bool(own_name) and len(gists[own_name]) > 1
+        is_inert = heading.header[:1].isalnum()  # a spreadsheet would run =1+x
+        texts.append(heading.header if is_contested and is_inert else heading.name)
+    return texts if names.from_headers(texts) == plain else plain
 
 
 class Headings:

@@ -96,7 +96,9 @@ class Categories(NamedTuple):
         """Each row's category, as a float: NaN if it is missing, and one past the last if new."""
         matcher = self.matcher(data, name)
         codes, values = matcher.distinct(rows)
-        places = np.array([matcher.place_of(value) for value in values], dtype=float)
+        found = [matcher.place_of(value) for value in values]
+        matcher.refuse_other_coding(values, found)
+        places = np.array(found, dtype=float)
         places[places == MISSING] = np.nan
         matcher.report(notify)
         return places[codes]

@@ -95,6 +95,22 @@ class LevelMatcher:
                 return place
         return self._place_of_number(value)
 
+    def refuse_other_coding(self, values: list[Any], places: list[int]) -> None:
+        """Bare numbers that miss one of the model's codes and have another were coded otherwise."""
+        if self._are_text or self._labels or self._same_data or not all(self._texts):
+            return
+        if self._variable.is_text or self.unseen not in places:
+            return
+        matched = set(places) - {MISSING, self.unseen}
+        stray = values[places.index(self.unseen)]
+        if 0 < len(matched) < len(self._levels) and not isinstance(stray, str):
+            raise KnnError(
+                f"{self._name} has the value {exact(stray)} and no labels, so it seems to be coded "
+                f'otherwise than in the model, where {exact(self._levels[0])} is "{self._texts[0]}"'
+                "; say what its values mean, with label define and label values",
+                ReturnCode.FILES_DISAGREE,
+            )
+
     def report(self, notify: Notify) -> None:
         """Say which values were taken for a level that they do not quite equal."""
         if self._bridged:

@@ -7,12 +7,10 @@ import numpy as np
 from knncli.data.dataset import Dataset
 from knncli.engine import identity
 from knncli.engine.arrays import Array
-from knncli.engine.distinct import row_hashes
+from knncli.engine.repeats import repeated_rows
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError
 from knncli.model.fit import Fit
-
-BEYOND_CHANCE = 5
 
 
 class RowMatcher:
@@ -79,27 +77,9 @@ class RowMatcher:
         return identity.same_rows(known, rows) if has_outcome else None
 
     def repeats(self, data: Dataset) -> Array:
-        """In a file with some of the training rows: each row's place in the sample, or -1.
-
-        Coarse data repeat by chance, so equal rows count only where chance cannot explain them.
-        """
+        """In a file with some of the training rows: each row's place in the sample, or -1."""
         sample = self._fit.sample
-        none = np.full(len(data), -1)
         compared = self._rows_to_compare(data)
         if compared is None or compared[0].shape == sample.x.shape or sample.copies.max() > 1:
-            return none
-        known, rows = compared
-        hashes = row_hashes(known[:, :-1])
-        places = identity.places(hashes, row_hashes(rows[:, :-1]))
-        found = np.count_nonzero(places >= 0)
-        if not found:
-            return none
-        # How often a training row has a twin says how often a new row will.
-        _, counts = np.unique(hashes, return_counts=True)
-        by_chance = len(data) * (counts[counts > 1].sum() + 1) / len(hashes)
-        same = identity.unchanged(known, places, rows)
-        # A designed experiment that is run again repeats its predictors, but not all its outcomes.
-        other_outcomes = found - np.count_nonzero(same)
-        if found < BEYOND_CHANCE * (by_chance + by_chance**0.5) or other_outcomes > 2 * by_chance:
-            return none
-        return np.where(same, places, -1)
+            return np.full(len(data), -1)
+        return repeated_rows(*compared)

@@ -104,9 +104,11 @@ class Numbers(NamedTuple):
         matcher = labeled.matcher(data, name)
         same_data = len(data) > 0 and labeled.origin == origin(data.ids)
         codes, values = matcher.distinct(rows)
+        places = [matcher.place_of(value) for value in values]
+        if self.only_labels:
+            matcher.refuse_other_coding(values, places)
         numbers = []
-        for value in values:
-            place = matcher.place_of(value)
+        for value, place in zip(values, places, strict=True):
             if place == MISSING:
                 number = np.nan
             elif place != matcher.unseen:

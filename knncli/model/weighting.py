@@ -9,6 +9,7 @@ from knncli.data.weights import FREQUENCY, counted_rows
 from knncli.engine import identity
 from knncli.engine.arrays import Array
 from knncli.engine.sample import Sample
+from knncli.errors import counted
 from knncli.model.schema import Column
 from knncli.model.spec import Notify
 
@@ -70,10 +71,19 @@ class Weighting(NamedTuple):
         if others.any():
             given = self.given_in(data, positions[others])
             if given is None:
-                notify(
-                    f"these data lack the fit's weight, {self.text}, so each row counts once; "
-                    f"to weigh them, add [{self.kind}=exp]"
-                )
+                notify(self._lacking(int(others.sum())))
             weights[others] = self.scale if given is None else given
         rows = WeightedRows(positions, weights, self.kind)
         return rows.where(counted_rows(weights, self.kind))
+
+    def _lacking(self, count: int) -> str:
+        if self.column:
+            cause = f"these data lack the fit's weight, {self.text}"
+            weight = "exp"
+        else:
+            cause = f"the fit's weight, {self.text}, is not worked out again in other data"
+            weight = self.text
+        return (
+            f"{cause}, so each row counts once in the {counted(count, 'row')} outside the "
+            f"estimation sample; to weigh them, add [{self.kind}={weight}]"
+        )

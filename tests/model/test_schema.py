@@ -314,3 +314,30 @@ def test_a_numeric_column_takes_amounts_but_not_percentages(meet):
     session = meet("x,g / -40,a / 5,b", knn("x"), "x / (45) / - / $4")
     assert predicted(session) == ["a", None, "b"]
     assert "percent" in failure(load(session, "x / 4%"), "predict p").message
+
+
+@pytest.mark.parametrize(
+    ("export", "load_again"),
+    [
+        ("export delimited out.csv", "import delimited out.csv, clear"),
+        ("export excel out.xlsx", "import excel out.xlsx, clear firstrow"),
+    ],
+)
+def test_headers_that_share_a_name_survive_an_export_in_another_order(meet, export, load_again):
+    session = meet(LATE, knn("dayslate v3"), "id,60 days late,30 days late / 1,0,9")
+    session.run(export)
+    session.run(load_again)
+    assert predicted(session) == ["a"]
+
+
+def test_an_underscore_parts_words_as_a_blank_does(meet):
+    session = meet("g,Net pay / a,1 / b,9", knn("netpay"), "Net_pay / 8")
+    assert predicted(session) == ["b"]
+
+
+@pytest.mark.parametrize("term", ["sex", "i.sex"])
+def test_numbers_coded_from_zero_are_not_taken_for_codes_from_one(meet, term):
+    fit = "encode s, generate(sex)\n" + knn(f"{term} x")
+    session = meet("s,x,g / F,1,a / M,1,b", fit, "sex,x / 0,1 / 1,1")
+    assert "coded otherwise" in failure(session, "predict p").message
+    assert predicted(session, 'label define s 0 "F" 1 "M"\nlabel values sex s') == ["a", "b"]

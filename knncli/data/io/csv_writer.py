@@ -7,6 +7,7 @@ from typing import NamedTuple, TextIO
 import pandas as pd
 
 from knncli.data.dataset import Dataset
+from knncli.data.headers import for_export
 from knncli.data.io.formula_guard import GUARD, NEEDS_GUARD
 from knncli.data.io.frames import to_frame
 
@@ -38,7 +39,9 @@ def write_delimited(data: Dataset, target: Path | TextIO, style: TextStyle) -> i
     frame.to_csv(
         target,
         sep=style.delimiter,
-        header=style.header,
+        header=for_export([data.heading(name) for name in data.variables])
+        if style.header
+        else False,
         quoting=quoting,
         index=False,
         lineterminator="\n",

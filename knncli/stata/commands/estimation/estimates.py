@@ -104,8 +104,9 @@ def compare(workspace: Workspace, call: Call) -> Result:
     weightings = [model.fit.weighting for model in models.values()]
     weights = {(one.kind, one.text) if one else None for one in weightings}
     if not call.weight and len(weights) > 1:
+        example = next(f"[{one.kind}={one.text}]" for one in weightings if one)
         raise KnnError(
-            "the models were fitted with different weights; say which to use, as in [fweight=n]",
+            f"the models were fitted with different weights; say which to use, as in {example}",
             ReturnCode.AMBIGUOUS_DATA,
         )
     data = workspace.data

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from knncli.data.dataset import Dataset
+from knncli.data.headers import for_export
 from knncli.data.io import files, streams
 from knncli.data.io.load import PARQUET, TEMPORARY_SUFFIX, require_text_name
 from knncli.errors import KnnError, ReturnCode, Unsupported, counted
@@ -134,7 +135,7 @@ def _first_row(data: Dataset, choice: str) -> list[str]:
         return []
     if choice == "varlabels":
         return [variable.label or name for name, variable in data.variables.items()]
-    return list(data.variables)
+    return for_export([data.heading(name) for name in data.variables])
 
 
 @command("export parquet", ARGUMENTS, QUALIFIERS, "NOLabel REPLACE")
