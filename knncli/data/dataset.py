@@ -34,6 +34,7 @@ NARROWEST_TEXT = 9
 WIDEST_TEXT = 2045
 _GLANCE = 64  # values that are looked at before a whole column is
 _WORTH_COUNTING = 1000  # values above which counting them beats hashing them
+_WORTH_PANDAS = 50_000  # values above which its speed starts to repay the time to import it
 _SAFE_INTEGER = 2**52
 
 
@@ -87,17 +88,30 @@ def countable(values: Array) -> Array:
 
 def factorize(values: Array, ordered: bool = True) -> tuple[Array, Array]:
     """A code for each value and the distinct values, in Stata's order unless `ordered` is off."""
-    import pandas as pd
-
     if values.dtype.kind == "O":
-        return pd.factorize(values, sort=ordered)
+        return _factorize_by_hashing(values, ordered=ordered)
     if len(values) > _WORTH_COUNTING:
         low = values.min()
         spread = values.max() - low  # NaN if any value is missing, which fails the test
         if spread < len(values) and abs(low) < _SAFE_INTEGER and all_whole(values):
             return _factorize_by_counting(values, low)
-    codes, keys = pd.factorize(missing.sortable(values), sort=ordered)
+    codes, keys = _factorize_by_hashing(missing.sortable(values), ordered=ordered)
     return codes, missing.from_sortable(keys)
+
+
+def _factorize_by_hashing(keys: Array, *, ordered: bool) -> tuple[Array, Array]:
+    """Unless they are `ordered`, the distinct keys come as they first turn up."""
+    if len(keys) > _WORTH_PANDAS:
+        import pandas as pd
+
+        return pd.factorize(keys, sort=ordered)
+    listed = keys.tolist()
+    distinct = list(dict.fromkeys(listed))
+    if ordered:
+        distinct.sort()
+    code_of = {key: code for code, key in enumerate(distinct)}
+    codes = np.fromiter(map(code_of.__getitem__, listed), dtype=np.intp, count=len(listed))
+    return codes, np.array(distinct, dtype=keys.dtype)
 
 
 def _factorize_by_counting(values: Array, low: float) -> tuple[Array, Array]:

@@ -1,59 +1,167 @@
-"""Parsing delimited text with pandas, in ways that give it no cause to warn.
+"""Parsing delimited text into columns, in ways that give pandas no cause to warn.
 
 A warning can be silenced only for the whole process, which a library must not do.
 """
 
 import io
+import sys
+from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-import pandas as pd
+import numpy as np
 
+from knncli.data.cells import MISSING_WORDS
+from knncli.data.dataset import factorize
 from knncli.data.io.layout import SAMPLE_ROWS, Layout
 from knncli.data.io.records import records
+from knncli.data.io.small_csv import plain_columns
 from knncli.data.io.text_file import TextFile
+from knncli.engine.arrays import Array
+
+SMALL_FILE = 2 << 20  # bytes that numpy parses in a fraction of the time that pandas takes to load
+LARGE_FILE = 32 << 20
+SHORT_CELL = 4  # bytes, with the delimiter: half of what the number takes in memory
+CELLS_PER_CHUNK = 1 << 20
+
+
+class Parsed(NamedTuple):
+    """Columns by their number, from 0.
+
+    A column that was asked for as text is in `texts`, as a code for each row and the cells that
+    the codes stand for. Any other is in `values`, and holds numbers unless some cell is not one.
+    """
+
+    rows: int
+    values: dict[int, Array]
+    texts: dict[int, tuple[Array, list[str]]]
+
+
+def _parsed(columns: Any, text_columns: Collection[int]) -> Parsed:
+    """Take the arrays out of a DataFrame, or out of a dictionary of Series."""
+    rows = 0
+    values = {}
+    texts = {}
+    for column, series in columns.items():
+        rows = len(series)
+        if column in text_columns:
+            codes, distinct = series.factorize(use_na_sentinel=False)
+            cells = [cell if isinstance(cell, str) else "" for cell in distinct.tolist()]
+            texts[column] = (codes, cells)
+        else:
+            values[column] = series.to_numpy()
+    return Parsed(rows, values, texts)
+
+
+def _pandas_is_loaded() -> bool:
+    return "pandas" in sys.modules
 
 
 class CsvParser:
-    """Gives frames whose columns are numbered from 0."""
+    """Parses the rows of a file whose layout is known."""
 
     def __init__(self, file: TextFile, layout: Layout) -> None:
         self.file = file
         self.layout = layout
         self.columns = range(len(layout.headers))
 
-    def as_text(self, columns: Collection[int]) -> pd.DataFrame:
+    def no_rows(self) -> Parsed:
+        """Empty columns of text, for a file that ends with its header."""
+        return Parsed(0, {}, {column: (np.empty(0, np.intp), []) for column in self.columns})
+
+    def as_text(self, columns: Collection[int]) -> Parsed:
         """These columns, as written. Cells beyond the last column are passed over."""
-        return self._read(dtype=object, usecols=columns)
+        return _parsed(self._read(dtype=object, usecols=columns), set(columns))
 
     def as_numbers(
         self, text_columns: Collection[int], missing_words: Collection[str], decimal: str
-    ) -> pd.DataFrame | None:
+    ) -> Parsed | None:
         """All other columns as numbers where they can be, or None if the rows are irregular."""
         if self._starts_too_wide():
             return None
+        has_usual_notation = decimal == "." and MISSING_WORDS.issuperset(missing_words)
+        if has_usual_notation and len(self.file.content) <= SMALL_FILE and not _pandas_is_loaded():
+            parsed = self._with_numpy(text_columns)
+            if parsed is not None:
+                return parsed
+        return self._with_pandas(text_columns, missing_words, decimal)
+
+    def _with_numpy(self, text_columns: Collection[int]) -> Parsed | None:
+        rows = self.file.content[self.file.after_lines(self.layout.skipped) :]
+        columns = plain_columns(rows, self.layout.delimiter, len(self.columns), text_columns)
+        if columns is None:
+            return None
+        values = dict(enumerate(columns))
+        texts = {}
+        for column in sorted(text_columns):
+            codes, distinct = factorize(values.pop(column), ordered=False)
+            texts[column] = (codes, [cell.lstrip(" ") for cell in distinct.tolist()])
+        return Parsed(len(columns[0]), values, texts)
+
+    def _with_pandas(
+        self, text_columns: Collection[int], missing_words: Collection[str], decimal: str
+    ) -> Parsed | None:
+        from pandas.errors import ParserError
+
         text_types = dict.fromkeys(text_columns, "str")
         types: Any = float
         blanks: Any = list(missing_words)
         if text_columns:
             types = dict.fromkeys(self.columns, float) | text_types
             blanks = dict.fromkeys(self.columns, blanks) | {column: [] for column in text_columns}
+        options = {"na_values": blanks, "decimal": decimal}
         try:
             try:
-                return self._read(dtype=types, na_values=blanks, decimal=decimal)
-            except pd.errors.ParserError:
+                if self._swells_in_memory():
+                    columns = self._read_in_chunks(text_columns, dtype=types, **options)
+                else:
+                    columns = self._read(dtype=types, **options)
+            except ParserError:
                 raise
             except ValueError:
                 # Some column has text further down, so pandas must work out the types. It warns
                 # if parts of the file disagree, unless it takes the file whole, which is slower.
-                return self._read(
-                    dtype=text_types or None, na_values=blanks, decimal=decimal, low_memory=False
-                )
-        except (pd.errors.ParserError, OverflowError):
+                columns = self._read(dtype=text_types or None, low_memory=False, **options)
+        except (ParserError, OverflowError):
             return None
+        return _parsed(columns, text_columns)
 
-    def _read(self, **options: Any) -> pd.DataFrame:
+    def _swells_in_memory(self) -> bool:
+        """Whether the file is large, and its first cells are much shorter than their numbers."""
+        if len(self.file.content) < LARGE_FILE:
+            return False
+        start = self.file.after_lines(self.layout.skipped)
+        end = self.file.after_lines(self.layout.skipped + SAMPLE_ROWS)
+        return end - start <= SHORT_CELL * SAMPLE_ROWS * len(self.columns)
+
+    def _read_in_chunks(self, text_columns: Collection[int], **options: Any) -> dict[int, Any]:
+        """A Series for each column. Reading a file whole, pandas holds every number twice."""
+        import pandas as pd
+
+        # Room for rows that never come is never touched, and so takes no memory.
+        most_rows = self.file.count("\n", 0) + self.file.count("\r", 0) + 1
+        numbers = {
+            column: np.empty(most_rows) for column in self.columns if column not in text_columns
+        }
+        text_pieces = defaultdict(list)
+        rows = 0
+        chunk_rows = max(CELLS_PER_CHUNK // len(self.columns), 1)
+        with self._read(chunksize=chunk_rows, low_memory=False, **options) as chunks:
+            for chunk in chunks:
+                for column in text_columns:
+                    text_pieces[column].append(chunk.pop(column))
+                for values, piece in zip(numbers.values(), chunk.to_numpy().T, strict=True):
+                    values[rows : rows + len(piece)] = piece
+                rows += len(chunk)
+        columns = {column: pd.concat(pieces) for column, pieces in text_pieces.items()}
+        for column, values in numbers.items():
+            columns[column] = pd.Series(values[:rows], copy=False)
+        return columns
+
+    def _read(self, **options: Any) -> Any:
+        import pandas as pd
+
         self.file.workers.limit_pandas()
         if self.file.workers.threads == 1:
             # pandas starts threads of its own unless it has a limit on rows. This one is never met.

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from knncli import limits
 from knncli.data import cells
@@ -14,7 +13,7 @@ from knncli.data.cells import CellOptions, TextColumn
 from knncli.data.dataset import Dataset, Variable, extremes
 from knncli.data.io import files
 from knncli.data.io.audit import Audit
-from knncli.data.io.csv_parser import CsvParser
+from knncli.data.io.csv_parser import CsvParser, Parsed
 from knncli.data.io.formula_guard import unguarded
 from knncli.data.io.layout import SAMPLE_ROWS, Layout, find_layout
 from knncli.data.io.text_file import TextFile
@@ -159,11 +158,11 @@ class _Table:
             # Only the text tells a blank row from a row of missing values.
             self.numbers = {}
             self.doubtful = [column for column in self.columns if column not in self.texts]
-        if self.doubtful and len(frame):
+        if self.doubtful:
             with files.reading(self.file.name, "delimited text"):
                 frame = self.parser.as_text(self.doubtful)
         for column in self.doubtful:
-            self.texts[column] = self._text_column(frame[column], column)
+            self.texts[column] = self._text_column(frame, column)
         if may_have_blank_rows:
             self._drop_blank_rows()
         if self._has_line_breaks():
@@ -177,10 +176,10 @@ class _Table:
         fits = cells.NOTATIONS[self.decimal].fits
         return all(cell in self.missing_words or fits(cell) for cell in sample[:_CELLS_FOR_TYPE])
 
-    def _first_pass(self) -> pd.DataFrame:
+    def _first_pass(self) -> Parsed:
         """Columns that start as plain numbers are parsed as such, and the rest as text."""
         if not self.layout.sample:
-            return pd.DataFrame(columns=self.columns)
+            return self.parser.no_rows()
         frame = self.parser.as_numbers(self.parsed_as_text, self.missing_words, self.decimal)
         if frame is not None:
             return frame
@@ -193,11 +192,11 @@ class _Table:
             last_start = max((record.first for record in self.audit.data_records()), default=1)
             raise self.audit.open_quote(last_start) from error
 
-    def _sort_columns(self, frame: pd.DataFrame) -> None:
-        for column, series in frame.items():
-            if column in self.parsed_as_text:
-                self.texts[column] = self._text_column(series, column)
-            elif variable := self._trusted(series.to_numpy()):
+    def _sort_columns(self, frame: Parsed) -> None:
+        for column in self.columns:
+            if column in frame.texts:
+                self.texts[column] = self._text_column(frame, column)
+            elif variable := self._trusted(frame.values[column]):
                 self.numbers[column] = variable
             else:
                 self.doubtful.append(column)
@@ -219,16 +218,16 @@ class _Table:
         # Whole numbers may be codes, such as 007.
         return None if self._has_padded_integers else variable
 
-    def _text_column(self, series: pd.Series, column: int) -> TextColumn:
-        codes, distinct = series.factorize(use_na_sentinel=False)
-        texts = [unguarded(cell) if isinstance(cell, str) else "" for cell in distinct.tolist()]
+    def _text_column(self, frame: Parsed, column: int) -> TextColumn:
+        codes, distinct = frame.texts[column]
+        texts = [unguarded(cell) for cell in distinct]
         return TextColumn(codes, texts, self.options.cells, column)
 
-    def _may_have_blank_rows(self, frame: pd.DataFrame) -> bool:
+    def _may_have_blank_rows(self, frame: Parsed) -> bool:
         """pandas pads short rows in silence, so those are looked for too, and refused."""
         *others, last = self.columns
         blank = self._empty_cells(frame, last)
-        if blank.any() and not self.audit.delimiters_add_up(len(frame)):
+        if blank.any() and not self.audit.delimiters_add_up(frame.rows):
             self.audit.check_widths()
         for column in reversed(others):
             if not blank.any():
@@ -236,12 +235,13 @@ class _Table:
             blank = blank & self._empty_cells(frame, column)
         return bool(blank.any())
 
-    def _empty_cells(self, frame: pd.DataFrame, column: int) -> Array:
+    def _empty_cells(self, frame: Parsed, column: int) -> Array:
         if column in self.numbers:
             return np.isnan(self.numbers[column].values)
         if column in self.texts:
             return ~self.texts[column].filled()
-        return frame[column].isna().to_numpy()
+        values = frame.values[column]
+        return values != values  # only a NaN differs from itself
 
     def _drop_blank_rows(self) -> None:
         """In a file of one column, a blank line between values is a missing value, so it stays."""

@@ -1,0 +1,116 @@
+"""Each way of parsing a file gives the dataset that pandas gives when it reads the file whole."""
+
+import random
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from knncli.data.io import csv_parser
+from knncli.data.io.delimited import TextOptions, read_delimited
+from knncli.data.io.files import Reader
+from knncli.data.io.small_csv import plain_columns
+from knncli.engine.workers import Workers
+from knncli.errors import KnnError
+
+WORDS = ["a", "b c", " d", "e ", "NA", "", "#f", "'=g", " '=g", "TRUE", "007", "\\"]
+ODD_CELLS = [
+    *["", " ", "NA", ".", ".a", "nan", "-nan", "Nan", "inf", "-Infinity", "1e999", "1e-999"],
+    *["-0", "+1", "007", "1.", ".5", "1E5", "1e", "1d3", "1_0", "0x10", " 1", "1 ", "1 2", "\t1"],
+    *["9007199254740993", "9" * 30, "4.9e-324", "True", "x", "#", '"1"', '"a\nb"', '"', "1\xa0"],
+    *["\x0c1", "\r", "\n", "\n\n", "\n \n", ",", "1,5", "é", "-99"],
+]
+CELL_MAKERS = [
+    lambda draw: str(draw.randrange(256)),
+    lambda draw: repr(draw.gauss(0, 1) * 10 ** draw.randint(-20, 8)),
+    lambda draw: f"{draw.random():.{draw.randint(1, 25)}f}",
+    lambda draw: draw.choice(WORDS),
+]
+
+
+def random_file(draw):
+    makers = draw.choices(CELL_MAKERS, k=draw.randint(1, 4))
+    rows = [[make(draw) for make in makers] for _ in range(draw.choice([1, 3, 12, 50]))]
+    if draw.random() < 0.6:
+        draw.choice(rows)[draw.randrange(len(makers))] = draw.choice(ODD_CELLS)
+    if draw.random() < 0.8:
+        rows.insert(0, [f"x{column}" for column in range(len(makers))])
+    delimiter = draw.choice(",,,\t;| ")
+    line_end = draw.choice(["\n", "\r\n"])
+    text = line_end.join(delimiter.join(row) for row in rows)
+    return (text + draw.choice(["", line_end, 2 * line_end])).encode()
+
+
+def outcome(content):
+    """All that a user could see of loading this file. repr tells -0 from 0."""
+    hints = []
+    try:
+        data = read_delimited(content, TextOptions(), Reader(hint=hints.append, workers=Workers(1)))
+    except KnnError as error:
+        return str(error)
+    columns = [
+        (name, variable.type, repr(variable.values.tolist()))
+        for name, variable in data.variables.items()
+    ]
+    return columns, data.value_labels, hints
+
+
+def use_chunks(monkeypatch, cells):
+    monkeypatch.setattr(csv_parser, "LARGE_FILE", 0)
+    monkeypatch.setattr(csv_parser, "SHORT_CELL", 1000)
+    monkeypatch.setattr(csv_parser, "CELLS_PER_CHUNK", cells)
+
+
+def test_numpy_reads_small_files_as_pandas_does(monkeypatch):
+    draw = random.Random(1)
+    contents = [random_file(draw) for _ in range(500)]
+    monkeypatch.setattr(csv_parser, "_pandas_is_loaded", lambda: True)
+    expected = [outcome(content) for content in contents]
+    accepted = []
+
+    def watched(*arguments):
+        columns = plain_columns(*arguments)
+        if columns is not None:
+            accepted.append(columns)
+        return columns
+
+    monkeypatch.setattr(csv_parser, "_pandas_is_loaded", lambda: False)
+    monkeypatch.setattr(csv_parser, "plain_columns", watched)
+    for content, with_pandas in zip(contents, expected, strict=True):
+        assert outcome(content) == with_pandas, content
+    assert len(accepted) > 100
+
+
+def test_chunks_add_up_to_the_whole_file(monkeypatch):
+    draw = random.Random(2)
+    contents = [random_file(draw) for _ in range(200)]
+    monkeypatch.setattr(csv_parser, "SMALL_FILE", 0)
+    expected = [outcome(content) for content in contents]
+    use_chunks(monkeypatch, cells=20)
+    for content, whole in zip(contents, expected, strict=True):
+        assert outcome(content) == whole, content
+
+
+@pytest.mark.parametrize("rows_before", [49, 50, 51])
+def test_a_surplus_cell_is_refused_at_the_edge_of_a_chunk(monkeypatch, rows_before):
+    use_chunks(monkeypatch, cells=100)
+    content = b"x,y\n" + b"1,2\n" * rows_before + b"1,2,3\n" + b"1,2\n" * 60
+    assert f"line {rows_before + 2}, column 3" in outcome(content)
+
+
+def test_chunks_hold_each_number_once(monkeypatch, tmp_path):
+    table = np.random.default_rng(3).integers(0, 256, (100_000, 20))
+    path = tmp_path / "pixels.csv"
+    np.savetxt(path, table, fmt="%d", delimiter=",")
+    outcome(b"x\n1\n")  # so that imports are not counted
+    monkeypatch.setattr(csv_parser, "LARGE_FILE", 0)
+    monkeypatch.setattr(csv_parser, "CELLS_PER_CHUNK", 100_000)
+    tracemalloc.start()
+    try:
+        data = read_delimited(path, TextOptions(), Reader(hint=print, workers=Workers(1)))
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 1.5 * table.nbytes
+    loaded = np.column_stack([variable.values for variable in data.variables.values()])
+    assert np.array_equal(loaded, table)
