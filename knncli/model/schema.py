@@ -54,9 +54,17 @@ class Column(NamedTuple):
             return found
         rivals = data.headings.candidates(self.heading)
         namesakes = data.headings.namesakes(self.heading)
+        source, is_indicator, _ = self.header.partition("==")
         if rivals:
             problem = (
                 f"{self.heading} could be {' or '.join(map(str, rivals))}; drop the wrong ones"
+            )
+        elif is_indicator:
+            # A namesake stands for another level, so renaming it would give wrong answers.
+            problem = (
+                f"{self.heading} is not in these data; xi i.{source}, noomit makes an indicator "
+                f"for each level that they have. If they lack this level, fit the model on "
+                f"i.{source} without xi"
             )
         elif namesakes:
             problem = (

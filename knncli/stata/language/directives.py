@@ -13,7 +13,7 @@ from knncli.stata.language.evaluate import scalar, scalar_number
 from knncli.stata.language.expressions import Parser
 
 _STYLE = re.compile(
-    r"(?:as\s+(?:text|txt|res\w*|err\w*|inp\w*)|in\s+(?:smcl|red|ye\w*|gr\w*|wh\w*|bl\w*))\b"
+    r"(?:as\s+(?:smcl|text|txt|res\w*|err\w*|inp\w*)|in\s+(?:smcl|red|ye\w*|gr\w*|wh\w*|bl\w*))\b"
 )
 _DIRECTIVE = re.compile(
     r"_(?P<name>n(?:ewline)?|s(?:kip)?|col(?:umn)?|d(?:up)?|c(?:ontinue)?|r(?:equest)?"

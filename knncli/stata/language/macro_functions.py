@@ -10,6 +10,7 @@ from knncli import limits
 from knncli.data import missing
 from knncli.data.dataset import Variable
 from knncli.data.io import files
+from knncli.data.matrix import Matrix
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.language import words
 from knncli.stata.language.context import Context
@@ -134,11 +135,25 @@ def _substituted(context: Context, span: Span) -> str:
 
 
 def _row_names(context: Context, span: Span) -> str:
-    return " ".join(Scope(context).matrix(parse_expression(span)).rows)
+    matrix, options = _matrix_and_options(context, span)
+    return _listed(matrix.rows, options)
 
 
 def _column_names(context: Context, span: Span) -> str:
-    return " ".join(Scope(context).matrix(parse_expression(span)).columns)
+    matrix, options = _matrix_and_options(context, span)
+    return _listed(matrix.columns, options)
+
+
+def _matrix_and_options(context: Context, span: Span) -> tuple[Matrix, Options]:
+    name, given = words.partition(span, ",")
+    options = Options(given or span.cut(span.end), "Quoted")
+    return Scope(context).matrix(parse_expression(name)), options
+
+
+def _listed(names: list[str], options: Options) -> str:
+    if "quoted" in options:
+        return " ".join(words.quoted(name) for name in names)
+    return " ".join(names)
 
 
 # The capitals are the shortest abbreviation.

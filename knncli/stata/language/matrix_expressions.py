@@ -12,7 +12,7 @@ from knncli.data.matrix import Matrix
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported
 from knncli.stata.language import matrix_operators, stata_names, words
 from knncli.stata.language.context import Context
-from knncli.stata.language.evaluate import scalar_number
+from knncli.stata.language.evaluate import scalar, scalar_number
 from knncli.stata.language.expressions import Function, Node, Token, parse_expression
 
 _JOINS = {r"\\": matrix_operators.stacked, ",": matrix_operators.side_by_side}
@@ -76,20 +76,30 @@ def _submatrix(context: Context, whole: Matrix, subscripts: Span) -> Matrix:
     sides = words.split(subscripts, ",")
     if len(sides) != 2:
         raise KnnError("a matrix takes two subscripts", ReturnCode.SYNTAX, subscripts)
-    height, width = whole.values.shape
-    rows = _extent(context, sides[0], height)
-    columns = _extent(context, sides[1], width)
+    rows = _extent(context, sides[0], whole.rows)
+    columns = _extent(context, sides[1], whole.columns)
     return Matrix(whole.values[rows, columns], whole.rows[rows], whole.columns[columns])
 
 
-def _extent(context: Context, subscript: Span, size: int) -> slice:
+def _extent(context: Context, subscript: Span, names: list[str]) -> slice:
     """Read a subscript of the form `i`, `i..j` or `i...`."""
-    ends = [
-        scalar_number(context, end) if end else size for end in words.split(subscript, r"\.\.+")
-    ]
+    size = len(names)
+    ends = [_place(context, end, names) for end in words.split(subscript, r"\.\.+")]
     if not 1 <= ends[0] <= ends[-1] <= size:
         raise matrix_operators.misfit(f"this must lie from 1 to {size}", subscript)
     return slice(int(ends[0]) - 1, int(ends[-1]))
+
+
+def _place(context: Context, end: Span, names: list[str]) -> float:
+    """Find where one end of a range lies. It is a number, a name, or nothing for the last place."""
+    if not end:
+        return len(names)
+    place = scalar(context, end)
+    if not isinstance(place, str):
+        return place
+    if place not in names:
+        raise KnnError(f"{place} is not among {' '.join(names)}", ReturnCode.NOT_FOUND, end)
+    return names.index(place) + 1
 
 
 def _operand(context: Context, node: Node) -> Matrix:

@@ -1,6 +1,5 @@
 """Reading the rules of recode, mvdecode and mvencode, such as (1/5 = 1 "low")."""
 
-import re
 
 from knncli.data import missing
 from knncli.data.recoding import EVERYTHING, MISSING, NOT_MISSING, Range, Rule, RuleValue
@@ -44,12 +43,6 @@ def rules_to_missing(text: Span) -> list[Rule]:
 
 def _listed_keys(text: Span) -> list[float]:
     """The values of a numlist that may hold missing values too."""
-    if re.search(r"\bto\b|:", text.text):
-        raise Unsupported(
-            "knncli does not have Stata's to and : in a numlist; write it like 1(2)9",
-            text,
-            code=ReturnCode.INVALID_NUMLIST,
-        )
     keys = [_missing_key(name) for name in words.find_all(text, MISSING_NAME)]
     for numbers in words.split(text, MISSING_NAME):
         if numbers.text.strip(", ") or not keys:
@@ -88,6 +81,12 @@ def _rule(text: Span) -> Rule:
             text,
         )
     ranges = _ranges(sources)
+    if parts[0].text == "copy":
+        raise Unsupported(
+            "copy in a rule is not supported; values that fit no rule are kept, so leave it out",
+            parts[0],
+            code=ReturnCode.SYNTAX,
+        )
     target = _value(parts[0])
     label = words.unquoted(parts[1]) if len(parts) == 2 else ""
     if label and (isinstance(target, str) or not target.is_integer()):

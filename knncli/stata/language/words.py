@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from knncli import limits
 from knncli.data import formats
-from knncli.errors import KnnError, ReturnCode, Span, suggestion
+from knncli.errors import KnnError, ReturnCode, Span, Unsupported, suggestion
 from knncli.stata.language import stata_names
 
 NAME = re.compile(r"[^\W\d]\w*")
@@ -22,6 +22,17 @@ _STEPS = re.compile(
          (?: \s* (?: / | [(\[] \s* (?P<step>{SIGNED_NUMBER.pattern}) \s* [)\]] )
              \s* (?P<last>{SIGNED_NUMBER.pattern}) )?""",
     re.VERBOSE,
+)
+_UP_TO = r"(?:\s*:\s*|\s+to\s+)"
+_PROGRESSION = re.compile(
+    rf"""(?P<first>{SIGNED_NUMBER.pattern}) [\s,]+ (?P<second>{SIGNED_NUMBER.pattern})
+         {_UP_TO} (?P<last>{SIGNED_NUMBER.pattern})""",
+    re.VERBOSE,
+)
+_NUMLIST_ITEM = (
+    rf"[^\s,]+[\s,]+[^\s,:]+{_UP_TO}[^\s,]+"  # 1 3 to 9
+    r"|[^\s,(\[]+\s*[(\[]\0*[)\]]\s*[^\s,]+"  # 1 (2) 9
+    r"|[^\s,]+(?:\s*/\s*[^\s,]+)?"  # 1, or 1/9
 )
 # In floating point .3 / .1 is just under 3, yet 0(.1).3 must reach its end.
 _STEP_TOLERANCE = 1e-9
@@ -209,13 +220,30 @@ def _expected(what: str, span: Span, lowest: float, highest: float) -> KnnError:
     return KnnError(f"expected a {what} here", ReturnCode.SYNTAX, span)
 
 
-def steps(span: Span) -> tuple[float, float, int]:
-    """Give the start, step and length of `a`, `a/b`, `a(step)b` or `a[step]b`."""
-    match = _STEPS.fullmatch(span.text)
-    if match:
+def _first_step_and_last(text: str) -> tuple[float, float, float] | None:
+    if match := _STEPS.fullmatch(text):
         first = float(match["first"])
-        last = float(match["last"] or first)
-        step = float(match["step"] or 1)
+        return first, float(match["step"] or 1), float(match["last"] or first)
+    if match := _PROGRESSION.fullmatch(text):
+        first = float(match["first"])
+        return first, _decimal_difference(float(match["second"]), first), float(match["last"])
+    return None
+
+
+def _decimal_difference(left: float, right: float) -> float:
+    """Subtract the numbers as they are written, so that 100.1 less 100 is exactly .1."""
+    from fractions import Fraction
+
+    if not math.isfinite(left - right):
+        return math.nan
+    return float(Fraction(repr(left)) - Fraction(repr(right)))
+
+
+def steps(span: Span) -> tuple[float, float, int]:
+    """Give the start, step and length of `a`, `a/b`, `a(step)b`, `a[step]b` or `a next to b`."""
+    written = _first_step_and_last(span.text)
+    if written:
+        first, step, last = written
         strides = (last - first) / step if step else math.inf
         if math.isfinite(strides):
             length = math.floor(strides + _STEP_TOLERANCE) + 1
@@ -229,10 +257,15 @@ def steps(span: Span) -> tuple[float, float, int]:
 
 def numlist(span: Span) -> list[float]:
     """Read a list of numbers and ranges, such as `1 3/5 10(10)50`."""
-    if re.search(r"\d\s+\S+\s*(?::|\sto\s)\s*[-.\d]", span.text):
-        raise stata_names.lacking("to and : in a list of numbers; write it like 1(2)9", span)
     values: list[float] = []
-    for item in find_all(span, r"[^\s,]+(?:\s*/\s*[^\s,]+)?"):
+    for item in find_all(span, _NUMLIST_ITEM):
+        if re.search(r":|\bto\b", item.text) and not _PROGRESSION.fullmatch(item.text):
+            raise Unsupported(
+                "in a list of numbers, to and : need two plain numbers before them and one after, "
+                "as in 1 3 to 9",
+                item,
+                code=ReturnCode.INVALID_NUMLIST,
+            )
         first, step, length = steps(item)
         if length == 0 and "/" in item.text:  # A list, unlike a loop, may count down.
             last = float(item.text.split("/")[1])

@@ -209,8 +209,6 @@ def as_user_errors() -> Iterator[None]:
         raise KnnError(
             "not enough memory; use fewer rows or variables", ReturnCode.OUT_OF_MEMORY
         ) from error
-    except BrokenPipeError:
-        raise
     except OSError as error:
         raise KnnError(
             f"{error.filename or 'input or output'}: {error.strerror or error}",

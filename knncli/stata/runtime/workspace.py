@@ -57,6 +57,7 @@ class Workspace:
         self._rc_hidden_by = ""
         self.depth = 0
         self.temporary_names = 0
+        self.tabulated_indicators: set[str] = set()  # made by tabulate, so that xi leaves them
         self.cleanup = ExitStack()
         self._data: Callable[[], Dataset] = Dataset
         self._stdin_used = False

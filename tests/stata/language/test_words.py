@@ -35,3 +35,17 @@ def test_masking_hides_what_is_inside_strings_and_brackets():
 )
 def test_lists_of_numbers(text, numbers):
     assert words.numlist(Span.of(text)) == numbers
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1 2 to 5", [1, 2, 3, 4, 5]),
+        ("1 2:5", [1, 2, 3, 4, 5]),
+        ("0 10 8 : 3 20/21", [0, 10, 8, 6, 4, 20, 21]),
+        ("100 100.1 to 100.3", [100, 100.1, 100.2, 100.3]),
+        ("1 (2) 5 9", [1, 3, 5, 9]),
+    ],
+)
+def test_numlists_with_blanks_inside_a_range(text, expected):
+    assert words.numlist(Span.of(text)) == expected

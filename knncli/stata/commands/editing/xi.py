@@ -34,6 +34,7 @@ def xi(workspace: Workspace, call: Call) -> None:
         data = workspace.data
         # As in Stata, the indicators of an earlier xi with this prefix go.
         stale = {name for name in data.variables if _is_from_xi(data, name, prefix)}
+        stale -= workspace.tabulated_indicators
         workspace.data = (
             data.keeping(name for name in data.variables if name not in stale) if stale else data
         )
@@ -53,6 +54,7 @@ def xi(workspace: Workspace, call: Call) -> None:
                 )
                 workspace.data = workspace.data.with_variables(variables)
                 made += variables
+                workspace.tabulated_indicators.difference_update(variables)
                 notes.append(note)
             return " ".join(made)
 

@@ -50,6 +50,7 @@ def tabulate(workspace: Workspace, call: Call) -> Result:
     if "generate" in options:
         made = _indicators(data, names[0], factors[0], table.places[0], scope, options)
         workspace.data = data.with_variables(made)
+        workspace.tabulated_indicators.update(made)
     if "matcell" in options:
         workspace.matrices[options.text("matcell")] = Matrix.plain(table.counts)
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from knncli.errors import ReturnCode, Unsupported
+from knncli.errors import ReturnCode
 
-from helpers import assert_refused, column, failure, five_rows, with_data
+from helpers import assert_refused, column, five_rows, with_data
 
 
 @pytest.mark.parametrize(
@@ -55,6 +55,8 @@ def test_mvencode_finds_a_code_that_float_storage_rounded():
     assert_refused(session, "mvencode f, mv(1.1)", ReturnCode.ASSERTION_FALSE)
 
 
-@pytest.mark.parametrize("numlist", ["1 2 to 5", "1 2:5"])
-def test_capture_does_not_hide_a_numlist_that_only_stata_reads(numlist):
-    assert isinstance(failure(five_rows(), f"capture mvdecode n, mv({numlist})"), Unsupported)
+@pytest.mark.parametrize("numlist", ["1 3 to 5", "1 3:5"])
+def test_mvdecode_reads_a_progression(numlist):
+    session = five_rows()
+    session.run(f"mvdecode n, mv({numlist})")
+    assert column(session, "n") == [None, 2, None, 4, None]

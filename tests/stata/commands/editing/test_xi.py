@@ -1,5 +1,7 @@
 """xi, and its layout against Stata's."""
 
+import pytest
+
 from knncli.errors import ReturnCode, Unsupported
 
 from helpers import assert_refused, column, failure, five_rows, stata, trimmed, with_data
@@ -30,3 +32,20 @@ def test_only_the_indicators_of_an_earlier_xi_go():
 
 def test_interactions_are_unsupported():
     assert isinstance(failure(five_rows(), "xi i.g*n"), Unsupported)
+
+
+def test_indicators_of_tabulate_stay_though_named_like_those_of_xi():
+    session = five_rows()
+    session.run("tabulate g, generate(dg_); xi i.g, prefix(d); xi i.g, prefix(d)")
+    assert list(session.data)[3:] == ["dg_1", "dg_2", "dga_2"]
+
+
+def test_the_advice_for_data_without_the_base_level_gives_the_same_answers():
+    session = with_data(g=list("abc") * 4, x=range(12), y=[0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1, 0])
+    session.run("xi: discrim logistic x i.g, group(y); predict p*, pr")
+    session.run('drop if g == "a"; drop _I*; xi i.g')
+    message = failure(session, "predict q*, pr").message
+    assert "xi i.g, noomit" in message
+    assert "rename" not in message
+    session.run("xi i.g, noomit; predict q*, pr")
+    assert column(session, "q1") == pytest.approx(column(session, "p1"))
