@@ -3,6 +3,8 @@
 The text is cut at the operators that bind least, and each part is computed in the same way.
 """
 
+import re
+
 import numpy as np
 
 from knncli import limits
@@ -19,6 +21,8 @@ _JOINS = {r"\\": matrix_operators.stacked, ",": matrix_operators.side_by_side}
 # A sign is an operator only after an operand, and not inside a number such as 1e-3.
 _SUM = r"(?<=[\w)\]'.])(?<![0-9.][eE])\s*[-+]"
 _PRODUCT = "[*/]"
+# With a range or a name as a subscript, the part keeps the names of its rows and columns.
+_RANGE_OR_NAME = r'\.\.|\[\s*"|"\s*\]'
 
 
 def matrix_value(context: Context, span: Span, depth: int = 0) -> Matrix:
@@ -63,7 +67,7 @@ def _factor(context: Context, span: Span, depth: int) -> Matrix:
     name, inside = words.called(span)
     if name.text == "nullmat" and inside:
         return matrix_value(context, inside, depth)
-    if outline.endswith("[]") and ".." in span.text:
+    if outline.endswith("[]") and re.search(_RANGE_OR_NAME, span.text):
         bracket = list(words.find_all(span, r"\["))[-1]
         whole = matrix_value(context, span.cut(end=bracket.start), depth)
         return _submatrix(context, whole, span.cut(bracket.end, span.end - 1))
@@ -84,21 +88,24 @@ def _submatrix(context: Context, whole: Matrix, subscripts: Span) -> Matrix:
 def _extent(context: Context, subscript: Span, names: list[str]) -> slice:
     """Read a subscript of the form `i`, `i..j` or `i...`."""
     size = len(names)
-    ends = [_place(context, end, names) for end in words.split(subscript, r"\.\.+")]
+    ends = [
+        place_among(context, end, names, end) if end else size
+        for end in words.split(subscript, r"\.\.+")
+    ]
     if not 1 <= ends[0] <= ends[-1] <= size:
         raise matrix_operators.misfit(f"this must lie from 1 to {size}", subscript)
     return slice(int(ends[0]) - 1, int(ends[-1]))
 
 
-def _place(context: Context, end: Span, names: list[str]) -> float:
-    """Find where one end of a range lies. It is a number, a name, or nothing for the last place."""
-    if not end:
-        return len(names)
-    place = scalar(context, end)
+def place_among(context: Context, subscript: Node | Span, names: list[str], span: Span) -> float:
+    """Give the place, from 1, of the row or column that a number or a name stands for."""
+    place = scalar(context, subscript)
     if not isinstance(place, str):
         return place
+    if place not in names and any(":" in name for name in [place, *names]):
+        raise stata_names.lacking("equation names in a subscript; write the whole name", span)
     if place not in names:
-        raise KnnError(f"{place} is not among {' '.join(names)}", ReturnCode.NOT_FOUND, end)
+        raise KnnError(f"{place} is not among {' '.join(names)}", ReturnCode.NOT_FOUND, span)
     return names.index(place) + 1
 
 

@@ -1,6 +1,5 @@
 """Reading the rules of recode, mvdecode and mvencode, such as (1/5 = 1 "low")."""
 
-
 from knncli.data import missing
 from knncli.data.recoding import EVERYTHING, MISSING, NOT_MISSING, Range, Rule, RuleValue
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported

@@ -61,6 +61,7 @@ def iris(**settings):
         ("recode seplen (5=1) (else=copy)", "copy in a rule"),
         ("export excel q, sheetreplace", "option sheetreplace"),
         ("bysort species: capture count", "by with this capture"),
+        ('matrix A = I(2)[1..., "eq:"]', "equation names"),
         ("set dp comma", "dp"),
     ],
 )

@@ -37,5 +37,5 @@ def set_format(workspace: Workspace, call: Call) -> Result | None:
 def _listing(data: Dataset, names: list[str]) -> Result:
     shown = {name: data.variables[name].format_text() for name in names}
     rows = [[name, form] for name, form in shown.items()]
-    table = Table.from_rows(["Variable name", "Display format"], rows)
-    return Ready(table.with_labels_in(0, 1), formats=shown)
+    table = Table.from_rows(["Variable name", "Display format"], rows, stub_columns=2)
+    return Ready(table, formats=shown)

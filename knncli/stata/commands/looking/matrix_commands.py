@@ -10,9 +10,9 @@ from knncli.report.contents import MatrixListing
 from knncli.report.result import Result
 from knncli.stata.commands import command
 from knncli.stata.language import words
-from knncli.stata.language.evaluate import Scope, scalar_number
+from knncli.stata.language.evaluate import Scope
 from knncli.stata.language.expressions import Subscript, parse_expression
-from knncli.stata.language.matrix_expressions import matrix_value
+from knncli.stata.language.matrix_expressions import matrix_value, place_among
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
 
@@ -36,7 +36,8 @@ def _replace_part(workspace: Workspace, call: Call, target: Span, expression: Sp
         raise call.misused(target)
     old = Scope(workspace).matrix(node.target)
     part = matrix_value(workspace, expression)
-    row, column = (scalar_number(workspace, index) for index in node.indices)
+    row = place_among(workspace, node.indices[0], old.rows, target)
+    column = place_among(workspace, node.indices[1], old.columns, target)
     new = replaced_from(old, part, row, column)
     if new is None:
         raise KnnError(
