@@ -34,7 +34,7 @@ def test_column_types():
         "kind": ["b", None],
         "rank": [2, 1],
         "id": [str(2**62 + 1), "1"],
-        "day": ["2020-01-31", None],
+        "day": [pd.Timestamp("2020-01-31"), None],
     }
 
 

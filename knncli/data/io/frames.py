@@ -2,32 +2,55 @@
 
 import math
 from collections.abc import Mapping
+from datetime import date, datetime, time
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
-from knncli.data import cells, missing
+from knncli.data import cells, dates, missing
 from knncli.data.cells import CellOptions
 from knncli.data.dataset import INTEGER_TYPES, Dataset, Variable, all_whole, extremes, factorize
 from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode
 
+Column = tuple[Variable, dict[float, str]]  # a variable and its value labels
+_COLLECTIONS = (list, dict, set, bytes, np.ndarray)
+
 
 def from_frame(frame: pd.DataFrame, options: CellOptions) -> Dataset:
     headers = [str(header) for header in frame.columns]
-    columns = {
-        number: column_of(frame.iloc[:, number], headers[number], options)
-        for number in range(len(headers))
-    }
-    return cells.assemble(headers, columns, options)
+    columns = [
+        column_of(frame.iloc[:, number], header, options) for number, header in enumerate(headers)
+    ]
+    return from_columns(headers, columns, options)
 
 
-def column_of(
-    series: pd.Series, header: str, options: CellOptions
-) -> tuple[Variable, dict[float, str]]:
-    if isinstance(series.dtype, pd.CategoricalDtype) or series.dtype == object:
-        series = series.astype(object).convert_dtypes()
+def from_columns(headers: list[str], columns: list[Column], options: CellOptions) -> Dataset:
+    """Name the columns. Only `column_of` applies the other options, as they would spoil dates."""
+    return cells.assemble(headers, dict(enumerate(columns)), CellOptions(case=options.case))
+
+
+def holds_collections(series: pd.Series) -> bool:
+    """Whether cells hold lists, records or raw bytes, which no variable can."""
+    if series.dtype != object or infer_dtype(series) not in ("bytes", "mixed", "mixed-integer"):
+        return False
+    return any(isinstance(cell, _COLLECTIONS) for cell in series)
+
+
+def column_of(series: pd.Series, header: str, options: CellOptions) -> Column:
+    series = _in_plain_type(series)
+    if holds_collections(series):
+        raise KnnError(
+            f"column {header} holds lists, records or raw bytes; drop it, or make it text",
+            ReturnCode.TYPE_MISMATCH,
+        )
+    if series.dtype.kind == "M":
+        # Stata has no time zones, so a time stays as the local clock showed it.
+        return dates.from_moments(series.dt.tz_localize(None).to_numpy()), {}
+    if series.dtype.kind == "m":
+        series = series.dt.total_seconds()
     if series.dtype.kind in "biuf":
         values = series.to_numpy(dtype=float, na_value=np.nan, copy=True)
         values[np.isnan(values) | np.isin(values, options.missing_numbers())] = np.nan
@@ -36,12 +59,46 @@ def column_of(
             raise _too_large(values, header)
         # Integers too long for a double become text, so that no digit is lost.
         if series.dtype.kind == "f" or largest < cells.EXACT_INTEGERS:
-            return Variable.of(values, "float" if series.dtype == np.float32 else None), {}
+            variable = Variable.of(values)
+            if series.dtype == np.float32 or (options.as_float and variable.type == "double"):
+                variable = Variable.of(values, "float")
+            return variable, {}
     codes, distinct = series.factorize()
     texts = [str(value).strip() for value in distinct.astype(str)]
     texts = ["" if text in options.missing else text for text in texts]
     texts.append("")  # for missing values, whose code is -1
     return Variable(np.array(texts, dtype=object)[codes], "str"), {}
+
+
+def _in_plain_type(series: pd.Series) -> pd.Series:
+    """Turn categories, periods and Python's objects into numbers, moments or durations."""
+    if isinstance(series.dtype, pd.PeriodDtype):
+        return series.dt.to_timestamp()
+    is_arrow = isinstance(series.dtype, pd.ArrowDtype) and series.dtype.kind not in "biuf"
+    if not (is_arrow or isinstance(series.dtype, pd.CategoricalDtype) or series.dtype == object):
+        return series
+    series = series.astype(object)
+    kind = infer_dtype(series.dropna())
+    if kind in ("date", "datetime"):
+        moments = [None if pd.isna(cell) else _by_local_clock(cell) for cell in series]
+        return pd.Series(np.array(moments, dtype="datetime64[ms]"))
+    if kind == "time":
+        return series.map(_seconds_since_midnight, na_action="ignore").astype("Float64")
+    if kind == "timedelta":
+        return pd.to_timedelta(series)
+    if kind in ("decimal", "integer"):
+        numbers = series.map(float, na_action="ignore").astype("Float64")
+        too_long = (numbers.abs() >= cells.EXACT_INTEGERS).any()
+        return series if too_long else numbers
+    return series.convert_dtypes()
+
+
+def _by_local_clock(moment: date) -> date:
+    return moment.replace(tzinfo=None) if isinstance(moment, datetime) else moment
+
+
+def _seconds_since_midnight(clock: time) -> float:
+    return (datetime.combine(date.min, clock, tzinfo=None) - datetime.min).total_seconds()
 
 
 def _largest_size(values: Array) -> float:
@@ -59,7 +116,7 @@ def _too_large(values: Array, header: str) -> KnnError:
 
 
 def to_frame(data: Dataset, labeled: bool = True, as_text: bool = False) -> pd.DataFrame:
-    """Labelled values become their labels. `as_text` also spells out dates and .a to .z."""
+    """Labelled values become labels, and dates datetime64. `as_text` spells dates and .a to .z."""
     columns = {
         name: _series(variable, data.labels_of(name) if labeled else {}, as_text=as_text)
         for name, variable in data.variables.items()
@@ -89,6 +146,10 @@ def _series(variable: Variable, labels: Mapping[float, str], *, as_text: bool) -
         return pd.Series(values, dtype=object)
     if variable.is_text:
         return pd.Series(values, dtype="str").mask(values == "")
+    has_labeled_numbers = any(key < missing.FIRST for key in labels)
+    moments = None if as_text or has_labeled_numbers else dates.to_moments(variable)
+    if moments is not None:
+        return moments
     show_dates = as_text and variable.display_format().is_date
     show_missing_codes = as_text and missing.codes(values[np.isnan(values)]).any()
     if labels or show_dates or show_missing_codes:

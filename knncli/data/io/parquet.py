@@ -1,14 +1,16 @@
 """Parquet files, which need the `parquet` extra."""
 
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
 
+from knncli.data import dates
 from knncli.data.cells import CellOptions
 from knncli.data.dataset import Dataset
 from knncli.data.io import files
-from knncli.data.io.frames import from_frame, to_frame
+from knncli.data.io.frames import from_frame, holds_collections, to_frame
 
 
 def _require_pyarrow() -> None:
@@ -16,16 +18,29 @@ def _require_pyarrow() -> None:
         raise files.missing_extra("parquet", "Parquet")
 
 
-def read_parquet(path: Path, options: CellOptions) -> Dataset:
+def read_parquet(path: Path, options: CellOptions, hint: Callable[[str], None]) -> Dataset:
     _require_pyarrow()
     with files.reading(path.name, "a Parquet file"):
         # Nullable types keep long integers whole beside missing values.
         frame = pd.read_parquet(path, dtype_backend="numpy_nullable")
-    if any(frame.index.names):
-        frame = frame.reset_index()
+    levels = [name for name in frame.index.names if name and name not in frame.columns]
+    if levels:
+        frame = frame.reset_index(levels)
+    for header, series in list(frame.items()):
+        if holds_collections(series):
+            hint(f"left out {header}, which holds lists, records or raw bytes")
+            del frame[header]
+        elif isinstance(series.dtype, pd.DatetimeTZDtype):
+            hint(f"{header} has the times that clocks showed in {series.dt.tz}, without the zone")
     return from_frame(frame, options)
 
 
 def write_parquet(data: Dataset, path: Path, *, labeled: bool) -> None:
     _require_pyarrow()
-    to_frame(data, labeled=labeled).to_parquet(path, index=False)
+    frame = to_frame(data, labeled=labeled)
+    for name in frame.select_dtypes("datetime"):
+        moments = frame[name].dropna()
+        is_clock = dates.unit_of(data.variables[name]) in ("c", "C")
+        if not is_clock and moments.equals(moments.dt.normalize()):
+            frame[name] = frame[name].dt.date  # Parquet has a type for days
+    frame.to_parquet(path, index=False)

@@ -76,7 +76,7 @@ NAMES = {
         insobs recast renvars renpfix rencode mkspline orthog matname numlabel char constraint
         fvset fvexpand fvrevar vl unicode zipfile unzipfile snapshot datasignature predictnl
         winsor winsor2 carryforward labmask for timer makecns dyndoc assertnested
-        import:sas import:spss import:sasxport5 import:sasxport8 import:sasxport import:dbase
+        import:sasxport import:dbase
         import:fred import:haver export:sasxport5 export:sasxport8 export:sasxport export:dbase
         export:spss LAbel:copy LAbel:save LAbel:LANGuage MAcro:DEFine MAcro:SHIft
         RETurn:SCAlar RETurn:LOCal RETurn:MATrix RETurn:add RETurn:clear SRETurn ESTimates:for

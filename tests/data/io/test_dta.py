@@ -14,6 +14,8 @@ from knncli.data.dataset import Dataset, Variable
 from knncli.data.io.dta_reader import read_dta
 from knncli.data.io.dta_writer import write_dta
 
+from helpers import FIXTURES
+
 pytestmark = pytest.mark.filterwarnings("error")
 
 PATH = Path("a.dta")
@@ -122,7 +124,7 @@ def test_text_in_either_encoding(version, encoding):
 
 @pytest.mark.parametrize("name", ["old105.dta", "old110.dta"])
 def test_before_stata_8_only_the_top_value_of_a_type_is_missing(name):
-    variables = read_dta(Path(__file__).parent / name).variables
+    variables = read_dta(FIXTURES / name).variables
     np.testing.assert_array_equal(variables["iq"].values, [99, 101, 110, 126, np.nan])
     np.testing.assert_array_equal(variables["d"].values, [1, 2, 3, 4, np.nan])
 
@@ -139,3 +141,19 @@ def test_a_file_cut_short_is_refused(saved, share):
     PATH.write_bytes(content[: int(len(content) * share)])
     with pytest.raises(KnnError, match="damaged"):
         read_dta(PATH)
+
+
+def test_a_real_format_120_header_is_named():
+    with pytest.raises(KnnError, match="format 120"):
+        read_dta(FIXTURES / "v120.dta")
+
+
+def test_windows_text():
+    data = read_dta(FIXTURES / "windows_text.dta")
+    name = list(data.variables)[1]
+    assert data.shown(name, data.variables[name].values)[0] == "Don’t know"
+
+
+def test_a_binary_strl_is_no_python_literal():
+    texts = next(iter(read_dta(FIXTURES / "binary_strl.dta").variables.values()))
+    assert texts.values.tolist() == ["ab@c", "xy"]

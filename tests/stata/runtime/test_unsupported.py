@@ -41,7 +41,7 @@ def iris(**settings):
         ("kdensity seplen, generate(a b)", "kdensity"),
         ("matrix accum A = seplen sepwid", "matrix accum"),
         ("label copy a b", "label copy"),
-        ("import sas using a", "import sas"),
+        ("import dbase using a", "import dbase"),
         ("egen c = ends(species)", "egen function ends()"),
         ('generate d = soundex("a")', "function soundex()"),
         ("matrix A = cholesky(I(2))", "function cholesky()"),

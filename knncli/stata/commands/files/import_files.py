@@ -224,7 +224,8 @@ def import_parquet(workspace: Workspace, call: Call) -> Result:
 
     path = workspace.find(call.file(), ".parquet")
     _check_clear(workspace, call.options)
-    return _loaded(workspace, read_parquet(path, _cell_options(workspace, call.options)), path)
+    data = read_parquet(path, _cell_options(workspace, call.options), workspace.reader.hint)
+    return _loaded(workspace, data, path)
 
 
 @command("Use", "[varlist using] filename", "if in using", "CLEAR")
