@@ -74,3 +74,14 @@ def test_pickling_keeps_row_ids_labels_and_kinds_of_missing():
     copy = pickle.loads(pickle.dumps(data))
     assert copy.shown("x", copy.variables["x"].values) == ["yes", ".a"]
     np.testing.assert_array_equal(copy.ids, data.ids)
+
+
+@pytest.mark.parametrize("repeats", [1, 20_000])  # pandas takes over for long columns
+def test_factorize_numbers_text_in_order_or_as_it_comes(repeats):
+    values = np.array(["b", "", "é", "B", "b"] * repeats, dtype=object)
+    codes, distinct = factorize(values)
+    assert distinct.tolist() == ["", "B", "b", "é"]
+    assert codes.tolist() == [2, 0, 3, 1, 2] * repeats
+    codes, distinct = factorize(values, ordered=False)
+    assert distinct.tolist() == ["b", "", "é", "B"]
+    assert codes.tolist() == [0, 1, 2, 3, 0] * repeats
