@@ -2,7 +2,7 @@
 
     python tests/benchmarks/loading.py
 
-Each load has a process of its own. Times leave out the imports, and are the best of a few runs.
+Each load has a process of its own. Times leave out start-up, and are the best of a few runs.
 """
 
 import sys
@@ -18,11 +18,13 @@ RUNS = 5
 STOPWATCH = """
 import sys, time, pandas
 import knncli.session, knncli.data.io.delimited, knncli.stata.commands.files.import_files
+session = knncli.Session()
+session.run('clear')
 wall, cpu = time.perf_counter(), time.process_time()
 {}
 print(time.perf_counter() - wall, time.process_time() - cpu)
 """
-OURS = "knncli.Session().run(f'import delimited \"{sys.argv[1]}\"')"
+OURS = "session.run(f'import delimited \"{sys.argv[1]}\"')"
 BARE = "pandas.read_csv(sys.argv[1])"
 
 

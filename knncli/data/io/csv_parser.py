@@ -23,7 +23,7 @@ from knncli.engine.arrays import Array
 SMALL_FILE = 2 << 20  # bytes that numpy parses in a fraction of the time that pandas takes to load
 LARGE_FILE = 32 << 20
 SHORT_CELL = 4  # bytes, with the delimiter: half of what the number takes in memory
-CELLS_PER_CHUNK = 1 << 20
+CELLS_PER_CHUNK = 2 << 20  # fewer save memory, but pandas spends time on each column of a chunk
 
 
 class Parsed(NamedTuple):
@@ -135,15 +135,14 @@ class CsvParser:
         end = self.file.after_lines(self.layout.skipped + SAMPLE_ROWS)
         return end - start <= SHORT_CELL * SAMPLE_ROWS * len(self.columns)
 
-    def _read_in_chunks(self, text_columns: Collection[int], **options: Any) -> dict[int, Any]:
+    def _read_in_chunks(self, text_columns: Collection[int], **options: Any) -> Any:
         """A Series for each column. Reading a file whole, pandas holds every number twice."""
         import pandas as pd
 
-        # Room for rows that never come is never touched, and so takes no memory.
-        most_rows = self.file.count("\n", 0) + self.file.count("\r", 0) + 1
-        numbers = {
-            column: np.empty(most_rows) for column in self.columns if column not in text_columns
-        }
+        line_count = self.file.count("\n", 0) + 1
+        most_full_rows = len(self.file.content) // len(self.columns) + 1
+        number_columns = [column for column in self.columns if column not in text_columns]
+        table = np.empty((len(number_columns), min(line_count, most_full_rows)))
         text_pieces = defaultdict(list)
         rows = 0
         chunk_rows = max(CELLS_PER_CHUNK // len(self.columns), 1)
@@ -151,11 +150,12 @@ class CsvParser:
             for chunk in chunks:
                 for column in text_columns:
                     text_pieces[column].append(chunk.pop(column))
-                for values, piece in zip(numbers.values(), chunk.to_numpy().T, strict=True):
-                    values[rows : rows + len(piece)] = piece
+                if rows + len(chunk) > table.shape[1]:  # rows are short, or end in a lone \r
+                    return self._read(**options)
+                table[:, rows : rows + len(chunk)] = chunk.to_numpy().T
                 rows += len(chunk)
         columns = {column: pd.concat(pieces) for column, pieces in text_pieces.items()}
-        for column, values in numbers.items():
+        for column, values in zip(number_columns, table, strict=True):
             columns[column] = pd.Series(values[:rows], copy=False)
         return columns
 
