@@ -1,4 +1,5 @@
 from datetime import date, datetime, time
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -102,3 +103,18 @@ def test_text_in_another_encoding(tmp_path):
 def test_damaged_files(tmp_path, name):
     (tmp_path / name).write_text("x,y\n1,2\n")
     assert "damaged" in failure(Session(), f"use {name}").message
+
+
+def test_lettered_missing_values_and_a_catalog(tmp_path, monkeypatch):
+    """No library writes these SAS files, so pyreadstat's reading of a Stata file stands in."""
+    after("input q\n1\n.b\n.\nend\nsave a")
+    (tmp_path / "a.dta").rename("a.sas7bdat")
+    frame, details = pyreadstat.read_dta("a.sas7bdat", user_missing=True)
+    details.variable_to_label = {"q": "ANSWER"}
+    catalog = SimpleNamespace(value_labels={"ANSWER": {1.0: "yes", "B": "refused"}})
+    (tmp_path / "formats.sas7bcat").touch()
+    monkeypatch.setattr(pyreadstat, "read_sas7bdat", lambda *_, **__: (frame, details))
+    monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda *_, **__: (None, catalog))
+    session = after("import sas a, bcat(formats)")
+    assert printed(session, "display q[1], q[2], q[3]") == "1 .b ."
+    assert column(session, "q") == ["yes", "refused", None]
