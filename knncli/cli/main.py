@@ -44,7 +44,7 @@ def _complete_command(context: click.Context, _: click.Parameter, start: str) ->
     "--data",
     type=click.Path(allow_dash=True, readable=False),
     metavar="FILE",
-    help="Load a CSV, TSV, .dta, Excel or Parquet file first; - is standard input.",
+    help="Load a CSV, Stata, Excel, Parquet, SPSS, SAS, JSON or ARFF file first; - is stdin.",
 )
 @click.option(
     "--missing", multiple=True, metavar="WORDS", help="Words that mean missing in that file."

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from knncli.data.dataset import Dataset, Variable
+from knncli.data.date_matching import in_one_unit
 from knncli.data.headers import Heading, folded
 from knncli.data.spellings import Spellings
 from knncli.data.written import written_cells
@@ -26,6 +27,7 @@ def aligned(memory: Dataset, file: Dataset) -> tuple[Dataset, Dataset]:
     file = replace(file, variables=renamed, sorted_by=())
     for name in partners.values():
         _check_labels(memory, file, name)
+        memory, file = in_one_unit(memory, file, name)
     shared = list(partners.values())
     return _with_text_restored(memory, file, shared), _with_text_restored(file, memory, shared)
 

@@ -84,3 +84,9 @@ def without_leap_seconds(count: float) -> tuple[float, bool]:
         if count < leap:
             return count, True
     return count, False
+
+
+def with_leap_seconds(moment: datetime) -> int:
+    """Give a moment's count in %tC."""
+    leaps = sum(1 for after_leap in _AFTER_LEAPS if after_leap <= moment)
+    return to_count(moment, "c") + leaps * MILLISECONDS_A_SECOND

@@ -21,6 +21,7 @@ def saved_column(column: Column) -> Document:
         "labeled": _saved_categories(numbers.labeled),
         "only_labels": numbers.only_labels,
         "floats": numbers.floats,
+        "date_unit": column.date_unit,
     }
 
 
@@ -49,6 +50,7 @@ def loaded_column(saved: Document) -> Column:
         header=saved.get("header", ""),
         numbers=numbers,
         indicators=saved.get("indicators", False),
+        date_unit=saved.get("date_unit", ""),
     )
 
 

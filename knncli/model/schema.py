@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from knncli import limits
-from knncli.data import cells
+from knncli.data import cells, dates
 from knncli.data.dataset import Dataset
+from knncli.data.date_matching import in_unit
 from knncli.data.headers import Heading
 from knncli.data.lookup import not_found
 from knncli.data.spellings import look_alikes
@@ -22,7 +23,8 @@ from knncli.model.spec import Notify, Spec, Term, say_nothing
 class Column(NamedTuple):
     """A variable as the model knows it: `categories`, or else `numbers`.
 
-    `indicators` says that each category becomes a column of its own.
+    `indicators` says that each category becomes a column of its own. `date_unit` is the letter of a
+    date's format, such as d for days.
     """
 
     name: str
@@ -30,6 +32,7 @@ class Column(NamedTuple):
     header: str = ""
     numbers: Numbers = Numbers()
     indicators: bool = False
+    date_unit: str = ""
 
     @staticmethod
     def numeric(data: Dataset, name: str) -> "Column":
@@ -84,6 +87,8 @@ class Column(NamedTuple):
         found = data.heading(name)
         if found.is_guess_for(self.heading):
             notify(f"took {found} for the model's {role} {self.heading}, by its name alone")
+        if self.date_unit:
+            data = in_unit(data, name, self.date_unit, rows)
         if self.categories:
             return self.categories.codes(data, name, rows, notify)
         return self.numbers.read(data, name, rows, notify)
@@ -103,7 +108,7 @@ class Schema(NamedTuple):
         else:
             groups = groups_of(data, spec.outcome, rows)
             _note_look_alikes(spec.outcome, groups, notify)
-            outcome = Column(spec.outcome, groups, data.heading(spec.outcome).header)
+            outcome = _column(data, spec.outcome)._replace(categories=groups)
         return Schema(learn_predictors(spec, data, rows, notify), outcome)
 
     def matrix(
@@ -169,9 +174,14 @@ def learn_predictors(
     return tuple(columns)
 
 
+def _column(data: Dataset, name: str) -> Column:
+    unit = dates.unit_of(data.variables[name])
+    return Column(name, header=data.heading(name).header, date_unit=unit)
+
+
 def _quantity(data: Dataset, name: str, rows: Array | slice, notify: Notify) -> Column:
     numbers = Numbers.of(data, name, rows, notify)
-    return Column(name, header=data.heading(name).header, numbers=numbers)
+    return _column(data, name)._replace(numbers=numbers)
 
 
 def _categorical(term: Term, data: Dataset, rows: Array | slice, notify: Notify) -> Column:
@@ -187,7 +197,7 @@ def _categorical(term: Term, data: Dataset, rows: Array | slice, notify: Notify)
             f'load the file with --missing "{word}" or missing("{word}")'
         )
     _note_look_alikes(name, categories, notify)
-    return Column(name, categories, data.heading(name).header, indicators=term.indicators)
+    return _column(data, name)._replace(categories=categories, indicators=term.indicators)
 
 
 def _note_look_alikes(name: str, categories: Categories, notify: Notify) -> None:
