@@ -70,3 +70,15 @@ def refuse_unreadable(name: str, extension: str) -> None:
                 f"{name} is {kind}, which knncli does not read as data; {way_out}",
                 ReturnCode.FILE_UNREADABLE,
             )
+
+
+def require_delimited(name: str, start: bytes) -> None:
+    """Refuse bytes of another format, where only delimited text will do."""
+    extension = extension_by_content(start)
+    refuse_unreadable(name, extension)
+    if extension:
+        raise KnnError(
+            f"{name} holds {extension} data, not delimited text; load it with use or -d, "
+            "after unpacking it if it is compressed",
+            ReturnCode.FILE_UNREADABLE,
+        )

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from knncli.data.io import compression, files
+from knncli.data.io import compression, file_kinds, files
 from knncli.data.io.records import LINE_END
 from knncli.engine.arrays import PIECE, Array, slices
 
@@ -43,6 +43,7 @@ class TextFile:
         self.name = "standard input" if isinstance(source, bytes) else source.name
         self.workers = reader.workers
         self.content, self.path = _content(source)
+        file_kinds.require_delimited(self.name, self.content[: file_kinds.TELLING_BYTES])
         # Plain ASCII is the same in every usual encoding, so there is nothing to decode.
         if encoding or any(self._scan(_is_beyond_ascii)):
             self.replace(files.decode(bytes(self.content), self.name, reader.hint, encoding))

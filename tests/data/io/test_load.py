@@ -104,3 +104,9 @@ def test_other_formats_are_refused_by_name(name, content, named):
 @pytest.mark.parametrize("header", ["<DATE>\t<OPEN>", "PAR1\tPAR2", "[a]\t[b]", "{a}\t{b}"])
 def test_headers_that_only_look_like_other_formats(header):
     assert used("a.txt", f"{header}\n1\t2\n3\t4\n").data.to_numpy().tolist() == [[1, 2], [3, 4]]
+
+
+@pytest.mark.parametrize(("text", "named"), [('[{"a": 1}]', ".json data"), ("<?xml?>", "is XML")])
+def test_import_delimited_refuses_other_formats(text, named):
+    Path("a.csv").write_text(text)
+    assert named in failure(Session(), "import delimited a").message
