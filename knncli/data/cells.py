@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ MISSING_WORDS = frozenset(
     [
         "",
         ".",
+        "..",
+        ":",
         "?",
         "NA",
         "N/A",
@@ -27,6 +29,12 @@ MISSING_WORDS = frozenset(
         "NAN",
         "#N/A",
         "#NA",
+        "#DIV/0!",
+        "#NAME?",
+        "#NULL!",
+        "#NUM!",
+        "#REF!",
+        "#VALUE!",
         "<NA>",
         "NULL",
         "null",
@@ -38,8 +46,10 @@ EXACT_INTEGERS = 2**53
 _EXACT_DIGITS = len(str(EXACT_INTEGERS))
 ALL_COLUMNS = 0
 QUOTED_LENGTH = 40  # the most characters of a cell that a message repeats
-# Zero-padded codes and very long integers are identifiers, which a float would garble.
-_IDENTIFIER = re.compile(r"[-+]?(?:0[0-9]+|[0-9]{16,}|[0-9]{1,3}(?:,[0-9]{3}){5,})")
+# Zero-padded codes, telephone numbers and very long integers are identifiers, which a float would
+# garble.
+_CODE = re.compile(r"[-+]?0[0-9]+(?:[eE][0-9]+)?|\+[0-9]{8,}")
+_LONG_INTEGER = re.compile(r"[-+]?(?:[0-9]{16,}|[0-9]{1,3}(?:,[0-9]{3}){5,})")
 _OTHER_MARK = {".": ",", ",": "."}
 _GROUPING = " \xa0\u202f\u2009'’"
 
@@ -105,10 +115,12 @@ def is_number(cell: str) -> bool:
 
 
 def is_identifier(cell: str) -> bool:
-    if not _IDENTIFIER.fullmatch(cell):
+    if _CODE.fullmatch(cell):
+        return True
+    if not _LONG_INTEGER.fullmatch(cell):
         return False
     digits = cell.lstrip("+-").replace(",", "")
-    return digits[0] == "0" or len(digits) > _EXACT_DIGITS or int(digits) > EXACT_INTEGERS
+    return len(digits) > _EXACT_DIGITS or int(digits) > EXACT_INTEGERS
 
 
 def means_missing(cell: str) -> bool:
@@ -257,15 +269,17 @@ def assemble(
     columns: Mapping[int, tuple[Variable, dict[float, str]]],
     options: CellOptions,
     reread: Callable[[int, str], Array | None] | None = None,
+    labels: Sequence[str] = (),
 ) -> Dataset:
     """Name the columns, numbered from 0, and drop those with neither header nor values.
 
-    `reread` gives a column as text, by its number and name.
+    `reread` gives a column as text, by its number and name. A column without one of the `labels` is
+    labelled with its header.
     """
     variables = {}
     value_labels = {}
     all_names = names.from_headers(headers, options.case)
-    for number, (variable, labels) in sorted(columns.items()):
+    for number, (variable, meanings) in sorted(columns.items()):
         name = all_names[number]
         header = headers[number]
         if not header and variable.is_missing().all():
@@ -277,10 +291,12 @@ def assemble(
             variable = Variable.of(variable.values, "float")
         if reread and not variable.is_text:
             variable = variable._replace(written=partial(reread, number, name))
-        if labels:
-            value_labels[name] = labels
+        if meanings:
+            value_labels[name] = meanings
         label = header if header != name else ""
+        if number < len(labels) and labels[number]:
+            label = labels[number]
         variables[name] = variable._replace(
-            header=header, label=label, value_label=name if labels else ""
+            header=header, label=label, value_label=name if meanings else ""
         )
     return Dataset.of(variables, value_labels=value_labels)

@@ -36,6 +36,8 @@ class Audit(NamedTuple):
             cause = "a value holds the delimiter without quotes"
         else:
             cause = "values are left out"
+        if self.layout.delimiter == "\t":
+            cause += ", or runs of tabs part the values, as delimiters(whitespace) says"
         column = min(len(record.cells), width) + 1
         return KnnError(
             f"{self.file.name}, line {record.first}, column {column}: this row has "

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,11 +12,21 @@ from knncli import limits
 from knncli.data import cells
 from knncli.data.cells import CellOptions, TextColumn
 from knncli.data.dataset import Dataset, Variable, extremes
-from knncli.data.io import files
+from knncli.data.io import delimiters, files
 from knncli.data.io.audit import Audit
 from knncli.data.io.csv_parser import CsvParser, Parsed
 from knncli.data.io.formula_guard import unguarded
-from knncli.data.io.layout import SAMPLE_ROWS, Layout, find_layout
+from knncli.data.io.layout import (
+    SAMPLE_ROWS,
+    Layout,
+    Voice,
+    has_header,
+    headed,
+    headless,
+    without_titles,
+)
+from knncli.data.io.records import Record, records
+from knncli.data.io.stray_rows import may_have_strays, stray_rows
 from knncli.data.io.text_file import TextFile
 from knncli.data.written import Rereader
 from knncli.engine.arrays import Array
@@ -24,6 +35,7 @@ from knncli.errors import KnnError, ReturnCode, counted
 # So many of a column's first cells decide how to parse it, and whether it may be whole numbers.
 _CELLS_FOR_TYPE = 8
 _CELLS_FOR_FRACTIONS = 64
+_LAST_LINES = 30  # are looked at for totals and notes
 
 
 class TextOptions(NamedTuple):
@@ -40,14 +52,61 @@ class TextOptions(NamedTuple):
 def read_delimited(source: Path | bytes, options: TextOptions, reader: files.Reader) -> Dataset:
     file = TextFile(source, options.encoding, reader)
     reread = _rereader(source, file, options, reader)
-    head = file.head(SAMPLE_ROWS + (options.header_line or 0))
-    layout = find_layout(head, options.delimiter, options.header_line)
+    voice = Voice(reader.hint, file.name)
+    layout = _find_layout(file, options, voice)
     _check_layout(layout, file.name, options)
-    if options.header_line is None:
-        _explain_layout(layout, file.name, reader.hint)
     if options.lines:
         layout = _keep_lines(file, layout, *options.lines)
-    return _Table(file, layout, options, reader.hint).dataset(reread)
+        return _Table(file, layout, options, reader.hint).dataset(reread)
+    # Going through every row is slow, so it waits for a sign that some row is no data.
+    last_rows = _filled_records(file.tail(_LAST_LINES), layout.delimiter)
+    if any(may_have_strays(rows, layout.headers) for rows in (layout.sample, last_rows)):
+        layout = _blank_strays(file, layout, voice)
+    table = _Table(file, layout, options, reader.hint)
+    if table.may_repeat_header():
+        table = _Table(file, _blank_strays(file, layout, voice), options, reader.hint)
+    return table.dataset(reread)
+
+
+def _find_layout(file: TextFile, options: TextOptions, voice: Voice) -> Layout:
+    """`options.header_line` is 0 if there is no header, and None to find out."""
+    wanted = SAMPLE_ROWS + file.leading_comments()
+    lines = wanted + (options.header_line or 0)
+    head = file.head(lines)
+    delimiter = options.delimiter or delimiters.find_delimiter(head)
+    first_line = options.header_line or (2 if delimiters.DECLARATION.match(head) else 1)
+    if delimiter == delimiters.WHITESPACE:
+        file.replace(delimiters.with_plain_blanks(file.text()))
+        head = file.head(lines)
+        delimiter = " "
+    found = (row for row in records(head, delimiter) if row.filled and row.last >= first_line)
+    rows = list(islice(found, wanted))
+    if not rows:
+        where = " from that line on" if options.header_line else ""
+        raise KnnError(f"{file.name} has no data{where}", ReturnCode.FILE_UNREADABLE)
+    if options.header_line is None:
+        rows = without_titles(rows, voice)
+        is_headed = has_header(rows, voice)
+    else:
+        is_headed = options.header_line > 0
+    layout = headed(rows, voice, find_labels=not options.lines) if is_headed else headless(rows)
+    return layout._replace(delimiter=delimiter)
+
+
+def _filled_records(text: str, delimiter: str) -> list[Record]:
+    return [row for row in records(text, delimiter) if row.filled]
+
+
+def _blank_strays(file: TextFile, layout: Layout, voice: Voice) -> Layout:
+    """Rows that are no data become blank lines, so that the others keep their line numbers."""
+    rows = list(Audit(file, layout).data_records())
+    strays = stray_rows(rows, layout.headers, voice)
+    lines = file.lines()
+    for row in strays:
+        for line in range(row.first - 1, row.last):
+            lines[line] = "\n"
+    file.replace("".join(lines))
+    return layout._replace(sample=[row for row in layout.sample if lines[row.first - 1] != "\n"])
 
 
 def _rereader(
@@ -67,33 +126,10 @@ def _rereader(
 
 
 def _check_layout(layout: Layout, name: str, options: TextOptions) -> None:
-    if not layout.headers:
-        where = " from that line on" if options.header_line else ""
-        raise KnnError(f"{name} has no data{where}", ReturnCode.FILE_UNREADABLE)
     limits.check(len(layout.headers), limits.VARIABLES, "variables")
     last_named = max(options.cells.string_columns | options.cells.numeric_columns, default=0)
     if last_named > len(layout.headers):
         raise KnnError(f"{name} has no column {last_named}", ReturnCode.SYNTAX)
-
-
-def _explain_layout(layout: Layout, name: str, hint: Callable[[str], None]) -> None:
-    """Say what was inferred about the header, where a user might have expected otherwise."""
-    numeric_headers = [header for header in layout.headers if cells.is_number(header)]
-    if not any(layout.headers):
-        hint(
-            f"the first row of {name} looks like data, so the variables are v1, v2 "
-            "and so on; varnames(1) makes it the header"
-        )
-    elif len(numeric_headers) > len(layout.headers) / 2:
-        hint(
-            f"took the first row of {name} as the header, though it is mostly "
-            "numbers; varnames(nonames) keeps it as data"
-        )
-    if layout.titles:
-        hint(
-            f"skipped {counted(layout.titles, 'line')} above the header of {name}; "
-            "varnames() can name another"
-        )
 
 
 def _keep_lines(file: TextFile, layout: Layout, first: int, last: float) -> Layout:
@@ -111,7 +147,7 @@ def _likely_decimal_mark(samples: list[list[str]], delimiter: str, options: Cell
     if len(possible) == 1:
         return possible
     if delimiter == ",":
-        return "."
+        return "," if _points_group_thousands(samples) else "."
     for sample in samples:
         for cell in sample:
             if "," in cell or cell.count(".") == 1:  # 10.100.200.100 proves nothing
@@ -119,6 +155,23 @@ def _likely_decimal_mark(samples: list[list[str]], delimiter: str, options: Cell
                 if len(marks) == 1:
                     return marks[0]
     return "," if delimiter == ";" else "."
+
+
+def _points_group_thousands(samples: list[list[str]]) -> bool:
+    """Whether quoted decimal commas stand beside a column such as 2.155, 980."""
+    with_point = cells.NOTATIONS["."].fits
+    with_comma = cells.NOTATIONS[","].fits
+    if not any(
+        "," in cell and with_comma(cell) and not with_point(cell) for cell in chain(*samples)
+    ):
+        return False
+    if any(with_point(cell) and not with_comma(cell) for cell in chain(*samples)):
+        return False
+    return any(
+        any("." in cell and with_comma(cell) for cell in sample)
+        and any(cell.isdigit() and len(cell) > 1 for cell in sample)
+        for sample in samples
+    )
 
 
 class _Table:
@@ -149,8 +202,24 @@ class _Table:
         self.numbers: dict[int, Variable] = {}
         self.texts: dict[int, TextColumn] = {}
         self.doubtful: list[int] = []
+        self.blank_rows = 0
+        self._parse()
+
+    def may_repeat_header(self) -> bool:
+        """A header further down makes text of a column with a word for a name: try the last."""
+        for column, header in reversed(list(enumerate(self.layout.headers))):
+            if not (cells.is_number(header) or cells.means_missing(header)):
+                return column in self.texts and header in self.texts[column].cells
+        return False
 
     def dataset(self, reread: Rereader) -> Dataset:
+        if self.blank_rows:
+            self.hint(f"skipped {counted(self.blank_rows, 'blank row')} of {self.file.name}")
+        return cells.assemble(
+            self.layout.headers, self._variables(), self.options.cells, reread, self.layout.labels
+        )
+
+    def _parse(self) -> None:
         frame = self._first_pass()
         self._sort_columns(frame)
         may_have_blank_rows = self._may_have_blank_rows(frame)
@@ -167,7 +236,6 @@ class _Table:
             self._drop_blank_rows()
         if self._has_line_breaks():
             self.audit.check_quotes()
-        return cells.assemble(self.layout.headers, self._variables(), self.options.cells, reread)
 
     def _sampled(self, column: int) -> list[str]:
         return [row.cells[column].strip() for row in self.layout.sample if column < len(row.cells)]
@@ -205,6 +273,10 @@ class _Table:
     def _has_padded_integers(self) -> bool:
         return self.file.may_have_padded_integers(self.layout.delimiter)
 
+    @cached_property
+    def _has_plus_signs(self) -> bool:
+        return self.file.count("+", self.file.after_lines(self.layout.skipped)) > 0
+
     def _trusted(self, values: Array) -> Variable | None:
         """The column, unless only its text can tell what it holds."""
         if values.dtype.kind not in "if":
@@ -215,7 +287,10 @@ class _Table:
                 return None  # digits may have been lost
             if (values[:_CELLS_FOR_FRACTIONS] % 1 > 0).any():
                 return variable
-        # Whole numbers may be codes, such as 007.
+        # Whole numbers may be codes, such as 007 or +4412345678.
+        is_large = variable.type in ("long", "double")
+        if is_large and self._has_plus_signs:
+            return None
         return None if self._has_padded_integers else variable
 
     def _text_column(self, frame: Parsed, column: int) -> TextColumn:
@@ -248,9 +323,8 @@ class _Table:
         kept = np.logical_or.reduce([text.filled() for text in self.texts.values()])
         if len(self.texts) == 1:
             kept = np.logical_or.accumulate(kept[::-1])[::-1]  # all up to the last value
-        elif not kept.all():
-            dropped = np.count_nonzero(~kept)
-            self.hint(f"skipped {counted(dropped, 'blank row')} of {self.file.name}")
+        else:
+            self.blank_rows = int(np.count_nonzero(~kept))
         for text in self.texts.values():
             text.codes = text.codes[kept]
 
@@ -261,6 +335,7 @@ class _Table:
     def _variables(self) -> dict[int, tuple[Variable, dict[float, str]]]:
         """The columns that were asked for, each with its value labels."""
         self._rule_out_decimal_commas()
+        self._note_mixed_marks()
         agreed_mark = self._agreed_decimal_mark()
         first, last = self.options.columns
         variables: dict[int, tuple[Variable, dict[float, str]]] = {}
@@ -281,6 +356,18 @@ class _Table:
             is_open_question = "," in text.marks and not text.forced and len(text.notations) > 1
             if is_open_question and not any("," in cell for cell in text.cells):
                 text.marks = text.marks.replace(",", "")
+
+    def _note_mixed_marks(self) -> None:
+        """Beside a column with decimal commas, 1.234 could have its thousands marked."""
+        if self.decimal != "." or not any(text.marks == "," for text in self.texts.values()):
+            return
+        for column in self.numbers:
+            pointed = [cell for cell in self._sampled(column) if "." in cell]
+            if pointed and all(map(cells.NOTATIONS[","].fits, pointed)):
+                self.hint(
+                    f'read "{pointed[0]}" in column {column + 1} as a decimal, though another '
+                    'column has decimal commas; decimalseparator(",") reads it as thousands'
+                )
 
     def _agreed_decimal_mark(self) -> str | None:
         """The mark of the columns that show theirs, if they all have the same."""

@@ -6,27 +6,38 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from string import ascii_uppercase
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from python_calamine import CalamineWorkbook
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
-from knncli.data import cells
+from knncli.data import cells, periods
 from knncli.data.cells import CellOptions, TextColumn
 from knncli.data.dataset import Dataset, Variable, factorize
 from knncli.data.io import files
-from knncli.data.io.layout import SAMPLE_ROWS, find_header
+from knncli.data.io.layout import (
+    SAMPLE_ROWS,
+    Layout,
+    Voice,
+    has_header,
+    headed,
+    headless,
+    without_titles,
+)
 from knncli.data.io.records import Record
+from knncli.data.io.stray_rows import stray_rows, without
 from knncli.data.written import Rereader
 from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode, counted, suggestion
 
 _CORNER = r"([A-Z]{1,3})([1-9]\d{0,6})?"
-
-
-class _Row(NamedTuple):
-    number: int
-    values: list[Any]
 
 
 def read_excel(
@@ -40,30 +51,32 @@ def read_excel(
 ) -> Dataset:
     """With `first_row` None, the header is found as it is in a text file."""
     row_range, column_range = _cell_range(cell_range)
-    rows = _filled_rows(_read_sheet(path, sheet, hint), row_range, column_range)
+    grid = _read_sheet(path, sheet, hint)
+    values = _filled_rows(grid, row_range, column_range)
+    _blank_errors(values, path.name, hint)
+    rows = [Record(list(map(_text, row)), number, number) for number, row in values.items()]
+    rows = [row for row in rows if row.filled]
     if not rows:
         raise KnnError(f"{path.name} has no data there", ReturnCode.FILE_UNREADABLE)
-    if first_row is not False and not cell_range:
-        rows = _without_titles(rows, path.name, hint)
-    blank_rows = rows[-1].number - rows[0].number + 1 - len(rows)
-    if blank_rows:
-        hint(f"skipped {counted(blank_rows, 'blank row')} of {path.name}")
-
-    top = _record(rows[0])
-    letters = [column_letters(column_range.start + place) for place in range(len(top.cells))]
-    headers = [""] * len(letters)
-    if first_row or (first_row is None and not top.all_numbers()):
-        headers = [" ".join(cell.split()) for cell in top.cells]
-        rows = rows[1:]
+    voice = Voice(
+        hint,
+        path.name,
+        unit="row",
+        header_option="import excel with cellrange(A{}) firstrow",
+        no_header_option="import excel without firstrow",
+        range_option="cellrange()",
+    )
+    layout, rows = _table(rows, voice, first_row=first_row, is_exact=bool(cell_range))
+    letters = [column_letters(column_range.start + place) for place in range(len(layout.headers))]
 
     def locate(column: int, cell: str) -> str:
-        number = next(row.number for row in rows if _text(row.values[column]).strip() == cell)
+        number = next(row.first for row in rows if row.cells[column].strip() == cell)
         return f"{path.name}, cell {letters[column]}{number}"
 
     columns = {}
-    for column in range(len(headers)):
-        values = [row.values[column] for row in rows]
-        variable, labels = _column(values, options, column, partial(locate, column))
+    for column in range(len(letters)):
+        column_values = [values[row.first][column] for row in rows]
+        variable, labels = _column(column_values, options, column, partial(locate, column))
         if first_row is not False or not variable.is_missing().all():
             columns[column] = (variable, labels)
     whole_path = path.absolute()
@@ -80,7 +93,26 @@ def read_excel(
 
     reread = Rereader(whole_path, options, read_again)
     # Told that there is no header, Stata names the variables after the columns.
-    return cells.assemble(letters if first_row is False else headers, columns, options, reread)
+    headers = letters if first_row is False else layout.headers
+    return cells.assemble(headers, columns, options, reread, layout.labels)
+
+
+def _table(
+    rows: list[Record], voice: Voice, *, first_row: bool | None, is_exact: bool
+) -> tuple[Layout, list[Record]]:
+    """Find the layout and the rows of data. In an exact range, only blank rows are skipped."""
+    may_skip = first_row is not False and not is_exact
+    top = without_titles(rows[:SAMPLE_ROWS], voice) if may_skip else rows[:SAMPLE_ROWS]
+    is_headed = has_header(top, voice) if first_row is None else first_row
+    layout = headed(top, voice, find_labels=may_skip) if is_headed else headless(top)
+    data = [row for row in rows if row.first > layout.skipped]
+    kept = without(data, stray_rows(data, layout.headers, voice)) if may_skip else data
+    if kept:
+        filled = [row for row in data if row.first <= kept[-1].first]
+        blank_rows = kept[-1].first - layout.skipped - len(filled)
+        if blank_rows:
+            voice.hint(f"skipped {counted(blank_rows, 'blank row')} of {voice.name}")
+    return layout, kept
 
 
 def column_letters(place: int) -> str:
@@ -114,12 +146,20 @@ def _read_sheet(path: Path, sheet: str, hint: Callable[[str], None]) -> list[lis
         files.reading(path.name, "an Excel workbook; if it is text, use import delimited"),
         CalamineWorkbook.from_path(path) as workbook,
     ):
-        sheets = workbook.sheet_names
+        sheets = _worksheets(workbook)
         if sheet and sheet not in sheets:
             advice = suggestion(sheet, sheets, otherwise=f"; there are: {', '.join(sheets)}")
             raise KnnError(f"worksheet {sheet} not found{advice}", ReturnCode.FILE_NOT_FOUND)
-        worksheet = workbook.get_sheet_by_name(sheet or sheets[0], load_merged_cells=False)
-        grid = worksheet.to_python(skip_empty_area=False)
+        try:
+            grid = _grid(workbook, sheet or sheets[0])
+        except CalamineError as error:
+            if "limit exceeded" not in str(error):
+                raise
+            raise KnnError(
+                f"the cells of {path.name} span too large an area; delete any stray cell far "
+                "from the table (Ctrl+End finds it), or save the table as CSV",
+                ReturnCode.PAST_LIMIT,
+            ) from error
     if len(sheets) > 1 and not sheet:
         hint(
             f"read {sheets[0]}, the first of {len(sheets)} worksheets; "
@@ -128,27 +168,51 @@ def _read_sheet(path: Path, sheet: str, hint: Callable[[str], None]) -> list[lis
     return grid
 
 
-def _filled_rows(grid: list[list[Any]], row_range: slice, column_range: slice) -> list[_Row]:
-    rows = []
+def _worksheets(workbook: CalamineWorkbook) -> list[str]:
+    """Name the sheets that hold cells and not a chart, with the hidden ones last."""
+    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+    return [sheet.name for sheet in sheets]
+
+
+def _grid(workbook: CalamineWorkbook, sheet: str) -> list[list[Any]]:
+    """Read a sheet's cells. A merged cell gives its value to each row that it spans."""
+    try:
+        worksheet = workbook.get_sheet_by_name(sheet, load_merged_cells=True)
+        merged = worksheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        worksheet = workbook.get_sheet_by_name(sheet, load_merged_cells=False)
+        merged = []
+    grid = worksheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for (top, left), (bottom, _) in merged:
+        for row in grid[top + 1 : bottom + 1]:
+            if left < len(row):
+                row[left] = grid[top][left]
+    return grid
+
+
+def _filled_rows(
+    grid: list[list[Any]], row_range: slice, column_range: slice
+) -> dict[int, list[Any]]:
+    """Give the rows of a range that hold anything, by their numbers."""
+    rows = {}
     for number, whole_row in enumerate(grid[row_range], start=row_range.start + 1):
         values = whole_row[column_range]
         if values.count("") < len(values):
-            rows.append(_Row(number, values))
+            rows[number] = values
     return rows
 
 
-def _without_titles(rows: list[_Row], name: str, hint: Callable[[str], None]) -> list[_Row]:
-    titles = find_header([_record(row) for row in rows[:SAMPLE_ROWS]])
-    if titles:
-        hint(
-            f"skipped {counted(titles, 'row')} above the header of {name}; "
-            "cellrange() can name another"
-        )
-    return rows[titles:]
-
-
-def _record(row: _Row) -> Record:
-    return Record([_text(value) for value in row.values], row.number, row.number)
+def _blank_errors(rows: dict[int, list[Any]], name: str, hint: Callable[[str], None]) -> None:
+    """Make cells such as #DIV/0! missing, and say how many there are."""
+    errors = []
+    for number, values in rows.items():
+        for place, value in enumerate(values):
+            if isinstance(value, CellError):
+                errors.append(f"{value.value} in row {number}")
+                values[place] = ""
+    if errors:
+        hint(f"read {counted(len(errors), 'error cell')} of {name} as missing, such as {errors[0]}")
 
 
 def _text(value: Any) -> str:
@@ -161,6 +225,25 @@ def _text(value: Any) -> str:
     return str(value)
 
 
+def _dates(values: list[Any], options: CellOptions) -> Variable | None:
+    """Make Stata dates of a column whose cells are all dates or missing, if it is one."""
+    moments = {}
+    for row, value in enumerate(values):
+        if isinstance(value, datetime.datetime):
+            moments[row] = value
+        elif isinstance(value, datetime.date):
+            moments[row] = datetime.datetime.combine(value, datetime.time.min)
+        elif not (cells.means_missing(_text(value).strip()) or _text(value) in options.missing):
+            return None
+    if not moments:
+        return None
+    has_times = any(moment.time() != datetime.time.min for moment in moments.values())
+    unit = "c" if has_times else "d"
+    counts = np.full(len(values), np.nan)
+    counts[list(moments)] = [periods.to_count(moment, unit) for moment in moments.values()]
+    return Variable.of(counts, "double" if has_times else None)._replace(format=f"%t{unit}")
+
+
 def _column(
     values: list[Any], options: CellOptions, column: int, locate: Callable[[str], str]
 ) -> tuple[Variable, dict[float, str]]:
@@ -171,6 +254,9 @@ def _column(
         codes, distinct = factorize(texts, ordered=False)
         return TextColumn(codes, distinct, options, column)
 
+    dates = None if options.forced(column) else _dates(values, options)
+    if dates is not None:
+        return dates, {}
     all_cells = np.array(values, dtype=object)
     is_number = np.array([type(value) in (int, float) for value in values], dtype=bool)
     typed = text_column(all_cells[~is_number])

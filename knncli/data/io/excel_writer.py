@@ -1,18 +1,34 @@
 """Writing Excel workbooks, through XlsxWriter."""
 
+from datetime import datetime
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import xlsxwriter
 
-from knncli.data.dataset import Dataset
+from knncli.data import periods
+from knncli.data.dataset import Dataset, Variable
 from knncli.data.io.frames import to_frame
 from knncli.errors import KnnError, ReturnCode
 
 MOST_ROWS = 1_048_576
 MOST_COLUMNS = 16_384
 LONGEST_CELL = 32_767
+# Excel has no dates before 1900, and takes that year for a leap year.
+FIRST_DATE = datetime(1900, 3, 1)
+_DAY = "yyyy-mm-dd"
+_TIME = "yyyy-mm-dd hh:mm:ss"
+# How a cell shows each kind of Stata date. A longer period is written as its first day.
+_DATE_STYLES = {
+    "tc": _TIME,
+    "tC": _TIME,
+    "td": _DAY,
+    "tw": _DAY,
+    "tm": "yyyy-mm",
+    "tq": _DAY,
+    "th": _DAY,
+}
 
 
 class _Exact(float):
@@ -35,17 +51,42 @@ def write_excel(
         )
     frame = to_frame(data, labeled=labeled, as_text=True)
     columns = [frame[name].astype(object).where(frame[name].notna(), "").tolist() for name in frame]
+    date_styles = {}
+    for column, (name, variable) in enumerate(data.variables.items()):
+        style = _DATE_STYLES.get(variable.display_format().kind)
+        if style and not (labeled and data.labels_of(name)):
+            date_styles[column] = style
+            columns[column] = _with_dates(columns[column], variable)
     settings = {"constant_memory": True, "tmpdir": path.parent}
     try:
         with xlsxwriter.Workbook(path, settings) as workbook:
             worksheet = workbook.add_worksheet(sheet)
+            formats = {}
+            for column, style in date_styles.items():
+                formats[column] = workbook.add_format({"num_format": style})
+                worksheet.set_column(column, column, len(style) + 1)  # or Excel shows ####
             for row, values in enumerate(chain(header_rows, zip(*columns, strict=True))):
                 for column, value in enumerate(values):
-                    _write_cell(worksheet, row, column, value)
+                    if isinstance(value, datetime):
+                        worksheet.write_datetime(row, column, value, formats[column])
+                    else:
+                        _write_cell(worksheet, row, column, value)
     except xlsxwriter.exceptions.InvalidWorksheetName as error:
         raise KnnError(f"invalid sheet(): {error}") from error
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from error  # the OSError, which the caller explains
+
+
+def _with_dates(texts: list[Any], variable: Variable) -> list[Any]:
+    """Put a real date in place of each date's text, where Excel has that date."""
+    unit = variable.display_format().kind.removeprefix("t")
+    cells = []
+    for text, count in zip(texts, variable.values.tolist(), strict=True):
+        if unit == "C":
+            count, _ = periods.without_leap_seconds(count)
+        moment = periods.to_moment(count, unit.lower())
+        cells.append(moment if moment and moment >= FIRST_DATE else text)
+    return cells
 
 
 def _write_cell(worksheet: Any, row: int, column: int, value: float | str) -> None:

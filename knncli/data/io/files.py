@@ -78,7 +78,14 @@ def decode(
     from charset_normalizer import from_bytes
 
     # Tables are not prose, so only whether they decode counts, not how orderly they look.
-    best = from_bytes(content, cp_isolation=ENCODINGS, threshold=100, steps=1, chunk_size=1).best()
+    best = from_bytes(
+        content,
+        cp_isolation=ENCODINGS,
+        threshold=100,
+        steps=1,
+        chunk_size=1,
+        preemptive_behaviour=False,  # a cell that says charset= declares nothing
+    ).best()
     if best is None or "\0" in str(best):
         raise KnnError(
             f"{name} is not text, or not in a usual encoding; if it is text, name its encoding, "

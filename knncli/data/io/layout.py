@@ -1,124 +1,175 @@
-"""Working out, from the top of a text file, its delimiter and where its header is."""
+"""Judging the top of a table, in text or in a workbook: titles, header, labels and row names."""
 
-import re
-from collections import Counter
-from itertools import islice
+from collections.abc import Callable
+from statistics import median_high
 from typing import NamedTuple
 
 from knncli.data.cells import is_number
-from knncli.data.io.records import Record, records
+from knncli.data.io import evidence
+from knncli.data.io.evidence import CERTAIN, header_weight
+from knncli.data.io.records import Record
+from knncli.errors import counted
 
-# On a tie the first wins: commas turn up inside numbers and text far more than the others do.
-DELIMITERS = "\t;|,"
-SAMPLE_ROWS = 40
-# R's write.table leaves its header one short, so not all of its rows agree in width.
-R_TABLE_AGREEMENT = 0.6
+SAMPLE_ROWS = 100
 
 
 class Layout(NamedTuple):
-    """`skipped` lines come before the data, and `sample` is the data's first rows."""
+    """`skipped` lines come before the data, and `sample` is the data's first rows.
 
-    delimiter: str
+    Each header is "" if the table has none. Only a text file has a `delimiter`.
+    """
+
     headers: list[str]
+    labels: list[str]
     skipped: int
     sample: list[Record]
-    titles: int = 0
+    delimiter: str = ""
 
 
-def find_layout(text: str, delimiter: str | None, header_line: int | None) -> Layout:
-    """`header_line` is 0 if there is no header, and None to find out."""
-    delimiter = delimiter or find_delimiter(text)
-    rows = _top(text, delimiter, from_line=header_line or 1)
-    if not header_line and re.match(r'"?sep=', text):
-        rows = [row for row in rows if row.first > 1]
-    if not rows:
-        return Layout(delimiter, headers=[], skipped=0, sample=[])
-    titles = find_header(rows) if header_line is None else 0
-    first, *body = rows[titles:]
-    if header_line == 0 or (header_line is None and _is_data(first, body)):
-        return Layout(delimiter, [""] * len(first.cells), first.first - 1, [first, *body], titles)
-    return Layout(delimiter, _headers(text, first, body), first.last, body, titles)
+class Voice(NamedTuple):
+    """How to tell the user what was inferred about a file, and which options overrule it."""
+
+    hint: Callable[[str], None]
+    name: str
+    unit: str = "line"
+    header_option: str = "varnames({})"
+    no_header_option: str = "varnames(nonames)"
+    range_option: str = "rowrange()"
+
+    def place(self, row: Record) -> str:
+        return f"{self.unit} {row.first} of {self.name}"
+
+    def as_header(self, row: Record) -> str:
+        return self.header_option.format(row.first)
 
 
-def _top(text: str, delimiter: str, from_line: int = 1) -> list[Record]:
-    """The first records that are not blank."""
-    filled = (row for row in records(text, delimiter) if row.filled and row.last >= from_line)
-    return list(islice(filled, SAMPLE_ROWS))
+def without_titles(rows: list[Record], voice: Voice) -> list[Record]:
+    """Drop the titles, notes and comments above a table, from rows that are not blank."""
+    width = median_high(row.filled for row in rows[len(rows) // 2 :])
+    titles = 0
+    while _is_title(rows[titles], rows[titles + 1 :], width):
+        titles += 1
+    if titles:
+        voice.hint(
+            f"skipped {counted(titles, voice.unit)} above the table in {voice.name}; "
+            f"{voice.as_header(rows[0])} starts at the top"
+        )
+    return rows[titles:]
 
 
-def find_delimiter(text: str) -> str:
-    """The one that gives the most rows the same number of cells."""
-    declared = re.match(r'"?sep=([\t ,;:|^~])"?\s*\n', text)
-    if declared:
-        return declared[1]
-    agreements = {delimiter: _agreement(text, delimiter) for delimiter in DELIMITERS}
-    best = max(DELIMITERS, key=agreements.__getitem__)
-    if agreements[best] > 0:
-        return best
-    return " " if _is_parted_by_blanks(text) else ","
-
-
-def _agreement(text: str, delimiter: str) -> float:
-    """The share of rows with the commonest number of cells, or 0 if that is a single cell."""
-    if delimiter not in text:
-        return 0
-    rows = _top(text, delimiter)
-    widths = Counter(len(row.cells) for row in rows)
-    commonest = max(widths, key=lambda width: (widths[width], width), default=1)
-    return widths[commonest] / len(rows) if commonest > 1 else 0
-
-
-def _is_parted_by_blanks(text: str) -> bool:
-    agreement = _agreement(text, " ")
-    is_regular = agreement == 1 or (agreement > R_TABLE_AGREEMENT and text.startswith('"'))
-    return is_regular and _top(text, " ")[-1].numbers() > 0
-
-
-def find_header(rows: list[Record]) -> int:
-    """Which of these non-blank rows starts the table, after any titles or notes."""
-    width = max(row.filled for row in rows[len(rows) // 2 :])
-    start = next(place for place, row in enumerate(rows) if row.filled >= width)
-    candidate = rows[start]
-    if candidate.all_numbers() or candidate.numbers() > candidate.filled / 2:
-        return 0
-    is_all_words = candidate.numbers() == 0
-    has_only_titles_above = all(row.filled == 1 for row in rows[:start])
-    if has_only_titles_above and (width > 2 or is_all_words):
-        return start
-    # A note with several cells could also be a header with too few, unless names clearly follow it.
-    if is_all_words and any(row.numbers() for row in rows[start + 1 :]):
-        return start
-    return 0
-
-
-def _headers(text: str, header: Record, body: list[Record]) -> list[str]:
-    """The header's cells, and an empty one if the rows have a column that it leaves out."""
-    headers = [" ".join(cell.split()) for cell in header.cells]
-    if not body or any(len(row.cells) != len(headers) + 1 for row in body):
-        return headers
-    if not any(row.cells[-1].strip() for row in body):
-        return [*headers, ""]  # a delimiter ends every row
-    lines = text.splitlines()
-    if all(lines[row.first - 1].startswith('"') for row in [header, *body]):
-        return ["", *headers]  # R's write.table gives its row names no header
-    return headers
-
-
-def _is_data(first: Record, below: list[Record]) -> bool:
-    """Whether a first row holds just numbers, and labels that turn up again under them."""
-    filled = [cell for cell in first.cells if cell]
-    counts_from_zero = filled == [str(number) for number in range(len(filled))]
-    if len(first.cells) > 2 and counts_from_zero:
-        # That is how pandas heads unnamed columns.
-        has_decimals = any("." in cell for row in below for cell in row.cells)
-        return first.cells[0] != "" and not has_decimals
-    if first.all_numbers():
+def _is_title(row: Record, below: list[Record], width: int) -> bool:
+    """Compare a row with the next one that is as wide as the table."""
+    wide = (other for other in below if other.filled >= width and not other.is_comment)
+    top = next(wide, None)
+    if top is None:
+        return False
+    if row.is_comment and (len(row.cells) != len(top.cells) or below[0].is_comment):
         return True
-    return first.numbers() > 0 and all(
-        is_number(cell.strip()) or _recurs(cell, place, below)
-        for place, cell in enumerate(first.cells)
+    texts = row.texts()
+    is_apart = below[0].first > row.last + 1
+    is_shorter = len(texts) < len(top.texts())
+    is_small = len(texts) <= len(top.texts()) / 2
+    if not (is_apart or is_shorter or row.is_comment or row.has_number()):
+        return False
+    weight = header_weight(top, below[below.index(top) + 1 :])
+    if weight == CERTAIN:
+        is_header_of_numbers = row.has_number() and len(row.texts()) > len(top.texts())
+        return not is_header_of_numbers and (is_shorter or not top.has_number() or is_apart)
+    if weight >= 0 and (is_small or (is_apart and is_shorter)):
+        return True
+    if weight > 0 and not top.has_number() and (is_apart or row.is_comment):
+        return True
+    return is_small and _is_title_over_data(row, top, is_apart=is_apart)
+
+
+def _is_title_over_data(row: Record, top: Record, *, is_apart: bool) -> bool:
+    """A few cells above data could also be a header or a row with gaps, so more must show."""
+    if len(row.cells) >= top.filled:
+        is_phrase = len(row.texts()) == 1 and " " in row.texts()[0]
+        return not row.has_number() and (is_apart or is_phrase)
+    # One name over two cells is more likely a column of numbers with decimal commas.
+    is_alone = row.filled == 1 and top.filled > 2
+    return is_apart or is_alone or (row.has_number() and not is_number(row.texts()[-1]))
+
+
+def has_header(rows: list[Record], voice: Voice) -> bool:
+    """Decide whether the first row is a header, and say so unless it plainly is."""
+    first, *body = rows
+    weight = header_weight(first, body)
+    numbers = [text for text in first.texts() if is_number(text)]
+    if weight < 0 or (weight == 0 and len(numbers) == len(first.texts())):
+        voice.hint(
+            f"{voice.place(first)} looks like data, so the variables are v1, v2 and so on; "
+            f"{voice.as_header(first)} makes it the header"
+        )
+        return False
+    if weight == 0 or len(numbers) > len(first.texts()) / 2:
+        voice.hint(
+            f"took {voice.place(first)} as the header, though it could be data; "
+            f"{voice.no_header_option} keeps it as data"
+        )
+    return True
+
+
+def headless(rows: list[Record]) -> Layout:
+    """Lay out a table whose rows are all data."""
+    blanks = [""] * len(rows[0].cells)
+    return Layout(blanks, blanks, rows[0].first - 1, rows)
+
+
+def headed(rows: list[Record], voice: Voice, *, find_labels: bool) -> Layout:
+    """Lay out a table whose first row is its header."""
+    header, *body = rows
+    label_rows = _label_rows(header, body) if find_labels else []
+    body = body[len(label_rows) :]
+    before, after = _unnamed_columns(header, body)
+    headers = [*before, *header.tidy_cells(), *after]
+    if before:
+        voice.hint(f"the header of {voice.name} is one short, so v1 holds the names of the rows")
+    if not label_rows:
+        return Layout(headers, [""] * len(headers), header.last, body)
+    voice.hint(
+        f"took {voice.place(label_rows[0])} as variable labels, and the data from {voice.unit} "
+        f"{body[0].first}; {voice.as_header(label_rows[0])} makes it the header, and "
+        f"{voice.range_option} keeps it as data"
     )
+    return Layout(headers, [*before, *label_rows[0].tidy_cells()], label_rows[-1].last, body)
 
 
-def _recurs(cell: str, column: int, rows: list[Record]) -> bool:
-    return any(column < len(row.cells) and row.cells[column] == cell for row in rows)
+def _label_rows(header: Record, body: list[Record]) -> list[Record]:
+    """Find the rows of questions or units between a header and columns of numbers."""
+    data = body[evidence.wordy_rows(body) :]
+    found = []
+    for row in body[: len(body) - len(data)]:
+        words = [
+            cell
+            for place, cell in enumerate(row.tidy_cells())
+            if evidence.is_word_over_numbers(cell, evidence.values_under(place, data))
+        ]
+        # One word, or the same word beside a name, may be a slip or a way to write "missing".
+        are_labels = len(set(words)) > 1 or len(words) == len(row.texts()) > 1
+        echoes_header = any(word in header.texts() for word in words)
+        if row.texts() == header.texts() or not (are_labels or echoes_header or (found and words)):
+            break
+        found.append(row)
+    return found
+
+
+def _unnamed_columns(header: Record, body: list[Record]) -> tuple[list[str], list[str]]:
+    """Give an empty header to put before or after the others, if every row has one cell more."""
+    if not body or any(len(row.cells) != len(header.cells) + 1 for row in body):
+        return [], []
+    if not any(row.cells[-1].strip() for row in body):
+        return [], [""]  # a delimiter ends every row
+    return ([""], []) if _are_row_names(body) else ([], [])
+
+
+def _are_row_names(body: list[Record]) -> bool:
+    """Names differ from each other. Numbers must show that they are not halves of decimals."""
+    names = [row.cells[0].strip() for row in body]
+    if len(set(names)) < len(names):
+        return False
+    if not any(map(is_number, names)) or names == [str(place + 1) for place in range(len(names))]:
+        return True
+    has_points = any("." in cell for row in body for cell in row.cells[1:])
+    return all(map(str.isdigit, names)) and (has_points or len(names) > SAMPLE_ROWS / 10)

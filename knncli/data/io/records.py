@@ -10,6 +10,7 @@ from typing import NamedTuple
 from knncli.data.cells import is_number, means_missing
 
 LINE_END = r"\r\n?|\n"
+COMMENT_MARKS = ("#", "%", ";")
 _INSIDE_QUOTES = r'(?:[^"]++|"")*+'
 
 
@@ -28,12 +29,23 @@ class Record(NamedTuple):
             count -= 1
         return count
 
-    def numbers(self) -> int:
-        """How many cells are numbers."""
-        return len([cell for cell in self.cells if is_number(cell.strip())])
+    @property
+    def is_comment(self) -> bool:
+        """Whether it starts as a comment does. #N/A is a value, and # alone is a header."""
+        start = self.cells[0].strip()
+        is_header = start in COMMENT_MARKS and self.filled > 1
+        return start.startswith(COMMENT_MARKS) and not (is_header or means_missing(start))
 
-    def all_numbers(self) -> bool:
-        return all(is_number(cell.strip()) or means_missing(cell.strip()) for cell in self.cells)
+    def tidy_cells(self) -> list[str]:
+        """The cells, with single blanks between their words and none around them."""
+        return [" ".join(cell.split()) for cell in self.cells]
+
+    def texts(self) -> list[str]:
+        """The tidy cells that are not empty."""
+        return [cell for cell in self.tidy_cells() if cell]
+
+    def has_number(self) -> bool:
+        return any(is_number(cell.strip()) for cell in self.cells)
 
 
 def records(text: str, delimiter: str) -> Iterator[Record]:

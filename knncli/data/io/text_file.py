@@ -11,11 +11,13 @@ from typing import Any
 import numpy as np
 
 from knncli.data.io import compression, file_kinds, files
-from knncli.data.io.records import LINE_END
+from knncli.data.io.records import COMMENT_MARKS, LINE_END
 from knncli.engine.arrays import PIECE, Array, slices
 
 _LINE_END = re.compile(LINE_END.encode())
 _PIECES_PER_TASK = 16
+_LEADING_COMMENTS = re.compile(rf"\A(?:[{''.join(COMMENT_MARKS)}].*\n|\r?\n)*")
+_LONGEST_PREAMBLE = 2**16  # bytes
 
 
 def _content(source: Path | bytes) -> tuple[bytes | mmap.mmap, Path | None]:
@@ -67,6 +69,17 @@ class TextFile:
     def head(self, lines: int) -> str:
         """This many lines, and as many again for blank ones and line breaks in quotes."""
         return self.text(self.after_lines(2 * lines))
+
+    def tail(self, lines: int) -> str:
+        """This many lines from the end."""
+        start = len(self.content)
+        for _ in range(lines):
+            start = max(self.content.rfind(b"\n", 0, start), 0)
+        return self.content[start:].decode(errors="ignore")
+
+    def leading_comments(self) -> int:
+        """How many lines at the top are comments or blank."""
+        return _LEADING_COMMENTS.findall(self.text(_LONGEST_PREAMBLE))[0].count("\n")
 
     def after_lines(self, count: int) -> int:
         """The position of the first byte after this many lines."""

@@ -185,7 +185,7 @@ def test_group_labels(read):
     fit = "discrim knn x, group(y) k(1)"
     assert counts(read('x,y\n1,a\n2,"a "\n9, b\n').run(fit)["resubstitution"]) == "2 0 / 0 1"
     assert '"Yes" and "yes"' in failure(read("x,y\n1,Yes\n2,yes\n3,no\n"), fit).message
-    assert "totals" in failure(read("x,y\n1,a\n2,b\n3,Total\n"), fit).message
+    assert "totals" in failure(read("x,y\n1,a\n2,b\n4,Total\n"), fit).message
     assert "encode" in failure(read("x,y\n1,US\n2,NA\n3,UK\n"), fit).message
     assert 'observation 2 holds "1O"' in failure(read("x,y\n1,a\n1O,b\n3,a\n"), fit).message
 

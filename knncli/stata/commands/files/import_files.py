@@ -11,6 +11,7 @@ from knncli.data.cells import CellOptions
 from knncli.data.combine import appended
 from knncli.data.dataset import Dataset, Variable
 from knncli.data.io import files
+from knncli.data.io.delimiters import WHITESPACE
 from knncli.data.io.load import load
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported, counted, suggestion
 from knncli.report.result import Note, Result
@@ -123,9 +124,15 @@ def import_delimited(workspace: Workspace, call: Call) -> Result:
     options = call.options
     _refuse_choice(options, "bindquotes", "nobind")
     _refuse_choice(options, "stripquotes", "no")
-    delimiter = options.character("delimiters")
+    delimiter = _delimiter(options)
     header_line = _header_line(options["varnames"]) if "varnames" in options else None
     return _import_text(workspace, call, _cell_options(workspace, options), delimiter, header_line)
+
+
+def _delimiter(options: Options) -> str:
+    if "delimiters" in options and words.unquoted(options["delimiters"]) == WHITESPACE:
+        return WHITESPACE
+    return options.character("delimiters")
 
 
 def _refuse_choice(options: Options, name: str, choice: str) -> None:

@@ -1,0 +1,112 @@
+"""Finding rows that are no data below a table's top: headers again, totals, comments and notes."""
+
+import math
+import re
+
+from knncli.data.cells import NOTATIONS
+from knncli.data.io.evidence import values_under
+from knncli.data.io.layout import Voice
+from knncli.data.io.records import Record
+from knncli.errors import counted
+
+_TOTAL = re.compile(r"\b(?:tota(?:l|ls|le|al)|sum|summe|gesamt)\b", re.IGNORECASE)
+_ROUNDING = 0.001  # how far a total may be from the sum of rounded numbers, as a share of it
+
+
+def may_have_strays(rows: list[Record], headers: list[str]) -> bool:
+    """Tell from a table's first or last rows whether all of them are worth going through."""
+    if not rows or len(headers) < 2:
+        return False
+    has_comments = any(_is_comment(row, len(headers)) for row in rows)
+    return has_comments or bool(_notes_below(rows, len(headers))) or _says_total(rows[-1])
+
+
+def stray_rows(rows: list[Record], headers: list[str], voice: Voice) -> list[Record]:
+    """Pick out and report the strays among all of a table's rows that are not blank."""
+    width = len(headers)
+    if width < 2:
+        return []  # one cell is too little to go by
+    names = [header for header in headers if header]
+    repeats = [row for row in rows if _is_repeat(row, names)]
+    comments = [row for row in rows if _is_comment(row, width)]
+    data = without(rows, repeats + comments)
+    notes = _notes_below(data, width)
+    totals = _totals(without(data, notes), voice)
+    kinds = {
+        "repeating the header": repeats,
+        "of comment": comments,
+        "of notes below the table": notes,
+        "of totals": totals,
+    }
+    for kind, found in kinds.items():
+        if found:
+            voice.hint(
+                f"skipped {counted(len(found), voice.unit)} {kind}, at {voice.place(found[0])}; "
+                f"{voice.range_option} keeps all that it covers"
+            )
+    return repeats + comments + notes + totals
+
+
+def without(rows: list[Record], unwanted: list[Record]) -> list[Record]:
+    starts = {row.first for row in unwanted}
+    return [row for row in rows if row.first not in starts]
+
+
+def _is_repeat(row: Record, names: list[str]) -> bool:
+    """Files that were joined end to end may each bring a byte-order mark."""
+    if len(names) < 2 or row.cells[row.filled - 1].split() != names[-1].split():
+        return False
+    return [text.lstrip("\ufeff").strip('"') for text in row.texts()] == names
+
+
+def _is_comment(row: Record, width: int) -> bool:
+    """A row such as `#1,5,7` is data: it has the table's width, and is no phrase on its own."""
+    if not row.is_comment:
+        return False
+    is_phrase = row.filled == 1 and " " in row.texts()[0]
+    return is_phrase or (len(row.cells) != width and not row.has_number())
+
+
+def _notes_below(rows: list[Record], width: int) -> list[Record]:
+    """Find the last rows, if they are a few words each and a blank row sets them apart."""
+    start = len(rows)
+    for place in range(len(rows) - 1, 0, -1):
+        row = rows[place]
+        if row.has_number() or len(row.texts()) > width / 2:
+            break
+        if row.first > rows[place - 1].last + 1:
+            start = place
+    notes = rows[start:]
+    has_phrase = any(" " in text for row in notes for text in row.texts())
+    return notes if has_phrase else []
+
+
+def _says_total(row: Record) -> bool:
+    return any(_TOTAL.search(cell) for cell in row.cells) and row.has_number()
+
+
+def _totals(rows: list[Record], voice: Voice) -> list[Record]:
+    """Give the last row, if it says that it is a total and its numbers bear that out."""
+    if len(rows) <= 2 or not _says_total(rows[-1]):
+        return []
+    *above, last = rows
+    if any(_adds_up(last, above, mark) for mark in NOTATIONS):
+        return [last]
+    if not any(map(_says_total, above)):
+        voice.hint(
+            f"kept {voice.place(last)}, which says total but does not hold the sums; "
+            f"{voice.range_option} can leave it out"
+        )
+    return []
+
+
+def _adds_up(last: Record, above: list[Record], mark: str) -> bool:
+    """Half of the numbers are enough, as a row of totals often has means or rates too."""
+    notation = NOTATIONS[mark]
+    matches = []
+    for place, cell in enumerate(last.tidy_cells()):
+        if notation.fits(cell) and notation.read(cell) != 0:
+            column = filter(notation.fits, values_under(place, above))
+            total = sum(map(notation.read, column))
+            matches.append(math.isclose(total, notation.read(cell), rel_tol=_ROUNDING))
+    return any(matches) and matches.count(True) >= matches.count(False)
