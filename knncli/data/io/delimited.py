@@ -89,7 +89,10 @@ def _find_layout(file: TextFile, options: TextOptions, voice: Voice) -> Layout:
         is_headed = has_header(rows, voice)
     else:
         is_headed = options.header_line > 0
-    layout = headed(rows, voice, find_labels=not options.lines) if is_headed else headless(rows)
+    if is_headed:
+        layout = headed(rows, voice, find_labels=not options.lines, delimiter=delimiter)
+    else:
+        layout = headless(rows)
     return layout._replace(delimiter=delimiter)
 
 

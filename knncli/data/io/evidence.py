@@ -14,30 +14,33 @@ from knncli.data.io.records import Record
 CERTAIN = 1000  # outweighs all the other cells of a row
 MOST_LABEL_ROWS = 3
 _COLUMNS_WEIGHED = 64
+_MOST_REPEATS = 2
 _NEARLY_ALL = 0.9
 _YEARS = range(1800, 2101)
 # Numbers in a row of data are seldom in order for this long, or in equal steps for this long.
-_LONG_ORDER = 8
+_LONG_ORDER = 12
 _LONG_STEPS = 5
 _SHORT_STEPS = 3
 # With this many values in a column, one that is so many times their spread away is a stranger.
-_ENOUGH_VALUES = 5
+_ENOUGH_VALUES = 20
 _FAR_SPREADS = 3
 
 
 def header_weight(row: Record, below: list[Record]) -> int:
     """Add up what the cells of a row say about its being the header of the rows below."""
-    body = [other for other in below if other.cells != row.cells]
-    body = body[wordy_rows(body) :]
-    pairs = []
-    for place, cell in enumerate(row.cells[:_COLUMNS_WEIGHED]):
-        column = values_under(place, body)
-        if is_word_over_numbers(cell.strip(), column):
-            return CERTAIN
-        pairs.append((cell.strip(), column))
+    others = [other for other in below if other.cells != row.cells]
+    body = others[wordy_rows(others) :]
+    cells = row.tidy_cells()[:_COLUMNS_WEIGHED]
+    if any(
+        is_word_over_numbers(cell, values_under(place, body)) for place, cell in enumerate(cells)
+    ):
+        return CERTAIN
     if _numbers_the_columns(row, body):
         return CERTAIN
-    return sum(_cell_weight(cell, column) for cell, column in pairs)
+    # A header may come again now and then, but not at once or all the time.
+    if len(below) - len(others) > _MOST_REPEATS or (below and below[0].cells == row.cells):
+        body = below
+    return sum(_cell_weight(cell, values_under(place, body)) for place, cell in enumerate(cells))
 
 
 def wordy_rows(rows: list[Record]) -> int:
@@ -50,7 +53,7 @@ def wordy_rows(rows: list[Record]) -> int:
 
 def values_under(place: int, rows: list[Record]) -> list[str]:
     """List the cells of a column, apart from those that stand for no value."""
-    column = [row.cells[place].strip() for row in rows if place < len(row.cells)]
+    column = [" ".join(row.cells[place].split()) for row in rows if place < len(row.cells)]
     return [cell for cell in column if _is_value(cell)]
 
 

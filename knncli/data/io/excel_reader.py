@@ -183,7 +183,7 @@ def _grid(workbook: CalamineWorkbook, sheet: str) -> list[list[Any]]:
     except MergedCellsNotSupported:
         worksheet = workbook.get_sheet_by_name(sheet, load_merged_cells=False)
         merged = []
-    grid = worksheet.to_python(skip_empty_area=False, preserve_errors=True)
+    grid: list[list[Any]] = worksheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, _) in merged:
         for row in grid[top + 1 : bottom + 1]:
             if left < len(row):

@@ -11,6 +11,7 @@ from knncli.data.io.records import Record
 from knncli.errors import counted
 
 SAMPLE_ROWS = 100
+_MANY_NAMES = 10  # the whole parts of so many decimals are seldom all different
 
 
 class Layout(NamedTuple):
@@ -73,8 +74,10 @@ def _is_title(row: Record, below: list[Record], width: int) -> bool:
         return False
     weight = header_weight(top, below[below.index(top) + 1 :])
     if weight == CERTAIN:
-        is_header_of_numbers = row.has_number() and len(row.texts()) > len(top.texts())
-        return not is_header_of_numbers and (is_shorter or not top.has_number() or is_apart)
+        if not top.has_number():
+            return True
+        # Names such as years are less sure, and a header may leave out the corner above row names.
+        return (is_apart and is_shorter) or is_small or len(texts) < len(top.texts()) - 1
     if weight >= 0 and (is_small or (is_apart and is_shorter)):
         return True
     if weight > 0 and not top.has_number() and (is_apart or row.is_comment):
@@ -84,11 +87,12 @@ def _is_title(row: Record, below: list[Record], width: int) -> bool:
 
 def _is_title_over_data(row: Record, top: Record, *, is_apart: bool) -> bool:
     """A few cells above data could also be a header or a row with gaps, so more must show."""
+    is_phrase = len(row.texts()) == 1 and " " in row.texts()[0]
     if len(row.cells) >= top.filled:
-        is_phrase = len(row.texts()) == 1 and " " in row.texts()[0]
         return not row.has_number() and (is_apart or is_phrase)
-    # One name over two cells is more likely a column of numbers with decimal commas.
-    is_alone = row.filled == 1 and top.filled > 2
+    # One name over two cells may head row names and a column, or numbers with decimal commas.
+    may_be_header = top.filled == 2 and (not is_phrase or all(map(str.isdigit, top.texts())))
+    is_alone = row.filled == 1 and not may_be_header
     return is_apart or is_alone or (row.has_number() and not is_number(row.texts()[-1]))
 
 
@@ -117,12 +121,12 @@ def headless(rows: list[Record]) -> Layout:
     return Layout(blanks, blanks, rows[0].first - 1, rows)
 
 
-def headed(rows: list[Record], voice: Voice, *, find_labels: bool) -> Layout:
+def headed(rows: list[Record], voice: Voice, *, find_labels: bool, delimiter: str = "") -> Layout:
     """Lay out a table whose first row is its header."""
     header, *body = rows
     label_rows = _label_rows(header, body) if find_labels else []
     body = body[len(label_rows) :]
-    before, after = _unnamed_columns(header, body)
+    before, after = _unnamed_columns(header, body, delimiter)
     headers = [*before, *header.tidy_cells(), *after]
     if before:
         voice.hint(f"the header of {voice.name} is one short, so v1 holds the names of the rows")
@@ -139,7 +143,7 @@ def headed(rows: list[Record], voice: Voice, *, find_labels: bool) -> Layout:
 def _label_rows(header: Record, body: list[Record]) -> list[Record]:
     """Find the rows of questions or units between a header and columns of numbers."""
     data = body[evidence.wordy_rows(body) :]
-    found = []
+    found: list[Record] = []
     for row in body[: len(body) - len(data)]:
         words = [
             cell
@@ -155,21 +159,23 @@ def _label_rows(header: Record, body: list[Record]) -> list[Record]:
     return found
 
 
-def _unnamed_columns(header: Record, body: list[Record]) -> tuple[list[str], list[str]]:
+def _unnamed_columns(
+    header: Record, body: list[Record], delimiter: str
+) -> tuple[list[str], list[str]]:
     """Give an empty header to put before or after the others, if every row has one cell more."""
     if not body or any(len(row.cells) != len(header.cells) + 1 for row in body):
         return [], []
     if not any(row.cells[-1].strip() for row in body):
         return [], [""]  # a delimiter ends every row
-    return ([""], []) if _are_row_names(body) else ([], [])
+    return ([""], []) if _are_row_names(body, delimiter) else ([], [])
 
 
-def _are_row_names(body: list[Record]) -> bool:
+def _are_row_names(body: list[Record], delimiter: str) -> bool:
     """Names differ from each other. Numbers must show that they are not halves of decimals."""
     names = [row.cells[0].strip() for row in body]
     if len(set(names)) < len(names):
         return False
-    if not any(map(is_number, names)) or names == [str(place + 1) for place in range(len(names))]:
+    if delimiter != "," or len(names) >= _MANY_NAMES:
         return True
-    has_points = any("." in cell for row in body for cell in row.cells[1:])
-    return all(map(str.isdigit, names)) and (has_points or len(names) > SAMPLE_ROWS / 10)
+    is_numbered = names == [str(place + 1) for place in range(len(names))]
+    return is_numbered or not all(is_number(",".join(row.cells[:2])) for row in body)

@@ -64,6 +64,7 @@ TABLES = [
     ),
     ("yak,1,0,4,1 / eel,0,1,0,4", "v1 v2 v3 v4 v5 / yak 1 0 4 1 / eel 0 1 0 4", "looks like data"),
     ("low,big / high,big / low,small", "v1 v2 / low big / high big / low small", "looks like data"),
+    ("no,yes / no,yes / no,no", "v1 v2 / no yes / no yes / no no", "looks like data"),
     ("?,a / 1,b / 2,a /  / ", "v1 v2 / _ a / 1 b / 2 a", "looks like data"),
     ("2014,5 / 2015,6", "v1 v2 / 2014 5 / 2015 6", "looks like data"),
     ("2020-01-05,a / 2020-01-06,b", "v1 v2 / 2020-01-05 a / 2020-01-06 b", "looks like data"),
@@ -76,7 +77,7 @@ TABLES = [
     ("Source,X / a,b,c / 1,2,3", "a b c / 1 2 3", "skipped 1"),
     ("Survey,2020 / a,b / 1,2", "a b / 1 2", "skipped 1"),
     ("Field notes / 1,2,3 / 4,5,6", "v1 v2 v3 / 1 2 3 / 4 5 6", "skipped 1"),
-    (",Sepal, / id,long,wide / 1,2,3", "id long wide / 1 2 3", "skipped 1"),
+    (",Sepal, / id,tall,wide / 1,2,3", "id tall wide / 1 2 3", "skipped 1"),
     ("# one, two / % three / ; four / a,b / 1,2", "a b / 1 2", "skipped 3"),
     ("# made by hand / 1,2 / 3,4", "v1 v2 / 1 2 / 3 4", "skipped 1"),
     ("# x,y / 1,2", "x y / 1 2", ""),
@@ -99,6 +100,7 @@ TEXTS = [
     ("x y g / 1 1.5 2 a / 2 2.5 3 b", "v1 x y g / 1 1.5 2 a / 2 2.5 3 b", "names of the rows"),
     ("A,B / sky,1.5,2.5 / sea,3.1,4.2", "v1 a b / sky 1.5 2.5 / sea 3.1 4.2", "names of the rows"),
     ('"n" "x" / "7" "a, b" 1 / "3" "c, d" 2', "v1 n x / 7 a, b 1 / 3 c, d 2", "names of the rows"),
+    ("a b / 1951 4 5 / 1956 6 7", "v1 a b / 1951 4 5 / 1956 6 7", "names of the rows"),
     ("x\ty\tz / 1\t\t2\t3 / 4\t5\t\t\t6", "x y z / 1 2 3 / 4 5 6", ""),
     ("x\ty\tz / 1\t\t3 / 4\t5\t6", "x y z / 1 _ 3 / 4 5 6", ""),
     (
@@ -108,7 +110,11 @@ TEXTS = [
     ),
     ("# x y /  1  2  /  3  4", "x y / 1 2 / 3 4", ""),
     ("# a comment / " * 300 + "a;b / 1;2", "a b / 1 2", "skipped 300"),
-    ("2,5,ill / 1,2,3,4,5,0 / 6,7,8,9,1,1", "v1 v2 v3 v4 v5 v6 / 1 2 3 4 5 0 / 6 7 8 9 1 1", "skip"),
+    (
+        "2,5,ill / 1,2,3,4,5,0 / 6,7,8,9,1,1",
+        "v1 v2 v3 v4 v5 v6 / 1 2 3 4 5 0 / 6 7 8 9 1 1",
+        "skip",
+    ),
     ('a,b / 2.155,"19,47" / 980,"2,5"', "a b / 2155 19.47 / 980 2.5", "going by the other columns"),
     ('a,b / 2.155,"1,2"', "a b / 2.155 1.2", "reads it as thousands"),
     ("id / 0047E2 / 12E3", "id / 0047E2 / 12E3", ""),
@@ -184,8 +190,8 @@ def test_a_table_is_the_same_as_text_and_as_a_workbook(seed, has_header, title, 
     table = random_table(random.Random(f"{seed} {has_header} {title} {has_totals}"))
     lines = table.to_csv(index=False, header=has_header).splitlines()
     if has_totals:
-        sums = table.sum(numeric_only=True).reindex(table.columns[1:], fill_value="")
-        lines.append(",".join(["Total", *map(str, sums)]))
+        sums = table.sum(numeric_only=True)
+        lines.append(",".join(["Total", *(str(sums.get(name, "")) for name in table.columns[1:])]))
     if not has_header:
         table.columns = [f"v{place + 1}" for place in range(table.shape[1])]
     for save in (as_text, as_workbook):
