@@ -48,6 +48,7 @@ ALL_COLUMNS = 0
 QUOTED_LENGTH = 40  # the most characters of a cell that a message repeats
 # Zero-padded codes, telephone numbers and very long integers are identifiers, which a float would
 # garble.
+SMALLEST_TELEPHONE_NUMBER = 10**7
 _CODE = re.compile(r"[-+]?0[0-9]+(?:[eE][0-9]+)?|\+[0-9]{8,}")
 _LONG_INTEGER = re.compile(r"[-+]?(?:[0-9]{16,}|[0-9]{1,3}(?:,[0-9]{3}){5,})")
 _OTHER_MARK = {".": ",", ",": "."}

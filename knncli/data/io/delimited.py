@@ -291,7 +291,7 @@ class _Table:
             if (values[:_CELLS_FOR_FRACTIONS] % 1 > 0).any():
                 return variable
         # Whole numbers may be codes, such as 007 or +4412345678.
-        is_large = variable.type in ("long", "double")
+        is_large = extremes(variable.values)[1] >= cells.SMALLEST_TELEPHONE_NUMBER
         if is_large and self._has_plus_signs:
             return None
         return None if self._has_padded_integers else variable

@@ -31,10 +31,9 @@ def header_weight(row: Record, below: list[Record]) -> int:
     others = [other for other in below if other.cells != row.cells]
     body = others[wordy_rows(others) :]
     cells = row.tidy_cells()[:_COLUMNS_WEIGHED]
-    if any(
-        is_word_over_numbers(cell, values_under(place, body)) for place, cell in enumerate(cells)
-    ):
-        return CERTAIN
+    for place, cell in enumerate(cells):
+        if _is_value(cell) and is_word_over_numbers(cell, values_under(place, body)):
+            return CERTAIN
     if _numbers_the_columns(row, body):
         return CERTAIN
     # A header may come again now and then, but not at once or all the time.
@@ -58,7 +57,7 @@ def values_under(place: int, rows: list[Record]) -> list[str]:
 
 
 def is_word_over_numbers(cell: str, column: list[str]) -> bool:
-    if not _is_value(cell) or is_number(cell) or cell in column:
+    if means_missing(cell) or is_number(cell) or cell in column:
         return False
     return len(_numbers(column)) > _NEARLY_ALL * len(column)
 

@@ -150,13 +150,20 @@ def _label_rows(header: Record, body: list[Record]) -> list[Record]:
             for place, cell in enumerate(row.tidy_cells())
             if evidence.is_word_over_numbers(cell, evidence.values_under(place, data))
         ]
-        # One word, or the same word beside a name, may be a slip or a way to write "missing".
-        are_labels = len(set(words)) > 1 or len(words) == len(row.texts()) > 1
-        echoes_header = any(word in header.texts() for word in words)
-        if row.texts() == header.texts() or not (are_labels or echoes_header or (found and words)):
+        follows_labels = bool(found and words)
+        if row.texts() == header.texts() or not (follows_labels or _is_labels(row, words, header)):
             break
         found.append(row)
     return found
+
+
+def _is_labels(row: Record, words: list[str], header: Record) -> bool:
+    """`words` stand over numbers. One alone may be a slip, or a way to write "missing"."""
+    if len(set(words)) > 1 or len(words) == len(row.texts()) > 1:
+        return True
+    echoes_header = any(word in header.texts() for word in words)
+    completes_header = not row.cells[0].strip() and row.filled > header.filled
+    return echoes_header or completes_header
 
 
 def _unnamed_columns(
@@ -173,8 +180,10 @@ def _unnamed_columns(
 def _are_row_names(body: list[Record], delimiter: str) -> bool:
     """Names differ from each other. Numbers must show that they are not halves of decimals."""
     names = [row.cells[0].strip() for row in body]
-    if len(set(names)) < len(names):
-        return False
+    if len(set(names)) < len(names):  # then only classes will do, before measurements
+        others = [cell.strip() for row in body for cell in row.cells[1:]]
+        are_measurements = all(map(is_number, others)) and any("." in cell for cell in others)
+        return are_measurements and not any(map(is_number, names))
     if delimiter != "," or len(names) >= _MANY_NAMES:
         return True
     is_numbered = names == [str(place + 1) for place in range(len(names))]

@@ -10,6 +10,7 @@ from knncli.data.io.records import Record
 from knncli.errors import counted
 
 _TOTAL = re.compile(r"\b(?:tota(?:l|ls|le|al)|sum|summe|gesamt)\b", re.IGNORECASE)
+_RULE = re.compile(r"[-=_*`~]{3,}|\x1a")  # a drawn line, or the mark that ends a DOS file
 _ROUNDING = 0.001  # how far a total may be from the sum of rounded numbers, as a share of it
 
 
@@ -61,6 +62,8 @@ def _is_repeat(row: Record, names: list[str]) -> bool:
 
 def _is_comment(row: Record, width: int) -> bool:
     """A row such as `#1,5,7` is data: it has the table's width, and is no phrase on its own."""
+    if len(row.cells) == 1 and _RULE.fullmatch(row.cells[0]):
+        return True
     if not row.is_comment:
         return False
     is_phrase = row.filled == 1 and " " in row.texts()[0]

@@ -85,6 +85,8 @@ TABLES = [
     ("a,b / 1,2 / # a pause / 3,4", "a b / 1 2 / 3 4", "of comment"),
     (QUALTRICS, "progress q1 / 100 34", "variable labels"),
     ("x,y / cm,cm / 1,2", "x y / 1 2", "variable labels"),
+    ("g,x,y / ,%,% / a,1,2", "g x y / a 1 2", "variable labels"),
+    ("id,pets, / ,Cat,Dog / 1,Cat, / 2,,Dog", "id pets v3 / 1 Cat _ / 2 _ Dog", "variable labels"),
     ("x,g / oops,a / 1,b", "x g / oops a / 1 b", ""),
     (
         "name,x,y / p,1,10 / q,2,20 / r,3,30 / Total,6,60",
@@ -100,6 +102,8 @@ TEXTS = [
     ("x y g / 1 1.5 2 a / 2 2.5 3 b", "v1 x y g / 1 1.5 2 a / 2 2.5 3 b", "names of the rows"),
     ("A,B / sky,1.5,2.5 / sea,3.1,4.2", "v1 a b / sky 1.5 2.5 / sea 3.1 4.2", "names of the rows"),
     ('"n" "x" / "7" "a, b" 1 / "3" "c, d" 2', "v1 n x / 7 a, b 1 / 3 c, d 2", "names of the rows"),
+    ("A,B / sky,1.5,2 / sky,3.1,4", "v1 a b / sky 1.5 2 / sky 3.1 4", "names of the rows"),
+    ("x,g / ----- / 1,a / \x1a", "x g / 1 a", "of comment"),
     ("a b / 1951 4 5 / 1956 6 7", "v1 a b / 1951 4 5 / 1956 6 7", "names of the rows"),
     ("x\ty\tz / 1\t\t2\t3 / 4\t5\t\t\t6", "x y z / 1 2 3 / 4 5 6", ""),
     ("x\ty\tz / 1\t\t3 / 4\t5\t6", "x y z / 1 _ 3 / 4 5 6", ""),
