@@ -14,26 +14,60 @@ POSTERIOR_TIE = 1e-12
 UNCLASSIFIED = -1
 
 
+def posteriors_from(scores: Array) -> Array:
+    """Groups by rows. A row with no evidence for any group has none."""
+    total = scores.sum(axis=0)
+    total[total == 0] = np.nan
+    return scores / total
+
+
 class Decision(NamedTuple):
+    """The likeliest group wins, unless there are `costs` (true groups by classified ones).
+
+    A `cutoff` outranks both: the `positive` group of two wins if its posterior is above that.
+    A row whose class has a posterior below `threshold` is left unclassified.
+    """
+
     priors: Array
     ties: str = "missing"
     seed: int = 0
+    costs: Array | None = None
+    cutoff: float | None = None
+    positive: int = 1
+    threshold: float = 0.0
 
-    def classes(self, estimate: Estimate, ids: Array) -> tuple[Array, Array]:
-        """Each row's class, and its scores (groups by rows). `ids` covers all query rows."""
+    def scores(self, estimate: Estimate) -> Array:
+        """Groups by rows, in proportion to the posteriors."""
         factors = self.priors / estimate.sizes
         factors /= factors.max() or 1
         # Where priors cancel sizes, they must do so exactly, or 3 votes of 5 would not be 0.6.
         factors[factors > 1 - 1e-15] = 1
-        scores = estimate.values * factors[:, None]
-        best = scores.max(axis=0)
-        top = scores >= best * (1 - POSTERIOR_TIE)
+        return estimate.values * factors[:, None]
+
+    def best_groups(self, scores: Array) -> Array:
+        """For each row, mark the group that should be its class, or all that tie for that."""
+        if self.cutoff is not None:
+            above = scores[self.positive] > self.cutoff * scores.sum(axis=0) * (1 + POSTERIOR_TIE)
+            return np.array([above == (group == self.positive) for group in range(2)])
+        if self.costs is None:
+            return scores >= scores.max(axis=0) * (1 - POSTERIOR_TIE)
+        expected_costs = np.einsum("tc,tr->cr", self.costs - self.costs.min(), scores)
+        return expected_costs <= expected_costs.min(axis=0) * (1 + POSTERIOR_TIE)
+
+    def classes(self, estimate: Estimate, ids: Array) -> tuple[Array, Array]:
+        """Each row's class, and its scores. `ids` covers all query rows."""
+        scores = self.scores(estimate)
+        top = self.best_groups(scores)
+        total = scores.sum(axis=0)
         # Where one group is on top, this product is its number.
         classes = np.einsum("i,ij->j", np.arange(len(scores)), top)
-        classes[best == 0] = UNCLASSIFIED
-        tied = np.flatnonzero((top.sum(axis=0, dtype=np.int32) > 1) & (best > 0))
+        classes[total == 0] = UNCLASSIFIED
+        tied = np.flatnonzero((top.sum(axis=0, dtype=np.int32) > 1) & (total > 0))
         if len(tied):
             classes[tied] = self._break_ties(top[:, tied], tied, estimate, ids)
+        if self.threshold:
+            own = scores[classes, np.arange(len(classes))]
+            classes[own < self.threshold * total * (1 - POSTERIOR_TIE)] = UNCLASSIFIED
         return classes, scores
 
     def _break_ties(self, top: Array, columns: Array, estimate: Estimate, ids: Array) -> Array:
@@ -54,7 +88,7 @@ class Decision(NamedTuple):
 
 
 class Prediction(NamedTuple):
-    """For each row: its class or fitted value, its winning posterior, and any others asked for."""
+    """For each row: its class or fitted value, that class's posterior, and any others asked for."""
 
     values: Array
     winning: Array
@@ -92,7 +126,11 @@ def predict(
         result.values[estimate.rows] = classes
         total = scores.sum(axis=0)
         total[total == 0] = np.nan
-        result.winning[estimate.rows] = scores.max(axis=0) / total
+        winning = scores.max(axis=0)
+        if decision.costs is not None or decision.cutoff is not None:
+            of_class = scores[classes, np.arange(len(classes))]
+            winning = np.where(classes == UNCLASSIFIED, winning, of_class)
+        result.winning[estimate.rows] = winning / total
         if groups:
             result.posteriors[estimate.rows] = (scores[list(groups)] / total).T
 

@@ -21,6 +21,10 @@ class Fold(NamedTuple):
     places: Array
     weights: Array
 
+    def size(self, sample: Sample) -> float:
+        """The number of observations that are held out."""
+        return float(len(self.places) if sample.surveyed else self.weights.sum())
+
     def held_out(self, sample: Sample) -> Sample:
         return sample.rows(self.places)._replace(weights=self.weights)
 
@@ -72,6 +76,20 @@ def random_folds(sample: Sample, count: int, seed: int, column_order: Array) -> 
         places = np.flatnonzero(held)
         folds.append(Fold(places, (sample.weights if sample.surveyed else held)[places]))
     return folds
+
+
+def thinned(sample: Sample, most: int, seed: int, column_order: Array) -> Array:
+    """The places, rising, of at most so many random rows. The largest groups give up rows first."""
+    strata = sample.y if sample.groups else np.zeros(len(sample.y), dtype=np.intp)
+    order, _ = _runs_of_equal_rows(sample, strata, column_order, seed)
+    members = np.split(order, run_starts(strata[order])[1:-1])
+    generator = np.random.default_rng([seed, 2])
+    chosen = []
+    for place, rows in enumerate(sorted(members, key=len)):
+        quota = min(len(rows), most // (len(members) - place))
+        chosen.append(generator.choice(rows, quota, replace=False))
+        most -= quota
+    return np.sort(np.concatenate(chosen))
 
 
 def _runs_of_equal_rows(

@@ -103,6 +103,11 @@ class Poll(NamedTuple):
     rule: Rule
     leave_out: bool = False
 
+    @property
+    def sizes(self) -> Array:
+        """Those of the groups that vote."""
+        return self.knn.sample.group_sizes()
+
     def _outcome(self) -> Outcome:
         index = self.neighborhoods.index
         if index.sample.groups:

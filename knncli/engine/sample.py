@@ -1,6 +1,6 @@
 """Training rows, and what estimators make of a query."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -46,6 +46,11 @@ class Sample(NamedTuple):
         return self._replace(
             x=self.x[chosen], y=self.y[chosen], weights=self.weights[chosen], ids=self.ids[chosen]
         )
+
+    def columns(self, chosen: Sequence[int]) -> "Sample":
+        if list(chosen) == list(range(self.x.shape[1])):
+            return self
+        return self._replace(x=self.x.take(chosen, axis=1))
 
     def group_sizes(self) -> Array:
         return np.bincount(self.y, self.weights, minlength=self.groups)

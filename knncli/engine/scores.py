@@ -42,6 +42,30 @@ def posterior_error_rates(
     return with_total(np.where(np.abs(rates) < 1e-13, 0, rates), priors)  # or 0 prints as -2.22e-16
 
 
+def brier_losses(truth: Array, posteriors: Array) -> Array:
+    """Half the squared distance from certainty of the truth; 1, the worst, with no posteriors.
+
+    For two groups, that is the squared error of either posterior. `posteriors` is groups by rows.
+    """
+    of_truth = posteriors[truth, np.arange(len(truth))]
+    return np.nan_to_num((np.square(posteriors).sum(axis=0) + 1) / 2 - of_truth, nan=1)
+
+
+def with_unclassified(costs: Array) -> Array:
+    """Add a last column: an unclassified row costs as much as the worst mistake for its group."""
+    return np.column_stack([costs, costs.max(axis=1)])
+
+
+def cost_losses(truth: Array, classes: Array, costs: Array) -> Array:
+    return with_unclassified(costs)[truth, classes]
+
+
+def expected_cost(counts: Array, costs: Array, priors: Array) -> float:
+    """From a confusion table: the mean cost in each true group, weighted by the priors."""
+    totals = (counts * with_unclassified(costs)).sum(axis=1)
+    return float(with_total(ratio(totals, counts.sum(axis=1)), priors)[-1])
+
+
 class Hits(NamedTuple):
     """For each group, the weight of its rows, of rows put in it, and of both.
 

@@ -6,6 +6,7 @@ its place in model files follow from that.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from knncli.engine import moments
 from knncli.engine.arrays import Array, power_of_two
 from knncli.engine.components import leading_axes
 from knncli.engine.failures import EngineError, SingularError
+from knncli.engine.relevance import RELEVANCES
 from knncli.engine.sample import Sample
 
 # Stands for the predictor behind a column that mixes several.
@@ -114,23 +116,71 @@ class Coding(Step):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Imputing(Step):
-    """A missing value becomes its column's mean."""
+    """A missing value becomes its column's mean. Each `flagged` column gets an indicator too."""
 
     name = "impute"
-    option = "IMPute(mean)"
+    option = "IMPute(mean|INDicators)"
     fill: Array
+    flagged: Array
 
     @classmethod
     def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
-        fill = np.zeros(sample.x.shape[1])
-        for place, column in enumerate(sample.x.T):
-            known = ~np.isnan(column)
-            if known.any():
-                fill[place] = moments.mean(column[known], sample.weights[known])
-        return cls(fill)
+        absent = np.isnan(sample.x)
+        fill = moments.mean(sample.x, sample.weights)
+        incomplete = np.flatnonzero(absent.any(axis=0))
+        for place in incomplete:
+            known = ~absent[:, place]
+            values = sample.x[known, place]
+            fill[place] = moments.mean(values, sample.weights[known]) if len(values) else 0
+        wants_flags = recipe.requested[cls.name] == "indicators"
+        return cls(fill, incomplete if wants_flags else incomplete[:0])
 
     def apply(self, x: Array) -> Array:
-        return np.where(np.isnan(x), self.fill, x)
+        absent = np.isnan(x)
+        if absent.any():
+            x = np.where(absent, self.fill, x)
+        return np.hstack([x, absent[:, self.flagged]]) if len(self.flagged) else x
+
+    def sources(self, before: Array) -> Array:
+        return np.concatenate([before, before[self.flagged]])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranking(Step):
+    """A value becomes the share of training rows below it, with half of those that equal it.
+
+    Column j's distinct `values` and their `ranks` lie in starts[j]:starts[j + 1]. New values are
+    interpolated. A column of two values has none listed, and stays as it is.
+    """
+
+    name = "ranks"
+    option = "RANKs"
+    makes_continuous = True
+    starts: Array
+    values: Array
+    ranks: Array
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        values = []
+        ranks = []
+        for column in np.ascontiguousarray(sample.x.T):
+            distinct, codes = np.unique(column, return_inverse=True)
+            weights = np.bincount(codes, sample.weights)
+            listed = slice(None if len(distinct) > 2 else 0)
+            values.append(distinct[listed])
+            ranks.append(((weights.cumsum() - weights / 2) / weights.sum())[listed])
+        starts = np.cumsum([0, *map(len, values)])
+        return cls(starts, np.concatenate(values), np.concatenate(ranks))
+
+    def apply(self, x: Array) -> Array:
+        columns = x.T.copy()
+        for column, (start, stop) in zip(columns, pairwise(self.starts), strict=True):
+            if stop > start:
+                order = column.argsort()  # in order, each lookup starts where the last one ended
+                known = slice(start, stop)
+                column[order] = np.interp(column[order], self.values[known], self.ranks[known])
+        return np.ascontiguousarray(columns.T)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -161,6 +211,37 @@ class Standardizing(Step):
         if len(self.kept) < x.shape[1]:
             x = x.take(self.kept, axis=1)
         return (x - self.center) / self.scale
+
+    def sources(self, before: Array) -> Array:
+        return before[self.kept]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Weighing(Step):
+    """Each column is standardised, then multiplied by its relevance, or dropped if it has none."""
+
+    name = "relevance"
+    makes_continuous = True
+    kept: Array
+    center: Array
+    factors: Array
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        center, scale = moments.mean_and_sd(sample.x, sample.weights)
+        varying = np.flatnonzero(scale > 0)
+        if not len(varying):  # a search needs a column
+            return cls(np.array([0]), center[:1], np.zeros(1))
+        standardized = (sample.x[:, varying] - center[varying]) / scale[varying]
+        weights = RELEVANCES[recipe.requested[cls.name]](sample._replace(x=standardized))
+        relevant = weights > NEGLIGIBLE**0.5  # the root of a rounding error is no relevance
+        if not relevant.any():
+            return cls(varying, center[varying], 1 / scale[varying])
+        kept = varying[relevant]
+        return cls(kept, center[kept], weights[relevant] / scale[kept])
+
+    def apply(self, x: Array) -> Array:
+        return (x.take(self.kept, axis=1) - self.center) * self.factors
 
     def sources(self, before: Array) -> Array:
         return before[self.kept]
@@ -247,12 +328,13 @@ class Zeroing(Step):
 
     @classmethod
     def is_wanted(cls, recipe: Recipe) -> bool:
-        centered = any(recipe.standardized) or Rotating.is_wanted(recipe)
+        centered = any(step.is_wanted(recipe) for step in (Standardizing, Weighing, Rotating))
         return centered and not recipe.shift_invariant
 
     @classmethod
     def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
         centered = np.array(recipe.standardized)[sources] | (sources == MIXED)
+        centered |= Weighing.is_wanted(recipe)
         return cls(np.where(centered, NEGLIGIBLE * np.abs(sample.x).max(axis=0), 0))
 
     def apply(self, x: Array) -> Array:
@@ -260,7 +342,16 @@ class Zeroing(Step):
 
 
 # In the order in which they apply.
-STEPS: tuple[type[Step], ...] = (Coding, Imputing, Standardizing, Rotating, Whitening, Zeroing)
+STEPS: tuple[type[Step], ...] = (
+    Coding,
+    Imputing,
+    Ranking,
+    Standardizing,
+    Weighing,
+    Rotating,
+    Whitening,
+    Zeroing,
+)
 
 
 def _product(rows: Array, matrix: Array) -> Array:

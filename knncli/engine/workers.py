@@ -119,8 +119,8 @@ class Workers:
         """Map on this machine."""
         remaining = iter(items)
         first_two = list(islice(remaining, 2))
-        if len(first_two) < 2:  # one piece is done before a thread has started
-            yield from map(function, first_two)
+        if len(first_two) < 2 or self.threads == 1:  # one piece is done before a thread starts
+            yield from map(function, chain(first_two, remaining))
         else:
             yield from in_order(
                 lambda item: self._submit(function, item),

@@ -48,7 +48,7 @@ def _on_tied_components(fit: Fit, notify: Notify) -> None:
 
 
 def _on_a_useless_model(fit: Fit, notify: Notify) -> None:
-    if fit.selection is None or fit.selection.criterion != "error":
+    if fit.search or fit.selection is None or fit.selection.criterion != "error":
         return
     priors = fit.spec.policy.shares(fit.sample)
     if fit.selection.best_score < (1 - priors.max()) * HARDLY_BETTER:
@@ -64,7 +64,13 @@ def _on_a_useless_model(fit: Fit, notify: Notify) -> None:
 
 def _on_scales(fit: Fit, notify: Notify) -> None:
     knn = fit.estimator
-    if not isinstance(knn, Knn) or knn.is_whitened or not isinstance(knn.measure, Minkowski):
+    is_rescaled = fit.spec.learns_from_outcome or fit.spec.space.ranked
+    if (
+        not isinstance(knn, Knn)
+        or knn.is_whitened
+        or is_rescaled
+        or not isinstance(knn.measure, Minkowski)
+    ):
         return
     glimpse = fit.sample.x[evenly(len(fit.sample.x), ROWS_GLIMPSED)]
     deviations = np.nan_to_num(glimpse - glimpse[0]).std(axis=0)

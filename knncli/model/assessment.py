@@ -17,8 +17,6 @@ from knncli.model.scoring import Coverage, Scoring
 from knncli.model.spec import Notify, Policy, say_nothing
 from knncli.model.weighting import WeightedRows
 
-POSITIVE = 1  # of two groups, the one that an ROC curve looks for
-
 
 class Assessment(NamedTuple):
     """An entry for each scored row. `places` has its place in the sample if it was left out."""
@@ -45,12 +43,22 @@ class Assessment(NamedTuple):
     def priors(self) -> Array:
         return self.policy.shares(self.fit.sample)
 
+    def expected_cost(self, counts: Array) -> float | None:
+        if self.policy.costs is None:
+            return None
+        return scores.expected_cost(counts, np.array(self.policy.costs), self.priors)
+
     def roc(self) -> Roc:
         twins = None
         if self.places is not None:
             alone = -1 - np.arange(len(self.places))
             twins = np.where(self.places >= 0, self.fit.twins()[self.places], alone)
-        return roc(self.truth == POSITIVE, self.prediction.posteriors[:, -1], self.weights, twins)
+        return roc(
+            self.truth == self.policy.positive,
+            self.prediction.posteriors[:, -1],
+            self.weights,
+            twins,
+        )
 
     def regression_measures(self) -> dict[str, float]:
         return scores.regression_measures(self.truth, self.prediction.values, self.weights)
@@ -60,8 +68,13 @@ def assess_sample(model: Model, scoring: Scoring, policy: Policy) -> Assessment:
     """The estimation sample, as it was fitted."""
     sample = model.fit.sample
     places, shares, prediction = model.predict_sample(scoring, policy)
-    coverage = Coverage({scoring: sample.size}, is_whole_sample=True)
+    size = float((sample.copies[places] * shares).sum().round(6))
+    coverage = Coverage({scoring: size}, is_whole_sample=size == sample.size)
+    if model.fit.outer_folds and scoring == Scoring.CROSS_VALIDATED:
+        coverage = coverage._replace(apart_from_search=True)
     weights = sample.weights[places] * shares
+    if sample.surveyed and size < sample.size:
+        weights = with_mean_one(weights)
     return Assessment(model.fit, coverage, policy, sample.y[places], weights, prediction)
 
 
@@ -81,9 +94,11 @@ def regression_measures(model: Model) -> dict[str, dict[str, float]]:
         return {name: dict(measures) for name, measures in fit.measures.items()}
     if not model.remembered_measures:
         policy = fit.spec.policy
-        own_name = "training" if fit.held_out else "loo"
-        assessments = {own_name: assess_sample(model, Scoring.LEAVE_ONE_OUT, policy)}
-        if fit.folds:
+        assessments = {}
+        if fit.usual_scoring == Scoring.LEAVE_ONE_OUT:
+            own_name = "training" if fit.held_out else "loo"
+            assessments[own_name] = assess_sample(model, Scoring.LEAVE_ONE_OUT, policy)
+        if fit.folds or fit.outer_folds:
             assessments["folds"] = assess_sample(model, Scoring.CROSS_VALIDATED, policy)
         for name in fit.held_out:
             assessments[name] = assess_set(model, name, policy)
@@ -117,7 +132,7 @@ def assess(
     truth = fit.schema.truth(data, index, notify)
     places = model.training_places(data)[index]
     trained = places >= 0
-    posteriors = [POSITIVE] if with_posteriors and fit.sample.groups == 2 else []
+    posteriors = [int(policy.positive)] if with_posteriors and fit.sample.groups == 2 else []
     as_they_stand = np.arange(len(places))
     parts = []
     if scoring != Scoring.RESUBSTITUTION:
@@ -136,15 +151,22 @@ def assess(
 
     scored = np.zeros(len(places), dtype=bool)
     scored[entries.rows] = True
-    _explain_gaps(scored, truth, fit, trained if training_rows_only else None, scoring, notify)
+    reasons = {}
+    if training_rows_only:
+        reasons[f"as {scoring} results exist only for the estimation sample"] = ~trained
+    if scoring == Scoring.CROSS_VALIDATED and fit.outer_folds:
+        reasons["having taken part in choosing the model"] = trained
+    _explain_gaps(scored, truth, fit, reasons, notify)
     copies = np.ones(len(places)) if rows.surveyed else rows.weights
+    copies = copies[entries.rows] * entries.shares
     counts = {
-        scoring: float(copies[scored & trained].sum()),
-        Scoring.HELD_OUT: float(copies[scored & ~trained].sum()),
+        scoring: float(copies[trained[entries.rows]].sum().round(6)),
+        Scoring.HELD_OUT: float(copies[~trained[entries.rows]].sum()),
     }
     coverage = Coverage(
         {way: count for way, count in counts.items() if count},
         passed_over=int(np.count_nonzero(~scored)),
+        apart_from_search=scoring == Scoring.CROSS_VALIDATED and bool(fit.outer_folds),
     )
     weights = rows.weights[entries.rows] * entries.shares
     if rows.surveyed:
@@ -179,13 +201,10 @@ def _scorable(fit: Fit, entries: _Entries, truth: Array) -> _Entries:
 
 
 def _explain_gaps(
-    scored: Array, truth: Array, fit: Fit, eligible: Array | None, scoring: Scoring, notify: Notify
+    scored: Array, truth: Array, fit: Fit, reasons: dict[str, Array], notify: Notify
 ) -> None:
-    """Say why rows were passed over, or fail if all were."""
+    """Say why rows were passed over, or fail if all were. `reasons` are the first to try."""
     unexplained = ~scored
-    reasons = {}
-    if eligible is not None:
-        reasons[f"as {scoring} results exist only for the estimation sample"] = ~eligible
     if fit.groups:
         reasons["being in groups that the model was not fitted on"] = truth == fit.sample.groups
     reasons["for missing values"] = unexplained.copy()

@@ -13,7 +13,7 @@ from knncli.data.dataset import INTEGER_TYPES, Dataset, Variable, factorize
 from knncli.data.spellings import composed
 from knncli.engine.arrays import Array
 from knncli.engine.identity import origin
-from knncli.errors import KnnError, ReturnCode
+from knncli.errors import KnnError, ReturnCode, suggestion
 from knncli.model.level_matching import MISSING, LevelMatcher
 from knncli.model.spec import Notify, SpecError, say_nothing
 
@@ -79,6 +79,20 @@ class Categories(NamedTuple):
     def as_exported(self) -> list[Any]:
         """Each one's value label if it has one, or else its value."""
         return [label or value for label, value in zip(self.value_labels, self.values, strict=True)]
+
+    def place_named(self, text: str, *, is_label: bool = False) -> int:
+        """The one that the text names: by its label, as in #1, or by its value."""
+        labels = self.labels()
+        number = formats.real(text)
+        if text in labels and (self.is_text or is_label or math.isnan(number)):
+            return labels.index(text)
+        places = [f"#{place + 1}" for place in range(len(labels))]
+        if text in places:
+            return places.index(text)
+        if number in self.values:
+            return self.values.index(number)
+        advice = suggestion(text, labels, "; its groups are " + ", ".join(labels[:10]))
+        raise SpecError(f"the model has no group {text}{advice}", ReturnCode.NOT_FOUND, "positive")
 
     def matcher(self, data: Dataset, name: str) -> LevelMatcher:
         return LevelMatcher(

@@ -46,10 +46,13 @@ def shared_rows(
     elif not trained.all():  # a new file that repeats some training rows
         used &= ~trained.any(axis=0)
     for model, own in zip(models.values(), trained, strict=True):
+        if model.fit.outer_folds:  # its other rows took part in choosing it
+            scored = np.concatenate([recorded.fold.places for recorded in model.fit.outer_folds])
+            used &= ~own | np.isin(model.training_places(data)[positions], scored)
         spec = model.fit.spec
         if spec.is_regression and spec.radius is not None and used.any():
             left_out = own[used].all() and model.in_sample(data).any()
-            scoring = Scoring.LEAVE_ONE_OUT if left_out else Scoring.RESUBSTITUTION
+            scoring = _fair_scoring(model) if left_out else Scoring.RESUBSTITUTION
             fitted, _ = model.predict(data, positions[used], spec.policy, scoring=scoring)
             used[used] = ~np.isnan(fitted.values)
     if not used.any():
@@ -61,6 +64,13 @@ def shared_rows(
         passed_over = counted(np.count_nonzero(~used), "observation")
         notify(f"{passed_over} left out, which not every model can score alike")
     return rows.where(used)
+
+
+def _fair_scoring(model: Model) -> Scoring:
+    """Leave-one-out, unless the outcomes helped to shape the model."""
+    if model.fit.usual_scoring == Scoring.CROSS_VALIDATED:
+        return Scoring.CROSS_VALIDATED
+    return Scoring.LEAVE_ONE_OUT
 
 
 def compare(
@@ -92,7 +102,7 @@ def compare(
             data,
             rows,
             policies[name],
-            Scoring.LEAVE_ONE_OUT,
+            _fair_scoring(model),
             with_posteriors=True,
             notify=notify,
         )

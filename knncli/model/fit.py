@@ -10,11 +10,13 @@ from knncli.engine.decide import Decision
 from knncli.engine.distinct import row_hashes
 from knncli.engine.folds import Fold
 from knncli.engine.knn import Knn
+from knncli.engine.recorded import Recorded
 from knncli.engine.sample import Sample
 from knncli.engine.transform import Transform, learn
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode
 from knncli.model.categories import Categories
+from knncli.model.choosing import Search
 from knncli.model.schema import Schema
 from knncli.model.scoring import Scoring
 from knncli.model.spec import Spec
@@ -43,7 +45,8 @@ class Fit(NamedTuple):
     """`spec` has the k that was chosen, and `selection` the scores that chose it.
 
     `held_out` has the validation and test sets. A model file keeps not those rows, but the
-    `measures` of a regression on them.
+    `measures` of a regression on them. After a `search`, `outer_folds` has answers for rows that
+    took no part in it, and `prepared` says what `auto` did to which predictors.
     """
 
     spec: Spec
@@ -54,6 +57,9 @@ class Fit(NamedTuple):
     folds: tuple[Fold, ...] = ()
     held_out: Mapping[str, Sample] = {}
     measures: Mapping[str, Mapping[str, float]] = {}
+    search: Search | None = None
+    outer_folds: tuple[Recorded, ...] = ()
+    prepared: Mapping[str, list[str]] = {}
 
     @property
     def sample(self) -> Sample:
@@ -75,6 +81,8 @@ class Fit(NamedTuple):
     @property
     def usual_scoring(self) -> Scoring:
         """For its own rows. Under weighted votes a row, at distance 0, decides its own class."""
+        if self.search or self.spec.learns_from_outcome:
+            return Scoring.CROSS_VALIDATED
         if self.spec.vote != "uniform" or self.spec.is_regression:
             return Scoring.LEAVE_ONE_OUT
         return Scoring.RESUBSTITUTION

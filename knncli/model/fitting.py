@@ -1,29 +1,24 @@
 """From a specification and a dataset to a fit."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Mapping
+from contextlib import closing
 from functools import reduce
 
 import numpy as np
 
-from knncli import limits
 from knncli.data.dataset import Dataset
-from knncli.engine.arrays import Array
-from knncli.engine.failures import SingularError
-from knncli.engine.folds import Fold
 from knncli.engine.sample import Sample
-from knncli.engine.transform import STEPS
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode, counted
 from knncli.model.advice import advise
 from knncli.model.categories import is_blank
-from knncli.model.fit import Fit, train_estimator
+from knncli.model.fit import Fit
 from knncli.model.model import Model
+from knncli.model.sample_fitting import fit_sample
 from knncli.model.schema import Schema, quantity_names
-from knncli.model.searches import Searches
 from knncli.model.sets import SETS, validation_sets
-from knncli.model.spec import Notify, Spec, SpecError, Tuning, say_nothing
-from knncli.model.tuning import choose_k, dealt_folds, folds_by_value
+from knncli.model.spec import Notify, Spec, say_nothing
+from knncli.model.tuning import Trial
 from knncli.model.weighting import WeightedRows, Weighting
 
 MOST_CULPRITS_NAMED = 8
@@ -42,10 +37,12 @@ def train(
     rows: WeightedRows | None = None,
     notify: Notify = say_nothing,
     weighting: Weighting | None = None,
+    prepared: Mapping[str, list[str]] | None = None,
 ) -> Model:
     """Like `fit`, but the searches that chose k are kept for the predictions that follow.
 
     `weighting` says where the rows' weights came from, so that other rows can be given theirs.
+    `prepared` says what `auto` did to the predictors.
     """
     spec.check()
     if rows is None:
@@ -61,30 +58,20 @@ def train(
         for name, members in sets.items()
     }
     sample = held_out.pop("training")
-    _check_sizes(spec, schema, sample)
+    groups = schema.outcome.categories
+    if groups and isinstance(spec.policy.positive, str):
+        positive = groups.place_named(spec.policy.positive)
+        spec = spec._replace(policy=spec.policy._replace(positive=positive))
     if weighting and sample.surveyed:
         weighting = weighting._replace(scale=sets["training"].weights[0] / sample.weights[0])
-    with _naming_singular_columns(spec, schema):
-        estimator = train_estimator(spec, sample, workers)
-        fitted = Fit(spec, schema, estimator, weighting, held_out=held_out)
-        searches = None
-        if spec.tuning:
-            searches = Searches(fitted.knn("choosing k"), workers)
-            folds = _folds(spec, spec.tuning, data, training, sample)
-            selection = choose_k(spec, spec.tuning, searches, held_out, folds)
-            fitted = fitted._replace(
-                spec=spec._replace(k=selection.best),
-                selection=selection._replace(meanings=meanings),
-                folds=tuple(folds),
-            )
+    fold_values = None
+    if spec.tuning and isinstance(spec.tuning.folds, str):
+        fold_values = data.variables[spec.tuning.folds].values[training]
+    fitted, searches = fit_sample(spec, schema, Trial(sample, (), held_out), workers, fold_values)
+    selection = fitted.selection and fitted.selection._replace(meanings=meanings)
+    fitted = fitted._replace(weighting=weighting, selection=selection, prepared=prepared or {})
     advise(fitted, notify)
     return Model(fitted, workers, searches)
-
-
-def _folds(spec: Spec, tuning: Tuning, data: Dataset, rows: Array, sample: Sample) -> list[Fold]:
-    if isinstance(tuning.folds, str):
-        return folds_by_value(tuning.folds, data.variables[tuning.folds].values[rows], sample)
-    return dealt_folds(spec, tuning.folds, tuning.seed, sample) if tuning.folds else []
 
 
 def _complete_rows(spec: Spec, data: Dataset, rows: WeightedRows, notify: Notify) -> WeightedRows:
@@ -163,45 +150,3 @@ def _sample(
         "row is in"
     )
     return sample.rows(sample.y < sample.groups).rescaled()
-
-
-def _check_sizes(spec: Spec, schema: Schema, sample: Sample) -> None:
-    spec.policy.check(sample.groups)
-    total = sample.size
-    deepest = spec.tuning.ks[-1] if spec.tuning else spec.k
-    if spec.is_knn and deepest > total:
-        raise SpecError(
-            f"k({deepest}) is more than the {counted(total, 'observation')} in the "
-            "estimation sample",
-            part="k",
-        )
-    mixes_columns = any(step.makes_continuous and step.name in spec.transforms for step in STEPS)
-    if mixes_columns or not spec.is_knn:
-        columns = 0
-        for term, column in zip(spec.terms, schema.predictors, strict=True):
-            coded = term.indicators and column.categories
-            columns += len(coded.values) if coded else 1
-        limits.check(columns, limits.MATRIX_COLUMNS, "columns for a covariance matrix")
-
-
-@contextmanager
-def _naming_singular_columns(spec: Spec, schema: Schema) -> Iterator[None]:
-    try:
-        yield
-    except SingularError as error:
-        term = spec.terms[error.column]
-        groups = schema.outcome.categories
-        matrix = "the covariance matrix"
-        if groups and error.group is not None:
-            matrix += f" of group {groups.labels()[error.group]}"
-        if term.indicators and not spec.is_knn:
-            cause = f"a level of {term.name} is constant or collinear there; join it with another"
-        elif term.indicators:
-            cause = (
-                f"the indicators of i.{term.name} sum to 1; "
-                "make them with xi, which omits one, or add pca()"
-            )
-        else:
-            constant = "constant within groups" if groups else "constant"
-            cause = f"{term.name} is {constant} or collinear with earlier predictors; drop it"
-        raise KnnError(f"{matrix} is singular: {cause}", ReturnCode.SINGULAR) from error

@@ -22,11 +22,22 @@ def _from_version_1(old: Document, old_arrays: Arrays) -> tuple[Document, Arrays
         transforms["mahalanobis"] = True
     steps = _steps_of_version_1(old_arrays)
     document = {
-        "spec": spec | {"one_minus": spec["s2d"] == "oneminus", "transforms": transforms},
-        "policy": {"priors": spec["priors"], "ties": spec["ties"], "seed": spec["seed"]},
+        "spec": spec
+        | {"one_minus": spec["s2d"] == "oneminus", "transforms": transforms, "refit": ""},
+        "policy": {
+            "priors": spec["priors"],
+            "ties": spec["ties"],
+            "seed": spec["seed"],
+            "costs": None,
+            "cutoff": None,
+            "positive": 1,
+            "threshold": 0,
+        },
         "outcome": {"name": spec["outcome"], "categories": old["groups"]},
         "predictors": old["predictors"],
         "steps": list(steps),
+        "search": None,
+        "prepared": {},
         "surveyed": False,
         "weighting": _weighting_of_version_1(spec["weight"]),
         "selection": old["selection"] and old["selection"] | {"sizes": {}},
@@ -57,7 +68,7 @@ def _steps_of_version_1(old: Arrays) -> dict[str, Arrays]:
             "keeps_missing": np.array(False),
         }
     if old["fill"].size:
-        steps["impute"] = {"fill": old["fill"]}
+        steps["impute"] = {"fill": old["fill"], "flagged": np.empty(0, dtype=int)}
     if old["center"].size:
         kept = np.arange(len(old["center"]))
         steps["standardize"] = {"kept": kept, "center": old["center"], "scale": old["scale"]}

@@ -1,6 +1,6 @@
 """A fit at work: it answers for rows of any data, and remembers what it has searched."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,8 +9,10 @@ from knncli.data.dataset import Dataset
 from knncli.engine import identity
 from knncli.engine.arrays import Array, expand, run_starts
 from knncli.engine.decide import Prediction, predict
-from knncli.engine.knn import Knn
+from knncli.engine.folds import Fold
+from knncli.engine.knn import Knn, Poll
 from knncli.engine.moments import column_extremes
+from knncli.engine.recorded import Recorded
 from knncli.engine.sample import Answers
 from knncli.engine.search.method import check_range
 from knncli.engine.workers import Workers
@@ -36,7 +38,7 @@ class Model:
     @property
     def searches(self) -> Searches:
         if self._searches is None:
-            self._searches = Searches(self.fit.knn("a search"), self.workers)
+            self._searches = Searches.of(self.fit.knn("a search"), self.workers)
         return self._searches
 
     def sample_places(self, data: Dataset) -> Array:
@@ -73,6 +75,12 @@ class Model:
 
     def left_out(self, *, update: bool = True) -> Answers:
         """For each training row without itself; `update` also takes it out of the covariance."""
+        if self.fit.spec.learns_from_outcome:
+            raise KnnError(
+                "relevance() was learned from every row's outcome, so leave-one-out would flatter "
+                "the model; use its cross-validated results, as with cvclass",
+                ReturnCode.WRONG_ESTIMATES,
+            )
         if isinstance(self.fit.estimator, Knn):
             return self.searches.left_out(self.fit.spec.rule, update=update)
         return self.fit.estimator.left_out()
@@ -129,7 +137,9 @@ class Model:
             # A row whose copies fell in several folds gets the answer of the first.
             found, first_entries = np.unique(found, return_index=True)
             result.fill(found, prediction, first_entries)
-            return result, places >= 0
+            covered = np.zeros(len(ids), dtype=bool)
+            covered[found] = True
+            return result, covered
         x = self.matrix(data, rows, notify)
         usable = fit.usable(x)
         if notify is not say_nothing:
@@ -178,17 +188,27 @@ class Model:
         self, policy: Policy, posteriors: Sequence[int]
     ) -> tuple[Array, Array, Prediction]:
         fit = self.fit
-        if not fit.folds:
+        answered: Iterable[tuple[Fold, Recorded | Poll]]
+        if fit.outer_folds:
+            answered = [(recorded.fold, recorded) for recorded in fit.outer_folds]
+        elif fit.folds:
+            answered = self.searches.by_folds(fit.folds, fit.spec.rule)
+        else:
             raise KnnError(
                 "there are no cross-validated results; fit a nearest-neighbor model with folds()",
                 ReturnCode.WRONG_ESTIMATES,
             )
-        predictions = [
-            predict(poll, fit.sample.ids[fold.places], policy.decision(poll.knn.sample), posteriors)
-            for fold, poll in self.searches.by_folds(fit.folds, fit.spec.rule)
-        ]
-        places = np.concatenate([fold.places for fold in fit.folds])
-        weights = np.concatenate([fold.weights for fold in fit.folds])
+        folds = []
+        predictions = []
+        for fold, answers in answered:
+            decision = policy.decision(fit.sample)
+            if decision and policy.priors == "proportional":  # to the rows that answered
+                sizes = answers.sizes
+                decision = decision._replace(priors=sizes / sizes.sum())
+            folds.append(fold)
+            predictions.append(predict(answers, fit.sample.ids[fold.places], decision, posteriors))
+        places = np.concatenate([fold.places for fold in folds])
+        weights = np.concatenate([fold.weights for fold in folds])
         return places, weights / fit.sample.weights[places], Prediction.join(predictions)
 
     def predict_left_out(
@@ -219,7 +239,11 @@ class Model:
         if isinstance(entries, slice):
             return found, np.ones(len(found)), prediction.rows(places[found])
         by_place = entries.argsort(kind="stable")
-        positions, owners = expand(run_starts(entries[by_place]), places[found])
+        starts = run_starts(entries[by_place])
+        # A search on large data scores only some of the rows.
+        runs = identity.places(entries[by_place][starts[:-1]], places[found])
+        found = found[runs >= 0]
+        positions, owners = expand(starts, runs[runs >= 0])
         chosen = by_place[positions]
         return found[owners], np.asarray(shares)[chosen], prediction.rows(chosen)
 

@@ -26,6 +26,12 @@ from knncli.model.fit import Fit, train_estimator
 from knncli.model.migrations import MIGRATIONS, Arrays, Document
 from knncli.model.model import Model
 from knncli.model.saved_columns import loaded_column, saved_column
+from knncli.model.saved_search import (
+    loaded_outer_folds,
+    loaded_search,
+    outer_fold_arrays,
+    saved_search,
+)
 from knncli.model.schema import Schema
 from knncli.model.spec import TITLES, Policy, Spec, Term
 from knncli.model.tuning import Selection
@@ -38,8 +44,9 @@ DOCUMENT = "model.json"
 # These are stored as they are, under the names of their fields.
 PLAIN_SPEC_KEYS = (
     "method", "k", "radius", "vote", "measure", "one_minus", "statistic", "transforms",
-    "cmdline",
+    "cmdline", "refit",
 )  # fmt: skip
+POLICY_KEYS = ("priors", "ties", "seed", "costs", "cutoff", "positive", "threshold")
 PLAIN_SELECTION_KEYS = (
     "criterion", "deciding", "ks", "sizes", "best", "radius", "folds", "splitter", "meanings",
 )  # fmt: skip
@@ -62,11 +69,7 @@ def _document(model: Model) -> Document:
         "version": VERSION,
         "written_by": f"knncli {__version__}",
         "spec": {key: getattr(spec, key) for key in PLAIN_SPEC_KEYS},
-        "policy": {
-            "priors": spec.policy.priors,
-            "ties": spec.policy.ties,
-            "seed": spec.policy.seed,
-        },
+        "policy": {key: getattr(spec.policy, key) for key in POLICY_KEYS},
         "outcome": saved_column(fit.schema.outcome),
         "predictors": [
             {"standardized": term.standardized, "indicators": term.indicators}
@@ -77,6 +80,8 @@ def _document(model: Model) -> Document:
         "surveyed": fit.sample.surveyed,
         "steps": [step.name for step in fit.estimator.transform.steps],
         "selection": _saved_selection(fit.selection) if fit.selection else None,
+        "search": saved_search(fit.search) if fit.search else None,
+        "prepared": fit.prepared,
         "measures": {
             rows: {name: _saved_number(value) for name, value in measures.items()}
             for rows, measures in regression_measures(model).items()
@@ -122,6 +127,7 @@ def _arrays(fit: Fit) -> dict[str, Array]:
         arrays["folds/sizes"] = np.array([len(fold.places) for fold in fit.folds])
         arrays["folds/places"] = np.concatenate([fold.places for fold in fit.folds])
         arrays["folds/weights"] = np.concatenate([fold.weights for fold in fit.folds])
+    arrays |= outer_fold_arrays(fit.outer_folds)
     for step in fit.estimator.transform.steps:
         for name in _field_names(step):
             arrays[f"{step.name}/{name}"] = getattr(step, name)
@@ -157,15 +163,18 @@ def _loaded_number(value: float | None) -> float:
 
 
 def _loaded_spec(document: Document) -> Spec:
-    policy = document["policy"]
-    priors = policy["priors"] if isinstance(policy["priors"], str) else tuple(policy["priors"])
+    policy = Policy(**{key: document["policy"][key] for key in POLICY_KEYS})
+    if not isinstance(policy.priors, str):
+        policy = policy._replace(priors=tuple(policy.priors))
+    if policy.costs is not None:
+        policy = policy._replace(costs=tuple(map(tuple, policy.costs)))
     return Spec(
         outcome=document["outcome"]["name"],
         terms=tuple(
             Term(saved["name"], saved["standardized"], saved["indicators"])
             for saved in document["predictors"]
         ),
-        policy=Policy(priors, policy["ties"], policy["seed"]),
+        policy=policy,
         **{key: document["spec"][key] for key in PLAIN_SPEC_KEYS},
     )
 
@@ -232,6 +241,9 @@ def _loaded_fit(document: Document, arrays: Arrays, workers: Workers) -> Fit:
         weighting=_loaded_weighting(document["weighting"]) if document["weighting"] else None,
         folds=_loaded_folds(arrays, sample),
         measures=measures,
+        search=loaded_search(document["search"]) if document["search"] else None,
+        outer_folds=loaded_outer_folds(arrays, sample),
+        prepared=document["prepared"],
     )
 
 
@@ -243,8 +255,10 @@ def _is_sound(
     if sample.groups:
         outcome_fits = len(sample.group_sizes()) == sample.groups
     else:
-        outcome_fits = spec.is_regression and ("loo" in measures or "validation" in measures)
-    priors = spec.policy.priors
+        outcome_fits = spec.is_regression and not {"loo", "folds", "validation"}.isdisjoint(
+            measures
+        )
+    spec.policy.check(sample.groups)
     return bool(
         spec.method in TITLES
         and outcome_fits
@@ -253,6 +267,6 @@ def _is_sound(
         and (sample.weights > 0).all()
         and (sample.copies >= 1).all()
         and 1 <= spec.k <= sample.size
-        and (isinstance(priors, str) or len(priors) == sample.groups)
+        and 0 <= int(spec.policy.positive) < max(sample.groups, 2)
         and np.isfinite(transform.apply(sample.x[:1000])).all()
     )

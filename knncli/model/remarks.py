@@ -6,7 +6,7 @@ from knncli.engine.arrays import Array
 from knncli.engine.decide import UNCLASSIFIED, Prediction
 from knncli.errors import counted
 from knncli.model.fit import Fit
-from knncli.model.spec import Notify
+from knncli.model.spec import Notify, Policy
 
 
 def on_imputed_rows(fit: Fit, x: Array, usable: Array, notify: Notify) -> None:
@@ -33,7 +33,13 @@ def on_far_rows(fit: Fit, x: Array, extremes: tuple[Array, Array], notify: Notif
 
 
 def on_missing_results(
-    fit: Fit, prediction: Prediction, covered: Array, notify: Notify, *, of_classes: bool
+    fit: Fit,
+    policy: Policy,
+    prediction: Prediction,
+    covered: Array,
+    notify: Notify,
+    *,
+    of_classes: bool,
 ) -> None:
     """Each cause of a missing prediction, with its remedy."""
     spec = fit.spec
@@ -49,9 +55,11 @@ def on_missing_results(
     causes = {incomplete: ~covered, no_evidence: covered & ~has_evidence}
     if of_classes:
         rules = "ties(first) or ties(random)"
-        causes[f"groups tie; {rules} settles a tie"] = has_evidence & (
-            prediction.values == UNCLASSIFIED
-        )
+        undecided = has_evidence & (prediction.values == UNCLASSIFIED)
+        cause = f"groups tie; {rules} settles a tie"
+        if policy.threshold:
+            cause = f"the posterior is below threshold({policy.threshold:g}), or groups tie"
+        causes[cause] = undecided
     for cause, rows in causes.items():
         if rows.any():
             notify(f"no prediction for {counted(np.count_nonzero(rows), 'observation')}: {cause}")

@@ -14,13 +14,15 @@ class Scoring(StrEnum):
 class Coverage(NamedTuple):
     """How many observations were scored in each way, and how many rows were passed over.
 
-    `name` is that of a validation or test set.
+    `name` is that of a validation or test set. Rows `apart_from_search` took no part in choosing
+    the model that scored them.
     """
 
     counts: dict[Scoring, float]
     passed_over: int = 0
     is_whole_sample: bool = False
     name: str = ""
+    apart_from_search: bool = False
 
     @property
     def total(self) -> float:

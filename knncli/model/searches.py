@@ -8,8 +8,9 @@ import numpy as np
 from knncli.engine import identity
 from knncli.engine.arrays import Array
 from knncli.engine.folds import Fold
-from knncli.engine.knn import Knn, Poll
+from knncli.engine.knn import Knn, Poll, Settings
 from knncli.engine.neighborhoods import KEPT_IN_ALL
+from knncli.engine.sample import Sample
 from knncli.engine.votes import Rule
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode, counted
@@ -41,15 +42,32 @@ def _serves(poll: Poll, rule: Rule) -> bool:
 
 
 class Searches:
-    """The searches of one estimator, under rules that differ in k alone."""
+    """The searches of one sample in one space, under any rules with the same radius.
 
-    def __init__(self, knn: Knn, workers: Workers) -> None:
-        self.knn = knn
+    The estimator is trained when it is first needed, unless it is given: folds do without it.
+    """
+
+    def __init__(
+        self, sample: Sample, settings: Settings, workers: Workers, knn: Knn | None = None
+    ) -> None:
+        self.sample = sample
+        self.settings = settings
         self.workers = workers
+        self._knn = knn
         self._own: Poll | None = None
         self._downdated: Poll | None = None
         self._folds: list[Poll] = []
         self._others: list[Searched] = []
+
+    @staticmethod
+    def of(knn: Knn, workers: Workers) -> "Searches":
+        return Searches(knn.sample, knn.settings, workers, knn)
+
+    @property
+    def knn(self) -> Knn:
+        if self._knn is None:
+            self._knn = Knn.train(self.sample, self.settings, self.workers)
+        return self._knn
 
     def resubstituted(self, rule: Rule) -> Poll:
         if self._own is None or not _serves(self._own, rule):
@@ -58,7 +76,7 @@ class Searches:
 
     def left_out(self, rule: Rule, *, update: bool = True) -> Poll:
         """With `update`, each row is also taken out of any Mahalanobis covariance."""
-        if rule.k >= self.knn.sample.size:
+        if rule.k >= self.sample.size:
             raise KnnError(f"k({rule.k}) is too large for leave-one-out, which has one row fewer")
         if not (update and self.knn.is_whitened):
             return self.resubstituted(rule)._replace(leave_out=True)
@@ -72,7 +90,7 @@ class Searches:
             for fold, poll in zip(folds, self._folds, strict=True):
                 yield fold, poll._replace(rule=rule)
             return
-        sample = self.knn.sample
+        sample = self.sample
         kept = []
         room = KEPT_IN_ALL
         with self.workers.as_one_job(searches=len(folds)):
@@ -84,7 +102,7 @@ class Searches:
                         f"k = {rule.k}; use a smaller k or more folds",
                         ReturnCode.CANNOT_COMPUTE,
                     )
-                knn = Knn.train(training, self.knn.settings, self.workers)
+                knn = Knn.train(training, self.settings, self.workers)
                 poll = knn.at(sample.x[fold.places], rule, self.workers)
                 yield fold, poll
                 room -= poll.neighborhoods.kept_size + NUMBERS_PER_VALUE * training.x.size
@@ -111,7 +129,7 @@ class Searches:
 
     def covering(self, ids: Array, x: Array, wanted: Array, rule: Rule) -> Iterator[Found]:
         """Searches that cover the rows flagged in `wanted`: old ones where they will do."""
-        sample = self.knn.sample
+        sample = self.sample
         known = self._serving(rule)
         # A few of the training rows are no reason to search them all.
         searched_already = self._own is not None and self._own.neighborhoods.is_kept

@@ -10,7 +10,7 @@ from knncli.engine.decide import Decision
 from knncli.engine.knn import Settings
 from knncli.engine.measures import Measure, measure_named
 from knncli.engine.sample import Sample
-from knncli.engine.transform import STEPS, Imputing, Recipe
+from knncli.engine.transform import STEPS, Imputing, Ranking, Recipe, Weighing, Whitening
 from knncli.engine.votes import Rule
 from knncli.errors import KnnError, ReturnCode
 
@@ -51,15 +51,25 @@ class Term(NamedTuple):
         return f"std({name})" if self.standardized else name
 
 
+def measure_title(name: str) -> str:
+    """As Stata writes it."""
+    return name.capitalize() if name.startswith("l") else name
+
+
 class Policy(NamedTuple):
     """How evidence becomes a class. It can be changed after the fit, with no new search.
 
-    `priors` is "equal", "proportional" or a share for each group. `seed` fixes random ties.
+    `priors` is "equal", "proportional" or a share for each group. `seed` fixes random ties. The
+    rest are as in `Decision`, but until the groups are known, `positive` may be a group's name.
     """
 
     priors: str | tuple[float, ...] = "equal"
     ties: str = "missing"
     seed: int = 0
+    costs: tuple[tuple[float, ...], ...] | None = None
+    cutoff: float | None = None
+    positive: int | str = 1
+    threshold: float = 0.0
 
     def shares(self, sample: Sample) -> Array:
         """The priors of a model trained on this sample."""
@@ -73,9 +83,39 @@ class Policy(NamedTuple):
 
     def decision(self, sample: Sample) -> Decision | None:
         """For a model trained on this sample; None in regression."""
-        return Decision(self.shares(sample), self.ties, self.seed) if sample.groups else None
+        if not sample.groups:
+            return None
+        return Decision(
+            self.shares(sample),
+            self.ties,
+            self.seed,
+            costs=None if self.costs is None else np.array(self.costs, dtype=float),
+            cutoff=self.cutoff,
+            positive=int(self.positive),
+            threshold=self.threshold,
+        )
 
     def check(self, groups: int) -> None:
+        self._check_priors(groups)
+        if self.costs is not None:
+            if [len(row) for row in self.costs] != [groups] * groups:
+                raise SpecError(
+                    f"costs() needs {groups} rows, for the true groups, of {groups} values each",
+                    ReturnCode.CONFORMABILITY,
+                    "costs",
+                )
+            if not np.isfinite(self.costs).all():
+                raise SpecError("costs may not be missing", part="costs")
+        if self.cutoff is not None and groups != 2:
+            raise SpecError(
+                f"cutoff() needs two groups, not {groups}; use costs() or threshold()",
+                part="cutoff",
+            )
+        for name, value in (("cutoff", self.cutoff or 0), ("threshold", self.threshold)):
+            if not 0 <= value <= 1:
+                raise SpecError(f"{name}() takes a probability, from 0 to 1", part=name)
+
+    def _check_priors(self, groups: int) -> None:
         if isinstance(self.priors, str):
             return
         if len(self.priors) != groups:
@@ -90,11 +130,21 @@ class Policy(NamedTuple):
             raise SpecError(f"priors must sum to 1, not {total:g}", part="priors")
 
 
+class Space(NamedTuple):
+    """What decides who is near: the measure, the kind of relevance weights, and ranking."""
+
+    measure: str
+    relevance: str = "none"
+    ranked: bool = False
+
+
 class Tuning(NamedTuple):
-    """The values of k to score, and how: by leave-one-out, unless folds or sets are named.
+    """What to try, and how to score it: by leave-one-out, unless folds or sets are needed.
 
     `folds` is a number of random folds, dealt by `seed`, or the variable that holds each row's.
     `validation` is a variable that divides the rows into training, validation and test sets.
+    With no `votes` or `spaces`, the specification's own are used. An `automatic` search works on a
+    sample of large data, and picks its own values of k if there are none.
     """
 
     ks: tuple[int, ...]
@@ -102,6 +152,15 @@ class Tuning(NamedTuple):
     folds: int | str | None = None
     validation: str | None = None
     seed: int = 0
+    votes: tuple[str, ...] = ()
+    spaces: tuple[Space, ...] = ()
+    forward: bool = False
+    automatic: bool = False
+
+    @property
+    def is_search(self) -> bool:
+        """Whether more than k is chosen."""
+        return len(self.votes) > 1 or len(self.spaces) > 1 or self.forward or self.automatic
 
     @property
     def splitter(self) -> str | None:
@@ -113,7 +172,7 @@ class Spec(NamedTuple):
     """`method` is a key of TITLES, and `measure` a name that `measure_named` knows.
 
     `transforms` has the settings of the optional steps by name, as in {"pca": 2}. `cmdline` is what
-    the user typed: it is shown again, and plays no part in fitting.
+    the user typed, and `refit` a command for the model that a search chose; both are only shown.
     """
 
     method: str
@@ -129,6 +188,7 @@ class Spec(NamedTuple):
     policy: Policy = Policy()
     tuning: Tuning | None = None
     cmdline: str = ""
+    refit: str = ""
 
     @property
     def is_knn(self) -> bool:
@@ -151,8 +211,38 @@ class Spec(NamedTuple):
         return "knnregress" if self.is_regression else f"discrim {self.method}"
 
     @property
+    def learns_from_outcome(self) -> bool:
+        """If so, leaving a row out of the search does not leave it out of the model."""
+        return Weighing.name in self.transforms
+
+    @property
+    def space(self) -> Space:
+        relevance = self.transforms.get(Weighing.name, "none")
+        return Space(self.measure, relevance, ranked=Ranking.name in self.transforms)
+
+    def in_space(self, space: Space) -> "Spec":
+        transforms = {
+            name: setting
+            for name, setting in self.transforms.items()
+            if name not in (Weighing.name, Ranking.name)
+        }
+        if space.ranked:
+            transforms[Ranking.name] = True
+        if space.relevance != "none":
+            transforms[Weighing.name] = space.relevance
+        return self._replace(measure=space.measure, transforms=transforms)
+
+    @property
     def rule(self) -> Rule:
         return Rule(self.k, self.radius, self.vote)
+
+    def usual_criterion(self, *, automatic: bool) -> str:
+        """What a search goes by, if the user does not say."""
+        if self.is_regression:
+            return "mse"
+        if automatic:  # it is far less noisy than a count of errors
+            return "brier"
+        return "error" if self.policy.costs is None else "cost"
 
     def settings(self) -> Settings:
         measure = measure_named(self.measure)
@@ -169,7 +259,16 @@ class Spec(NamedTuple):
 
     def check(self) -> None:
         """Refuse parts that cannot go together, whatever the data."""
-        if self.radius is not None and self.vote == "dudani":
+        for space in self.tuning.spaces if self.tuning else ():
+            self.in_space(space)._replace(tuning=None).check()
+        if self.learns_from_outcome and Whitening.name in self.transforms:
+            raise SpecError(
+                "mahalanobis would undo the weights of relevance(); use one or the other",
+                ReturnCode.OPTIONS_CONFLICT,
+                Weighing.name,
+            )
+        votes = self.tuning.votes if self.tuning else ()
+        if self.radius is not None and "dudani" in (self.vote, *votes):
             raise SpecError(
                 "vote(dudani) needs the kth distance, so it cannot go with radius()",
                 ReturnCode.OPTIONS_CONFLICT,

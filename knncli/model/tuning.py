@@ -1,21 +1,19 @@
-"""Choosing k: by leave-one-out, by folds, or on a validation set."""
+"""Choosing k and the vote in one space, from one search: by leave-one-out, folds or a set."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from knncli import limits
-from knncli.data.dataset import factorize
 from knncli.data.formats import general
 from knncli.data.matrix import Matrix
 from knncli.engine.arrays import Array
-from knncli.engine.folds import Fold, given_folds, random_folds
+from knncli.engine.folds import Fold
 from knncli.engine.sample import Sample
-from knncli.engine.validation import Scorer
-from knncli.errors import KnnError, ReturnCode, counted
+from knncli.engine.validation import Scorer, first_best
+from knncli.errors import KnnError, ReturnCode
 from knncli.model.searches import Searches
-from knncli.model.spec import Spec, SpecError, Tuning
+from knncli.model.spec import Spec, Tuning
 
 
 class Selection(NamedTuple):
@@ -58,69 +56,84 @@ class Selection(NamedTuple):
         return Matrix(values, [general(value) for value in first], [first_name, *names])
 
 
-def dealt_folds(spec: Spec, count: int, seed: int, sample: Sample) -> list[Fold]:
-    if count > sample.size:
-        raise SpecError(
-            f"folds({count}) is more than the {counted(sample.size, 'observation')}", part="folds"
+class Trial(NamedTuple):
+    """What candidates are scored on: folds of the sample, held-out sets, or else leave-one-out."""
+
+    sample: Sample
+    folds: Sequence[Fold] = ()
+    held_out: Mapping[str, Sample] = {}
+
+    @property
+    def deciding(self) -> str:
+        if self.held_out:
+            return "validation"
+        return "folds" if self.folds else "loo"
+
+    @property
+    def deepest_k(self) -> int:
+        """The largest k that every model of the trial has rows for."""
+        if self.held_out:
+            return int(self.sample.size)
+        if not self.folds:
+            return int(self.sample.size) - 1
+        return int(self.sample.size - max(fold.size(self.sample) for fold in self.folds))
+
+    def columns(self, chosen: Sequence[int]) -> "Trial":
+        """With just these predictors."""
+        held_out = {name: rows.columns(chosen) for name, rows in self.held_out.items()}
+        return self._replace(sample=self.sample.columns(chosen), held_out=held_out)
+
+
+def choose_k(spec: Spec, tuning: Tuning, trial: Trial, searches: Searches) -> dict[str, Selection]:
+    """The scores of each k, for each vote."""
+    votes = tuning.votes or (spec.vote,)
+    rules = [spec.rule._replace(k=k, vote=vote) for vote in votes for k in tuning.ks]
+    scorer = Scorer(tuning.criterion, spec.policy.decision(trial.sample), rules)
+    scores, sizes = _scores(spec, tuning, trial, scorer, searches)
+    _check_defined(tuning, scores[trial.deciding])
+    selections = {}
+    for place, vote in enumerate(votes):
+        own = {name: values.reshape(len(votes), -1)[place] for name, values in scores.items()}
+        selections[vote] = Selection(
+            criterion=tuning.criterion,
+            deciding=trial.deciding,
+            ks=list(tuning.ks),
+            scores={name: values.tolist() for name, values in own.items()},
+            sizes=sizes,
+            best=tuning.ks[first_best(tuning.criterion, own[trial.deciding])],
+            radius=spec.radius,
+            folds=len(trial.folds),
+            splitter=tuning.splitter or "",
+            meanings=[],
         )
-    return random_folds(sample, count, seed, column_order=np.argsort(spec.names))
+    return selections
 
 
-def folds_by_value(name: str, values: Array, sample: Sample) -> list[Fold]:
-    """One for each value that the variable has in the training rows."""
-    fold_of_row, distinct = factorize(values)
-    limits.check(len(distinct), limits.FOLDS, "folds")
-    if len(distinct) < 2:
-        raise SpecError(f"{name} must have at least two values to make folds", part="folds")
-    return given_folds(sample, fold_of_row)
-
-
-def choose_k(
-    spec: Spec,
-    tuning: Tuning,
-    searches: Searches,
-    held_out: Mapping[str, Sample],
-    folds: Sequence[Fold],
-) -> Selection:
-    sample = searches.knn.sample
-    decision = spec.policy.decision(sample)
-    rules = [spec.rule._replace(k=k) for k in tuning.ks]
-    scorer = Scorer(tuning.criterion, rules, decision.priors if decision else None)
-    if folds:
-        deciding = "folds"
-        by_fold = np.array(
-            [
-                scorer.sums(poll, fold.held_out(sample), spec.policy.decision(poll.knn.sample))
-                for fold, poll in searches.by_folds(folds, rules[-1])
-            ]
-        )
-        scores = {
-            "folds": scorer.scores(by_fold.sum(axis=0)),
-            "se": scorer.standard_errors(by_fold),
-        }
-        sizes = {"folds": sample.size}
-    else:
-        deciding = "validation" if held_out else "loo"
-        own_name = "training" if held_out else "loo"
-        sums = {own_name: scorer.sums(searches.left_out(rules[-1]), sample, decision)}
-        sizes = {own_name: sample.size}
-        for name, rows in held_out.items():
-            sums[name] = scorer.sums(searches.at(rows.ids, rows.x, rules[-1]), rows, decision)
-            sizes[name] = rows.size
-        scores = {name: scorer.scores(values) for name, values in sums.items()}
-    _check_defined(tuning, scores[deciding])
-    return Selection(
-        criterion=tuning.criterion,
-        deciding=deciding,
-        ks=list(tuning.ks),
-        scores={name: values.tolist() for name, values in scores.items()},
-        sizes=sizes,
-        best=tuning.ks[scorer.best(scores[deciding])],
-        radius=spec.radius,
-        folds=len(folds),
-        splitter=tuning.splitter or "",
-        meanings=[],
-    )
+def _scores(
+    spec: Spec, tuning: Tuning, trial: Trial, scorer: Scorer, searches: Searches
+) -> tuple[dict[str, Array], dict[str, float]]:
+    """Each rule's scores by where they come from, and the observations behind those."""
+    sample = trial.sample
+    deepest = scorer.rules[-1]
+    if trial.deciding == "folds":
+        tallies = [
+            scorer.tally(poll, fold.held_out(sample), spec.policy.decision(poll.knn.sample))
+            for fold, poll in searches.by_folds(trial.folds, deepest)
+        ]
+        scores = {"folds": scorer.scores(tallies), "se": scorer.standard_errors(tallies)}
+        return scores, {"folds": sample.size}
+    polled = {}
+    if not trial.held_out:
+        polled["loo"] = (searches.left_out(deepest), sample)
+    elif not (tuning.is_search or spec.learns_from_outcome):
+        polled["training"] = (searches.left_out(deepest), sample)
+    for name, rows in trial.held_out.items():
+        polled[name] = (searches.at(rows.ids, rows.x, deepest), rows)
+    scores = {
+        name: scorer.scores([scorer.tally(poll, rows, scorer.decision)])
+        for name, (poll, rows) in polled.items()
+    }
+    return scores, {name: rows.size for name, (_, rows) in polled.items()}
 
 
 def _check_defined(tuning: Tuning, scores: Array) -> None:
@@ -128,6 +141,8 @@ def _check_defined(tuning: Tuning, scores: Array) -> None:
         return
     if tuning.criterion == "mape":
         reason = "the outcome has zeros; use select(mae)"
+    elif tuning.criterion == "auc":
+        reason = "the scored rows are all of one group; use select(error)"
     elif len(tuning.ks) > 1 or tuning.folds:
         reason = "no row could be scored; widen the radius"
     else:

@@ -41,6 +41,7 @@ def class_table(assessment: Assessment) -> ClassTable:
     """As estat prints it."""
     coverage = assessment.coverage
     table = _class_table(assessment, _stata_title(coverage, "classification table"))
+    table.expected_cost = assessment.expected_cost(table.counts)
     if coverage.only in CAPTIONS:
         table.caption = CAPTIONS[coverage.only]
     return table
@@ -57,6 +58,7 @@ def error_table(assessment: Assessment, counts: Array) -> ErrorRates:
         unclassified=counts[:, -1].sum(),
         rate_among_classified=scores.Hits.of(counts[:, :-1]).error_rates(priors)[-1],
         coverage=assessment.coverage,
+        expected_cost=assessment.expected_cost(counts),
     )
 
 
@@ -80,7 +82,8 @@ def posterior_error_table(assessment: Assessment, kinds: list[str]) -> ErrorRate
 
 def _class_metrics(assessment: Assessment) -> ClassMetrics:
     fit = assessment.fit
-    hits = scores.Hits.of(assessment.counts())
+    counts = assessment.counts()
+    hits = scores.Hits.of(counts)
     return ClassMetrics(
         coverage=assessment.coverage,
         variable=fit.spec.outcome,
@@ -88,6 +91,7 @@ def _class_metrics(assessment: Assessment) -> ClassMetrics:
         hits=hits,
         error_rate=hits.error_rates(assessment.priors)[-1],
         auc=assessment.roc().area() if fit.sample.groups == 2 else None,
+        expected_cost=assessment.expected_cost(counts),
     )
 
 

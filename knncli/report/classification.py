@@ -20,6 +20,14 @@ from knncli.report.result import Result
 RATE_NAMES = {"count": "Error rate", "strat": "Stratified", "unstrat": "Unstratified"}
 
 
+def _cost_notes(expected_cost: float | None) -> list[str]:
+    return [] if expected_cost is None else [f"Expected cost = {general(expected_cost)}"]
+
+
+def _cost_values(expected_cost: float | None) -> dict[str, Any]:
+    return {} if expected_cost is None else {"expected_cost": expected_cost}
+
+
 @dataclass(eq=False, repr=False)
 class ClassTable(Result):
     """True groups by classified ones.
@@ -40,6 +48,7 @@ class ClassTable(Result):
     row_totals: bool = True
     column_totals: bool = True
     blank_line: bool = True
+    expected_cost: float | None = None
 
     @property
     def any_unclassified(self) -> bool:
@@ -102,7 +111,7 @@ class ClassTable(Result):
             sections=[foot] if len(rows) > foot else [],
             gaps=gaps,
             key=key,
-            notes=coverage_text.notes_unless_plain(self.coverage),
+            notes=_cost_notes(self.expected_cost) + coverage_text.notes_unless_plain(self.coverage),
         )
 
     def values(self) -> dict[str, Any]:
@@ -115,7 +124,7 @@ class ClassTable(Result):
         if self.winning is not None:
             matrices["avgpostprob"] = ratio(self.winning[:, :shown], counts)
         named = {name: Matrix(table, self.labels, self.columns) for name, table in matrices.items()}
-        return named | coverage_text.values(self.coverage)
+        return named | _cost_values(self.expected_cost) | coverage_text.values(self.coverage)
 
 
 @dataclass(eq=False, repr=False)
@@ -132,14 +141,17 @@ class ErrorRates(Result):
     coverage: Coverage
     show_priors: bool = True
     show_total: bool = True
+    expected_cost: float | None = None
 
     def _notes(self) -> list[str]:
+        notes = _cost_notes(self.expected_cost)
         if not self.unclassified:
-            return []
+            return notes
         return [
+            *notes,
             f"Note: {counted(self.unclassified, 'unclassified observation')} counted as wrong;\n"
             "among classified ones alone, the total error rate is "
-            f"{general(self.rate_among_classified)}"
+            f"{general(self.rate_among_classified)}",
         ]
 
     def blocks(self) -> Iterator[Block]:
@@ -171,6 +183,7 @@ class ErrorRates(Result):
         first_rates = next(iter(self.rates.values()))
         return {
             **values,
+            **_cost_values(self.expected_cost),
             "error_rate": float(first_rates[-1]),
             "grouppriors": Matrix.row(self.priors, "Priors", self.labels),
             "N_unclassified": float(self.unclassified),

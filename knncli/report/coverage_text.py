@@ -31,13 +31,14 @@ def sentence(coverage: Coverage) -> str:
         f"{counted(count, 'observation')} {PHRASES[way]}" for way, count in coverage.counts.items()
     ]
     passed_over = f"; passed over {coverage.passed_over:,}" if coverage.passed_over else ""
-    return f"Scored {' and '.join(parts)}{passed_over}"
+    apart = ", apart from the search" if coverage.apart_from_search else ""
+    return f"Scored {' and '.join(parts)}{apart}{passed_over}"
 
 
 def notes_unless_plain(coverage: Coverage) -> list[str]:
     """The tables of a fit's own sets say it all in their titles and totals, as Stata's do."""
     is_plain = (coverage.is_whole_sample or coverage.name) and not coverage.passed_over
-    return [] if is_plain else [sentence(coverage)]
+    return [] if is_plain and not coverage.apart_from_search else [sentence(coverage)]
 
 
 def values(coverage: Coverage) -> dict[str, Any]:

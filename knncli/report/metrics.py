@@ -26,6 +26,7 @@ NAMES = {
     "macro_recall": "Macro recall",
     "macro_f1": "Macro F1",
     "auc": "AUC",
+    "expected_cost": "Expected cost",
     "N_unclassified": "Unclassified",
     "mae": "MAE",
     "mse": "MSE",
@@ -34,7 +35,7 @@ NAMES = {
     "r2": "R-squared",
     "N_unfitted": "No neighbors",
 }
-UNBOUNDED = ("mae", "mse", "rmse", "mape")  # these show significant digits, not four decimals
+UNBOUNDED = ("mae", "mse", "rmse", "mape", "expected_cost")  # not to four decimals
 MACRO_AVERAGES = ("macro_precision", "macro_recall", "macro_f1")
 
 
@@ -54,6 +55,7 @@ class ClassMetrics(Result):
     hits: Hits
     error_rate: float
     auc: float | None
+    expected_cost: float | None = None
 
     def by_group(self) -> Matrix:
         hits = self.hits
@@ -73,6 +75,8 @@ class ClassMetrics(Result):
         }
         if self.auc is not None:
             measures["auc"] = self.auc
+        if self.expected_cost is not None:
+            measures["expected_cost"] = self.expected_cost
         measures["N_unclassified"] = round(float(hits.true.sum() - hits.predicted.sum()), 6)
         return measures
 
@@ -90,7 +94,11 @@ class ClassMetrics(Result):
         yield Heading(coverage_text.titled(self.coverage, "metrics"))
         yield Table.from_rows([self.variable, "Precision", "Recall", "F1", "Support"], rows)
 
-        names = [name for name in ("accuracy", "balanced_accuracy", "auc") if name in overall]
+        names = [
+            name
+            for name in ("accuracy", "balanced_accuracy", "auc", "expected_cost")
+            if name in overall
+        ]
         notes = []
         if overall["N_unclassified"]:
             unclassified = counted(overall["N_unclassified"], "unclassified observation")
@@ -98,7 +106,7 @@ class ClassMetrics(Result):
         notes.append(coverage_text.sentence(self.coverage))
         yield Table.from_rows(
             ["Measure", "Value"],
-            [[NAMES[name], fixed(overall[name], 4)] for name in names],
+            [[NAMES[name], _shown(name, overall[name])] for name in names],
             layout=Layout(Frame.MEASURES),
             show_heads=False,
             notes=notes,

@@ -9,7 +9,16 @@ from knncli.model.tuning import Selection
 from knncli.report.blocks import Block, Heading, Paragraph, Table
 from knncli.report.result import Result
 
-CRITERIA = {"error": "error rate", "f1": "macro F1", "mse": "MSE", "mae": "MAE", "mape": "MAPE"}
+CRITERIA = {
+    "error": "error rate",
+    "f1": "macro F1",
+    "auc": "AUC",
+    "brier": "Brier score",
+    "cost": "expected cost",
+    "mse": "MSE",
+    "mae": "MAE",
+    "mape": "MAPE",
+}
 SET_NAMES = {
     "loo": "Leave-one-out",
     "folds": "Cross-validated",
@@ -18,6 +27,11 @@ SET_NAMES = {
     "validation": "Validation",
     "test": "Test",
 }
+
+
+def shown_score(criterion: str, score: float) -> str:
+    is_share = criterion in ("error", "f1", "auc", "brier")
+    return fixed(score, 6) if is_share else general(score)
 
 
 def scored_sentence(selection: Selection) -> str:
@@ -48,10 +62,6 @@ class TuningTable(Result):
             }
         }
 
-    def _shown(self, score: float) -> str:
-        is_rate = self.selection.criterion in ("error", "f1")
-        return fixed(score, 6) if is_rate else general(score)
-
     def _candidate(self, k: int) -> str:
         selection = self.selection
         if selection.radius is not None:
@@ -75,7 +85,7 @@ class TuningTable(Result):
         heads = ["k" if selection.radius is None else "Radius"]
         heads += [SET_NAMES[name] for name in selection.scores]
         rows = [
-            [self._candidate(k), *map(self._shown, scores)]
+            [self._candidate(k), *(shown_score(selection.criterion, score) for score in scores)]
             for k, *scores in zip(selection.ks, *selection.scores.values(), strict=True)
         ]
         yield Table.from_rows(heads, rows, stub_columns=0, notes=notes)

@@ -110,10 +110,10 @@ def _annotate(axes: Axes, counts: Array, percents: Array) -> None:
         axes.text(column, row, cell, ha="center", va="center", fontsize=9, color=color)
 
 
-def roc_curve(roc: Roc, coverage: Coverage, outcome: str, labels: list[str]) -> Figure:
+def roc_curve(roc: Roc, coverage: Coverage, outcome: str, positive: str) -> Figure:
     if np.isnan(roc.area()):
         raise KnnError("an ROC curve needs rows of both groups", ReturnCode.NO_OBSERVATIONS)
-    title = coverage_text.titled(coverage, f"ROC curve for {outcome} = {style.short(labels[1])}")
+    title = coverage_text.titled(coverage, f"ROC curve for {outcome} = {style.short(positive)}")
     figure = style.new_figure(title, width=5.2, height=5.4)
     style.footnote(figure, coverage_text.sentence(coverage))
     false, true = roc.curve()

@@ -11,7 +11,7 @@ from knncli.model.assessment import regression_measures
 from knncli.model.categories import Categories
 from knncli.model.fit import Fit
 from knncli.model.model import Model
-from knncli.model.spec import TITLES
+from knncli.model.spec import TITLES, measure_title
 
 
 def stored_results(model: Model) -> dict[str, Any]:
@@ -44,6 +44,13 @@ def _of_groups(fit: Fit, groups: Categories) -> dict[str, Any]:
     labels = fit.labels
     decision = fit.decision
     assert decision
+    deciding: dict[str, Any] = {}
+    if decision.costs is not None:
+        deciding["costs"] = Matrix(decision.costs, labels, labels)
+    if decision.cutoff is not None:
+        deciding |= {"cutoff": decision.cutoff, "positive": labels[decision.positive]}
+    if decision.threshold:
+        deciding["threshold"] = decision.threshold
     codes = np.arange(len(labels)) + 1 if groups.is_text else groups.values
     return {
         "N_groups": len(labels),
@@ -53,12 +60,13 @@ def _of_groups(fit: Fit, groups: Categories) -> dict[str, Any]:
         "groupcounts": Matrix.row(fit.sample.group_sizes(), "N", labels),
         "grouppriors": Matrix.row(decision.priors, "Priors", labels),
         "groupvalues": Matrix.row(codes, "value", labels),
+        **deciding,
     }
 
 
 def _of_regression(model: Model) -> dict[str, Any]:
     by_set = regression_measures(model)
-    measures = by_set.get("validation") or by_set["loo"]
+    measures = by_set.get("validation") or by_set.get("loo") or by_set["folds"]
     values: dict[str, Any] = {
         name: value for name, value in measures.items() if not name.startswith("N")
     }
@@ -70,12 +78,18 @@ def _of_knn(fit: Fit, knn: Knn) -> dict[str, Any]:
     values: dict[str, Any] = {"k_nn": spec.k} if spec.radius is None else {"radius": spec.radius}
     direction = "similarity" if knn.measure.similarity else "dissimilarity"
     values |= {
-        "measure": spec.measure.capitalize() if spec.measure.startswith("l") else spec.measure,
+        "measure": measure_title(spec.measure),
         "measure_type": direction,
         "vote": spec.vote,
     }
     if knn.measure.binary:
         values["measure_binary"] = "binary"
+    if spec.refit:
+        values["refit"] = spec.refit
+    if spec.space.ranked:
+        values["ranks"] = "ranks"
+    if spec.learns_from_outcome:
+        values["relevance"] = spec.space.relevance
     sources = knn.transform.sources()
     if knn.transform.step(Rotating):
         values["N_components"] = len(sources)

@@ -12,11 +12,13 @@ from knncli.model.scoring import Scoring
 from knncli.model.spec import TITLES
 from knncli.report.assessment_tables import class_summary, error_table
 from knncli.report.result import Note, Result, Several
-from knncli.report.tuning_table import IterationLog, TuningTable
+from knncli.report.search_table import choice_report
+from knncli.report.tuning_table import IterationLog
 from knncli.stata.commands import command
-from knncli.stata.commands.estimation.model_options import SEARCHING, estimate
-from knncli.stata.commands.estimation.policy_options import DECIDING, policy_for
+from knncli.stata.commands.estimation.model_options import estimate
+from knncli.stata.commands.estimation.policy_options import DECIDING, DECIDING_NAMES, policy_for
 from knncli.stata.commands.estimation.scored_rows import WEIGHTED
+from knncli.stata.commands.estimation.search_options import SEARCHING
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.runtime.stored_results import stored_results
@@ -31,14 +33,14 @@ KEYS = {
     Scoring.LEAVE_ONE_OUT: "loo",
     Scoring.CROSS_VALIDATED: "cv",
 }
-REPLAY_OPTIONS = {"priors", "ties", "notable", "lootable"}
+REPLAY_OPTIONS = {*DECIDING_NAMES, "notable", "lootable"}
 
 
 @command(
     "discrim knn",
     "varlist",
     f"{WEIGHTED} replay",
-    f"{SHARED} LOOtable {SEARCHING} SELect(Error|F1)",
+    f"{SHARED} LOOtable {SEARCHING} SELect(Error|F1|AUC|Brier|Cost)",
 )
 def discrim_knn(workspace: Workspace, call: Call) -> Result:
     return _fit_or_replay(workspace, call, "knn")
@@ -91,9 +93,9 @@ def _replayed(workspace: Workspace, options: Options) -> Result:
             "the last fit is from knnregress; type knnregress to see it again",
             ReturnCode.NO_ESTIMATES,
         )
-    if model.fit.selection and ("priors" in options or "ties" in options):
+    if model.fit.selection and not options.keys().isdisjoint(DECIDING_NAMES):
         workspace.console.hint(
-            "k was scored under the fit's own priors and ties; fit again to choose it under these"
+            "the model was chosen under the fit's own options; fit again to choose it under these"
         )
     return _report(workspace, model, options)
 
@@ -120,8 +122,7 @@ def _report(workspace: Workspace, model: Model, options: Options) -> Result:
     parts: list[tuple[str, Result]] = [("", Note(**stored_results(model)))]
     if scorings or fit.selection:
         parts.append(("", Note("", TITLES[fit.spec.method])))
-    if fit.selection:
-        parts.append(("", TuningTable(fit.selection)))
+    parts.append(("", choice_report(fit)))
     on_copies(fit, [*scorings, *fit.tuning_scorings], workspace.console.hint)
     if not workspace.console.is_read:
         if scorings or sets:
@@ -135,7 +136,7 @@ def _report(workspace: Workspace, model: Model, options: Options) -> Result:
         table.blank_line = fit.selection is not None or place > 0
         parts += [(key, table), (key, error_table(assessment, table.counts))]
         any_unclassified |= table.any_unclassified
-    if any_unclassified:
+    if any_unclassified and not policy.threshold:
         cause = "tie between groups"
         if fit.spec.radius is not None:
             cause += " or have no neighbors"

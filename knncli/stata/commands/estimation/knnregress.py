@@ -10,10 +10,12 @@ from knncli.model.scoring import Scoring
 from knncli.model.spec import TITLES
 from knncli.report.metrics import MeasureTable
 from knncli.report.result import Note, Result, Several
-from knncli.report.tuning_table import SET_NAMES, TuningTable
+from knncli.report.search_table import choice_report
+from knncli.report.tuning_table import SET_NAMES
 from knncli.stata.commands import command
-from knncli.stata.commands.estimation.model_options import SEARCHING, estimate
+from knncli.stata.commands.estimation.model_options import estimate
 from knncli.stata.commands.estimation.scored_rows import WEIGHTED
+from knncli.stata.commands.estimation.search_options import SEARCHING
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.stored_results import stored_results
 from knncli.stata.runtime.workspace import Workspace
@@ -35,16 +37,16 @@ def knnregress(workspace: Workspace, call: Call) -> Result:
         raise KnnError(
             "the last fit is from discrim; type discrim to see it again", ReturnCode.NO_ESTIMATES
         )
-    model.check_left_out()  # whether the table is read must not decide success
-    on_copies(model.fit, [Scoring.LEAVE_ONE_OUT], workspace.console.hint)
+    if model.fit.usual_scoring == Scoring.LEAVE_ONE_OUT:
+        model.check_left_out()  # whether the table is read must not decide success
+    on_copies(model.fit, [model.fit.usual_scoring], workspace.console.hint)
     if not workspace.console.is_read:
         model.check_distances(list(model.fit.held_out))
         return Result()
     measures = regression_measures(model)
     rule = f"k = {spec.k}" if spec.radius is None else f"radius {general(spec.radius)}"
     parts: list[Result] = [Note("", TITLES["regress"])]
-    if model.fit.selection:
-        parts.append(TuningTable(model.fit.selection))
+    parts.append(choice_report(model.fit))
     parts.append(
         MeasureTable(
             f"{spec.statistic.capitalize()} of {spec.outcome} among neighbors, {rule}",

@@ -11,7 +11,11 @@ from knncli.stata.language.matrix_expressions import matrix_value
 from knncli.stata.language.syntax import Options
 from knncli.stata.runtime.workspace import Workspace
 
-DECIDING = "PRIors(priors) TIEs(Missing|Random|First|Nearest)"
+DECIDING = (
+    "PRIors(priors) TIEs(Missing|Random|First|Nearest) COSTs(matrix) CUToff(#) POSitive(group) "
+    "THReshold(#)"
+)
+DECIDING_NAMES = ("priors", "ties", "costs", "cutoff", "positive", "threshold")
 
 
 @contextmanager
@@ -32,13 +36,22 @@ def read_policy(workspace: Workspace, spec: Spec, options: Options) -> Policy:
             raise KnnError("ties(nearest) is for discrim knn only", span=options["ties"])
     if "priors" in options:
         policy = policy._replace(priors=_priors(workspace, options["priors"]))
+    if "costs" in options:  # these replace the fit's cutoff, which would otherwise outrank them
+        policy = policy._replace(costs=_costs(workspace, options["costs"]), cutoff=None)
+    if "cutoff" in options:
+        is_off = options.text("cutoff") == "none"
+        policy = policy._replace(cutoff=None if is_off else words.number(options["cutoff"], 0, 1))
+    if "positive" in options:
+        policy = policy._replace(positive=options.text("positive"))
+    if "threshold" in options:
+        policy = policy._replace(threshold=words.number(options["threshold"], 0, 1))
     return policy
 
 
 def policy_for(workspace: Workspace, fit: Fit, options: Options) -> Policy:
     """The fit's policy, with any changes that a later command makes."""
     if fit.groups is None:
-        for name in ("priors", "ties"):
+        for name in DECIDING_NAMES:
             if name in options:
                 raise KnnError(
                     f"option {name}() not allowed after knnregress", span=options.written[name]
@@ -46,8 +59,16 @@ def policy_for(workspace: Workspace, fit: Fit, options: Options) -> Policy:
         return fit.spec.policy
     policy = read_policy(workspace, fit.spec, options)
     with underlining(options):
+        if isinstance(policy.positive, str):
+            policy = policy._replace(positive=fit.groups.place_named(policy.positive))
         policy.check(fit.sample.groups)
     return policy
+
+
+def _costs(workspace: Workspace, span: Span) -> tuple[tuple[float, ...], ...] | None:
+    if span.text == "none":
+        return None
+    return tuple(map(tuple, matrix_value(workspace, span).values.tolist()))
 
 
 def _priors(workspace: Workspace, span: Span) -> str | tuple[float, ...]:

@@ -1,7 +1,8 @@
 """Reading a list of predictors, with its `std()` and `i.`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from knncli.data.dataset import Dataset
 from knncli.data.quantities import require_quantity
@@ -10,19 +11,43 @@ from knncli.model.spec import Term
 from knncli.stata.language import varlist, words
 
 DEEPEST = 2  # as in std(i.x)
+_SEVERAL = re.compile(r"[*?-]|^_all$")
 _FACTOR_PREFIX = re.compile(r"(i|i?b(?:n|[0-9]+)|c)\.")
 
 
-def parse_terms(data: Dataset, span: Span, *, takes_text: bool) -> tuple[Term, ...]:
+class Terms(NamedTuple):
+    """`settled` names those that were given a form, by `std()`, `i.` or `c.`."""
+
+    terms: tuple[Term, ...]
+    settled: set[str]
+
+
+def parse_terms(
+    data: Dataset, span: Span, *, takes_text: bool, reserved: Collection[str] = ()
+) -> Terms:
+    """A wildcard or a range passes over the `reserved` variables, which have other roles."""
     terms: dict[str, Term] = {}
+    settled = set()
     for term, item in _terms(data, span, Term(""), 0):
+        is_named = not _SEVERAL.search(item.text) or item.text.startswith('"')
+        if term.name in reserved and not is_named:
+            continue
         earlier = terms.setdefault(term.name, term)
         if earlier != term:
             raise KnnError(f"{term.name} is listed twice, as {earlier} and as {term}", span=item)
+        if (
+            term.indicators
+            or item.line[: item.start].endswith("c.")
+            or term.standardized
+            and is_named
+        ):
+            settled.add(term.name)
         if not (takes_text or term.indicators):
             advice = f"; for categories, write i.{term.name}"
             require_quantity(term.name, data.variables[term.name], item, advice)
-    return tuple(terms.values())
+    if not terms:
+        raise KnnError("these variables all have other roles; name a predictor", span=span)
+    return Terms(tuple(terms.values()), settled)
 
 
 def _terms(data: Dataset, span: Span, outer: Term, depth: int) -> Iterator[tuple[Term, Span]]:

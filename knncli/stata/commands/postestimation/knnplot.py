@@ -14,9 +14,9 @@ from knncli.model.plane import numeric_predictors, survey
 from knncli.report.assessment_tables import class_table
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
-from knncli.stata.commands.estimation.model_options import read_k
 from knncli.stata.commands.estimation.policy_options import DECIDING, policy_for
 from knncli.stata.commands.estimation.scored_rows import SCORING, WEIGHTED, assessed
+from knncli.stata.commands.estimation.search_options import read_k
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
@@ -135,6 +135,11 @@ def plot_roc(workspace: Workspace, call: Call) -> Result:
                 ReturnCode.WRONG_ESTIMATES,
             )
         assessment = assessed(workspace, call, with_posteriors=True)
-        return charts.roc_curve(assessment.roc(), assessment.coverage, fit.spec.outcome, fit.labels)
+        return charts.roc_curve(
+            assessment.roc(),
+            assessment.coverage,
+            fit.spec.outcome,
+            fit.labels[int(assessment.policy.positive)],
+        )
 
     return _saved(workspace, call, draw)

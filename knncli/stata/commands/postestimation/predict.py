@@ -5,7 +5,7 @@ import numpy as np
 from knncli.data.dataset import Variable
 from knncli.engine.arrays import Array
 from knncli.engine.decide import Prediction
-from knncli.errors import KnnError, ReturnCode, Span, suggestion
+from knncli.errors import KnnError, Span
 from knncli.model.categories import Categories
 from knncli.model.fit import Fit
 from knncli.model.neighbors import nearest_neighbors, observation_numbers
@@ -13,7 +13,12 @@ from knncli.model.remarks import on_missing_results
 from knncli.model.scoring import Scoring
 from knncli.report.result import Result, generated
 from knncli.stata.commands import command
-from knncli.stata.commands.estimation.policy_options import DECIDING, policy_for
+from knncli.stata.commands.estimation.policy_options import (
+    DECIDING,
+    DECIDING_NAMES,
+    policy_for,
+    underlining,
+)
 from knncli.stata.commands.estimation.scored_rows import LEFT_OUT
 from knncli.stata.language import varlist, words
 from knncli.stata.language.qualifiers import selected
@@ -91,17 +96,8 @@ def _usual_statistic(workspace: Workspace, fit: Fit, names: Span, options: Optio
 
 
 def group_number(groups: Categories, span: Span) -> int:
-    """The group that the text names: by its label, as #1, or by its value."""
-    text = words.unquoted(span)
-    labels = groups.labels()
-    if text in labels and (groups.is_text or not words.SIGNED_NUMBER.fullmatch(span.text)):
-        return labels.index(text)
-    if text.startswith("#"):
-        return words.integer(span.cut(span.start + 1), 1, len(labels)) - 1
-    if words.SIGNED_NUMBER.fullmatch(text) and float(text) in groups.values:
-        return groups.values.index(float(text))
-    advice = suggestion(text, labels, "; its groups are " + ", ".join(labels[:10]))
-    raise KnnError(f"the model has no group {text}{advice}", ReturnCode.NOT_FOUND, span)
+    with underlining({"positive": span}):
+        return groups.place_named(words.unquoted(span), is_label=span.text.startswith('"'))
 
 
 class _Job:
@@ -134,10 +130,11 @@ class _Job:
         return self._classes(self.fit.groups)
 
     def _predicted(self, posteriors: list[int]) -> Prediction:
+        policy = policy_for(self.workspace, self.fit, self.options)
         prediction, covered = self.model.predict(
             self.data,
             self.scope.rows,
-            policy_for(self.workspace, self.fit, self.options),
+            policy,
             posteriors=posteriors,
             scoring=self.scoring,
             update="noupdate" not in self.options,
@@ -147,6 +144,7 @@ class _Job:
         expected = slice(None) if self.scoring == Scoring.RESUBSTITUTION else covered
         on_missing_results(
             self.fit,
+            policy,
             prediction.rows(expected),
             covered[expected],
             self.workspace.console.hint,
@@ -215,7 +213,7 @@ class _Job:
         return varlist.new_names(self.data, self.names)
 
     def _neighbors(self) -> dict[str, Variable]:
-        self.options.one_of(self.statistic, "loo", "cv", "group", "priors", "ties")
+        self.options.one_of(self.statistic, "loo", "cv", "group", *DECIDING_NAMES)
         self.fit.knn(f"predict, {self.statistic}")
         names = self._neighbor_names()
         hint = self.workspace.console.hint

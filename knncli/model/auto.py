@@ -1,0 +1,137 @@
+"""The choices that `auto` makes before any search: which predictors, in what form, which spaces."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from knncli.data import cells
+from knncli.data.amounts import read_amounts
+from knncli.data.dataset import Dataset, Variable, all_whole, factorize
+from knncli.data.quantities import require_quantity
+from knncli.engine.arrays import Array
+from knncli.engine.measures import measure_named
+from knncli.engine.transform import Imputing, Ranking, Whitening
+from knncli.errors import ReturnCode
+from knncli.model.categories import is_blank
+from knncli.model.spec import Space, Spec, SpecError, Term
+
+MEASURES = ("l2", "l1")
+VOTES = ("uniform", "dudani")
+# Each is a relevance, and whether values are ranked first. More than these gained nothing.
+SHAPES = (("none", False), ("ridge", False), ("ridge", True), ("mi", True))
+MOST_RIDGE_PREDICTORS = 500  # past this, its cubic cost would outgrow the searches
+MOST_LEVELS = 100
+# An identifier has at least this share of distinct values; text is one from half that.
+DISTINCT_SHARE = 0.95
+FEWEST_ROWS_TO_TELL = 10
+# Text is a spoiled column of numbers if at least this share of its distinct cells are numbers.
+NUMBER_SHARE = 0.9
+_IDENTIFIER_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|key|index|idx|rownames?|serial|unnamed: 0)$)|[a-z]I[Dd]$|(?i:^id[\W_])"
+)
+
+
+class Preparation(NamedTuple):
+    """The specification, and the names of the predictors by what was done to them."""
+
+    spec: Spec
+    done: dict[str, list[str]]
+
+
+def _is_identifier(name: str, variable: Variable, distinct: Array, filled: int) -> bool:
+    """Whole numbers that hardly repeat, and either count the rows or are named like a key."""
+    if filled < FEWEST_ROWS_TO_TELL or len(distinct) < DISTINCT_SHARE * filled:
+        return False
+    if not all_whole(distinct):
+        return False
+    everywhere = variable.values[~np.isnan(variable.values)]
+    counts_rows = np.ptp(everywhere) + 1 == len(everywhere) == len(np.unique(everywhere))
+    return bool(counts_rows or _IDENTIFIER_NAME.search(variable.header or name))
+
+
+def _kind(data: Dataset, name: str, rows: Array | slice) -> str:
+    """What to do with a predictor: one of the keys of `Preparation.done`."""
+    variable = data.variables[name]
+    blank = is_blank(variable, rows, as_number=True)
+    values = variable.values[rows][~blank]
+    _, distinct = factorize(values, ordered=False)
+    if len(distinct) < 2 and (not len(distinct) or not blank.any()):
+        return "constant"
+    if not variable.is_text:
+        labels = data.labels_of(name)
+        if len(distinct) <= MOST_LEVELS and all(value in labels for value in distinct.tolist()):
+            return "coded"
+        return "identifier" if _is_identifier(name, variable, distinct, len(values)) else "number"
+    is_code = any(map(cells.is_identifier, distinct[:MOST_LEVELS]))
+    if not is_code and read_amounts(variable.values).stray is None:
+        return "number"
+    if len(distinct) >= FEWEST_ROWS_TO_TELL and not is_code:
+        numbers = np.mean([cells.is_number(cell) for cell in distinct[:1000]])
+        if numbers >= NUMBER_SHARE:  # one stray cell must not turn a quantity into categories
+            require_quantity(name, variable)
+    if len(values) >= FEWEST_ROWS_TO_TELL and len(distinct) > len(values) * DISTINCT_SHARE / 2:
+        return "identifier"
+    return "coded" if len(distinct) <= MOST_LEVELS else "too many levels"
+
+
+def prepared(
+    spec: Spec, data: Dataset, rows: Array | slice, settled: Collection[str] = ()
+) -> Preparation:
+    """The terms named in `settled` were given a form by the user, and keep it."""
+    measure = measure_named(spec.measure)
+    is_continuous = not (measure.binary or measure.categorical)
+    terms = []
+    done: dict[str, list[str]] = {}
+    for term in spec.terms:
+        kind = _kind(data, term.name, rows)
+        if term.name in settled:
+            terms.append(term._replace(standardized=is_continuous))
+        elif kind in ("number", "coded"):
+            indicators = kind == "coded" and not measure.categorical
+            terms.append(Term(term.name, standardized=is_continuous, indicators=indicators))
+            if indicators or is_continuous:
+                done.setdefault(kind, []).append(term.name)
+        else:
+            done.setdefault(kind, []).append(term.name)
+    if not terms:
+        raise SpecError(
+            "every predictor is constant, an identifier or has too many levels; to keep one all "
+            "the same, write i.varname or c.varname",
+            ReturnCode.CANNOT_COMPUTE,
+            "terms",
+        )
+    spec = spec._replace(terms=tuple(terms))
+    if is_continuous and not spec.imputes:
+        # New rows may have gaps, even if these have none.
+        spec = spec._replace(transforms={**spec.transforms, Imputing.name: "indicators"})
+        for term in terms:
+            if is_blank(data.variables[term.name], rows, as_number=not term.indicators).any():
+                done.setdefault("imputed", []).append(term.name)
+    return Preparation(spec, done)
+
+
+def votes(spec: Spec) -> tuple[str, ...]:
+    return VOTES if spec.radius is None else ("uniform", "inverse")
+
+
+def spaces(spec: Spec, measures: Collection[str], relevances: Collection[str]) -> tuple[Space, ...]:
+    """Those worth trying, given what the user chose."""
+    always_ranked = Ranking.name in spec.transforms
+    if relevances:
+        shapes = [(relevance, ranked) for relevance in relevances for ranked in (False, True)]
+    elif Whitening.name in spec.transforms:  # it would undo any weights
+        shapes = [("none", False), ("none", True)]
+    elif len(spec.terms) > MOST_RIDGE_PREDICTORS:
+        shapes = [("none", False), ("eta", False), ("mi", True)]
+    else:
+        shapes = list(SHAPES)
+    found = []
+    for name in measures or MEASURES:
+        measure = measure_named(name)
+        if measure.binary or measure.categorical:
+            found += [Space(name, relevance) for relevance in relevances or ["none"]]
+        else:
+            found += [Space(name, weights, ranked or always_ranked) for weights, ranked in shapes]
+    return tuple(dict.fromkeys(found))
