@@ -7,8 +7,8 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_breast_cancer, load_diabetes
-from sklearn.model_selection import GridSearchCV
+from sklearn.datasets import load_breast_cancer, load_diabetes, make_classification
+from sklearn.model_selection import GridSearchCV, LeaveOneOut
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -24,7 +24,11 @@ TRAINING = FRAME.filter(like="x")[:200]
 NEW = FRAME.filter(like="x")[200:]
 
 
-@pytest.mark.parametrize("estimator", [KNNClassifier(), KNNRegressor()], ids=repr)
+@pytest.mark.parametrize(
+    "estimator",
+    [KNNClassifier(), KNNRegressor(), KNNClassifier([1, 3]), KNNRegressor(3, forward=True)],
+    ids=repr,
+)
 def test_scikit_learns_own_checks(estimator):
     results = check_estimator(estimator, on_skip=None)
     assert sum(result["status"] == "passed" for result in results) > 40
@@ -138,3 +142,55 @@ def test_nothing_else_imports_scikit_learn():
     )
     done = subprocess.run([sys.executable, "-c", script], env=ENVIRONMENT, capture_output=True)
     assert done.stdout.strip() == b"False"
+
+
+@pytest.mark.parametrize("kind", [KNNClassifier, KNNRegressor])
+def test_no_rows_means_leave_one_out_as_in_scikit_learn(kind):
+    x, y = make_classification(80, 5, random_state=1)
+    theirs = KNeighborsClassifier() if kind is KNNClassifier else KNeighborsRegressor()
+    assert kind().fit(x, y).predict(None) == pytest.approx(theirs.fit(x, y).predict(None))
+
+
+def test_lists_choose_as_a_leave_one_out_grid_search_does():
+    random = np.random.default_rng(3)
+    x = random.normal(size=(40, 3))
+    y = x[:, 0] + random.normal(size=40)
+    grid = {"n_neighbors": [1, 4, 9], "weights": ["uniform", "distance"], "metric": ["l1", "l2"]}
+    theirs = GridSearchCV(
+        KNeighborsRegressor(), grid, cv=LeaveOneOut(), scoring="neg_mean_squared_error"
+    ).fit(x, y)
+    ours = KNNRegressor(**grid).fit(x, y)
+    assert ours.best_params_ == theirs.best_params_ | {"relevance": None}
+    assert ours.predict(x + 0.1) == pytest.approx(theirs.predict(x + 0.1))
+
+
+def test_auto_takes_text_gaps_and_identifiers():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "id": np.arange(300),
+            "y": random.normal(size=300) * 1000,
+            "region": random.choice(["north", "south"], 300),
+        }
+    )
+    frame.loc[::7, "y"] = np.nan
+    wanted = np.where(frame["region"] == "north", "a", "b")
+    model = KNNClassifier(auto=True).fit(frame[:200], wanted[:200])
+    assert model.support_.tolist() == [False, True, True]
+    assert model.predict(frame[200:][["region", "y"]]).tolist() == wanted[200:].tolist()
+
+
+def test_forward_selection_finds_the_one_column_that_matters():
+    x = np.random.default_rng(0).normal(size=(300, 4))
+    model = KNNRegressor(forward=True).fit(x[:200], x[:200, 2])
+    assert model.support_.tolist() == [False, False, True, False]
+    assert model.score(x[200:], x[200:, 2]) > 0.95
+
+
+def test_decisions_can_be_set_after_the_fit():
+    x, y = make_classification(200, 5, flip_y=0.3, random_state=2)
+    share = KNeighborsClassifier(7).fit(x, y).predict_proba(x)[:, 1]
+    model = KNNClassifier(7).fit(x, y)
+    assert (model.set_params(costs=[[0, 1], [4, 0]]).predict(x) == (share > 0.2)).all()
+    assert (model.set_params(cutoff=0.8, positive=0).predict(x) == (share >= 0.2)).all()
+    assert model.predict_proba(x)[:, 1] == pytest.approx(share)

@@ -1,0 +1,154 @@
+"""From an estimator's parameters, under scikit-learn's names, to a specification."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from knncli.engine.relevance import RELEVANCES
+from knncli.engine.votes import Rule
+from knncli.model import auto
+from knncli.model.spec import Space, Spec, Tuning
+
+VOTES = {None: "uniform", "uniform": "uniform", "distance": "inverse", "dudani": "dudani"}
+# Where scikit-learn has another name for a measure of ours.
+MEASURE_NAMES = {
+    "sqeuclidean": "l2squared",
+    "infinity": "linfinity",
+    "russellrao": "russell",
+    "rogerstanimoto": "rogers",
+    "sokalmichener": "rogers",
+    "sokalsneath": "antidice",
+}
+USUAL_K = 5
+
+
+def require_choice(name: str, value: object, choices: tuple[object, ...]) -> None:
+    if not any(value == choice for choice in choices):
+        raise ValueError(f"{name} must be one of {choices}, not {value!r}")
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple | range | np.ndarray)
+
+
+def whole_k(k: Any) -> int:
+    if not isinstance(k, Integral) or int(k) < 1:
+        raise ValueError(f"n_neighbors must be a whole number of at least 1, not {k!r}")
+    return int(k)
+
+
+class Parameters:
+    """Those that the classifier and the regressor share. Four may list what to try."""
+
+    n_neighbors: Any
+    weights: Any
+    metric: Any
+    relevance: Any
+    p: float
+    metric_params: dict[str, Any] | None
+    n_jobs: int | None
+    auto: bool
+    forward: bool
+    select: str | None
+    cv: int | None
+    random_state: Any
+
+    def _listed(self, name: str) -> list[Any]:
+        value = getattr(self, name)
+        if not _is_list(value):
+            return [value]
+        if not len(value):
+            raise ValueError(f"{name} is an empty list")
+        return list(value)
+
+    def _ks(self) -> tuple[int, ...]:
+        return tuple(sorted(set(map(whole_k, self._listed("n_neighbors")))))
+
+    def _votes(self) -> tuple[str, ...]:
+        for weights in self._listed("weights"):
+            require_choice("weights", weights, tuple(VOTES))
+        return tuple(dict.fromkeys(VOTES[weights] for weights in self._listed("weights")))
+
+    def _measures(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(self._measure, self._listed("metric"))))
+
+    def _measure(self, metric: Any) -> str:
+        parameters = dict(self.metric_params or {})
+        power = parameters.pop("p", self.p)
+        if parameters:
+            raise ValueError(f"metric_params takes only 'p', not {list(parameters)}")
+        if not isinstance(metric, str) or metric == "precomputed":
+            raise ValueError(
+                "metric must name a measure, such as 'manhattan'; functions and precomputed "
+                "distances are not supported"
+            )
+        if metric not in ("minkowski", "p"):
+            return MEASURE_NAMES.get(metric, metric)
+        return "linfinity" if power == np.inf else f"l({power})"
+
+    def _relevances(self) -> tuple[str, ...]:
+        for relevance in self._listed("relevance"):
+            require_choice("relevance", relevance, (None, "none", *RELEVANCES))
+        return tuple(dict.fromkeys(kind or "none" for kind in self._listed("relevance")))
+
+    def _seed(self) -> int:
+        """Without a `random_state`, folds are dealt the same way every time."""
+        if self.random_state is None:
+            return 0
+        return int(check_random_state(self.random_state).randint(2**31))
+
+    def _is_tuned(self) -> bool:
+        lists = (self.n_neighbors, self.weights, self.metric, self.relevance)
+        return self.auto or self.forward or any(map(_is_list, lists))
+
+    def _plain_rule(self) -> Rule:
+        return Rule(self._ks()[-1], vote=self._votes()[0])
+
+    def _with_parameters(self, spec: Spec) -> Spec:
+        """Where a parameter lists several values, the specification takes one of them."""
+        rule = self._plain_rule()
+        # scikit-learn's distance for a similarity s is 1 - s.
+        spec = spec._replace(k=rule.k, vote=rule.vote, one_minus=True)
+        return spec.in_space(Space(self._measures()[0], self._relevances()[0]))
+
+    def _left_to_auto(self, name: str, default: Any) -> bool:
+        value = getattr(self, name)
+        return self.auto and not _is_list(value) and value == default
+
+    def _tuning(self, spec: Spec, criteria: tuple[str, ...]) -> Tuning | None:
+        if not self._is_tuned():
+            return None
+        require_choice("select", self.select, (None, *criteria))
+        if self.cv is not None and (not isinstance(self.cv, Integral) or self.cv < 2):
+            raise ValueError(f"cv must be a number of folds, at least 2, not {self.cv!r}")
+        measures = self._measures()
+        if self._left_to_auto("metric", "minkowski") and measures == ("l(2)",):
+            measures = ()
+        relevances = () if self._left_to_auto("relevance", None) else self._relevances()
+        if self.auto:
+            spaces = auto.spaces(spec, measures, relevances)
+        else:
+            spaces = tuple(Space(measure, kind) for measure in measures for kind in relevances)
+        return Tuning(
+            ks=() if self._left_to_auto("n_neighbors", USUAL_K) else self._ks(),
+            criterion=self.select or spec.usual_criterion(automatic=self.auto),
+            folds=None if self.cv is None else int(self.cv),
+            seed=self._seed(),
+            votes=auto.votes(spec) if self._left_to_auto("weights", "uniform") else self._votes(),
+            spaces=spaces,
+            forward=self.forward,
+            automatic=self.auto,
+        )
+
+
+def chosen_parameters(spec: Spec) -> dict[str, Any]:
+    """What a search chose, under the estimators' names."""
+    relevance = spec.space.relevance
+    return {
+        "n_neighbors": spec.k,
+        "weights": "distance" if spec.vote == "inverse" else spec.vote,
+        "metric": spec.measure,
+        "relevance": None if relevance == "none" else relevance,
+    }

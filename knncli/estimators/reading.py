@@ -1,0 +1,136 @@
+"""Reading arrays, sparse matrices and DataFrames as scikit-learn does, and then by the schema."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_array, check_X_y
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from knncli.engine.arrays import Array
+from knncli.engine.failures import EngineError
+from knncli.engine.guest import GuestWorkers, threads_allowed_by_host
+from knncli.engine.workers import Workers, allowed_cpus
+from knncli.errors import KnnError
+from knncli.estimators.parameters import Parameters
+from knncli.model.fit import Fit
+from knncli.model.frame_inputs import frame_matrix, learn_frame
+from knncli.model.schema import Column
+from knncli.model.spec import Spec, Term
+
+MOST_CELLS_MADE_DENSE = 500_000_000
+
+
+def _is_frame(X: Any) -> bool:
+    return isinstance(X, pd.DataFrame)
+
+
+def _is_numeric(frame: Any) -> bool:
+    return all(dtype.kind in "biuf" for dtype in frame.dtypes)
+
+
+def _dense(x: Any) -> Array:
+    if not sparse.issparse(x):
+        return x
+    if x.shape[0] * x.shape[1] > MOST_CELLS_MADE_DENSE:
+        raise ValueError(
+            f"a sparse matrix is made dense, up to {MOST_CELLS_MADE_DENSE:,} cells; reduce "
+            "its columns first, as TruncatedSVD does"
+        )
+    return x.toarray(order="C")
+
+
+class Reader(Parameters, BaseEstimator):
+    """`_headers` names every column of X, and `_is_plain` says that all are used as they are."""
+
+    _fit: Fit
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = self.auto
+        return tags
+
+    @contextmanager
+    def _working(self) -> Iterator[Workers]:
+        """Threads for one call. Failures become the ValueError that scikit-learn expects."""
+        threads = self.n_jobs or threads_allowed_by_host()
+        if threads < 0:
+            threads = max(allowed_cpus() + 1 + threads, 1)
+        try:
+            with GuestWorkers(threads).visit() as workers:
+                yield workers
+        except KnnError as error:
+            raise ValueError(error.message) from error
+        except EngineError as error:
+            raise ValueError(str(error)) from error
+
+    def _numbers(self, X: Any, **options: Any) -> Any:
+        finite = "allow-nan" if self.auto else True
+        return validate_data(
+            self,
+            X,
+            accept_sparse="csr",
+            dtype=float,
+            order="C",
+            ensure_all_finite=finite,
+            **options,
+        )
+
+    def _training_rows(
+        self, spec: Spec, X: Any, y: Any
+    ) -> tuple[Spec, tuple[Column, ...], Array, Array]:
+        """The specification with its terms, their columns, the predictors and the outcomes."""
+        has_text = _is_frame(X) and not _is_numeric(X)
+        self._is_plain = not (has_text or self.auto or self.forward)
+        checks = {
+            "y_numeric": spec.is_regression,
+            "ensure_min_samples": 2 if self._is_tuned() else 1,
+        }
+        if has_text:
+            rows = validate_data(self, X, skip_check_array=True)  # records the headers
+            _, y = check_X_y(np.zeros((len(X), 1)), y, **checks)
+        else:
+            # A copy, so that the fit does not change when the caller's array does.
+            rows, y = self._numbers(X, y=y, copy=True, **checks)
+            rows = _dense(rows)
+        headers = getattr(self, "feature_names_in_", range(self.n_features_in_))
+        self._headers = list(map(str, headers))
+        spec = spec._replace(terms=tuple(map(Term, self._headers)))
+        if not (has_text or self.auto):
+            return spec, tuple(Column(own, header=own) for own in self._headers), rows, y
+        frame = pd.DataFrame(rows).set_axis(self._headers, axis="columns")
+        with self._working() as workers:
+            spec, columns = learn_frame(frame, spec, automatic=self.auto)
+            x = frame_matrix(columns, frame, workers, allow_missing=spec.imputes)
+        return spec, columns, x, y
+
+    def _new_rows(self, X: Any) -> Array:
+        check_is_fitted(self)
+        frame = self._frame_to_match(X)
+        if frame is None:
+            return _dense(self._numbers(X, reset=False))
+        fit = self._fit
+        with self._working() as workers:
+            x = frame_matrix(fit.schema.predictors, frame, workers, allow_missing=fit.spec.imputes)
+        return check_array(x, order="C", ensure_all_finite="allow-nan")
+
+    def _frame_to_match(self, X: Any) -> Any:
+        """X as a frame to read through the schema, or None if it is numbers in the right order."""
+        is_plain = self._is_plain and (not _is_frame(X) or _is_numeric(X))
+        has_headers = _is_frame(X) and any(isinstance(header, str) for header in X.columns)
+        if has_headers and hasattr(self, "feature_names_in_"):
+            if is_plain and list(X.columns) == self._headers:
+                return None
+            return X.set_axis(list(map(str, X.columns)), axis="columns")
+        if is_plain:
+            return None
+        rows = X
+        if not _is_frame(X):  # this refuses what is not a table
+            rows = check_array(X, accept_sparse=True, dtype=None, ensure_all_finite=False)
+        validate_data(self, X, reset=False, skip_check_array=True)  # counts the columns
+        return pd.DataFrame(_dense(rows)).set_axis(self._headers, axis="columns")

@@ -1,0 +1,69 @@
+"""The stand-in for scikit-learn's KNeighborsRegressor."""
+
+from typing import Any, Self
+
+from sklearn.base import RegressorMixin
+from sklearn.utils.validation import check_is_fitted
+
+from knncli.engine.arrays import Array
+from knncli.estimators.parameters import USUAL_K, require_choice
+from knncli.estimators.shared import Neighbors
+from knncli.model.schema import Column, Schema
+from knncli.model.spec import Spec
+
+CRITERIA = ("mse", "mae", "mape")
+
+
+class KNNRegressor(RegressorMixin, Neighbors):
+    """scikit-learn's KNeighborsRegressor, except that all rows at the kth distance count.
+
+    `auto`, or lists of values, make it search for a model. `statistic` is "mean" or "median".
+    `knncli help python` has more.
+    """
+
+    def __init__(
+        self,
+        n_neighbors: Any = USUAL_K,
+        *,
+        weights: Any = "uniform",
+        algorithm: str = "auto",
+        leaf_size: int = 30,
+        p: float = 2,
+        metric: Any = "minkowski",
+        metric_params: dict[str, Any] | None = None,
+        n_jobs: int | None = None,
+        auto: bool = False,
+        relevance: Any = None,
+        forward: bool = False,
+        select: str | None = None,
+        cv: int | None = None,
+        random_state: Any = None,
+        statistic: str = "mean",
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.weights = weights
+        self.algorithm = algorithm
+        self.leaf_size = leaf_size
+        self.p = p
+        self.metric = metric
+        self.metric_params = metric_params
+        self.n_jobs = n_jobs
+        self.auto = auto
+        self.relevance = relevance
+        self.forward = forward
+        self.select = select
+        self.cv = cv
+        self.random_state = random_state
+        self.statistic = statistic
+
+    def fit(self, X: Any, y: Any) -> Self:
+        require_choice("statistic", self.statistic, ("mean", "median"))
+        spec = self._with_parameters(Spec("regress", "", (), statistic=self.statistic))
+        spec, columns, x, y = self._training_rows(spec, X, y)
+        spec = spec._replace(tuning=self._tuning(spec, CRITERIA))
+        self._train(spec, Schema(columns, Column(spec.outcome)), x, y.astype(float))
+        return self
+
+    def predict(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return self._predicted(X, None).values
