@@ -92,7 +92,8 @@ def _cell_weight(cell: str, column: list[str]) -> int:
     if _shape(cell) == cell and all("9" in shape for shape in shapes):
         return 1  # a word over dates or codes
     seen_once = list(Counter(column).values()).count(1)
-    return 1 if seen_once < len(column) / 2 else 0  # a new word, where words tend to recur
+    words_recur = len(column) > 2 and seen_once < len(column) / 2
+    return 1 if words_recur else 0  # there, a new word stands out
 
 
 def _shape(cell: str) -> str:
@@ -123,8 +124,11 @@ def _numbers_the_columns(row: Record, body: list[Record]) -> bool:
     """Whether the numbers of a row are a series, such as years or 0, 1, 2, and the next are not."""
     numbers = _numbers(row.texts())
     following = _numbers(body[0].texts()) if body else []
-    if len(numbers) < _SHORT_STEPS or not _is_ordered(numbers):
+    if len(numbers) < 2 or not _is_ordered(numbers):
         return False
+    if len(numbers) < _SHORT_STEPS:  # two numbers prove little, unless they are successive years
+        are_successive = all(map(_is_year, numbers)) and numbers[1] == numbers[0] + 1
+        return are_successive and not any(map(_is_year, following))
     if numbers == list(range(len(numbers))):  # as pandas heads columns that have no names
         has_fractions = not all(value.is_integer() for value in following)
         if has_fractions or not row.cells[0].strip():

@@ -101,7 +101,7 @@ def has_header(rows: list[Record], voice: Voice) -> bool:
     first, *body = rows
     weight = header_weight(first, body)
     numbers = [text for text in first.texts() if is_number(text)]
-    if weight < 0 or (weight == 0 and len(numbers) == len(first.texts())):
+    if weight < 0 or (weight == 0 and len(numbers) >= len(first.texts()) / 2):
         voice.hint(
             f"{voice.place(first)} looks like data, so the variables are v1, v2 and so on; "
             f"{voice.as_header(first)} makes it the header"

@@ -71,6 +71,8 @@ TABLES = [
     ("pet,home / cat,flat / dog,farm", "pet home / cat flat / dog farm", "could be data"),
     ("size,g / big,a / big,a / big,b", "size g / big a / big a / big b", ""),
     ("Country,Code,2014,2015 / Peru,PER,1,2", "country code v3 v4 / Peru PER 1 2", ""),
+    ("g,1999,2000 / a,745,2666 / b,37737,80488", "g v2 v3 / a 745 2666 / b 37737 80488", "header"),
+    ("1,a / 2,b / 3,b / 4,b", "v1 v2 / 1 a / 2 b / 3 b / 4 b", "looks like data"),
     ("0,1,2 / 1.5,2.5,3.5", "v1 v2 v3 / 1.5 2.5 3.5", "could be data"),
     (WORLD_BANK, "name code v3 v4 / Peru PER 1 2", "skipped 2"),
     ("Source,X /  / a,b / 1,2", "a b / 1 2", "skipped 1"),
