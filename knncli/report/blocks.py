@@ -9,7 +9,7 @@ A result's `blocks()` yields them in reading order:
 As text, a heading and a plain table each start with a blank line, and a paragraph does not.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from knncli.engine.arrays import Array
@@ -114,12 +114,9 @@ class Table(NamedTuple):
 
 
 class Picture(NamedTuple):
-    """A figure that is made only if a renderer can show it. Text leaves it out.
+    """A figure, and words for those who cannot see it. Text leaves it out."""
 
-    Call `draw`, and save its figure, inside `pictures.style.applied()`.
-    """
-
-    draw: Callable[[], "Figure"]
+    figure: "Figure"
     description: str = ""
 
 

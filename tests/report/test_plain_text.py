@@ -1,6 +1,5 @@
 """The text renderer, given blocks and no command."""
 
-import pytest
 
 from knncli.report.blocks import Caption, Heading, Paragraph, Picture, Table
 from knncli.report.layouts import Frame, Layout
@@ -24,7 +23,7 @@ def test_a_continued_paragraph_leaves_its_last_line_open():
 
 
 def test_text_never_draws_a_picture():
-    assert drawn(Picture(lambda: pytest.fail("the picture was drawn"))) == ""
+    assert drawn(Picture(figure=None, description="A map")) == ""
 
 
 def test_a_plain_table_keeps_its_cells_as_they_are_written():

@@ -49,6 +49,11 @@ class Console:
         """Whether a report would reach anyone. If not, a costly one need not be made."""
         return not self.quiet and not (self.silent and not self.logs)
 
+    @property
+    def shows_pictures(self) -> bool:
+        """Whether a picture has somewhere to go other than a file of its own."""
+        return False
+
     def _write(self, stream: TextIO | None, lines: Iterable[str], end: str = "\n") -> None:
         logs = {name: log for name, log in self.logs.items() if not log.paused}
         if not stream and not logs:

@@ -1,6 +1,7 @@
 """knnplot: pictures of the current model. matplotlib loads only when one is drawn."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +13,8 @@ from knncli.errors import KnnError, ReturnCode, Span
 from knncli.model.fit import Fit
 from knncli.model.plane import numeric_predictors, survey
 from knncli.report.assessment_tables import class_table
-from knncli.report.result import Note, Result
+from knncli.report.blocks import Picture
+from knncli.report.result import Note, Ready, Result, Several
 from knncli.stata.commands import command
 from knncli.stata.commands.estimation.policy_options import DECIDING, policy_for
 from knncli.stata.commands.estimation.scored_rows import SCORING, WEIGHTED, assessed
@@ -24,14 +26,14 @@ from knncli.stata.runtime.workspace import Workspace
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-SAVING = "SAVing(filename)! REPLACE TITle(text)"
+SAVING = "SAVing(filename) REPLACE TITle(text)"
 SCORED = f"{SAVING} {SCORING} {DECIDING}"
 FORMATS = (".png", ".svg", ".pdf")
 MOST_PANELS = 12
 
 
-def _saved(workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]") -> Result:
-    """The file's name is checked first, as drawing can take long."""
+def _target(workspace: Workspace, call: Call) -> tuple[Path, bool]:
+    """Give the file that saving() names, and whether it may be replaced."""
     name, suboption = words.partition(call.options["saving"], ",")
     replace = "replace" in call.options
     if suboption is not None:
@@ -40,15 +42,37 @@ def _saved(workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]") ->
     path = workspace.target(name, ".png")
     if path.suffix.lower() not in FORMATS:
         raise KnnError("the file name must end in .png, .svg or .pdf", span=name)
+    return path, replace
+
+
+def _drawn(workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]") -> Picture:
     fit = workspace.current_model().fit
     from knncli.report.pictures import style
 
-    with files.writing(path, replace=replace) as draft, style.applied():
+    with style.applied():
         figure = draw(fit)
         if "title" in call.options:
             figure.suptitle(call.options.text("title"))
-        style.save(figure, draft, workspace.console.hint)
-    return Note(f"file {path.name} saved", file=str(path))
+    return Picture(figure, description=figure.get_suptitle())
+
+
+def _saved(workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]") -> Result:
+    """Draw a picture for a page or a notebook, and write it to any file that saving() names."""
+    if "saving" not in call.options:
+        if not workspace.console.shows_pictures:
+            raise KnnError(
+                "option saving() required, as in saving(picture.png); "
+                "or first open a page to draw on, with log using report.html"
+            )
+        return Ready(_drawn(workspace, call, draw))
+    path, replace = _target(workspace, call)
+    from knncli.report.pictures import style
+
+    # The file is checked first, as drawing can take long.
+    with files.writing(path, replace=replace) as draft, style.applied():
+        picture = _drawn(workspace, call, draw)
+        style.save(picture.figure, draft, workspace.console.hint)
+    return Several([("", Ready(picture)), ("", Note(f"file {path.name} saved", file=str(path)))])
 
 
 def _axes(fit: Fit, span: Span) -> list[str]:
