@@ -1,4 +1,4 @@
-"""What a model predicts across the plane of two predictors."""
+"""What a model predicts across a plane."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,21 +7,23 @@ import numpy as np
 
 from knncli.data.formats import general
 from knncli.engine.arrays import Array
-from knncli.engine.condense import PROTOTYPE
+from knncli.engine.condense import PROTOTYPE, ROLES
 from knncli.engine.decide import Decision, predict
 from knncli.engine.knn import Knn
-from knncli.engine.sample import Answers
+from knncli.engine.sample import Answers, Sample
 from knncli.engine.statistics import Summary
 from knncli.engine.votes import Rule
 from knncli.errors import KnnError, ReturnCode
 from knncli.model.fit import Fit
 from knncli.model.model import Model
 from knncli.model.neighbors import condensing_roles
+from knncli.model.plane_axes import Plane, choose_plane
 from knncli.model.spec import TITLES
 
 PIXELS = 320
 FEWEST_PIXELS = 60
 MARGIN = 0.04
+MOST_POINTS = 3000
 # Pairs of a pixel and a training row that a map may cost, where no tree can spare most of them.
 PAIR_BUDGET = 4e9
 MOST_COLUMNS_FOR_A_TREE = 4
@@ -30,7 +32,9 @@ MOST_COLUMNS_FOR_A_TREE = 4
 class Survey(NamedTuple):
     """Each panel has a group number (-1 for none) or a fitted value at every point of the grid.
 
-    `held` says, in words, where the other predictors were held.
+    `points`, `outcomes` and `roles` are those of the rows to draw, out of `observations` in all.
+    `held` says, in words, where the other columns were held. If any were, the map is a slice, and
+    `displaced` marks, for each panel, the rows whose own class is not that of their region.
     """
 
     outcome: str
@@ -43,30 +47,25 @@ class Survey(NamedTuple):
     outcomes: Array
     roles: Array | None
     held: list[str]
+    displaced: dict[str, Array]
+    observations: int
 
 
-def numeric_predictors(fit: Fit) -> list[str]:
-    """Those that can be a map's axes."""
-    names = [column.name for column in fit.schema.predictors if column.categories is None]
-    if len(names) < 2:
-        raise KnnError("a map needs two numeric predictors", ReturnCode.WRONG_ESTIMATES)
-    return names
-
-
-def _typical(fit: Fit) -> tuple[Array, list[str]]:
-    """The median of each number and the commonest of each category, as values and in words."""
-    values = []
-    texts = []
-    for predictor, column in zip(fit.schema.predictors, fit.sample.x.T, strict=True):
-        summary = Summary(column, fit.sample.weights)
-        if predictor.categories and summary.count:
-            commonest = int(np.bincount(summary.values.astype(int), summary.weights).argmax())
-            values.append(float(commonest))
-            texts.append(f"{predictor.name} = {predictor.categories.labels()[commonest]}")
-        else:
-            values.append(summary.percentile(50))
-            texts.append(f"{predictor.name} = {general(values[-1], 7)}")
-    return np.array(values), texts
+def _shown_rows(sample: Sample, points: Array, roles: Array | None) -> Array:
+    """Take a fixed random sample, in which a small group or role still gets a share of the ink."""
+    placed = np.flatnonzero(~np.isnan(points).any(axis=1))
+    order = np.random.default_rng(0).permutation(placed)
+    if len(order) <= MOST_POINTS or not sample.groups:
+        return order[:MOST_POINTS]
+    kinds = sample.y[order].astype(np.intp)
+    if roles is not None:
+        kinds = kinds * len(ROLES) + roles[order]
+    sizes = np.bincount(kinds)
+    present = np.flatnonzero(sizes)
+    least_quota = MOST_POINTS // (10 * len(present)) + 1  # a tenth of an equal share
+    quotas = np.maximum(sizes * MOST_POINTS // len(order), least_quota)
+    chosen = [np.flatnonzero(kinds == kind)[: quotas[kind]] for kind in present]
+    return order[np.sort(np.concatenate(chosen))]
 
 
 def _ticks(column: Array, count: int) -> Array:
@@ -86,19 +85,19 @@ def _pixels(fit: Fit, panels: int) -> int:
     return pixels
 
 
-def _answers(model: Model, grid: Array, ks: Sequence[int]) -> dict[str, Answers]:
-    """For each panel, by its title."""
+def _answers(model: Model, plane: Plane, x: Array, ks: Sequence[int]) -> dict[str, Answers]:
+    """Answer for rows of the plane's space, under the title of each panel."""
     fit = model.fit
     spec = fit.spec
     if ks:
         if ks[-1] > fit.sample.size:
             raise KnnError(f"k({ks[-1]}) is more than the observations in the estimation sample")
-        deepest = fit.knn("k()").at(grid, Rule(ks[-1], vote=spec.vote), model.workers)
+        deepest = plane.adapt(fit.knn("k()")).at(x, Rule(ks[-1], vote=spec.vote), model.workers)
         return {f"k = {k}": deepest._replace(rule=Rule(k, vote=spec.vote)) for k in ks}
     if isinstance(fit.estimator, Knn):
         title = f"k = {spec.k}" if spec.radius is None else f"radius {general(spec.radius)}"
-        return {title: fit.estimator.at(grid, spec.rule, model.workers)}
-    return {TITLES[spec.method]: fit.estimator.at(grid)}
+        return {title: plane.adapt(fit.estimator).at(x, spec.rule, model.workers)}
+    return {TITLES[spec.method]: fit.estimator.at(x)}
 
 
 def _on_prototypes(model: Model, roles: Array) -> Knn:
@@ -119,39 +118,50 @@ def survey(
     ks: Sequence[int] = (),
     condensed: bool = False,
 ) -> Survey:
-    """A panel for each of `ks`, or one for the prototypes, or else one for the model itself."""
+    """Make a panel for each of `ks`, or one for the prototypes, or else one for the model."""
     fit = model.fit
-    axes = [fit.spec.names.index(name) for name in names]
-    typical, held = _typical(fit)
+    plane = choose_plane(fit, names)
+    points = plane.rows[:, plane.columns]
+    roles = condensing_roles(model) if condensed else None
+    shown = _shown_rows(fit.sample, points, roles)
     pixels = _pixels(fit, len(ks))
-    across = _ticks(fit.sample.x[:, axes[0]], pixels)
-    up = _ticks(fit.sample.x[:, axes[1]], pixels)
-    grid = np.tile(typical, (pixels**2, 1))
-    grid[:, axes[0]] = np.tile(across, pixels)
-    grid[:, axes[1]] = np.repeat(up, pixels)
-    roles = None
+    across = _ticks(points[:, 0], pixels)
+    up = _ticks(points[:, 1], pixels)
+    grid = np.column_stack([np.tile(across, pixels), np.repeat(up, pixels)])
+
+    # In a slice, each drawn row is also classified twice: where it is drawn, and where it is.
+    checked = shown if plane.held and fit.groups else shown[:0]
+    x = np.vstack([plane.lift(grid), plane.lift(points[checked]), plane.rows[checked]])
+    checked_ids = fit.sample.ids[checked]
+    ids = np.concatenate([np.arange(len(grid)), checked_ids, checked_ids])
     answers: dict[str, Answers]
-    if condensed:
-        roles = condensing_roles(model)
-        nearest = _on_prototypes(model, roles)
-        title = f"1-NN on {len(nearest.sample.y):,} prototypes"
-        answers = {title: nearest.at(grid, Rule(1), model.workers)}
-        decision = Decision(nearest.sample.group_sizes())
+    if roles is None:
+        answers = _answers(model, plane, x, ks)
     else:
-        answers = _answers(model, grid, ks)
-    panels = {
-        title: predict(answer, np.arange(len(grid)), decision).values.reshape(pixels, pixels)
-        for title, answer in answers.items()
-    }
+        nearest = plane.adapt(_on_prototypes(model, roles))
+        title = f"1-NN on {len(nearest.sample.y):,} prototypes"
+        answers = {title: nearest.at(x, Rule(1), model.workers)}
+        decision = Decision(nearest.sample.group_sizes())
+
+    panels = {}
+    displaced = {}
+    for title, answer in answers.items():
+        values = predict(answer, ids, decision).values
+        panels[title] = values[: len(grid)].reshape(pixels, pixels)
+        if len(checked):
+            of_region, own = np.split(values[len(grid) :], 2)
+            displaced[title] = of_region != own
     return Survey(
         outcome=fit.spec.outcome,
         labels=fit.labels,
-        names=names,
+        names=plane.names,
         across=across,
         up=up,
         panels=panels,
-        points=fit.sample.x[:, axes],
-        outcomes=fit.sample.y,
-        roles=roles,
-        held=[text for place, text in enumerate(held) if place not in axes],
+        points=points[shown],
+        outcomes=fit.sample.y[shown],
+        roles=None if roles is None else roles[shown],
+        held=plane.held,
+        displaced=displaced,
+        observations=len(points),
     )

@@ -1,6 +1,5 @@
 """The text renderer, given blocks and no command."""
 
-
 from knncli.report.blocks import Caption, Heading, Paragraph, Picture, Table
 from knncli.report.layouts import Frame, Layout
 from knncli.report.plain_text import FITTED_FRAMES, FRAMES, render

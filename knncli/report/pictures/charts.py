@@ -1,4 +1,4 @@
-"""The k curve, the confusion table and the ROC curve."""
+"""The k curve and the confusion table."""
 
 import math
 from typing import Any
@@ -8,10 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from knncli.engine.arrays import Array, evenly
-from knncli.engine.roc import Roc
-from knncli.errors import KnnError, ReturnCode
-from knncli.model.scoring import Coverage
+from knncli.engine.arrays import Array
 from knncli.model.tuning import Selection
 from knncli.report import coverage_text
 from knncli.report.classification import ClassTable
@@ -23,10 +20,10 @@ MOST_ANNOTATED = 12  # groups whose cells show their figures
 MOST_NAMED = 40  # groups named along an axis
 MOST_LEVEL_CHARACTERS = 36  # in all the names under the table; more are slanted
 DARK_PERCENT = 55  # above this, a cell is too dark for black text
-CURVE_POINTS = 4000
 
 
-def k_curve(selection: Selection, outcome: str) -> Figure:
+def k_curve(selection: Selection, outcome: str, *, searched: bool) -> Figure:
+    """Draw the score of each k. If more than k was `searched`, these are the winner's scores."""
     criterion = CRITERIA[selection.criterion]
     ks = selection.ks
     figure = style.new_figure(f"Choice of k for {outcome}, by {selection.method}")
@@ -67,8 +64,10 @@ def k_curve(selection: Selection, outcome: str) -> Figure:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     axes.grid(alpha=0.25)
     axes.legend()
-    if selection.sizes:
-        style.footnote(figure, scored_sentence(selection))
+    notes = [scored_sentence(selection)] if selection.sizes else []
+    if searched:
+        notes.append("These scores chose the model, so they flatter it; see estat metrics")
+    style.footnote(figure, ". ".join(notes))
     return figure
 
 
@@ -108,31 +107,3 @@ def _annotate(axes: Axes, counts: Array, percents: Array) -> None:
             cell += f"\n{percent:.1f}%"
         color = "white" if percent > DARK_PERCENT else "black"
         axes.text(column, row, cell, ha="center", va="center", fontsize=9, color=color)
-
-
-def roc_curve(roc: Roc, coverage: Coverage, outcome: str, positive: str) -> Figure:
-    if np.isnan(roc.area()):
-        raise KnnError("an ROC curve needs rows of both groups", ReturnCode.NO_OBSERVATIONS)
-    title = coverage_text.titled(coverage, f"ROC curve for {outcome} = {style.short(positive)}")
-    figure = style.new_figure(title, width=5.2, height=5.4)
-    style.footnote(figure, coverage_text.sentence(coverage))
-    false, true = roc.curve()
-    axes = figure.subplots()
-    shown = np.unique([0, *evenly(len(false), CURVE_POINTS), len(false) - 1])
-    axes.plot(
-        false[shown],
-        true[shown],
-        color=style.COLORS[0],
-        label=f"Model, AUC = {roc.area():.4f}",
-        clip_on=False,
-    )
-    axes.plot([0, 1], [0, 1], color="gray", linestyle="--", linewidth=1, label="Chance")
-    axes.set(
-        xlabel="False positive rate (1 - specificity)",
-        ylabel="True positive rate (sensitivity)",
-        xlim=(0, 1),
-        ylim=(0, 1),
-    )
-    axes.grid(alpha=0.25)
-    axes.legend(loc="lower right")
-    return figure

@@ -16,7 +16,6 @@ from knncli.engine.condense import ABSORBED, OUTLIER, PROTOTYPE, ROLES
 from knncli.model.plane import Survey
 from knncli.report.pictures import style
 
-MOST_POINTS = 3000
 MOST_IN_LEGEND = 20
 MOST_HELD_NAMED = 6
 # The area of each role's marker, against that of an ordinary point.
@@ -32,21 +31,21 @@ def draw(survey: Survey) -> Figure:
     count = len(survey.panels)
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
-    shown = _shown_rows(survey)
-    size = float(np.clip(4000 / len(shown), 9, 24))  # the more points, the smaller
+    size = float(np.clip(4000 / max(len(survey.points), 1), 9, 24))  # the more points, the smaller
     title = f"Predicted {survey.outcome}" if survey.labels else f"Fitted {survey.outcome}"
+    where = ", in a slice" if survey.held else ""
     if count == 1:
         (panel_name,) = survey.panels
-        figure = style.new_figure(f"{title}, {panel_name}", width=7, height=5)
+        figure = style.new_figure(f"{title}, {panel_name}{where}", width=7, height=5)
     else:
-        figure = style.new_figure(title, width=3.1 * columns + 1.6, height=2.9 * rows + 0.9)
+        figure = style.new_figure(title + where, width=3.1 * columns + 1.6, height=2.9 * rows + 0.9)
         size /= 1.8
 
     grid = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
     draw_panel = _draw_groups if survey.labels else _draw_values
-    for place, (name, values) in enumerate(survey.panels.items()):
+    for place, name in enumerate(survey.panels):
         axes = grid[place]
-        draw_panel(axes, survey, values, shown, size)
+        draw_panel(axes, survey, name, size)
         if count > 1:
             axes.set_title(name)
         if place % columns == 0:
@@ -62,35 +61,23 @@ def draw(survey: Survey) -> Figure:
         figure.legend(handles, labels, title=survey.outcome, loc="outside right center")
     else:
         figure.colorbar(grid[0].images[0], ax=list(grid[:count]), label=survey.outcome)
-    style.footnote(figure, _caption(survey, len(shown)))
+    style.footnote(figure, _caption(survey))
     return figure
 
 
-def _shown_rows(survey: Survey) -> Array:
-    """Take a fixed random sample, in which a small group or role still gets a share of the ink."""
-    order = np.random.default_rng(0).permutation(len(survey.points))
-    if len(order) <= MOST_POINTS or not survey.labels:
-        return order[:MOST_POINTS]
-    kinds = survey.outcomes[order]
-    if survey.roles is not None:
-        kinds = kinds * len(ROLES) + survey.roles[order]
-    sizes = np.bincount(kinds)
-    present = np.flatnonzero(sizes)
-    least_quota = MOST_POINTS // (10 * len(present)) + 1  # a tenth of an equal share
-    quotas = np.maximum(sizes * MOST_POINTS // len(order), least_quota)
-    chosen = [np.flatnonzero(kinds == kind)[: quotas[kind]] for kind in present]
-    return order[np.sort(np.concatenate(chosen))]
-
-
-def _caption(survey: Survey, shown: int) -> str:
+def _caption(survey: Survey) -> str:
     notes = []
-    if shown < len(survey.points):
-        notes.append(f"Showing {shown:,} of {len(survey.points):,} observations.")
+    if len(survey.points) < survey.observations:
+        notes.append(f"Showing {len(survey.points):,} of {survey.observations:,} observations.")
     if survey.held:
         named = ", ".join(survey.held[:MOST_HELD_NAMED])
         if len(survey.held) > MOST_HELD_NAMED:
-            named += ", ..."
-        notes.append(f"Other predictors are held at their medians or commonest levels: {named}.")
+            named += f" and {len(survey.held) - MOST_HELD_NAMED:,} more typical values"
+        notes.append(f"The background is a slice, held at {named}.")
+        notes.append("Observations lie off it, so their own predictions can differ from it.")
+    if len(survey.displaced) == 1:
+        (displaced,) = survey.displaced.values()
+        notes.append(f"They do for {np.count_nonzero(displaced):,} of {len(displaced):,}.")
     return " ".join(notes)
 
 
@@ -106,39 +93,39 @@ def _paint(axes: Axes, survey: Survey, image: Array, **settings: Any) -> None:
     axes.set_autoscale_on(False)
 
 
-def _draw_groups(axes: Axes, survey: Survey, classes: Array, shown: Array, size: float) -> None:
+def _draw_groups(axes: Axes, survey: Survey, panel: str, size: float) -> None:
     colors = style.group_colors(len(survey.labels))
     white = np.ones(3)  # comes last, where the class of -1 finds it
-    _paint(axes, survey, np.vstack([_pale(colors), white])[classes])
+    _paint(axes, survey, np.vstack([_pale(colors), white])[survey.panels[panel]])
+    groups = survey.outcomes
     if survey.roles is not None:
         for role, look in ROLE_STYLES.items():
-            rows = shown[survey.roles[shown] == role]
+            rows = survey.roles == role
             x, y = survey.points[rows].T
-            axes.scatter(x, y, s=size * ROLE_SCALES[role], c=colors[survey.outcomes[rows]], **look)
+            axes.scatter(x, y, s=size * ROLE_SCALES[role], c=colors[groups[rows]], **look)
         return
-    groups = survey.outcomes[shown]
+    displaced = survey.displaced.get(panel, np.zeros(len(groups), dtype=bool))
     # The smaller groups go on top, where the larger cannot hide them.
     for group in np.argsort(-np.bincount(groups, minlength=len(colors)), kind="stable"):
-        x, y = survey.points[shown[groups == group]].T
-        axes.scatter(
-            x,
-            y,
-            s=size,
-            color=colors[group],
-            marker=style.marker(group),
-            edgecolors="white",
-            linewidths=0.2,
-        )
+        color = colors[group]
+        shape: dict[str, Any] = {"s": size, "marker": style.marker(group)}
+        x, y = survey.points[(groups == group) & ~displaced].T
+        axes.scatter(x, y, color=color, edgecolors="white", linewidths=0.2, **shape)
+        x, y = survey.points[(groups == group) & displaced].T
+        axes.scatter(x, y, facecolors="none", edgecolors=[color], linewidths=0.6, **shape)
 
 
-def _draw_values(axes: Axes, survey: Survey, fitted: Array, shown: Array, size: float) -> None:
-    scale = Normalize(*np.percentile(survey.outcomes, [0.5, 99.5]))
+def _draw_values(axes: Axes, survey: Survey, panel: str, size: float) -> None:
+    fitted = survey.panels[panel]
+    # With gaps on the axes, there may be no rows to draw.
+    spanned = survey.outcomes if len(survey.outcomes) else fitted
+    scale = Normalize(*np.percentile(spanned, [0.5, 99.5]))
     _paint(axes, survey, fitted, norm=scale, cmap="viridis")
     axes.scatter(
-        survey.points[shown, 0],
-        survey.points[shown, 1],
+        survey.points[:, 0],
+        survey.points[:, 1],
         s=size,
-        c=survey.outcomes[shown],
+        c=survey.outcomes,
         norm=scale,
         cmap="viridis",
         edgecolors="white",
@@ -161,6 +148,9 @@ def _legend(survey: Survey) -> Iterator[tuple[Any, str]]:
     if survey.roles is not None:
         for role in reversed(ROLE_STYLES):
             yield _role_symbol(role), ROLES[role]
+    elif any(displaced.any() for displaced in survey.displaced.values()):
+        hollow = Line2D([], [], color="gray", marker="o", markerfacecolor="none", linestyle="")
+        yield hollow, "classified unlike\nits background"
 
 
 def _role_symbol(role: int) -> Line2D:

@@ -76,6 +76,7 @@ COMMANDS = CommandTable(
         "insheet": "files.import_files",
         "keep": "editing.drop",
         "knnplot CONFusion": "postestimation.knnplot",
+        "knnplot FITted": "postestimation.knnplot",
         "knnplot k": "postestimation.knnplot",
         "knnplot map": "postestimation.knnplot",
         "knnplot roc": "postestimation.knnplot",

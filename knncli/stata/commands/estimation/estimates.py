@@ -8,6 +8,7 @@ from knncli.errors import KnnError, ReturnCode, Span, suggestion
 from knncli.model import comparison
 from knncli.model.model import Model
 from knncli.model.model_file import load_model, save_model
+from knncli.model.weighting import WeightedRows
 from knncli.report.assessment_tables import comparison_table
 from knncli.report.metrics import PlainTable
 from knncli.report.result import Note, Result
@@ -92,9 +93,8 @@ def use(workspace: Workspace, call: Call) -> None:
     workspace.model = load_model(workspace.find(call.file(), ".knn"), workspace.workers)
 
 
-@command("ESTimates COMPare", "[names]", WEIGHTED, "PRIors(priors)", returns=True)
-def compare(workspace: Workspace, call: Call) -> Result:
-    models = stored_models(workspace, call.main)
+def compared_rows(workspace: Workspace, models: dict[str, Model], call: Call) -> WeightedRows:
+    """Find the rows on which the models can be compared, or say why they cannot be."""
     if not models:
         raise KnnError(
             "no estimates are stored; keep each fit with estimates store NAME",
@@ -109,14 +109,20 @@ def compare(workspace: Workspace, call: Call) -> Result:
             f"the models were fitted with different weights; say which to use, as in {example}",
             ReturnCode.AMBIGUOUS_DATA,
         )
-    data = workspace.data
-    hint = workspace.console.hint
-    first = next(iter(models.values()))
-    rows = named_rows(workspace, first, call)
-    rows = comparison.shared_rows(models, data, rows, named=call.restricted, notify=hint)
+    rows = named_rows(workspace, next(iter(models.values())), call)
+    return comparison.shared_rows(
+        models, workspace.data, rows, named=call.restricted, notify=workspace.console.hint
+    )
+
+
+@command("ESTimates COMPare", "[names]", WEIGHTED, "PRIors(priors)", returns=True)
+def compare(workspace: Workspace, call: Call) -> Result:
+    models = stored_models(workspace, call.main)
+    rows = compared_rows(workspace, models, call)
     policies = {
         name: policy_for(workspace, model.fit, call.options) for name, model in models.items()
     }
-    assessments = comparison.compare(models, policies, data, rows, hint)
+    assessments = comparison.compare(models, policies, workspace.data, rows, workspace.console.hint)
     count = len(rows.weights) if rows.surveyed else rows.weights.sum()
+    first = next(iter(models.values()))
     return comparison_table(first.fit.spec.outcome, assessments, count)

@@ -10,14 +10,18 @@ from knncli.data.dataset import Dataset, Variable
 from knncli.data.io import files
 from knncli.data.lookup import find_variable
 from knncli.errors import KnnError, ReturnCode, Span
+from knncli.model import comparison
+from knncli.model.assessment import Assessment
 from knncli.model.fit import Fit
-from knncli.model.plane import numeric_predictors, survey
+from knncli.model.plane import survey
+from knncli.model.plane_axes import numeric_predictors
 from knncli.report.assessment_tables import class_table
 from knncli.report.blocks import Picture
 from knncli.report.result import Note, Ready, Result, Several
 from knncli.stata.commands import command
+from knncli.stata.commands.estimation.estimates import compared_rows, stored_models
 from knncli.stata.commands.estimation.policy_options import DECIDING, policy_for
-from knncli.stata.commands.estimation.scored_rows import SCORING, WEIGHTED, assessed
+from knncli.stata.commands.estimation.scored_rows import SCORING, SCORINGS, WEIGHTED, assessed
 from knncli.stata.commands.estimation.search_options import read_k
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call
@@ -76,9 +80,9 @@ def _saved(workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]") ->
 
 
 def _axes(fit: Fit, span: Span) -> list[str]:
-    names = numeric_predictors(fit)
     if not span:
-        return names[:2]
+        return []
+    names = numeric_predictors(fit)
     # The data may be gone, so abbreviations are looked up among the model's own names.
     known = Dataset({name: Variable(np.empty(0), "double") for name in names})
     chosen = []
@@ -92,7 +96,7 @@ def _axes(fit: Fit, span: Span) -> list[str]:
             )
         chosen += found
     if len(chosen) != 2 or chosen[0] == chosen[1]:
-        raise KnnError("name two different predictors, or none for the first two", span=span)
+        raise KnnError("name two different predictors, or none", span=span)
     return chosen
 
 
@@ -131,7 +135,7 @@ def plot_k(workspace: Workspace, call: Call) -> Result:
                 "there is no curve to draw; fit with a list of k, such as k(1/25)",
                 ReturnCode.WRONG_ESTIMATES,
             )
-        return charts.k_curve(fit.selection, fit.spec.outcome)
+        return charts.k_curve(fit.selection, fit.spec.outcome, searched=bool(fit.search))
 
     return _saved(workspace, call, draw)
 
@@ -147,23 +151,63 @@ def plot_confusion(workspace: Workspace, call: Call) -> Result:
     return _saved(workspace, call, draw)
 
 
-@command("knnplot roc", "", WEIGHTED, SCORED)
+def _check_two_groups(fit: Fit) -> None:
+    count = len(fit.require_groups("knnplot roc").values)
+    if count != 2:
+        raise KnnError(
+            f"an ROC curve needs two groups, and {fit.spec.outcome} has {count}",
+            ReturnCode.WRONG_ESTIMATES,
+        )
+
+
+def _compared(workspace: Workspace, call: Call) -> dict[str, Assessment]:
+    """Score the named models as estimates compare does, with the first one's positive group."""
+    scoring = call.options.one_of(*SCORINGS)
+    if scoring:
+        raise KnnError(
+            f"option {scoring} not allowed with names; stored models are scored as in "
+            "estimates compare",
+            span=call.options.written[scoring],
+        )
+    models = stored_models(workspace, call.main)
+    rows = compared_rows(workspace, models, call)
+    first = next(iter(models.values())).fit
+    _check_two_groups(first)
+    positive = first.labels[int(policy_for(workspace, first, call.options).positive)]
+    policies = {}
+    for name, model in models.items():
+        policy = policy_for(workspace, model.fit, call.options)
+        policies[name] = policy._replace(positive=model.fit.labels.index(positive))
+    found = comparison.compare(models, policies, workspace.data, rows, workspace.console.hint)
+    scored = {name: assessment for name, assessment in found.items() if assessment}
+    if not scored:
+        raise KnnError("no model can be scored on these rows", ReturnCode.NO_OBSERVATIONS)
+    return scored
+
+
+@command("knnplot roc", "[names]", WEIGHTED, SCORED)
 def plot_roc(workspace: Workspace, call: Call) -> Result:
     def draw(fit: Fit) -> "Figure":
-        from knncli.report.pictures import charts
+        from knncli.report.pictures import roc_picture
 
-        count = len(fit.require_groups("knnplot roc").values)
-        if count != 2:
+        if call.main:
+            return roc_picture.draw(_compared(workspace, call))
+        _check_two_groups(fit)
+        return roc_picture.draw({"Model": assessed(workspace, call, with_posteriors=True)})
+
+    return _saved(workspace, call, draw)
+
+
+@command("knnplot FITted", "", WEIGHTED, f"{SAVING} {SCORING}")
+def plot_fitted(workspace: Workspace, call: Call) -> Result:
+    def draw(fit: Fit) -> "Figure":
+        from knncli.report.pictures import fitted_picture
+
+        if fit.groups:
             raise KnnError(
-                f"an ROC curve needs two groups, and {fit.spec.outcome} has {count}",
+                "knnplot fitted follows knnregress; for groups, use knnplot confusion",
                 ReturnCode.WRONG_ESTIMATES,
             )
-        assessment = assessed(workspace, call, with_posteriors=True)
-        return charts.roc_curve(
-            assessment.roc(),
-            assessment.coverage,
-            fit.spec.outcome,
-            fit.labels[int(assessment.policy.positive)],
-        )
+        return fitted_picture.draw(assessed(workspace, call))
 
     return _saved(workspace, call, draw)
