@@ -4,7 +4,7 @@ import io
 import os
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Self
 
@@ -17,7 +17,11 @@ from knncli.data.matrix import Matrix
 from knncli.engine import identity
 from knncli.engine.arrays import Array
 from knncli.engine.guest import GuestWorkers
+from knncli.errors import KnnError
 from knncli.model.neighbors import voting_neighbors
+from knncli.report.blocks import Block, Paragraph, Picture, Table
+from knncli.report.documents import web_page
+from knncli.report.layouts import Layout
 from knncli.report.result import Result
 from knncli.stata.commands.table import COMMANDS
 from knncli.stata.runtime.console import Console
@@ -29,16 +33,23 @@ class Results(dict[str, Any]):
     """The last command's results by name, as `--json` gives them, but with matrices as DataFrames.
 
     `text` is all that the commands would have printed, and `notes` what would have gone to stderr.
+    A notebook shows the same output with real tables, and with any pictures.
     """
 
     text = ""
     notes: tuple[str, ...] = ()
+    _blocks: tuple[Block, ...] = ()
 
     def __repr__(self) -> str:
         return self.text or super().__repr__()
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))
+
+    def _repr_html_(self) -> str | None:
+        if not any(isinstance(block, Table | Picture) for block in self._blocks):
+            return None  # the notebook then shows the text
+        return web_page.for_notebook(self._blocks)
 
 
 class _Recorder(Console):
@@ -48,7 +59,31 @@ class _Recorder(Console):
         self.printed = io.StringIO()
         self.noted = io.StringIO()
         self.last = Result()
+        self.blocks: list[Block] = []
+        self._covered = 0  # how much of what was printed the blocks stand for
         super().__init__(self.printed, self.noted)
+
+    @property
+    def shows_pictures(self) -> bool:
+        return True
+
+    def _keep_other_text(self) -> None:
+        """Make a block of what was printed without one, such as data exported to `-`."""
+        self.printed.seek(self._covered)
+        text = self.printed.read()
+        if text:
+            self.blocks.append(Paragraph(text))
+
+    def _show_blocks(self, blocks: Iterable[Block]) -> None:
+        made = list(blocks)
+        self._keep_other_text()
+        super()._show_blocks(made)
+        self._covered = self.printed.tell()
+        for block in made:
+            if isinstance(block, Table):
+                # A layout can refer to the whole data, which results must not keep alive.
+                block = block._replace(layout=Layout(block.layout.frame))
+            self.blocks.append(block)
 
     def report(self, command: str, result: Result) -> None:
         self.last = result
@@ -58,10 +93,14 @@ class _Recorder(Console):
         results = Results(_for_python(self.last.values()))
         results.text = self.printed.getvalue()
         results.notes = tuple(self.noted.getvalue().splitlines())
+        self._keep_other_text()
+        results._blocks = tuple(self.blocks)
         return results
 
     def reset(self) -> None:
         self.last = Result()
+        self.blocks = []
+        self._covered = 0
         for stream in (self.printed, self.noted):
             stream.seek(0)
             stream.truncate()
@@ -108,8 +147,13 @@ class Session:
         """Run commands, on separate lines or separated by `;`. A failure raises `KnnError`."""
         with self._taking_turn(), self._workers.visit():
             self._console.reset()
-            with suppress(Exit):
-                run_script(self._workspace, commands, semicolons=True)
+            try:
+                with suppress(Exit):
+                    run_script(self._workspace, commands, semicolons=True)
+            except KnnError as error:
+                with suppress(OSError):
+                    self._console.log_error(error)
+                raise
             return self._console.take()
 
     @contextmanager

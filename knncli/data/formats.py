@@ -38,6 +38,13 @@ _LARGEST_FIXED = 1e20  # %f gives way to %g from here
 _LARGEST_POWER = 300  # keeps a power of ten from overflowing
 
 
+class DecimalCommaText(str):
+    """A number shown with a decimal comma. Its type tells that 1,234 is not over a thousand."""
+
+    def with_point(self) -> str:
+        return self.translate(_SWAP_POINT_AND_COMMA)
+
+
 def general(value: float, width: int = _DEFAULT_WIDTH, commas: bool = False) -> str:
     """%w.0g: as many digits as fit, less a place for the sign, and no 0 before the point."""
     if math.isnan(value):
@@ -110,7 +117,9 @@ class Format(NamedTuple):
             text = date_text(value, self.kind.removeprefix("t"), self.details)
             return general(value) if text is None else text
         text = self._number(value)
-        return text.translate(_SWAP_POINT_AND_COMMA) if self.decimal_comma else text
+        return (
+            DecimalCommaText(text.translate(_SWAP_POINT_AND_COMMA)) if self.decimal_comma else text
+        )
 
     def _number(self, value: float) -> str:
         if self.kind == "e":

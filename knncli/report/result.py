@@ -1,7 +1,7 @@
 """What every command returns."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -41,6 +41,20 @@ class Note(Result):
 
     def values(self) -> dict[str, Any]:
         return self._values
+
+
+class Aside(Note):
+    """A note after which `export results` still finds the tables of the command before."""
+
+
+class Deferred(Result):
+    """A costly report that nobody reads now, and so is made only if it is exported."""
+
+    def __init__(self, make: Callable[[], Result]) -> None:
+        self.make = make
+
+    def blocks(self) -> Iterator[Block]:
+        yield from self.make().blocks()
 
 
 class Ready(Result):

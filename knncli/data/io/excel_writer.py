@@ -1,5 +1,7 @@
 """Writing Excel workbooks, through XlsxWriter."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
@@ -43,12 +45,7 @@ def write_excel(
 ) -> None:
     """If there are no `headers`, the data start in the first row."""
     header_rows = [headers] if headers else []
-    if len(header_rows) + len(data) > MOST_ROWS or len(data.variables) > MOST_COLUMNS:
-        raise KnnError(
-            f"a worksheet holds {MOST_ROWS:,} rows and {MOST_COLUMNS:,} columns; "
-            "use export delimited",
-            ReturnCode.PAST_LIMIT,
-        )
+    require_room(rows=len(header_rows) + len(data), columns=len(data.variables))
     frame = to_frame(data, labeled=labeled, as_text=True)
     columns = [frame[name].astype(object).where(frame[name].notna(), "").tolist() for name in frame]
     date_styles = {}
@@ -57,20 +54,36 @@ def write_excel(
         if style and not (labeled and data.labels_of(name)):
             date_styles[column] = style
             columns[column] = _with_dates(columns[column], variable)
+    with new_workbook(path) as workbook:
+        worksheet = workbook.add_worksheet(sheet)
+        formats = {}
+        for column, style in date_styles.items():
+            formats[column] = workbook.add_format({"num_format": style})
+            worksheet.set_column(column, column, len(style) + 1)  # or Excel shows ####
+        for row, values in enumerate(chain(header_rows, zip(*columns, strict=True))):
+            for column, value in enumerate(values):
+                if isinstance(value, datetime):
+                    worksheet.write_datetime(row, column, value, formats[column])
+                else:
+                    write_cell(worksheet, row, column, value)
+
+
+def require_room(*, rows: int, columns: int) -> None:
+    if rows > MOST_ROWS or columns > MOST_COLUMNS:
+        raise KnnError(
+            f"a worksheet holds {MOST_ROWS:,} rows and {MOST_COLUMNS:,} columns; "
+            "use export delimited",
+            ReturnCode.PAST_LIMIT,
+        )
+
+
+@contextmanager
+def new_workbook(path: Path) -> Iterator[Any]:
+    """Open a workbook whose rows must be written in order."""
     settings = {"constant_memory": True, "tmpdir": path.parent}
     try:
         with xlsxwriter.Workbook(path, settings) as workbook:
-            worksheet = workbook.add_worksheet(sheet)
-            formats = {}
-            for column, style in date_styles.items():
-                formats[column] = workbook.add_format({"num_format": style})
-                worksheet.set_column(column, column, len(style) + 1)  # or Excel shows ####
-            for row, values in enumerate(chain(header_rows, zip(*columns, strict=True))):
-                for column, value in enumerate(values):
-                    if isinstance(value, datetime):
-                        worksheet.write_datetime(row, column, value, formats[column])
-                    else:
-                        _write_cell(worksheet, row, column, value)
+            yield workbook
     except xlsxwriter.exceptions.InvalidWorksheetName as error:
         raise KnnError(f"invalid sheet(): {error}") from error
     except xlsxwriter.exceptions.FileCreateError as error:
@@ -89,13 +102,17 @@ def _with_dates(texts: list[Any], variable: Variable) -> list[Any]:
     return cells
 
 
-def _write_cell(worksheet: Any, row: int, column: int, value: float | str) -> None:
+def write_cell(
+    worksheet: Any, row: int, column: int, value: float | str, style: Any = None
+) -> None:
     if not isinstance(value, str):
-        worksheet.write_number(row, column, _Exact(value))
+        worksheet.write_number(row, column, _Exact(value), style)
     elif len(value) > LONGEST_CELL:
         raise KnnError(
             f"a cell holds {LONGEST_CELL:,} characters; use export delimited", ReturnCode.PAST_LIMIT
         )
     elif value:
         # Unlike write(), write_string() never takes text for a formula or a link.
-        worksheet.write_string(row, column, value)
+        worksheet.write_string(row, column, value, style)
+    elif style:
+        worksheet.write_blank(row, column, None, style)

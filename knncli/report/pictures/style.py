@@ -1,5 +1,7 @@
 """What all pictures share."""
 
+import base64
+import io
 import logging
 import os
 import re
@@ -41,6 +43,7 @@ SETTINGS: dict[Any, Any] = {
 # A file with no date in it is the same each time that it is written.
 UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+SCREEN_PIXELS_PER_INCH = 100
 LONGEST_LABEL = 30
 LABEL_TAIL = 8  # what is kept of the end of a longer one
 
@@ -108,24 +111,38 @@ def _wrap_title(figure: Figure) -> None:
     figure.suptitle("\n".join(textwrap.fill(line, width) for line in lines))
 
 
-def _replace_control_characters(svg: Path) -> None:
-    """matplotlib copies them from labels, and no viewer would open the file."""
-    text = svg.read_text(encoding="utf-8")
-    svg.write_text(NOT_IN_XML.sub("\N{REPLACEMENT CHARACTER}", text), encoding="utf-8")
+def _rendered(figure: Figure, suffix: str) -> tuple[bytes, bool]:
+    """Give the content of a picture file, and whether the font lacked some of its characters."""
+    _wrap_title(figure)
+    buffer = io.BytesIO()
+    # matplotlib tells of a missing character only by a warning.
+    with _drawing, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        figure.savefig(buffer, format=suffix.removeprefix("."), metadata=UNDATED.get(suffix))
+    if suffix == ".svg":
+        # matplotlib copies control characters from labels, and no viewer would open the file.
+        text = NOT_IN_XML.sub("\N{REPLACEMENT CHARACTER}", buffer.getvalue().decode())
+        return text.encode(), False
+    return buffer.getvalue(), any("Glyph" in str(warning.message) for warning in caught)
 
 
 def save(figure: Figure, path: Path, hint: Callable[[str], None]) -> None:
     """Write the figure, with a hint if the font lacks some of its characters."""
-    suffix = path.suffix.lower()
-    _wrap_title(figure)
-    # matplotlib tells of a missing character only by a warning.
-    with _drawing, warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        figure.savefig(path, metadata=UNDATED.get(suffix))
-    if suffix == ".svg":
-        _replace_control_characters(path)
-    elif any("Glyph" in str(warning.message) for warning in caught):
+    content, lacks_characters = _rendered(figure, path.suffix.lower())
+    path.write_bytes(content)
+    if lacks_characters:
         hint(
             "the picture's font lacks some characters of the labels; "
             "save it as .svg, which leaves fonts to the viewer"
         )
+
+
+def as_data_url(figure: Figure) -> str:
+    """Give the figure as an address that holds it: a PNG, or an SVG if our font falls short."""
+    media_type = "image/png"
+    with applied():
+        content, lacks_characters = _rendered(figure, ".png")
+        if lacks_characters:
+            media_type = "image/svg+xml"
+            content, _ = _rendered(figure, ".svg")
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"

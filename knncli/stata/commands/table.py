@@ -57,6 +57,7 @@ COMMANDS = CommandTable(
         "export DELIMited": "files.export_files",
         "export EXCel": "files.export_files",
         "export parquet": "files.export_files",
+        "export results": "files.export_results",
         "foreach": "scripting.control",
         "FORMat": "editing.set_format",
         "FORValues": "scripting.control",

@@ -9,7 +9,7 @@ from knncli import limits
 from knncli.data.matrix import Matrix
 from knncli.engine.failures import EngineError
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported
-from knncli.report.result import Result
+from knncli.report.result import Aside, Result
 from knncli.stata.language import macros, syntax
 from knncli.stata.language.lines import UnfinishedError
 from knncli.stata.language.macro_values import macro_value
@@ -55,8 +55,7 @@ def run_script(
     """Run a script in the current frame. With `nostop`, show errors and go on."""
     try:
         for statement in _read(workspace, script, semicolons=semicolons):
-            if echo:
-                workspace.console.show(["", *statement.echo()])
+            workspace.console.announce(statement.echo(), echo=echo)
             if not nostop:
                 run_block(workspace, [statement])
                 continue
@@ -191,7 +190,17 @@ def perform(workspace: Workspace, command: Command, call: Call) -> None:
     if in_stata:
         given = workspace.r if command.returns else {}
         workspace.results.withhold([name for name in in_stata if name not in given], command.name)
+    _keep_for_export(workspace, command, call, result)
     workspace.console.report(call.line, result)
+
+
+def _keep_for_export(workspace: Workspace, command: Command, call: Call, result: Result) -> None:
+    if isinstance(result, Aside):
+        return
+    is_later_group = call.group is not None and bool(call.group.start)
+    if not is_later_group:
+        workspace.start_output(command.name)
+    workspace.last_output.append(result)
 
 
 @contextmanager

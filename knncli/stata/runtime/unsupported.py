@@ -64,6 +64,7 @@ def allow_for_addition(workspace: Workspace, error: Unrecognized) -> None:
 def _pass_over(workspace: Workspace, name: str, effect: Effect, reason: str) -> None:
     """Discard what the command would have replaced, so that nothing stale is read as its own."""
     note = f"skipped {name}, {reason}"
+    workspace.start_output(name)
     if effect != Effect.NONE:
         workspace.results.skip_returning(name)
     if effect == Effect.ESTIMATES:

@@ -16,6 +16,7 @@ from knncli.engine.generators import Generators
 from knncli.engine.random_stream import RandomStream
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported
+from knncli.report.result import Result
 from knncli.stata.language import words
 from knncli.stata.language.expressions import Function, Node, Token
 from knncli.stata.runtime.call_frame import Frame
@@ -47,6 +48,8 @@ class Workspace:
         self.scalars: dict[str, float | str] = {}
         self.matrices: dict[str, Matrix] = {}
         self.results = LastResults()
+        self.last_command = ""
+        self.last_output: list[Result] = []  # for export results; `by` adds one for each group
         self.estimates: dict[str, Model] = {}
         self.generators = Generators()
         self.default_type = "double"
@@ -101,6 +104,11 @@ class Workspace:
         if self._rc_hidden_by:
             raise was_skipped("_rc", self._rc_hidden_by)
         return self._rc
+
+    def start_output(self, command: str) -> None:
+        """Forget the tables of the command before this one."""
+        self.last_command = command
+        self.last_output = []
 
     def set_rc(self, code: int, *, hidden_by: str = "") -> None:
         """Set _rc. It cannot be read if it is `hidden_by` a command that was skipped."""

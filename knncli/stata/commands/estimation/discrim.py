@@ -1,6 +1,7 @@
 """discrim: fit a classifier, or show the last one again."""
 
 import math
+from functools import partial
 
 from knncli.engine.knn import Knn
 from knncli.engine.transform import Imputing
@@ -9,9 +10,9 @@ from knncli.model.advice import on_copies
 from knncli.model.assessment import assess_sample, assess_set
 from knncli.model.model import Model
 from knncli.model.scoring import Scoring
-from knncli.model.spec import TITLES
+from knncli.model.spec import TITLES, Policy
 from knncli.report.assessment_tables import class_summary, error_table
-from knncli.report.result import Note, Result, Several
+from knncli.report.result import Deferred, Note, Result, Several
 from knncli.report.search_table import choice_report
 from knncli.report.tuning_table import IterationLog
 from knncli.stata.commands import command
@@ -124,10 +125,19 @@ def _report(workspace: Workspace, model: Model, options: Options) -> Result:
         parts.append(("", Note("", TITLES[fit.spec.method])))
     parts.append(("", choice_report(fit)))
     on_copies(fit, [*scorings, *fit.tuning_scorings], workspace.console.hint)
-    if not workspace.console.is_read:
-        if scorings or sets:
-            model.check_distances(sets)
-        return Several(parts)
+    tables = partial(_tables, workspace, model, policy, scorings, sets)
+    if workspace.console.is_read:
+        return Several([*parts, ("", tables())])
+    if scorings or sets:
+        model.check_distances(sets)
+    return Several([*parts, ("", Deferred(tables))])
+
+
+def _tables(
+    workspace: Workspace, model: Model, policy: Policy, scorings: list[Scoring], sets: list[str]
+) -> Result:
+    fit = model.fit
+    parts: list[tuple[str, Result]] = []
     assessments = {KEYS[scoring]: assess_sample(model, scoring, policy) for scoring in scorings}
     assessments |= {name: assess_set(model, name, policy) for name in sets}
     any_unclassified = False

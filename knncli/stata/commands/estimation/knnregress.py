@@ -6,10 +6,11 @@ from knncli.data.formats import general
 from knncli.errors import KnnError, ReturnCode
 from knncli.model.advice import on_copies
 from knncli.model.assessment import regression_measures
+from knncli.model.model import Model
 from knncli.model.scoring import Scoring
 from knncli.model.spec import TITLES
 from knncli.report.metrics import MeasureTable
-from knncli.report.result import Note, Result, Several
+from knncli.report.result import Deferred, Note, Result, Several
 from knncli.report.search_table import choice_report
 from knncli.report.tuning_table import SET_NAMES
 from knncli.stata.commands import command
@@ -42,7 +43,12 @@ def knnregress(workspace: Workspace, call: Call) -> Result:
     on_copies(model.fit, [model.fit.usual_scoring], workspace.console.hint)
     if not workspace.console.is_read:
         model.check_distances(list(model.fit.held_out))
-        return Result()
+        return Deferred(lambda: _report(model))
+    return _report(model)
+
+
+def _report(model: Model) -> Result:
+    spec = model.fit.spec
     measures = regression_measures(model)
     rule = f"k = {spec.k}" if spec.radius is None else f"radius {general(spec.radius)}"
     parts: list[Result] = [Note("", TITLES["regress"])]

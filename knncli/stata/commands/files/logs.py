@@ -1,12 +1,14 @@
 """Logs: copies of the output, written as it happens."""
 
-from knncli.data.io import files, streams
+from knncli.data.io import files
 from knncli.data.io.load import require_text_name
 from knncli.errors import KnnError, ReturnCode
 from knncli.stata.commands import command
 from knncli.stata.language.syntax import Call
-from knncli.stata.runtime.console import Log
+from knncli.stata.runtime.log_files import Log, Mode, Page
 from knncli.stata.runtime.workspace import Workspace
+
+PAGE_EXTENSIONS = (".html", ".htm")
 
 
 @command("log using", "filename", options="REPLACE APPEND Text SMCL NAME(name)")
@@ -20,13 +22,21 @@ def open_log(workspace: Workspace, call: Call) -> None:
         raise KnnError("log file already open; log close first", ReturnCode.LOG_OPEN)
     require_text_name(path)
     files.refuse_overwrite(path, replace=bool(if_exists))
+    mode: Mode = "w" if if_exists else "x"
     if if_exists == "append":
-        stream = streams.open_outlet(path, "a")
-    else:
-        stream = streams.open_outlet(path, "w" if if_exists else "x")
+        mode = "a"
+    if path.suffix.lower() in PAGE_EXTENSIONS:
+        if log_format:
+            raise KnnError(
+                f"{path.name} names a web page; drop the {log_format} option, "
+                "or end the name in .log"
+            )
+        console.logs[name] = Page(path, mode)
+        return
+    log = Log(path, mode)
     if log_format == "smcl":
         console.hint(f"{path.name} is written as plain text, not as SMCL")
-    console.logs[name] = Log(path, stream)
+    console.logs[name] = log
 
 
 @command("log Close", "[name | _all]")
@@ -35,7 +45,7 @@ def close_log(workspace: Workspace, call: Call) -> None:
         workspace.console.close_log()
     else:
         _named_log(workspace, call)
-        workspace.console.logs.pop(call.main.text).stream.close()
+        workspace.console.logs.pop(call.main.text).close()
 
 
 @command("log OFf", "[name]")

@@ -1,0 +1,1 @@
+"""The renderers that turn blocks into HTML, TeX, Markdown, workbooks and CSV."""
