@@ -26,6 +26,13 @@ class Roc(NamedTuple):
             return np.nan
         return float(1 - self.shares @ (self.low + self.high) / 2)
 
+    def widest_gap(self) -> float:
+        """Give the Kolmogorov-Smirnov statistic: the most that the two rates ever differ."""
+        if not len(self.shares):
+            return np.nan
+        false, true = self.curve()
+        return float(np.abs(true - false).max())
+
     def curve(self) -> tuple[Array, Array]:
         """False and true positive rates, from the strictest threshold down."""
         ends = np.concatenate([self.low, self.high, [0, 1]]).round(DECIMALS)

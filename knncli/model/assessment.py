@@ -48,16 +48,19 @@ class Assessment(NamedTuple):
             return None
         return scores.expected_cost(counts, np.array(self.policy.costs), self.priors)
 
+    def twins(self) -> Array | None:
+        """Number the rows so that left-out ones with equal predictors share a number."""
+        if self.places is None:
+            return None
+        alone = -1 - np.arange(len(self.places))
+        return np.where(self.places >= 0, self.fit.twins()[self.places], alone)
+
     def roc(self) -> Roc:
-        twins = None
-        if self.places is not None:
-            alone = -1 - np.arange(len(self.places))
-            twins = np.where(self.places >= 0, self.fit.twins()[self.places], alone)
         return roc(
             self.truth == self.policy.positive,
             self.prediction.posteriors[:, -1],
             self.weights,
-            twins,
+            self.twins(),
         )
 
     def regression_measures(self) -> dict[str, float]:
@@ -132,7 +135,7 @@ def assess(
     truth = fit.schema.truth(data, index, notify)
     places = model.training_places(data)[index]
     trained = places >= 0
-    posteriors = [int(policy.positive)] if with_posteriors and fit.sample.groups == 2 else []
+    posteriors = [int(policy.positive)] if with_posteriors and fit.groups else []
     as_they_stand = np.arange(len(places))
     parts = []
     if scoring != Scoring.RESUBSTITUTION:
@@ -156,7 +159,7 @@ def assess(
         reasons[f"as {scoring} results exist only for the estimation sample"] = ~trained
     if scoring == Scoring.CROSS_VALIDATED and fit.outer_folds:
         reasons["having taken part in choosing the model"] = trained
-    _explain_gaps(scored, truth, fit, reasons, notify)
+    explain_gaps(scored, truth, fit, reasons, notify)
     copies = np.ones(len(places)) if rows.surveyed else rows.weights
     copies = copies[entries.rows] * entries.shares
     counts = {
@@ -200,7 +203,7 @@ def _scorable(fit: Fit, entries: _Entries, truth: Array) -> _Entries:
     return _Entries(entries.rows[known], entries.shares[known], entries.prediction.rows(known))
 
 
-def _explain_gaps(
+def explain_gaps(
     scored: Array, truth: Array, fit: Fit, reasons: dict[str, Array], notify: Notify
 ) -> None:
     """Say why rows were passed over, or fail if all were. `reasons` are the first to try."""

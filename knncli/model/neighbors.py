@@ -7,6 +7,7 @@ from knncli.engine import identity
 from knncli.engine.arrays import Array
 from knncli.engine.decide import predict
 from knncli.engine.nearest import Neighbors, all_neighbors, nearest_rows
+from knncli.engine.sample import Sample
 from knncli.errors import KnnError, ReturnCode
 from knncli.model.model import Model
 from knncli.model.spec import Notify, say_nothing
@@ -27,6 +28,12 @@ def voting_neighbors(model: Model, data: Dataset, rows: Array | slice) -> Neighb
         raise KnnError("no observations with complete predictors", ReturnCode.NO_OBSERVATIONS)
     entries = Neighbors.join(pieces)
     return entries.take(entries.rows.argsort(kind="stable"))
+
+
+def vote_totals(sample: Sample, found: Neighbors, rows: Array) -> Array:
+    """Add up the votes, as rows by groups. `rows` rise, and include all that have neighbours."""
+    cells = rows.searchsorted(found.rows) * sample.groups + sample.y[found.neighbors]
+    return np.bincount(cells, found.weights, len(rows) * sample.groups).reshape(len(rows), -1)
 
 
 def nearest_neighbors(

@@ -4,6 +4,7 @@ from knncli.model.advice import on_copies
 from knncli.model.assessment import Assessment, assess
 from knncli.model.model import Model
 from knncli.model.scoring import Scoring
+from knncli.model.spec import Policy
 from knncli.model.weighting import WeightedRows
 from knncli.stata.commands.estimation.policy_options import policy_for
 from knncli.stata.language.evaluate import Scope
@@ -48,13 +49,15 @@ def named_rows(workspace: Workspace, model: Model, call: Call) -> WeightedRows:
     return fit.weighting.weigh(data, scope.positions, fit.sample, places, workspace.console.hint)
 
 
-def assessed(workspace: Workspace, call: Call, *, with_posteriors: bool = False) -> Assessment:
-    """The current model, on the rows that the command names."""
+def assessed(
+    workspace: Workspace, call: Call, *, with_posteriors: bool = False, policy: Policy | None = None
+) -> Assessment:
+    """The current model, on the rows that the command names. `policy` outranks its options."""
     model = workspace.current_model()
     data = workspace.data
     asked = call.options.one_of(*SCORINGS)
     scoring = SCORINGS[asked] if asked else model.fit.usual_scoring
-    policy = policy_for(workspace, model.fit, call.options)
+    policy = policy or policy_for(workspace, model.fit, call.options)
     assessment = assess(
         model,
         data,

@@ -60,7 +60,7 @@ def _drawn(workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]") ->
     return Picture(figure, description=figure.get_suptitle())
 
 
-def _saved(workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]") -> Result:
+def saved(workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]") -> Result:
     """Draw a picture for a page or a notebook, and write it to any file that saving() names."""
     if "saving" not in call.options:
         if not workspace.console.shows_pictures:
@@ -122,7 +122,7 @@ def plot_map(workspace: Workspace, call: Call) -> Result:
         )
         return map_picture.draw(surveyed)
 
-    return _saved(workspace, call, draw)
+    return saved(workspace, call, draw)
 
 
 @command("knnplot k", options=SAVING)
@@ -137,7 +137,7 @@ def plot_k(workspace: Workspace, call: Call) -> Result:
             )
         return charts.k_curve(fit.selection, fit.spec.outcome, searched=bool(fit.search))
 
-    return _saved(workspace, call, draw)
+    return saved(workspace, call, draw)
 
 
 @command("knnplot CONFusion", "", WEIGHTED, SCORED)
@@ -148,7 +148,7 @@ def plot_confusion(workspace: Workspace, call: Call) -> Result:
         fit.require_groups("knnplot confusion")
         return charts.confusion(class_table(assessed(workspace, call)))
 
-    return _saved(workspace, call, draw)
+    return saved(workspace, call, draw)
 
 
 def _check_two_groups(fit: Fit) -> None:
@@ -195,7 +195,7 @@ def plot_roc(workspace: Workspace, call: Call) -> Result:
         _check_two_groups(fit)
         return roc_picture.draw({"Model": assessed(workspace, call, with_posteriors=True)})
 
-    return _saved(workspace, call, draw)
+    return saved(workspace, call, draw)
 
 
 @command("knnplot FITted", "", WEIGHTED, f"{SAVING} {SCORING}")
@@ -210,4 +210,4 @@ def plot_fitted(workspace: Workspace, call: Call) -> Result:
             )
         return fitted_picture.draw(assessed(workspace, call))
 
-    return _saved(workspace, call, draw)
+    return saved(workspace, call, draw)
