@@ -64,6 +64,7 @@ def calibration_curves(table: CalibrationTable) -> Figure:
         axes = figure.subplots()
         _against_observed(axes, bins)
         axes.set(xlabel="Mean fitted value in each bin", ylabel=f"Mean {calibration.outcome}")
+        axes.locator_params(nbins=6)  # or long numbers would touch
     style.footnote(figure, ". ".join(table.notes()))
     return figure
 
