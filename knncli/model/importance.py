@@ -84,6 +84,9 @@ def importance(
     """
     fit = model.fit
     _check(fit, plan)
+    if fit.spec.radius is not None:
+        fate = "counts as wholly wrong" if fit.groups else "is left out of that shuffle's score"
+        notify(f"a row with no neighbors in the radius {fate}")
     rows, places = _candidates(model, data, named, notify)
     trained = places != NEW_ROW
     folds = _folds(fit) if trained.any() else []
