@@ -19,6 +19,7 @@ from knncli.engine.arrays import Array
 from knncli.engine.guest import GuestWorkers
 from knncli.errors import KnnError
 from knncli.model.neighbors import voting_neighbors
+from knncli.model.other_estimates import OtherEstimates
 from knncli.report.blocks import Block, Paragraph, Picture, Table
 from knncli.report.documents import web_page
 from knncli.report.layouts import Layout
@@ -197,8 +198,9 @@ class Session:
         with self._taking_turn():
             workspace = self._workspace
             workspace.data = data
-            models = [workspace.model, *workspace.estimates.values()]
-            in_use = {identity.origin(model.fit.sample.ids) for model in models if model}
+            fits = [workspace.model, *workspace.estimates.values()]
+            models = [fit for fit in fits if fit and not isinstance(fit, OtherEstimates)]
+            in_use = {identity.origin(model.fit.sample.ids) for model in models}
             if workspace.frame.preserved is not None:
                 in_use.add(identity.origin(workspace.frame.preserved.ids))
             self._indexes = {

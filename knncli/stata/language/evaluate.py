@@ -213,7 +213,7 @@ class Scope(RowSet):
         return value if isinstance(value, str) else float(value)
 
     def _estimation_sample(self) -> Array:
-        model = self.context.model
+        model = self.context.last_fit
         if model is None:
             self.context.stored_value("e", "sample")  # This fails if the fit was skipped.
             return np.zeros(len(self.data))

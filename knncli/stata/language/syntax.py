@@ -17,6 +17,7 @@ from knncli.stata.language import stata_names, words
 from knncli.stata.language.expressions import Node, parse_expression
 from knncli.stata.language.statements import Statement
 
+AFTER = " after "  # in a name such as "predict after logit", which is typed as `predict`
 _QUALIFIER = r"(?<![^\s)\]\"'])(?:if(?![\w.])|in(?!\S)|using(?![\w.]))|\[\0+\]"
 _WEIGHT = re.compile(r"\[\s*([a-z]+)\s*=(?!=)")
 _WEIGHT_KINDS = {
@@ -179,7 +180,7 @@ class Syntax(NamedTuple):
         return [what for what in self.takes.split() if what.endswith("weight")]
 
     def usage(self) -> str:
-        parts = [self.name.lower(), self.arguments]
+        parts = [self.name.lower().partition(AFTER)[0], self.arguments]
         parts += [f"[{what}]" for what in ("if", "in") if self.allows(what)]
         if self.weight_kinds:
             parts.append(f"[{'|'.join(self.weight_kinds)}]")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from knncli.errors import Span
 from knncli.report.result import Result
-from knncli.stata.language.syntax import Call, Syntax
+from knncli.stata.language.syntax import AFTER, Call, Syntax
 from knncli.stata.language.words import abbreviates, first_word
 
 # The attribute in which a handler carries the commands that it runs.
@@ -53,16 +53,21 @@ class CommandTable(NamedTuple):
 
     def members(self, family: str) -> list[str]:
         """Return the second words of a family's commands, such as `list` for `estat`."""
-        names = [spelling.partition(" ") for spelling in self.modules]
+        names = [spelling.partition(" ") for spelling in self.modules if AFTER not in spelling]
         return sorted(
             member.lower() for first, _, member in names if member and abbreviates(family, first)
         )
 
-    def find(self, text: Span) -> tuple[Command, Span] | None:
+    def find(self, text: Span, after: str = "") -> tuple[Command, Span] | None:
         """Return the command that the text starts with, and the rest of the text.
 
-        A name of two words, such as `matrix list`, wins over its first word alone.
+        A name of two words, such as `matrix list`, wins over its first word alone. A command
+        declared for the family of estimates that it comes `after` wins over any other.
         """
+        special = self._find(text, after) if after else None
+        return special or self._find(text, "")
+
+    def _find(self, text: Span, after: str) -> tuple[Command, Span] | None:
         first, after_first = first_word(text)
         second, after_second = first_word(after_first)
         initial = first.text[:1]
@@ -70,8 +75,9 @@ class CommandTable(NamedTuple):
         for spelling in self.modules:
             if spelling[0].lower() != initial:
                 continue
-            name, _, member = spelling.partition(" ")
-            if not abbreviates(first.text, name):
+            typed, _, family = spelling.partition(AFTER)
+            name, _, member = typed.partition(" ")
+            if family != after or not abbreviates(first.text, name):
                 continue
             if not member:
                 alone = alone or spelling

@@ -150,7 +150,8 @@ def parse_command(
     workspace: Workspace, text: Span, statement: Statement | None
 ) -> tuple[Command, Call] | None:
     """None for a command that was skipped."""
-    found = workspace.commands.find(text)
+    other = workspace.results.other
+    found = workspace.commands.find(text, after=other.family if other else "")
     if found is None or _hides_subcommand(found[0], text):
         refuse_or_skip(workspace, text)
         return None

@@ -11,6 +11,7 @@ from knncli.errors import ReturnCode, Unsupported
 
 if TYPE_CHECKING:
     from knncli.model.model import Model
+    from knncli.model.other_estimates import OtherEstimates
 
 # What Stata stores and knncli may not, by the command, or by the command and an option.
 # A result that knncli does store is found first, so its name may stay here.
@@ -57,6 +58,7 @@ class LastResults:
     def __init__(self) -> None:
         self.returned: Mapping[str, Any] = {}
         self.model: Model | None = None
+        self.other: OtherEstimates | None = None  # at most one of these two is set
         self.skipped_returner = ""
         self.skipped_estimator = ""
         self._not_returned: Mapping[str, str] = {}  # the command that would have set each name
@@ -68,7 +70,12 @@ class LastResults:
 
     def set_model(self, model: "Model | None") -> None:
         self.model = model
+        self.other = None
         self.skipped_estimator = ""
+
+    def set_other(self, other: "OtherEstimates") -> None:
+        self.set_model(None)
+        self.other = other
 
     def withhold(self, names: list[str], command: str) -> None:
         """Mark names in r() that the command would have set in Stata."""
@@ -80,7 +87,7 @@ class LastResults:
         self.skipped_returner = command
 
     def skip_estimating(self, command: str) -> None:
-        self.model = None
+        self.set_model(None)
         self.skipped_estimator = command
 
     def refuse_if_skipped(self, kind: str, name: str = "") -> None:
@@ -93,6 +100,10 @@ class LastResults:
         """Fail if Stata would have a result that knncli does not."""
         if kind == "r" and name in self._not_returned:
             raise absent(f"r({name})", f"knncli's {self._not_returned[name]} does not store it")
+        if kind == "e" and self.other:
+            patterns = self.other.only_in_stata.split()
+            if any(fnmatchcase(name, pattern) for pattern in patterns):
+                raise absent(f"e({name})", f"knncli's {self.other.command} does not store it")
         if kind == "e" and self.model:
             method = self.model.fit.spec.method
             patterns = STATA_ESTIMATES.get(method, "").split()

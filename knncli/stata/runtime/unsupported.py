@@ -68,7 +68,7 @@ def _pass_over(workspace: Workspace, name: str, effect: Effect, reason: str) -> 
     if effect != Effect.NONE:
         workspace.results.skip_returning(name)
     if effect == Effect.ESTIMATES:
-        if workspace.model is not None:
+        if workspace.last_fit is not None:
             note += "; the last fit is discarded"
         workspace.results.skip_estimating(name)
     with workspace.console.quietly(quiet=False):

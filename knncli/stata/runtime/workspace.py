@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from knncli.data.dataset import Dataset
 from knncli.data.io import files
@@ -16,6 +16,7 @@ from knncli.engine.generators import Generators
 from knncli.engine.random_stream import RandomStream
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported
+from knncli.model.other_estimates import OtherEstimates
 from knncli.report.result import Result
 from knncli.stata.language import words
 from knncli.stata.language.expressions import Function, Node, Token
@@ -27,6 +28,8 @@ from knncli.stata.runtime.system_values import STATA_NAMES, STATA_VERSION, syste
 
 if TYPE_CHECKING:
     from knncli.model.model import Model
+
+Kind = TypeVar("Kind", bound=OtherEstimates)
 
 
 class Workspace:
@@ -50,7 +53,7 @@ class Workspace:
         self.results = LastResults()
         self.last_command = ""
         self.last_output: list[Result] = []  # for export results; `by` adds one for each group
-        self.estimates: dict[str, Model] = {}
+        self.estimates: dict[str, Model | OtherEstimates] = {}
         self.generators = Generators()
         self.default_type = "double"
         self.abbreviations = True
@@ -90,6 +93,18 @@ class Workspace:
     @model.setter
     def model(self, model: "Model | None") -> None:
         self.results.set_model(model)
+
+    @property
+    def last_fit(self) -> "Model | OtherEstimates | None":
+        """The current estimates, of any kind. `model` has only those of discrim and knnregress."""
+        return self.results.other or self.results.model
+
+    @last_fit.setter
+    def last_fit(self, estimates: "Model | OtherEstimates") -> None:
+        if isinstance(estimates, OtherEstimates):
+            self.results.set_other(estimates)
+        else:
+            self.results.set_model(estimates)
 
     @property
     def r(self) -> Mapping[str, Any]:
@@ -187,6 +202,8 @@ class Workspace:
         self.results.refuse_if_skipped(kind)
         if kind == "r":
             return self.r
+        if kind == "e" and self.results.other:
+            return self.results.other.stored()
         if kind == "s" or self.model is None:
             return {}
         from knncli.stata.runtime.stored_results import stored_results
@@ -232,18 +249,35 @@ class Workspace:
                 return value if isinstance(value, Matrix) else None
         return None
 
-    def current_model(self) -> "Model":
+    def current_estimates(self) -> "Model | OtherEstimates":
         if skipped := self.results.skipped_estimator:
             raise Unsupported(
                 f"last estimates not found; the last model was {skipped}, which was skipped",
                 code=ReturnCode.NO_ESTIMATES,
             )
-        if self.model is None:
+        if self.last_fit is None:
             raise KnnError(
                 "last estimates not found; run discrim or knnregress first, or load a model",
                 ReturnCode.NO_ESTIMATES,
             )
-        return self.model
+        return self.last_fit
+
+    def current_model(self) -> "Model":
+        """Give the current fit, which must be from discrim or knnregress."""
+        estimates = self.current_estimates()
+        if isinstance(estimates, OtherEstimates):
+            raise Unsupported(
+                f"knncli has this after discrim or knnregress, not after {estimates.command}",
+                code=ReturnCode.WRONG_ESTIMATES,
+            )
+        return estimates
+
+    def current_of(self, kind: type[Kind], wanted: str) -> Kind:
+        """Give the current estimates, which must be of this kind. `wanted` names its commands."""
+        estimates = self.current_estimates()
+        if not isinstance(estimates, kind):
+            raise KnnError(f"the last estimates are not from {wanted}", ReturnCode.NO_ESTIMATES)
+        return estimates
 
     def find(self, name: Span | str, extension: str = "") -> Path:
         """A file to read: in the working folder, or else beside the running do-file."""

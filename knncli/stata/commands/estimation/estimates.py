@@ -8,6 +8,7 @@ from knncli.errors import KnnError, ReturnCode, Span, suggestion
 from knncli.model import comparison
 from knncli.model.model import Model
 from knncli.model.model_file import load_model, save_model
+from knncli.model.other_estimates import OtherEstimates
 from knncli.model.weighting import WeightedRows
 from knncli.report.assessment_tables import comparison_table
 from knncli.report.metrics import PlainTable
@@ -20,14 +21,14 @@ from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
 
 
-def stored_models(workspace: Workspace, span: Span) -> dict[str, Model]:
-    """The models that the names or patterns stand for; all of them if there are none."""
+def stored_estimates(workspace: Workspace, span: Span) -> dict[str, Model | OtherEstimates]:
+    """The estimates that the names or patterns stand for; all of them if there are none."""
     if not span:
         return dict(workspace.estimates)
     found = {}
     for word in words.words(span):
         if word.text == ".":
-            found["current"] = workspace.current_model()
+            found["current"] = workspace.current_estimates()
             continue
         pattern = "*" if word.text == "_all" else word.text
         matches = [name for name in workspace.estimates if fnmatchcase(name, pattern)]
@@ -40,31 +41,46 @@ def stored_models(workspace: Workspace, span: Span) -> dict[str, Model]:
     return found
 
 
+def stored_models(workspace: Workspace, span: Span) -> dict[str, Model]:
+    """Like `stored_estimates`, for a command that scores predictions."""
+    models = {}
+    for name, estimates in stored_estimates(workspace, span).items():
+        if isinstance(estimates, OtherEstimates):
+            raise KnnError(
+                f"{name} is from {estimates.command}, which cannot be compared; name the others",
+                ReturnCode.WRONG_ESTIMATES,
+            )
+        models[name] = estimates
+    return models
+
+
 @command("ESTimates STOre", "name", options="TITle(text)~")
 def store(workspace: Workspace, call: Call) -> None:
     [name] = call.words(1, 1)
     if not names.is_valid(name.text):
         raise KnnError(f"{name.text} is not a valid name", span=name)
-    workspace.estimates[name.text] = workspace.current_model()
+    workspace.estimates[name.text] = workspace.current_estimates()
 
 
 @command("ESTimates REStore", "name")
 def restore(workspace: Workspace, call: Call) -> Result:
-    found = stored_models(workspace, call.words(1, 1)[0])
+    found = stored_estimates(workspace, call.words(1, 1)[0])
     if len(found) != 1:
         raise call.misused()
     [name] = found
-    workspace.model = found[name]
+    workspace.last_fit = found[name]
     return Note(f"(results {name} are active now)")
 
 
 @command("ESTimates dir", "[names]", returns=True)
 def directory(workspace: Workspace, call: Call) -> Result:
-    found = stored_models(workspace, call.main)
-    rows = [
-        [name, model.fit.spec.cmdline, f"{model.fit.sample.size:,.0f}"]
-        for name, model in found.items()
-    ]
+    found = stored_estimates(workspace, call.main)
+    rows = []
+    for name, one in found.items():
+        if isinstance(one, OtherEstimates):
+            rows.append([name, one.cmdline, f"{one.size:,.0f}"])
+        else:
+            rows.append([name, one.fit.spec.cmdline, f"{one.fit.sample.size:,.0f}"])
     stored = {"names": " ".join(found)}
     return PlainTable("Stored estimates", ["Name", "Command", "N"], rows, stored, text_columns=2)
 
@@ -72,7 +88,7 @@ def directory(workspace: Workspace, call: Call) -> Result:
 @command("ESTimates drop", "names")
 def drop(workspace: Workspace, call: Call) -> None:
     call.words(1, math.inf)
-    for name in stored_models(workspace, call.main):
+    for name in stored_estimates(workspace, call.main):
         workspace.estimates.pop(name, None)
 
 

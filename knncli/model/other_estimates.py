@@ -1,0 +1,30 @@
+"""Estimates that come from neither `discrim` nor `knnregress`, such as a `logit` or a `pca`."""
+
+from typing import Any
+
+from knncli.data.dataset import Dataset
+from knncli.engine import identity
+from knncli.engine.arrays import Array
+
+
+class OtherEstimates:
+    """What `e()`, `estimates` and the choice of a postestimation command need. It never changes.
+
+    While it is current, a command declared as `predict after FAMILY` or `estat NAME after FAMILY`
+    takes the place of the plain one.
+    """
+
+    family: str
+    command: str  # as in e(cmd)
+    cmdline: str
+    size: float  # as in e(N)
+    ids: Array  # the identities of the rows that were used
+    only_in_stata = ""  # patterns for the names in Stata's e() that `stored` lacks
+
+    def stored(self) -> dict[str, Any]:
+        """Give everything in e()."""
+        raise NotImplementedError
+
+    def in_sample(self, data: Dataset) -> Array:
+        """Say of each row whether it was used."""
+        return identity.places(self.ids, data.ids) >= 0
