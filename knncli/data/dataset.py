@@ -142,6 +142,7 @@ class Variable(NamedTuple):
     header: str = ""
     indicates: str = ""
     written: Callable[[], Array | None] | None = None
+    is_prediction: bool = False  # a model made it, so it must not pass for evidence
 
     @staticmethod
     def of(values: Array, type: str | None = None) -> "Variable":

@@ -6,6 +6,7 @@ from knncli.data import cells
 from knncli.data.amounts import amount_in, read_amounts
 from knncli.data.dataset import Variable
 from knncli.data.lookup import require_numbers
+from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode, Span
 
 _CELLS_GLIMPSED = 200
@@ -69,3 +70,8 @@ def _as_spoiled_amounts(filled: list[str], stray: str | None) -> str:
         f'it holds amounts, but "{stray[: cells.QUOTED_LENGTH]}" is not written like the others; '
         "correct that cell or, if it means missing, name it in --missing or missing() when loading"
     )
+
+
+def holds_dates(texts: Array) -> bool:
+    glimpse = texts[:_CELLS_GLIMPSED].tolist()
+    return sum(1 for cell in glimpse if _DATE.fullmatch(cell.strip())) > len(glimpse) / 2

@@ -136,7 +136,7 @@ class Parameters:
             criterion=self.select or spec.usual_criterion(automatic=self.auto),
             folds=None if self.cv is None else int(self.cv),
             seed=self._seed(),
-            votes=auto.votes(spec) if self._left_to_auto("weights", "uniform") else self._votes(),
+            votes=auto.VOTES if self._left_to_auto("weights", "uniform") else self._votes(),
             spaces=spaces,
             forward=self.forward,
             automatic=self.auto,

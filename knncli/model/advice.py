@@ -5,16 +5,19 @@ from collections.abc import Iterable
 import numpy as np
 
 from knncli.data.formats import general
-from knncli.engine.arrays import evenly
+from knncli.engine import identity
+from knncli.engine.arrays import Array, evenly
 from knncli.engine.knn import Knn
 from knncli.engine.measures import Minkowski
 from knncli.engine.transform import Rotating
+from knncli.errors import counted
 from knncli.model.fit import Fit
 from knncli.model.scoring import Scoring
 from knncli.model.spec import Notify
 
 DWARFING_RATIO = 10
 INDICATOR_SPREAD = 0.5
+MANY_REPEATS = 0.1
 ROWS_GLIMPSED = 1000
 HARDLY_BETTER = 0.99  # of the error rate of always naming the likeliest group
 
@@ -25,6 +28,32 @@ def advise(fit: Fit, notify: Notify) -> None:
     _on_tied_components(fit, notify)
     _on_scales(fit, notify)
     _on_a_useless_model(fit, notify)
+    _on_repeated_rows(fit, notify)
+
+
+def on_rows_that_chose(fit: Fit, ids: Array, ways: Iterable[Scoring], notify: Notify) -> None:
+    """Warn that rows which chose among models give the chosen one too good a score."""
+    validation = fit.held_out.get("validation")
+    if fit.search and validation and (identity.places(validation.ids, ids) >= 0).any():
+        notify("validation rows chose this model, so their score flatters it; score a test set")
+    elif fit.search and not validation and Scoring.LEAVE_ONE_OUT in ways:
+        notify("these rows chose this model, so leave-one-out flatters it; use cvclass")
+
+
+def _on_repeated_rows(fit: Fit, notify: Notify) -> None:
+    """Coarse rows repeat by chance too, but then not always with the same outcome."""
+    if not fit.search:
+        return
+    sample = fit.sample
+    twins = fit.twins()
+    repeats = len(twins) - (twins.max() + 1)
+    outcome_of_twins = np.empty(twins.max() + 1)
+    outcome_of_twins[twins] = sample.y
+    if repeats >= MANY_REPEATS * len(twins) and (outcome_of_twins[twins] == sample.y).all():
+        notify(
+            f"{counted(repeats, 'row')} repeat others exactly, and find them in other folds; if "
+            "they are copies, that flatters the score, so first type: duplicates drop"
+        )
 
 
 def on_copies(fit: Fit, ways: Iterable[Scoring], notify: Notify) -> None:

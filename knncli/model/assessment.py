@@ -11,6 +11,7 @@ from knncli.engine.decide import Prediction, predict
 from knncli.engine.roc import Roc, roc
 from knncli.engine.sample import with_mean_one
 from knncli.errors import KnnError, ReturnCode, counted
+from knncli.model.advice import on_rows_that_chose
 from knncli.model.fit import Fit
 from knncli.model.model import Model
 from knncli.model.scoring import Coverage, Scoring
@@ -171,6 +172,7 @@ def assess(
         passed_over=int(np.count_nonzero(~scored)),
         apart_from_search=scoring == Scoring.CROSS_VALIDATED and bool(fit.outer_folds),
     )
+    on_rows_that_chose(fit, data.ids[index], coverage.counts, notify)
     weights = rows.weights[entries.rows] * entries.shares
     if rows.surveyed:
         weights = with_mean_one(weights) * (coverage.total / len(weights))

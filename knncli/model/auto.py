@@ -9,7 +9,7 @@ import numpy as np
 from knncli.data import cells
 from knncli.data.amounts import read_amounts
 from knncli.data.dataset import Dataset, Variable, all_whole, factorize
-from knncli.data.quantities import require_quantity
+from knncli.data.quantities import holds_dates, require_quantity
 from knncli.engine.arrays import Array
 from knncli.engine.measures import measure_named
 from knncli.engine.transform import Imputing, Ranking, Whitening
@@ -26,6 +26,7 @@ MOST_LEVELS = 100
 # An identifier has at least this share of distinct values; text is one from half that.
 DISTINCT_SHARE = 0.95
 FEWEST_ROWS_TO_TELL = 10
+LONGEST_SERIES = 300
 # Text is a spoiled column of numbers if at least this share of its distinct cells are numbers.
 NUMBER_SHARE = 0.9
 _IDENTIFIER_NAME = re.compile(
@@ -48,10 +49,12 @@ def _is_identifier(name: str, variable: Variable, distinct: Array, filled: int) 
         return False
     everywhere = variable.values[~np.isnan(variable.values)]
     counts_rows = np.ptp(everywhere) + 1 == len(everywhere) == len(np.unique(everywhere))
+    # A short run that starts elsewhere, such as 1900 to 1999, is more likely a quantity.
+    counts_rows = counts_rows and (everywhere.min() in (0, 1) or len(everywhere) > LONGEST_SERIES)
     return bool(counts_rows or _IDENTIFIER_NAME.search(variable.header or name))
 
 
-def _kind(data: Dataset, name: str, rows: Array | slice) -> str:
+def _kind(data: Dataset, name: str, rows: Array | slice, *, is_named: bool) -> str:
     """What to do with a predictor: one of the keys of `Preparation.done`."""
     variable = data.variables[name]
     blank = is_blank(variable, rows, as_number=True)
@@ -59,14 +62,19 @@ def _kind(data: Dataset, name: str, rows: Array | slice) -> str:
     _, distinct = factorize(values, ordered=False)
     if len(distinct) < 2 and (not len(distinct) or not blank.any()):
         return "constant"
+    if variable.is_prediction and not is_named:
+        return "prediction"
     if not variable.is_text:
         labels = data.labels_of(name)
         if len(distinct) <= MOST_LEVELS and all(value in labels for value in distinct.tolist()):
             return "coded"
-        return "identifier" if _is_identifier(name, variable, distinct, len(values)) else "number"
+        is_identifier = not is_named and _is_identifier(name, variable, distinct, len(values))
+        return "identifier" if is_identifier else "number"
     is_code = any(map(cells.is_identifier, distinct[:MOST_LEVELS]))
     if not is_code and read_amounts(variable.values).stray is None:
         return "number"
+    if holds_dates(distinct):  # as levels, every later date would be unseen
+        return "date"
     if len(distinct) >= FEWEST_ROWS_TO_TELL and not is_code:
         numbers = np.mean([cells.is_number(cell) for cell in distinct[:1000]])
         if numbers >= NUMBER_SHARE:  # one stray cell must not turn a quantity into categories
@@ -77,15 +85,19 @@ def _kind(data: Dataset, name: str, rows: Array | slice) -> str:
 
 
 def prepared(
-    spec: Spec, data: Dataset, rows: Array | slice, settled: Collection[str] = ()
+    spec: Spec,
+    data: Dataset,
+    rows: Array | slice,
+    settled: Collection[str] = (),
+    named: Collection[str] = (),
 ) -> Preparation:
-    """The terms named in `settled` were given a form by the user, and keep it."""
+    """The user gave a form to the terms in `settled`, and spelled out those in `named`."""
     measure = measure_named(spec.measure)
     is_continuous = not (measure.binary or measure.categorical)
     terms = []
     done: dict[str, list[str]] = {}
     for term in spec.terms:
-        kind = _kind(data, term.name, rows)
+        kind = _kind(data, term.name, rows, is_named=term.name in named)
         if term.name in settled:
             terms.append(term._replace(standardized=is_continuous))
         elif kind in ("number", "coded"):
@@ -97,8 +109,8 @@ def prepared(
             done.setdefault(kind, []).append(term.name)
     if not terms:
         raise SpecError(
-            "every predictor is constant, an identifier or has too many levels; to keep one all "
-            "the same, write i.varname or c.varname",
+            "auto finds no predictor: each is a constant, an identifier, a date as text, or text "
+            "with too many levels; fit without auto, or name them as i.varname or c.varname",
             ReturnCode.CANNOT_COMPUTE,
             "terms",
         )
@@ -110,10 +122,6 @@ def prepared(
             if is_blank(data.variables[term.name], rows, as_number=not term.indicators).any():
                 done.setdefault("imputed", []).append(term.name)
     return Preparation(spec, done)
-
-
-def votes(spec: Spec) -> tuple[str, ...]:
-    return VOTES if spec.radius is None else ("uniform", "inverse")
 
 
 def spaces(spec: Spec, measures: Collection[str], relevances: Collection[str]) -> tuple[Space, ...]:

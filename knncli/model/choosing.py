@@ -1,6 +1,6 @@
 """Searching over spaces, votes, values of k and predictors; and scoring that search honestly."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -20,8 +20,9 @@ from knncli.model.tuning import Selection, Trial, choose_k
 # Forward selection stops at this many predictors, or at a step that gains less than this share.
 MOST_SELECTED = 20
 LEAST_GAIN = 0.01
-# Outer folds are scored until they hold this many rows.
+# Outer folds are scored until they hold this many rows, and this many of each group.
 ENOUGH_SCORED_ROWS = 1_000
+ENOUGH_IN_GROUP = 30
 # Under `auto`: the most rows that candidates are tried on, and that the choice is scored on.
 MOST_TUNING_ROWS = 4_000
 MOST_SCORED_ROWS = 10_000
@@ -222,13 +223,14 @@ class Chooser(NamedTuple):
         finer = _best(job, [_Candidate(chosen.spec, chosen.columns)], self.workers)
         return finer._replace(search=rough.search)
 
-    def _outer_folds(self, sample: Sample) -> Iterator[Fold]:
-        scored = 0
-        for fold in self.dealer.folds(sample, USUAL_FOLDS):
-            yield fold
-            scored += len(fold.places)
-            if scored >= ENOUGH_SCORED_ROWS:
-                return
+    def _are_enough(self, records: list[Recorded], sample: Sample) -> bool:
+        """Random folds are alike, so a few can stand for all; the user's own folds cannot."""
+        places = np.concatenate([record.fold.places for record in records])
+        if self.dealer.clusters is not None or len(places) < ENOUGH_SCORED_ROWS:
+            return False
+        if not sample.groups:
+            return True
+        return bool(np.bincount(sample.y[places], minlength=sample.groups).min() >= ENOUGH_IN_GROUP)
 
     def choose_and_score(self, sample: Sample) -> tuple[Choice, list[Recorded]]:
         """The choice, and answers for rows that took no part in choosing the model that gave them.
@@ -237,11 +239,13 @@ class Chooser(NamedTuple):
         """
         choices = []
         records = []
-        for fold in self._outer_folds(sample):
+        for fold in self.dealer.folds(sample, USUAL_FOLDS):
             training = fold.training(sample)
             choice = self.choose(training)
             choices.append(choice)
             records.append(self._answered(choice, training, fold, sample))
+            if self._are_enough(records, sample):
+                break
         # With rows to spare, `auto` keeps the one choice that it has scored.
         if self.tuning.automatic and len(choices) == 1:
             return choices[0], records

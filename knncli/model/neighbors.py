@@ -69,6 +69,6 @@ def condensing_roles(model: Model, *, find_outliers: bool = True) -> Array:
     decision = fit.decision
     outliers = np.zeros(len(fit.sample.y), dtype=bool)
     if find_outliers and decision:
-        left_out = predict(model.left_out(), fit.sample.ids, decision)
+        left_out = predict(model.searches.left_out(fit.spec.rule), fit.sample.ids, decision)
         outliers = condense.outliers(knn, left_out.values, decision.priors)
     return condense.roles(knn, outliers, model.workers)

@@ -267,7 +267,15 @@ class Spec(NamedTuple):
                 ReturnCode.OPTIONS_CONFLICT,
                 Weighing.name,
             )
-        votes = self.tuning.votes if self.tuning else ()
+        tuning = self.tuning
+        if self.radius is not None and tuning and (len(tuning.spaces) > 1 or tuning.forward):
+            raise SpecError(
+                "a radius means something else under each measure, weighting or set of predictors, "
+                "so they cannot be compared by it; use k()",
+                ReturnCode.OPTIONS_CONFLICT,
+                "radius",
+            )
+        votes = tuning.votes if tuning else ()
         if self.radius is not None and "dudani" in (self.vote, *votes):
             raise SpecError(
                 "vote(dudani) needs the kth distance, so it cannot go with radius()",

@@ -14,6 +14,8 @@ from knncli.report.result import Result
 from knncli.report.tuning_table import CRITERIA, TuningTable, shown_score
 
 DONE = {
+    "prediction": "Dropped as earlier predictions",
+    "date": "Dropped as text dates (date() makes numbers of them)",
     "identifier": "Dropped as identifiers",
     "constant": "Dropped as constant",
     "too many levels": "Dropped for too many levels",

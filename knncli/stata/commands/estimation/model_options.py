@@ -84,7 +84,9 @@ def _trained(workspace: Workspace, call: Call, spec: Spec, outcome: Span, terms:
     rows = given_rows(selected(workspace, call), call)
     prepared = None
     if automatic and len(rows.positions):
-        spec, prepared = auto.prepared(spec, data, rows.index_in(data), parsed.settled)
+        spec, prepared = auto.prepared(
+            spec, data, rows.index_in(data), parsed.settled, parsed.named
+        )
     spec = spec._replace(tuning=read_tuning(spec, data, options))
     hint = workspace.console.hint
     return train(spec, data, workspace.workers, rows, hint, _weighting(workspace, call), prepared)

@@ -7,7 +7,7 @@ from knncli.stata.language import words
 from knncli.stata.language.syntax import Call
 
 # These stay as the user wrote them.
-KEPT_OPTIONS = ("radius", "s2d", "statistic", "pca", "mahalanobis", "validation", *DECIDING_NAMES)
+KEPT_OPTIONS = ("s2d", "statistic", "pca", "mahalanobis", "validation", *DECIDING_NAMES)
 
 
 def refit_command(spec: Spec, call: Call) -> str:
@@ -22,9 +22,7 @@ def refit_command(spec: Spec, call: Call) -> str:
     else:
         main = [spec.command, terms, qualifiers.text.strip()]
         options = [f"group({spec.outcome})"]
-    if spec.radius is None:
-        options.append(f"k({spec.k})")
-    options += [f"measure({measure_title(spec.measure)})", f"vote({spec.vote})"]
+    options += [f"k({spec.k})", f"measure({measure_title(spec.measure)})", f"vote({spec.vote})"]
     if spec.space.ranked:
         options.append("ranks")
     if spec.learns_from_outcome:
@@ -33,5 +31,7 @@ def refit_command(spec: Spec, call: Call) -> str:
         options.append(f"impute({spec.transforms[Imputing.name]})")
     if not spec.is_regression and "ties" not in call.options:
         options.append(f"ties({spec.policy.ties})")
+    if spec.tuning and isinstance(spec.tuning.folds, str):  # rows that lack a fold were left out
+        options.append(f"folds({spec.tuning.folds})")
     options += [call.options.written[name].text for name in KEPT_OPTIONS if name in call.options]
     return f"{' '.join(filter(None, main))}, {' '.join(options)}"

@@ -87,6 +87,8 @@ def with_knn_options(spec: Spec, options: Options) -> Spec:
             "option k() is required, as in k(5), or k(1/25) to choose among several; or add auto"
         )
     options.one_of("folds", "validation")
+    options.one_of("auto", "radius")
+    options.one_of("auto", "lootable")  # its choice and its weights have seen every row
     measures = _measures(options)
     if "cosine" in measures and options.text("s2d") == "standard":
         raise KnnError(
@@ -141,7 +143,7 @@ def read_tuning(spec: Spec, data: Dataset, options: Options) -> Tuning | None:
     relevances = _relevances(options)
     if "auto" in options:
         spaces = auto.spaces(spec, measures, relevances)
-        votes = votes or auto.votes(spec)
+        votes = votes or auto.VOTES
     else:
         spaces = tuple(
             Space(measure, relevance, spec.space.ranked)

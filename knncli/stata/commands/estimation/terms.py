@@ -16,10 +16,14 @@ _FACTOR_PREFIX = re.compile(r"(i|i?b(?:n|[0-9]+)|c)\.")
 
 
 class Terms(NamedTuple):
-    """`settled` names those that were given a form, by `std()`, `i.` or `c.`."""
+    """`settled` names those that were given a form, by `std()`, `i.` or `c.`.
+
+    `named` has those that were spelled out, and did not come from a wildcard or a range.
+    """
 
     terms: tuple[Term, ...]
     settled: set[str]
+    named: set[str]
 
 
 def parse_terms(
@@ -28,6 +32,7 @@ def parse_terms(
     """A wildcard or a range passes over the `reserved` variables, which have other roles."""
     terms: dict[str, Term] = {}
     settled = set()
+    named = set()
     for term, item in _terms(data, span, Term(""), 0):
         is_named = not _SEVERAL.search(item.text) or item.text.startswith('"')
         if term.name in reserved and not is_named:
@@ -35,19 +40,17 @@ def parse_terms(
         earlier = terms.setdefault(term.name, term)
         if earlier != term:
             raise KnnError(f"{term.name} is listed twice, as {earlier} and as {term}", span=item)
-        if (
-            term.indicators
-            or item.line[: item.start].endswith("c.")
-            or term.standardized
-            and is_named
-        ):
+        if is_named:
+            named.add(term.name)
+        is_continuous = item.line[: item.start].endswith("c.")
+        if term.indicators or is_continuous or (term.standardized and is_named):
             settled.add(term.name)
         if not (takes_text or term.indicators):
             advice = f"; for categories, write i.{term.name}"
             require_quantity(term.name, data.variables[term.name], item, advice)
     if not terms:
         raise KnnError("these variables all have other roles; name a predictor", span=span)
-    return Terms(tuple(terms.values()), settled)
+    return Terms(tuple(terms.values()), settled, named)
 
 
 def _terms(data: Dataset, span: Span, outer: Term, depth: int) -> Iterator[tuple[Term, Span]]:

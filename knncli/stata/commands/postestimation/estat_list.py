@@ -90,6 +90,12 @@ class _Listing:
         for kind in LEFT_OUT:
             if f"{kind}class" in self.classes or f"{kind}pr" in self.chances:
                 self._predict(kind, workspace)
+        is_flattered = self.fit.usual_scoring == Scoring.CROSS_VALIDATED and "cv" not in self.wrong
+        if is_flattered and self.model.in_sample(self.data)[self.positions].any():
+            workspace.console.hint(
+                "training rows are listed by resubstitution; for the answers that scored the "
+                "model, add classification(cvclass noclass) probabilities(cvpr nopr)"
+            )
         if "misclassified" in self.options:
             judged = self._class_kinds() or [""]
             self.shown &= np.logical_or.reduce([self.wrong[kind] for kind in judged])

@@ -190,3 +190,68 @@ def test_wildcards_and_ranges_pass_over_variables_with_other_roles():
         found = session.run(f"discrim knn {terms} [fw = w], group(y) k(3) folds(fold)")
         assert found["varlist"] == "x0 x1 x2 q last"
     assert "group variable" in failure(session, "discrim knn x0 y, group(y) k(3)").message
+
+
+QUICK = "auto measure(l2) relevance(none) vote(uniform)"
+
+
+def test_a_search_is_scored_on_all_rows_of_a_rare_group():
+    frame = gaussian(rows=6000).assign(y=np.arange(6000) < 10)
+    session = Session(frame)
+    session.run(f"quietly discrim knn x*, group(y) {QUICK} k(5)")
+    assert session.run("estat classtable")["counts"].to_numpy()[1].sum() == 10
+
+
+def test_a_search_is_scored_on_all_of_the_users_own_folds():
+    session = Session(with_folds(gaussian(rows=6000)))
+    session.run(f"quietly discrim knn x*, group(y) {QUICK} k(5) folds(fold)")
+    assert session.run("estat metrics")["N_cv"] == 6000
+
+
+def test_auto_keeps_a_run_of_years_and_whatever_is_named():
+    session = Session(gaussian(100).assign(year=range(1900, 2000), time=range(1, 101)))
+    assert session.run(f"knnregress q year-time, {QUICK}")["varlist"] == "year"
+    assert session.run(f"knnregress q time, {QUICK}")["varlist"] == "time"
+
+
+def test_auto_leaves_out_earlier_predictions_and_text_dates():
+    days = [f"2020-01-{number % 20 + 1:02}" for number in range(200)]
+    session = Session(gaussian().assign(day=days))
+    session.run("discrim knn x*, group(y) k(1)\npredict class\npredict p*, pr")
+    assert session.run(f"discrim knn *, group(y) {QUICK}")["varlist"] == "x0 x1 x2 q"
+
+
+def test_the_refit_leaves_out_rows_that_have_no_fold():
+    session = Session(with_folds(gaussian()))
+    refit = session.run(f"replace fold = . in 1\ndiscrim knn x*, group(y) {QUICK} folds(fold)")[
+        "refit"
+    ]
+    assert session.run(refit)["N"] == 199
+
+
+@pytest.mark.parametrize(
+    ("commands", "note"),
+    [
+        (
+            "save copy\nappend using copy\ndiscrim knn x*, group(y) k(1/3) forward",
+            "200 rows repeat others",
+        ),
+        ("discrim knn x*, group(y) k(3) forward\nestat metrics, looclass", "flatters"),
+        ("discrim knn x*, group(y) k(3) forward validation(v)\nestat metrics if v", "flatters"),
+        ("discrim knn x*, group(y) k(3) forward\nestat list", "by resubstitution"),
+    ],
+)
+def test_flattering_answers_say_so(commands, note):
+    frame = gaussian().assign(v=np.arange(200) % 2)
+    assert note in " ".join(Session(frame).run(commands).notes)
+
+
+def test_a_model_with_relevance_can_be_condensed():
+    session = Session(gaussian())
+    found = session.run("discrim knn x*, group(y) k(3) relevance(eta)\nestat condense")
+    assert found["N_outlier"] + found["N_prototype"] + found["N_absorbed"] == 200
+
+
+@pytest.mark.parametrize("options", ["auto", "forward", "measure(l1 l2)"])
+def test_spaces_are_not_compared_by_one_radius(options):
+    assert failure(Session(gaussian()), f"knnregress q x*, radius(1) {options}").code == 184
