@@ -1,5 +1,6 @@
 import pytest
 
+from knncli import Session
 from knncli.data.formats import general, parse_format
 from knncli.errors import KnnError, Unsupported
 
@@ -41,3 +42,7 @@ def test_invalid_formats(form):
 def test_formats_that_only_stata_has(form):
     with pytest.raises(Unsupported):
         parse_format(form)
+
+
+def test_the_comma_of_a_format_does_not_start_options():
+    assert "1,500" in Session().run("set obs 1\ngenerate x = 1.5\nformat x %9,3f\nlist, clean").text

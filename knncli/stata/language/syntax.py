@@ -19,6 +19,7 @@ from knncli.stata.language.statements import Statement
 
 AFTER = " after "  # in a name such as "predict after logit", which is typed as `predict`
 _QUALIFIER = r"(?<![^\s)\]\"'])(?:if(?![\w.])|in(?!\S)|using(?![\w.]))|\[\0+\]"
+_OPTIONS_COMMA = r"(?!(?<=\d),\d+[efg]c?\b),"  # not that of a format such as %9,2f
 _WEIGHT = re.compile(r"\[\s*([a-z]+)\s*=(?!=)")
 _WEIGHT_KINDS = {
     "FWeights": "fweight",
@@ -252,7 +253,7 @@ def parse(syntax: Syntax, rest: Span) -> Call:
         if syntax.name in prefixes.SPELLINGS:
             call.prefix = prefixes.split(syntax.name, rest)
         return call
-    body, given = words.partition(rest, ",")
+    body, given = words.partition(rest, _OPTIONS_COMMA)
     marks = [
         mark
         for mark in words.find_all(body, _QUALIFIER)
