@@ -12,7 +12,7 @@ from knncli.data.written import written_cells
 from knncli.errors import KnnError, ReturnCode
 
 
-def aligned(memory: Dataset, file: Dataset) -> tuple[Dataset, Dataset]:
+def aligned(memory: Dataset, file: Dataset, command: str = "append") -> tuple[Dataset, Dataset]:
     """Both datasets, with each column that they share under the name that it has in memory."""
     partners = _partners(memory, file)
     for name in file.variables:
@@ -26,7 +26,7 @@ def aligned(memory: Dataset, file: Dataset) -> tuple[Dataset, Dataset]:
     renamed = {partners.get(name, name): variable for name, variable in file.variables.items()}
     file = replace(file, variables=renamed, sorted_by=())
     for name in partners.values():
-        _check_labels(memory, file, name)
+        _check_labels(memory, file, name, command)
         memory, file = in_one_unit(memory, file, name)
     shared = list(partners.values())
     return _with_text_restored(memory, file, shared), _with_text_restored(file, memory, shared)
@@ -76,11 +76,11 @@ def _with_text_restored(data: Dataset, other: Dataset, names: list[str]) -> Data
     return replace(data, variables={**data.variables, **restored})
 
 
-def _check_labels(memory: Dataset, file: Dataset, name: str) -> None:
+def _check_labels(memory: Dataset, file: Dataset, name: str, command: str) -> None:
     """Refuse codes that mean different things, as in files encoded apart: groups would mix."""
     known = memory.labels_of(name)
     spellings = Spellings(known)
-    way_out = f"for variable {name}; decode it in both, append, and then encode"
+    way_out = f"for variable {name}; decode it in both, {command}, and then encode"
     labels = file.labels_of(name)
     for code, label in labels.items():
         codes = spellings.find(label)

@@ -5,12 +5,38 @@ import numpy as np
 from knncli import limits
 from knncli.data.alignment import aligned
 from knncli.data.dataset import Dataset, Variable, wider_type
+from knncli.engine.arrays import Array
 from knncli.engine.identity import fresh_ids
+from knncli.engine.pairing import NO_ROW
 from knncli.errors import KnnError, ReturnCode
 
 
 def _blanks(like: Variable, count: int) -> Variable:
     return like._replace(values=np.full(count, like.blank, dtype=like.values.dtype))
+
+
+def values_at(variable: Variable, rows: Array) -> Array:
+    """A variable's values in these rows, and a missing value for each NO_ROW."""
+    if not len(variable.values):
+        return _blanks(variable, len(rows)).values
+    values = variable.values[rows]
+    values[rows == NO_ROW] = variable.blank
+    return values
+
+
+def expanded(data: Dataset, rows: Array | slice, wanted: Array) -> Dataset:
+    """The data, followed by the copies that bring each of these rows to its wanted number."""
+    extra = np.fmax(np.floor(wanted + 0.5) - 1, 0)  # fmax also turns missing into 0
+    limits.check(len(data) + extra.sum(), limits.OBSERVATIONS, "observations")
+    sources = np.repeat(np.arange(len(data))[rows], extra.astype(np.intp))
+    if not len(sources):
+        return data
+    variables = {
+        name: _stacked(variable, variable._replace(values=variable.values[sources]))
+        for name, variable in data.variables.items()
+    }
+    ids = np.concatenate([data.ids, fresh_ids(len(sources), start=len(data))])
+    return data.edited(variables=variables, ids=ids, sorted_by=())
 
 
 def lengthened(data: Dataset, count: int) -> Dataset:
@@ -36,7 +62,7 @@ def appended(top: Dataset, bottom: Dataset, force: bool = False) -> Dataset:
     variables = {}
     labels = {**bottom.value_labels, **top.value_labels}
     for name in {**top.variables, **bottom.variables}:
-        upper, lower = _parts(top, bottom, name, force=force)
+        upper, lower = parts_of_one_kind(top, bottom, name, force=force)
         if upper is None:
             upper = _blanks(bottom.variables[name], len(top))
         elif lower is not None and upper.value_label in labels:
@@ -48,7 +74,7 @@ def appended(top: Dataset, bottom: Dataset, force: bool = False) -> Dataset:
     return top.edited(variables=variables, ids=ids, value_labels=labels, sorted_by=())
 
 
-def _parts(
+def parts_of_one_kind(
     top: Dataset, bottom: Dataset, name: str, *, force: bool
 ) -> tuple[Variable | None, Variable | None]:
     """A variable's upper and lower part, with None for a part to fill with missing values."""

@@ -356,15 +356,19 @@ class Dataset:
             for key, value in zip(keys, values.tolist(), strict=True)
         ]
 
-    def group_codes(self, names: Iterable[str], rows: Array | slice) -> Array:
-        """Numbers from 0 for the combinations of values, in sort order."""
+    def group_codes(
+        self, names: Iterable[str], rows: Array | slice, *, ordered: bool = True
+    ) -> Array:
+        """Numbers from 0 for the combinations of values, in sort order unless `ordered` is off."""
         combined = None
         for name in names:
-            codes, distinct = factorize(self.variables[name].values[rows])
+            codes, distinct = factorize(self.variables[name].values[rows], ordered)
             if combined is None:
                 combined = codes
             else:  # numbering the pairs afresh keeps the codes small
-                combined, _ = factorize(combined * float(len(distinct)) + codes)
+                combined, distinct = factorize(combined * float(len(distinct)) + codes, ordered)
+            if len(distinct) == len(combined):  # every row stands alone already
+                break
         if combined is None:
             return np.zeros(len(self.ids[rows]), dtype=np.intp)
         return combined

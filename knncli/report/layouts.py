@@ -26,6 +26,8 @@ class Frame(Enum):
     DESCRIBE = auto()
     NAMES = auto()
     MATRIX = auto()
+    MERGE = auto()
+    COPIES = auto()
     # The rest have no rules, and read as a sentence to a row.
     MEASURES = auto()
     TEST = auto()
@@ -54,5 +56,7 @@ class Layout(NamedTuple):
     boxed: bool = True  # LIST and DESCRIBE: whether there are rules around the table
     may_fold: bool = False  # LIST: whether a table too wide for the line gives way to boxes
     full_names: bool = False  # DESCRIBE and NAMES: whether long names are left whole
+    name_width: int = 0  # NAMES: longer names are shortened; 0 stands for the usual width
+    gap: int = 2  # NAMES: the blanks between columns
     grouped: bool = False  # TABSTAT: whether the first column names groups
     known_names: Collection[str] = ()  # any frame: names that a shortened one must not stand for

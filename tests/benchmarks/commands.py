@@ -45,6 +45,33 @@ CASES = {
         g=d.g.mask(d.g.between(0, 4), 1).mask(d.g.between(5, 9), 2)
     ),
     "mvdecode g, mv(3)": lambda d: d.assign(g=d.g.mask(d.g == 3)),
+    "merge 1:1 id using rows": lambda d: d.merge(
+        pd.read_stata("rows.dta"), how="outer", on="id", indicator=True, validate="1:1"
+    ),
+    "merge m:1 s g using groups": lambda d: d.merge(
+        pd.read_stata("groups.dta"), how="outer", on=["s", "g"], indicator=True, validate="m:1"
+    ),
+    "collapse x y z, by(g)": lambda d: d.groupby("g")[NUMBERS].mean(),
+    "collapse (sd) x (max) y (sum) z, by(s g)": lambda d: d.groupby(["s", "g"]).agg(
+        {"x": "std", "y": "max", "z": "sum"}
+    ),
+    "collapse (median) x, by(g)": lambda d: d.groupby("g").x.median(),
+    "collapse (p25) x (first) y, by(id)": lambda d: (
+        (groups := d.groupby("id")).x.quantile(0.25),
+        groups.y.first(),
+    ),
+    "duplicates report s g": lambda d: d.value_counts(["s", "g"]).value_counts(),
+    "duplicates tag s g, generate(n)": lambda d: d.assign(
+        n=d.groupby(["s", "g"]).x.transform("size") - 1
+    ),
+    "duplicates drop": lambda d: d.drop_duplicates(),
+    "duplicates drop s g, force": lambda d: d.drop_duplicates(["s", "g"]),
+    "expand 2": lambda d: d.loc[d.index.repeat(2)],
+    "clonevar n = x if y > 0": lambda d: d.assign(n=d.x.where(d.y > 0)),
+    "mark n if x > 0": lambda d: d.assign(n=(d.x > 0).astype("int8")),
+    "markout g x y z": lambda d: d.assign(g=d.g.mask(d[NUMBERS].isna().any(axis=1), 0)),
+    "split s, parse(b)": lambda d: d.join(d.s.str.split("b", expand=True)),
+    "ds, has(type numeric)": lambda d: d.select_dtypes("number").columns,
     "keep if x > 0": lambda d: d[d.x > 0],
     "drop if x > 0": lambda d: d[~(d.x > 0)],
     "sort x": lambda d: d.sort_values("x", kind="stable"),
@@ -93,6 +120,10 @@ def main():
     frame = frame.assign(z=frame.z.mask(frame.z > 1), s=random.choice(list("abcd"), ROWS))
     frame.to_csv("mixed.csv", index=False)
     frame["t"] = frame.g.astype(str)
+    frame["id"] = random.permutation(ROWS)
+    others = pd.DataFrame({"id": random.permutation(ROWS) + 1000, "v": random.normal(size=ROWS)})
+    others.to_stata("rows.dta", write_index=False)
+    frame.groupby(["s", "g"]).x.mean().rename("v").to_frame().to_stata("groups.dta")
     session = Session(frame)
     session.run("save data; preserve")
     rows = []

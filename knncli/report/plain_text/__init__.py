@@ -12,6 +12,7 @@ from knncli.report.plain_text import (
     panel_frames,
     sentence_frames,
     statistic_frames,
+    step_frames,
 )
 
 DEFAULT_LINE_SIZE = 79
@@ -29,6 +30,8 @@ FITTED_FRAMES: dict[Frame, Callable[[Table, int], Iterable[str]]] = {
 FRAMES: dict[Frame, Callable[[Table], Iterable[str]]] = {
     Frame.PLAIN: model_frames.plain,
     Frame.DISCRIM: model_frames.discrim,
+    Frame.MERGE: step_frames.merge,
+    Frame.COPIES: step_frames.copies,
     Frame.PANELS: panel_frames.panels,
     Frame.ONE_WAY: count_frames.one_way,
     Frame.SUMMARIZE: statistic_frames.summarize,

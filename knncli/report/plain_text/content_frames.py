@@ -50,10 +50,11 @@ def describe(table: Table, line_size: int) -> Iterator[str]:
 
 
 def names_in_columns(table: Table, line_size: int) -> Iterator[str]:
-    """Draw `describe, simple`, whose names run down the columns."""
-    names = _variable_names(table, NAME_WIDTH)
-    size = widest(names) + GAP
-    across = max((line_size + GAP) // size, 1)
+    """Draw `ds` and `describe, simple`, whose names run down the columns."""
+    names = _variable_names(table, table.layout.name_width or NAME_WIDTH)
+    gap = table.layout.gap
+    size = widest(names) + gap
+    across = max((line_size + gap) // size, 1)
     down = math.ceil(len(names) / across)
     for first in range(down):
         yield "".join(left(name, size) for name in names[first::down]).rstrip()

@@ -78,6 +78,8 @@ KEYWORDS = {
         MEan COunt n SUm MAx MIn Range sd Variance cv SEMean SKewness Kurtosis MEDian iqr q
         p1 p5 p10 p25 p50 p75 p90 p95 p99
     """,
+    "statistic of collapse": "SEBinomial SEPoisson",
+    "property": "Char",
     "thing to confirm": """
         Existence FORmat Names Number INTEGER MATrix SCAlar frame alias date ts
         byte int long float double str strl
@@ -149,6 +151,8 @@ OPTIONS = {
 # Qualifiers, kinds of weight and `by`, by the command's full name.
 QUALIFIERS = {
     "capture": "by",
+    "collapse": "iweight",
+    "mark": "iweight",
     "correlate": "by fweight aweight",
     "describe": "using",
     "egen": "by",

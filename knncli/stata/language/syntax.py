@@ -24,7 +24,6 @@ _WEIGHT = re.compile(r"\[\s*([a-z]+)\s*=(?!=)")
 _WEIGHT_KINDS = {
     "FWeights": "fweight",
     "FREQuency": "fweight",
-    "Weight": "fweight",
     "PWeights": "pweight",
     "AWeights": "aweight",
     "CELLsize": "aweight",
@@ -300,6 +299,8 @@ def _refuse_if_in_stata(syntax: Syntax, qualifier: str, span: Span) -> None:
 def _weight(syntax: Syntax, brackets: Span) -> tuple[str, Span]:
     """The kind of weight, and its expression."""
     word, expression = words.partition(brackets.cut(brackets.start + 1, brackets.end - 1), "=")
+    if expression is not None and words.abbreviates(word.text, "Weight"):
+        return syntax.weight_kinds[0], expression  # the first kind declared is the default
     for spelling, kind in _WEIGHT_KINDS.items():
         if expression is not None and words.abbreviates(word.text, spelling):
             if syntax.allows(kind):

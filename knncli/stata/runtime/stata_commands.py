@@ -42,9 +42,9 @@ NAMES = {
         prtesti bitest swilk sfrancia sktest spearman ktau pcorr tetrachoric polychoric alpha kap
         kappa icc hotelling mvtest manovatest centile _pctile ci cii ameans ladder lv tab1 tab2 tabi
         tabdisp TEst testparm testnl lrtest hausman lincom nlcom contrast pwcompare margins linktest
-        vif hettest ovtest fitstat listcoef power esize lookfor ds isid labelbook compare cf
+        vif hettest ovtest fitstat listcoef power esize lookfor isid labelbook compare cf
         distinct unique xtsum xttab xtdescribe dfuller corrgram timer:list checksum
-        duplicates:Report duplicates:List duplicates:Examples LAbel:DIr log:Query cluster:stop
+        duplicates:List duplicates:Examples LAbel:DIr log:Query cluster:stop
         ESTimates:TABle ESTimates:STATs ESTimates:REPlay ESTimates:DEScribe ESTimates:Query
         ESTimates:NOTEs ESTimates:SELected ESTimates: ERETurn:DIsplay log:
         estat:ic estat:vce estat:vif estat:gof estat:HETTest estat:OVTest estat:IMTest estat:anova
@@ -66,13 +66,13 @@ NAMES = {
         ERETurn:MATrix ESTimates:esample ESTimates:title
     """,
     Effect.CHANGES: """
-        MERge joinby cross collapse contract reshape expand expandcl fillin stack xpose duplicates
-        split cluster clustermat tsset tsfill tsappend xtset svyset svy stset mi ipolate xtile
+        joinby cross contract reshape expandcl fillin stack xpose
+        cluster clustermat tsset tsfill tsappend xtset svyset svy stset mi ipolate xtile
         pctile drawnorm corr2data bsample separate webuse INFile infix odbc jdbc OUTfile saveold
         PRogram mata python java frame frames frlink frget frput SHell xshell winexec copy rmdir
         EDit table dtable etable collect bootstrap bs jackknife permute simulate statsby rolling
-        stepwise sw nestreg fp mfp postfile post postclose postutil clonevar svmat mkmat eststo unab
-        TOKENize gettoken numlist syntax include file filefilter mark markout marksample range
+        stepwise sw nestreg fp mfp postfile post postclose postutil svmat mkmat eststo unab
+        TOKENize gettoken numlist syntax include file filefilter marksample range
         insobs recast renvars renpfix rencode mkspline orthog matname numlabel char constraint
         fvset fvexpand fvrevar vl unicode zipfile unzipfile snapshot datasignature predictnl
         winsor winsor2 carryforward labmask for timer makecns dyndoc assertnested

@@ -18,9 +18,9 @@ def test_skipping_unsupported_commands():
     assert "regress, which was skipped" in failure(session, "predict d").message
     assert len(session.run("program drop _all; estat ic").notes) == 2
     for command in (
-        "merge 1:1 y using other",
+        "joinby y using other",
         "kdensity q, generate(a b)",
-        "collapse q",
+        "contract q",
         "nonsense",
     ):
         assert failure(session, command).code == 199

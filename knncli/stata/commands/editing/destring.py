@@ -36,13 +36,17 @@ def _targets(data: Dataset, call: Call) -> dict[str, str]:
     options="Generate(newvarlist) REPLACE Ignore(characters) FORCE FLOAT PERCENT DPCOMMA",
 )
 def destring(workspace: Workspace, call: Call) -> Result:
+    return convert_to_numbers(workspace, _targets(workspace.data, call), call.options)
+
+
+def convert_to_numbers(workspace: Workspace, targets: dict[str, str], options: Options) -> Note:
+    """Store each of the variables as numbers under its target's name, if the options allow."""
     data = workspace.data
-    options = call.options
     characters, as_bytes = _ignored(options)
-    action = "replace" if "replace" in options else "generate"
     made = {}
     notes = []
-    for source, target in _targets(data, call).items():
+    for source, target in targets.items():
+        action = "replace" if source == target else "generate"
         old = data.variables[source]
         if not old.is_text:
             notes.append(f"{source} already numeric; no {action}")

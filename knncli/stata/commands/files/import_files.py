@@ -239,7 +239,7 @@ def import_parquet(workspace: Workspace, call: Call) -> Result:
 def use(workspace: Workspace, call: Call) -> Result:
     path = workspace.find(call.file(), ".dta")
     _check_clear(workspace, call.options)
-    data = _load(workspace, path)
+    data = load_any(workspace, path)
     workspace.data = data  # where `if` looks for its variables
     data = data.rows(selected(workspace, call).rows)
     if call.using and call.main:
@@ -250,7 +250,8 @@ def use(workspace: Workspace, call: Call) -> Result:
     return Note(**sizes)
 
 
-def _load(workspace: Workspace, path: Path) -> Dataset:
+def load_any(workspace: Workspace, path: Path) -> Dataset:
+    """Read a file of any format, with no options."""
     return load(path, CellOptions(as_float=workspace.default_type == "float"), workspace.reader)
 
 
@@ -270,7 +271,7 @@ def sysuse(workspace: Workspace, call: Call) -> Result:
         advice = suggestion(name, known, otherwise=f"; there are: {', '.join(known)}")
         raise KnnError(f"{name} is not bundled{advice}", ReturnCode.FILE_NOT_FOUND, call.main)
     _check_clear(workspace, call.options)
-    return _loaded(workspace, _load(workspace, known[name]), known[name])
+    return _loaded(workspace, load_any(workspace, known[name]), known[name])
 
 
 @command("APpend", "using filenames", "using", "GENerate(newvar) KEEP(varlist) FORCE")
@@ -281,7 +282,7 @@ def append(workspace: Workspace, call: Call) -> None:
     options = call.options
     sizes = [len(data)]
     for name in words.words(call.using):
-        more = _load(workspace, workspace.find(name, ".dta"))
+        more = load_any(workspace, workspace.find(name, ".dta"))
         if "keep" in options:
             more = more.keeping(varlist(more, options["keep"]))
         data = appended(data, more, force="force" in options)
