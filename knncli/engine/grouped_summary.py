@@ -8,9 +8,10 @@ import numpy as np
 
 from knncli.engine.arrays import Array
 from knncli.engine.pairing import NO_ROW, Keys
-from knncli.engine.statistics import Summary, group_rows
+from knncli.engine.statistics import running_sums
 
 _ROWS_WORTH_A_SORT = 20  # In groups that are smaller on average, one sort of all is faster.
+_SLACK = 1e-12  # Totals of fractional weights that are this close count as equal.
 
 
 def last_rows(codes: Array, size: int, rows: Array) -> Array:
@@ -89,33 +90,50 @@ class GroupedSummary:
         return np.where(found == start, np.nan, found)
 
     @cached_property
-    def _ordered(self) -> tuple[Array, Array]:
-        """The values sorted within groups, and where each group starts and the last one ends."""
-        keys = Keys(self.codes, self.size)
-        edges = np.concatenate([[0], keys.counts.cumsum()])
-        if len(self.values) < self.size * _ROWS_WORTH_A_SORT:
-            return self.values[np.lexsort([self.values, self.codes])], edges
-        values = self.values[keys.order()]
-        for start, stop in pairwise(edges.tolist()):
+    def _keys(self) -> Keys:
+        return Keys(self.codes, self.size)
+
+    @cached_property
+    def _order(self) -> Array:
+        """The rows by group, and by value within it. This is several times faster than lexsort."""
+        by_value = self.values.argsort()
+        count = len(by_value)
+        group_and_rank = self.codes[by_value] * count + np.arange(count)
+        group_and_rank.sort()
+        return by_value[group_and_rank % max(count, 1)]
+
+    @cached_property
+    def _sorted_values(self) -> Array:
+        if self.weights is not None or len(self.values) < self.size * _ROWS_WORTH_A_SORT:
+            return self.values[self._order]
+        values = self.values[self._keys.order()]
+        for start, stop in pairwise([0, *self._keys.counts.cumsum().tolist()]):
             values[start:stop].sort()
-        return values, edges
+        return values
+
+    def _places(self, percent: float) -> tuple[Array, Array]:
+        """In each sorted group, the first row to reach a share of its weight, and to pass it."""
+        share = self._total_weight * percent / 100
+        if self.weights is None:
+            return np.ceil(share).astype(np.intp) - 1, share.astype(np.intp)
+        codes = self.codes[self._order]
+        running = running_sums(self.weights[self._order], codes)
+        short = running < (share * (1 - _SLACK))[codes]
+        within = running <= (share * (1 + _SLACK))[codes]
+        return (
+            np.bincount(codes[short], minlength=self.size),
+            np.bincount(codes[within], minlength=self.size),
+        )
 
     def percentile(self, percent: float) -> Array:
-        found = np.full(self.size, np.nan)
-        if self.weights is not None:
-            for rows in group_rows(self.codes):
-                summary = Summary(self.values[rows], self.weights[rows])
-                found[self.codes[rows[0]]] = summary.percentile(percent)
-            return found
-        values, edges = self._ordered
-        counts = np.diff(edges)
-        filled = counts > 0
-        starts = edges[:-1][filled]
-        share = counts[filled] * percent / 100
-        below = values[starts + np.ceil(share).astype(np.intp) - 1]
-        above = values[starts + np.floor(share).astype(np.intp)]
-        found[filled] = below / 2 + above / 2
-        return found
+        counts = self._keys.counts
+        if not len(self.values):
+            return np.full(self.size, np.nan)
+        starts = counts.cumsum() - counts
+        reaching, passing = self._places(percent)
+        below = self._sorted_values.take(starts + reaching, mode="clip")
+        above = self._sorted_values.take(starts + passing, mode="clip")
+        return np.where(counts > 0, below / 2 + above / 2, np.nan)
 
 
 GROUP_STATISTICS: dict[str, Callable[[GroupedSummary], Array]] = {

@@ -60,6 +60,11 @@ CASES = {
         (groups := d.groupby("id")).x.quantile(0.25),
         groups.y.first(),
     ),
+    "collapse (median) x [aweight = g], by(s)": lambda d: (
+        ((s := d.sort_values("x")).groupby("s").g.cumsum() >= s.groupby("s").g.transform("sum") / 2)
+        .groupby(s.s)
+        .idxmax()
+    ),
     "duplicates report s g": lambda d: d.value_counts(["s", "g"]).value_counts(),
     "duplicates tag s g, generate(n)": lambda d: d.assign(
         n=d.groupby(["s", "g"]).x.transform("size") - 1

@@ -1,7 +1,7 @@
 """ds."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from operator import attrgetter
 
 from knncli.data.dataset import NUMERIC_TYPES, WIDEST_TEXT, Dataset, Variable
@@ -65,7 +65,7 @@ def _test(wanted: Span, *, ignore_case: bool) -> Callable[[Variable], bool]:
     kind = words.keyword(first, ["Type", "Format", "VARLabel", "VALLabel"], "property")
     if kind == "type":
         types = _types(rest)
-        return lambda variable: not types.isdisjoint(_type_names(variable))
+        return lambda variable: _has_type(variable, types)
     fold = str.lower if ignore_case else str
     patterns = [fold(pattern) for pattern in words.free_words(rest.text)] or ["*"]
 
@@ -90,14 +90,14 @@ def _types(span: Span) -> set[str]:
     return types
 
 
-def _type_names(variable: Variable) -> Iterator[str]:
-    """Yield the names that fit. A string's width comes last, as it takes a pass to find."""
+def _has_type(variable: Variable, types: set[str]) -> bool:
     if not variable.is_text:
-        yield from ("numeric", variable.type)
-        return
-    yield "string"
+        return "numeric" in types or variable.type in types
+    if "string" in types:
+        return True
+    if not any(name.startswith("str") for name in types):  # a width takes a pass to find
+        return False
     width = variable.text_width()
     if width > WIDEST_TEXT:
-        yield "strL"
-    else:
-        yield from ("str#", f"str{width}")
+        return "strL" in types
+    return "str#" in types or f"str{width}" in types

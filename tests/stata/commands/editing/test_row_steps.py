@@ -76,6 +76,12 @@ def test_the_spread_under_aweights():
     assert column(session, "x") == [pytest.approx((2 * (1 * 9 + 3 * 1) / 4) ** 0.5)]
 
 
+def test_percentiles_under_fractional_weights_and_of_nothing():
+    session = with_data(g=[1, 1, 1, 2], x=[1, 2, 6, np.nan], y=[np.nan] * 4, w=[0.1, 0.2, 0.3, 1])
+    session.run("collapse (median) x y [aweight = w], by(g)")
+    assert (column(session, "x"), column(session, "y")) == ([4, None], [None, None])
+
+
 def test_collapse_complete_rows():
     session = five_rows()
     session.run("collapse x n (last) g (iqr) i=n if n < 5, cw")
