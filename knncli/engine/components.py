@@ -10,6 +10,21 @@ ROUNDING = 2e-16
 LOADING_TIE = 1e-6
 
 
+def eigen_pairs(matrix: Array) -> tuple[Array, Array]:
+    """A symmetric matrix's eigenvalues from the largest down, and vectors with positive sums."""
+    values, vectors = np.linalg.eigh(matrix)
+    vectors = vectors[:, ::-1]
+    return values[::-1], vectors * signs_for_positive_sums(vectors)
+
+
+def signs_for_positive_sums(columns: Array) -> Array:
+    """1 or -1 for each column. Where the sum is 0, the first entry that is not 0 decides."""
+    negligible = LOADING_TIE * np.abs(columns).max(axis=0)
+    deciders = np.vstack([columns.sum(axis=0), columns])
+    first = np.argmax(np.abs(deciders) > negligible, axis=0)
+    return np.where(deciders[first, np.arange(len(first))] < 0, -1, 1)
+
+
 def leading_axes(covariance: Array, wanted: float) -> Array:
     """Columns for that many components or, if `wanted` is below 1, that share of the variance.
 

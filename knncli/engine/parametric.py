@@ -1,6 +1,7 @@
 """The simple alternatives to kNN: linear, quadratic and logistic discriminant analysis."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from knncli.engine.arrays import PIECE, Array, slices
 from knncli.engine.downdate import Downdate, Removal
 from knncli.engine.failures import EngineError, SingularError
 from knncli.engine.sample import Answers, Estimate, Sample
+from knncli.engine.scatter import Scatter
 from knncli.engine.transform import Transform
 
 MOST_COEFFICIENTS = 2_000
@@ -68,16 +70,32 @@ class Parametric:
         return self._densities(len(self.x), self._left_out_logs)
 
 
-class Linear(Parametric):
+class Gaussian(Parametric):
+    """Each group is a normal distribution about its mean. Distances come as groups by rows."""
+
+    means: Array
+
+    @cached_property
+    def scatter(self) -> Scatter:
+        return Scatter.of(self.x, self.sample.weights, self.sample.y, self.means)
+
+
+class Linear(Gaussian):
     def _fit(self) -> None:
         sample = self.sample
         self.means, covariance = moments.pooled(self.x, sample.weights, sample.y, sample.groups)
         self.whitening = covariance.whitening()
 
     def _logs(self, x: Array) -> Array:
-        return np.array([-_squares((x - mean) @ self.whitening) / 2 for mean in self.means])
+        return self.squared_distances(x) / -2
 
     def _left_out_logs(self, part: slice) -> Array:
+        return self.left_out_squared_distances(part) / -2
+
+    def squared_distances(self, x: Array) -> Array:
+        return np.array([_squares((x - mean) @ self.whitening) for mean in self.means])
+
+    def left_out_squared_distances(self, part: slice) -> Array:
         x = self.x[part]
         own = self.sample.y[part]
         sizes = self.sizes[own]
@@ -85,7 +103,7 @@ class Linear(Parametric):
         residuals, boost, shrink = Downdate.of(
             (x - self.means[own]) @ self.whitening, sizes, freedom, Removal()
         )
-        logs = []
+        distances = []
         for group, mean in enumerate(self.means):
             gaps = (x - mean) @ self.whitening
             squares = shrink * (
@@ -93,11 +111,11 @@ class Linear(Parametric):
             )
             # The row's own mean moves away from it; a group of one vanishes.
             moved = np.where(sizes > 1, squares * (sizes / (sizes - 1)) ** 2, np.inf)
-            logs.append(-np.where(own == group, moved, squares) / 2)
-        return np.array(logs)
+            distances.append(np.where(own == group, moved, squares))
+        return np.array(distances)
 
 
-class Quadratic(Parametric):
+class Quadratic(Gaussian):
     def _fit(self) -> None:
         sample = self.sample
         self.means = moments.group_means(self.x, sample.weights, sample.y, sample.groups)
@@ -107,25 +125,36 @@ class Quadratic(Parametric):
             residuals = self.x[members] - self.means[group]
             covariance = moments.Covariance.of(residuals, sample.weights[members], size - 1)
             self.whitenings.append(covariance.whitening(group))
-        self.log_scales = [np.log(np.diag(whitening)).sum() for whitening in self.whitenings]
+        self.log_scales = np.array([np.log(np.diag(white)).sum() for white in self.whitenings])
 
     def _logs(self, x: Array) -> Array:
-        groups = zip(self.means, self.whitenings, self.log_scales, strict=True)
-        return np.array([scale - _squares((x - mean) @ white) / 2 for mean, white, scale in groups])
+        return self.log_scales[:, None] - self.squared_distances(x) / 2
 
     def _left_out_logs(self, part: slice) -> Array:
+        squares, log_growths = self._left_out(part)
+        return self.log_scales[:, None] + (log_growths - squares) / 2
+
+    def squared_distances(self, x: Array) -> Array:
+        groups = zip(self.means, self.whitenings, strict=True)
+        return np.array([_squares((x - mean) @ whitening) for mean, whitening in groups])
+
+    def left_out_squared_distances(self, part: slice) -> Array:
+        return self._left_out(part)[0]
+
+    def _left_out(self, part: slice) -> tuple[Array, Array]:
+        """The squared distances, and the rise in the log determinant of each inverse covariance."""
         x = self.x[part]
         own = self.sample.y[part]
-        logs = self._logs(x)
+        squares = self.squared_distances(x)
+        log_growths = np.zeros_like(squares)
         for group, size in enumerate(self.sizes):
             rows = np.flatnonzero(own == group)
             residuals = (x[rows] - self.means[group]) @ self.whitenings[group]
             _, boost, shrink = Downdate.of(residuals, np.full(len(rows), size), size - 1, Removal())
             stretch = 1 + boost * _squares(residuals)
-            squares = shrink * _squares(residuals) * stretch * (size / (size - 1)) ** 2
-            log_determinant = x.shape[1] * np.log(shrink) + np.log(stretch)
-            logs[group, rows] = self.log_scales[group] + (log_determinant - squares) / 2
-        return logs
+            squares[group, rows] *= shrink * stretch * (size / (size - 1)) ** 2
+            log_growths[group, rows] = x.shape[1] * np.log(shrink) + np.log(stretch)
+        return squares, log_growths
 
 
 class Logistic(Parametric):
@@ -183,6 +212,11 @@ class Logistic(Parametric):
 
     def _logs(self, x: Array) -> Array:
         return self.coefficients @ self._design(x) - np.log(self.sizes)[:, None]
+
+    def equations(self) -> Array:
+        """A row for each group: slopes in the predictors' own units, and then the constant."""
+        slopes = self.coefficients[:, 1:] @ self.whitening.T
+        return np.column_stack([slopes, self.coefficients[:, 0] - slopes @ self.center])
 
 
 def _log_shares(scores: Array) -> Array:

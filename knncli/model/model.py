@@ -227,12 +227,7 @@ class Model:
         Returns positions within `rows`, their shares, and their predictions.
         """
         found = np.flatnonzero(places >= 0)
-        if not len(found) and not self.in_sample(data).any():
-            raise KnnError(
-                f"{scoring} results exist only for the estimation sample, which is not in memory",
-                ReturnCode.CANNOT_COMPUTE,
-            )
-        self._check_unchanged(data, rows, places, scoring)
+        self.check_sample_rows(data, rows, places, scoring)
         entries, shares, prediction = self.predict_sample(
             scoring, policy, posteriors, update=update
         )
@@ -247,12 +242,18 @@ class Model:
         chosen = by_place[positions]
         return found[owners], np.asarray(shares)[chosen], prediction.rows(chosen)
 
-    def _check_unchanged(
+    def check_sample_rows(
         self, data: Dataset, rows: Array | slice, places: Array, scoring: Scoring
     ) -> None:
+        """Fail unless the estimation sample is in memory, with these rows as they were fitted."""
         sample = self.fit.sample
         schema = self.fit.schema
         found = places >= 0
+        if not found.any() and not self.in_sample(data).any():
+            raise KnnError(
+                f"{scoring} results exist only for the estimation sample, which is not in memory",
+                ReturnCode.CANNOT_COMPUTE,
+            )
         same = bool(identity.unchanged(sample.x, places, self.matrix(data, rows))[found].all())
         if same and schema.outcome.find(data):
             same = np.array_equal(schema.truth(data, rows)[found], sample.y[places[found]])

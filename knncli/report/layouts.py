@@ -28,6 +28,13 @@ class Frame(Enum):
     MATRIX = auto()
     MERGE = auto()
     COPIES = auto()
+    BARRED_MATRIX = auto()
+    DISTANCES = auto()
+    CANONICAL = auto()
+    MANOVA = auto()
+    PCA_HEADER = auto()
+    EIGENVALUES = auto()
+    EIGENVECTORS = auto()
     # The rest have no rules, and read as a sentence to a row.
     MEASURES = auto()
     TEST = auto()
@@ -49,12 +56,12 @@ class Layout(NamedTuple):
     """A frame and its settings. The comments name the frames that read each setting."""
 
     frame: Frame
-    least_width: int = 0  # DISCRIM and TWO_WAY: of each column of figures
+    least_width: int = 0  # DISCRIM, TWO_WAY and BARRED_MATRIX: of each column of figures
     least_stub: int = 0  # ONE_WAY, TWO_WAY and TABSTAT
     odd_column: int | None = None  # DISCRIM: one that does not share the width of the others
     head_width: int = 0  # LIST: heads wider than this, and than their cells, are shortened
     boxed: bool = True  # LIST and DESCRIBE: whether there are rules around the table
-    may_fold: bool = False  # LIST: whether a table too wide for the line gives way to boxes
+    may_fold: bool = False  # LIST and BARRED_MATRIX: whether a table too wide is broken up
     full_names: bool = False  # DESCRIBE and NAMES: whether long names are left whole
     name_width: int = 0  # NAMES: longer names are shortened; 0 stands for the usual width
     gap: int = 2  # NAMES: the blanks between columns

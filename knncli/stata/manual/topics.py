@@ -1,6 +1,7 @@
 """The manual as plain text, by topic."""
 
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
+from knncli.stata.language.syntax import AFTER
 from knncli.stata.language.words import abbreviates
 from knncli.stata.manual.pages import INDEX, documented, pages, parts, sections
 from knncli.stata.runtime.command_table import CommandTable
@@ -37,6 +38,8 @@ def help_text(topic: Span, commands: CommandTable) -> str:
 
 def _commands_meant(topic: Span, commands: CommandTable) -> set[str]:
     """A topic is a command, a family such as estat, or a member alone, such as classtable."""
+    if AFTER in topic.text and topic.text in map(str.lower, commands.modules):
+        return {topic.text}
     found = commands.find(topic)
     if found and " " in found[0].name:
         return {found[0].name}

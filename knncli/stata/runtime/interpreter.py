@@ -15,9 +15,11 @@ from knncli.stata.language.lines import UnfinishedError
 from knncli.stata.language.macro_values import macro_value
 from knncli.stata.language.statements import Statement, read_statements
 from knncli.stata.language.syntax import Call
+from knncli.stata.language.words import first_word
 from knncli.stata.runtime.call_frame import Frame
 from knncli.stata.runtime.command_table import Command
 from knncli.stata.runtime.last_results import stored_by_stata
+from knncli.stata.runtime.stata_commands import stata_command
 from knncli.stata.runtime.system_values import SYSTEM_GLOBALS
 from knncli.stata.runtime.unsupported import (
     Unrecognized,
@@ -156,6 +158,9 @@ def parse_command(
         refuse_or_skip(workspace, text)
         return None
     command, rest = found
+    if _follows_another_model(workspace, command, text):
+        refuse_or_skip(workspace, text)
+        return None
     if statement and statement.body is not None and not command.syntax.allows("block"):
         raise KnnError(f"{command.name} takes no block in braces", ReturnCode.SYNTAX, text)
     try:
@@ -170,7 +175,20 @@ def parse_command(
 
 def _hides_subcommand(command: Command, text: Span) -> bool:
     """Say whether Stata reads the second word as a subcommand, where knncli sees an argument."""
+    if command.name == "estimates":
+        return bool(first_word(text)[1])
     return command.name in ("matrix", "scalar") and is_stata_subcommand(text)
+
+
+def _follows_another_model(workspace: Workspace, command: Command, text: Span) -> bool:
+    """Say whether an estat that knncli has for discrim is asked of another kind of model."""
+    if not command.name.startswith("estat ") or syntax.AFTER in command.name:
+        return False
+    results = workspace.results
+    if not results.other and not results.skipped_estimator:
+        return False
+    known = stata_command(text)
+    return known is not None and known.is_subcommand
 
 
 def perform(workspace: Workspace, command: Command, call: Call) -> None:

@@ -31,10 +31,9 @@ _EVERY_DISCRIM = "marginsnotok predict estat_cmd properties"
 _POOLED = "SSCP_W W_eigvals W_eigvecs S Sinv sqrtSinv"
 STATA_ESTIMATES = {
     "knn": f"{_EVERY_DISCRIM} {_POOLED} s2d community datasignature datasignaturevars",
-    "lda": f"{_EVERY_DISCRIM} {_POOLED} f means SSCP_B SSCP_T SSCP_W[0-9]* Ev C cmeans canstruct "
-    "candisc_stat L_raw L_unstd L_std L_totalstd",
-    "qda": f"{_EVERY_DISCRIM} means SSCP_W[0-9]* W[0-9]*_eigvals W[0-9]*_eigvecs sqrtS[0-9]*inv",
-    "logistic": f"{_EVERY_DISCRIM} b ibaseout dropped",
+    "lda": _EVERY_DISCRIM,
+    "qda": _EVERY_DISCRIM,
+    "logistic": f"{_EVERY_DISCRIM} dropped",
 }
 
 

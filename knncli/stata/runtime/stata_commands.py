@@ -45,8 +45,8 @@ NAMES = {
         vif hettest ovtest fitstat listcoef power esize lookfor isid labelbook compare cf
         distinct unique xtsum xttab xtdescribe dfuller corrgram timer:list checksum
         duplicates:List duplicates:Examples LAbel:DIr log:Query cluster:stop
-        ESTimates:TABle ESTimates:STATs ESTimates:REPlay ESTimates:DEScribe ESTimates:Query
-        ESTimates:NOTEs ESTimates:SELected ESTimates: ERETurn:DIsplay log:
+        ESTimates:TABle ESTimates:STATs ESTimates:DEScribe ESTimates:Query
+        ESTimates:NOTEs ESTimates:SELected ERETurn:DIsplay log:
         estat:ic estat:vce estat:vif estat:gof estat:HETTest estat:OVTest estat:IMTest estat:anova
         estat:manova estat:CANontest estat:LOAdings estat:STRucture estat:CORrelations
         estat:COVariance estat:GRMeans estat:GRDistances estat:CLASSFunctions estat:CLASsification
@@ -60,7 +60,7 @@ NAMES = {
         clogit cloglog biprobit hetprobit ivprobit exlogistic firthlogit fracreg betareg poisson
         nbreg zip zinb tobit intreg truncreg heckman glm qreg rreg nl newey prais arima arch var vec
         sureg reg3 gmm xtreg xtlogit xtprobit xtpoisson xtgee xtmixed mixed melogit meprobit meglm
-        stcox streg sem gsem ANova MANOva mvreg candisc canon pca pcamat FACtor factormat ROTate ca
+        stcox streg sem gsem ANova MANOva mvreg canon pca pcamat FACtor factormat ROTate ca
         camat mca mds mdsmat procrustes lasso elasticnet mean proportion total ratio pwmean rocfit
         suest estpost estadd ERETurn:clear ERETurn:post ERETurn:repost ERETurn:LOCal ERETurn:SCAlar
         ERETurn:MATrix ESTimates:esample ESTimates:title

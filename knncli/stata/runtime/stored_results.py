@@ -1,5 +1,8 @@
 """What a model stores in e()."""
 
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +17,39 @@ from knncli.model.model import Model
 from knncli.model.spec import TITLES, measure_title
 
 
+class _Matrices(Mapping[str, Any]):
+    """The matrices of lda, qda or logistic. They take work, so they wait for a reader."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    @cached_property
+    def _values(self) -> Mapping[str, Any]:
+        from knncli.model.discriminant import stored_matrices
+
+        return stored_matrices(self._model)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+
+def all_stored_results(model: Model) -> Mapping[str, Any]:
+    """Give the whole of e()."""
+    values = stored_results(model)
+    if model.fit.spec.is_knn:
+        return values
+    matrices: Any = _Matrices(model)  # a ChainMap is typed for mappings that it could change
+    return ChainMap(values, matrices)
+
+
 def stored_results(model: Model) -> dict[str, Any]:
+    """Give the part of e() that a fit reports as its own values."""
     fit = model.fit
     spec = fit.spec
     values: dict[str, Any] = {"N": fit.sample.size, "k": len(spec.terms)}
@@ -27,6 +62,9 @@ def stored_results(model: Model) -> dict[str, Any]:
         "title": TITLES[spec.method],
         "varlist": " ".join(spec.names),
     }
+    if spec.cmdline.startswith("candisc"):
+        values |= {"cmd": "candisc", "title": "Canonical linear discriminant analysis"}
+        del values["subcmd"]
     if fit.weighting:
         values |= {"wtype": fit.weighting.kind, "wexp": f"= {fit.weighting.text}"}
     if fit.groups:

@@ -206,9 +206,9 @@ class Workspace:
             return self.results.other.stored()
         if kind == "s" or self.model is None:
             return {}
-        from knncli.stata.runtime.stored_results import stored_results
+        from knncli.stata.runtime.stored_results import all_stored_results
 
-        return stored_results(self.model)
+        return all_stored_results(self.model)
 
     def stored_value(self, kind: str, name: str) -> Any:
         """Give a result in r(), e(), s() or c(), or None if Stata would not have it either."""

@@ -13,8 +13,8 @@ KNN = "discrim knn sep*, group(species) k(3)"
     [
         (f"{KNN}; capture matrix S = e(S)", "e(S)"),
         (f"{KNN}; display `e(datasignature)'", "e(datasignature)"),
-        ("discrim qda sep*, group(species); matrix list e(SSCP_W2)", "e(SSCP_W2)"),
-        ("discrim logistic sep*, group(species); display _b[seplen]", "e(b)"),
+        ("discrim qda sep*, group(species); display e(predict)", "e(predict)"),
+        ("discrim logistic sep*, group(species); display e(dropped)", "e(dropped)"),
         ("describe; display r(width)", "r(width)"),
         ("correlate sep*, covariance; display r(Var_1)", "r(Var_1)"),
         ("label define a 1 a; summarize; label list a; display r(max)", "r(max)"),

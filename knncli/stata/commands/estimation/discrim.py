@@ -80,11 +80,11 @@ def _fit_or_replay(workspace: Workspace, call: Call, method: str) -> Result:
     call.words(1, math.inf)
     model = estimate(workspace, call, method, call.options["group"], call.main)
     workspace.model = model
-    report = _report(workspace, model, call.options)
+    tables = report(workspace, model, call.options)
     estimator = model.fit.estimator
     if isinstance(estimator, Knn) or "nolog" in call.options:
-        return report
-    return Several([("", IterationLog(estimator.iterations)), ("", report)])
+        return tables
+    return Several([("", IterationLog(estimator.iterations)), ("", tables)])
 
 
 def _replayed(workspace: Workspace, options: Options) -> Result:
@@ -98,7 +98,7 @@ def _replayed(workspace: Workspace, options: Options) -> Result:
         workspace.console.hint(
             "the model was chosen under the fit's own options; fit again to choose it under these"
         )
-    return _report(workspace, model, options)
+    return report(workspace, model, options)
 
 
 def _sample_scorings(model: Model, options: Options) -> list[Scoring]:
@@ -115,14 +115,15 @@ def _sample_scorings(model: Model, options: Options) -> list[Scoring]:
     return [scoring for scoring in Scoring if scoring in wanted]
 
 
-def _report(workspace: Workspace, model: Model, options: Options) -> Result:
+def report(workspace: Workspace, model: Model, options: Options, *, titled: bool = True) -> Result:
+    """Give the classification tables that the options ask for, and the values of e()."""
     fit = model.fit
     policy = policy_for(workspace, fit, options)
     scorings = _sample_scorings(model, options)
     sets = [] if "notable" in options else list(fit.held_out)
     parts: list[tuple[str, Result]] = [("", Note(**stored_results(model)))]
     if scorings or fit.selection:
-        parts.append(("", Note("", TITLES[fit.spec.method])))
+        parts.append(("", Note("", TITLES[fit.spec.method]) if titled else Note("")))
     parts.append(("", choice_report(fit)))
     on_copies(fit, [*scorings, *fit.tuning_scorings], workspace.console.hint)
     tables = partial(_tables, workspace, model, policy, scorings, sets)

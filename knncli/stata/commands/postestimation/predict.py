@@ -5,7 +5,7 @@ import numpy as np
 from knncli.data.dataset import Variable
 from knncli.engine.arrays import Array
 from knncli.engine.decide import Prediction
-from knncli.errors import KnnError, Span
+from knncli.errors import KnnError, ReturnCode, Span, counted
 from knncli.model.categories import Categories
 from knncli.model.fit import Fit
 from knncli.model.neighbors import nearest_neighbors, observation_numbers
@@ -29,6 +29,12 @@ CLASSES = ("classification", "looclass", "cvclass")
 POSTERIORS = ("pr", "loopr", "cvpr")
 QUANTITIES = ("fitted", "residuals")
 NEIGHBORS = ("neighbors", "distances")
+SCORES = {
+    "mahalanobis": "Mahalanobis squared distance",
+    "loomahal": "LOO Mahalanobis squared distance",
+    "clscore": "classification score",
+    "dscore": "discriminant score",
+}
 ASSUMED = {
     "classification": "group classification",
     "pr": "group posterior probabilities",
@@ -41,7 +47,7 @@ ASSUMED = {
     "[type] newvar | newvarlist | stub*",
     "if in",
     f"Classification PR LOOClass LOOPr CVClass CVPr Group(group) {DECIDING} NOUPdate Fitted "
-    "LOO CV Residuals NEIGHbors DISTances",
+    "LOO CV Residuals NEIGHbors DISTances MAHalanobis DSCore CLSCore LOOMahal",
 )
 def predict(workspace: Workspace, call: Call) -> Result:
     fit = workspace.current_model().fit
@@ -51,7 +57,7 @@ def predict(workspace: Workspace, call: Call) -> Result:
     if storage == "str" or not names:
         raise call.misused()
     notes = []
-    statistic = options.one_of(*CLASSES, *POSTERIORS, *QUANTITIES, *NEIGHBORS)
+    statistic = options.one_of(*CLASSES, *POSTERIORS, *QUANTITIES, *NEIGHBORS, *SCORES)
     if statistic is None:
         statistic = _usual_statistic(workspace, fit, names, options)
         if options.one_of("loo", "cv") is None:
@@ -123,6 +129,10 @@ class _Job:
     def variables(self) -> dict[str, Variable]:
         if self.statistic in NEIGHBORS:
             return self._neighbors()
+        if self.statistic == "dscore":
+            return self._canonical_scores()
+        if self.statistic in SCORES:
+            return self._group_scores()
         if self.fit.groups is None:
             return self._quantity()
         if self.statistic in POSTERIORS:
@@ -161,14 +171,59 @@ class _Job:
             label = "residuals"
         return {name: Variable(values, "double", self.label_prefix + label)}
 
-    def _posteriors(self, groups: Categories) -> dict[str, Variable]:
+    def _names_for_groups(self, groups: Categories) -> tuple[list[str], list[int]]:
         if "group" in self.options:
             wanted = [group_number(groups, self.options["group"])]
             advice = ""
         else:
             wanted = list(range(len(groups.values)))
             advice = ", one for each group; or write stub*, or pick one with group()"
-        names = varlist.new_names(self.data, self.names, len(wanted), advice)
+        return varlist.new_names(self.data, self.names, len(wanted), advice), wanted
+
+    def _canonical_scores(self) -> dict[str, Variable]:
+        from knncli.model.discriminant import LinearDiscriminant
+
+        self.options.one_of("dscore", "group", *DECIDING_NAMES)
+        fitted = LinearDiscriminant(self.model, "predict, dscore")
+        most = len(fitted.functions)
+        names = varlist.new_names(
+            self.data, self.names, most if self.names.text[-1] == "*" else None
+        )
+        if len(names) > most:
+            raise KnnError(
+                f"the fit has only {counted(most, 'discriminant function')}; name fewer variables",
+                ReturnCode.TOO_MANY_VARIABLES,
+                self.names,
+            )
+        x = fitted.coordinates(self.data, self.scope.rows, self.workspace.console.hint)
+        scores = fitted.canonical.scores(x)
+        return {
+            name: Variable(scores[:, place].copy(), "double", f"{SCORES['dscore']} {place + 1}")
+            for place, name in enumerate(names)
+        }
+
+    def _group_scores(self) -> dict[str, Variable]:
+        from knncli.model.discriminant import Discriminant
+
+        fitted = Discriminant(self.model, f"predict, {self.statistic}")
+        names, wanted = self._names_for_groups(self.fit.require_groups("predict"))
+        policy = policy_for(self.workspace, self.fit, self.options)
+        if self.statistic == "loomahal":
+            scores = fitted.left_out_distances(self.data, self.scope.rows)
+        else:
+            x = fitted.coordinates(self.data, self.scope.rows, self.workspace.console.hint)
+            if self.statistic == "clscore":
+                scores = fitted.class_scores(x, policy)
+            else:
+                scores = fitted.estimator.squared_distances(x)
+        made = {}
+        for name, group in zip(names, wanted, strict=True):
+            label = f"group {fitted.labels[group]} {SCORES[self.statistic]}"
+            made[name] = Variable(scores[group], "double", label)
+        return made
+
+    def _posteriors(self, groups: Categories) -> dict[str, Variable]:
+        names, wanted = self._names_for_groups(groups)
         columns = self._predicted(wanted).posteriors.T
         labels = groups.labels()
         made = {}

@@ -1,0 +1,149 @@
+"""The estat commands of both lda and qda: the groups' spreads, and the distances between them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from knncli.data.formats import Format
+from knncli.data.matrix import Matrix
+from knncli.engine import mean_tests
+from knncli.engine.scatter import Spread
+from knncli.errors import KnnError
+from knncli.model.discriminant import Discriminant, LinearDiscriminant
+from knncli.report.discriminant_tables import MatrixTable
+from knncli.report.layouts import Frame
+from knncli.report.result import Note, Result, Several
+from knncli.stata.commands import command
+from knncli.stata.commands.estimation.policy_options import policy_for
+from knncli.stata.commands.postestimation.estat_canonical import display_format
+from knncli.stata.language import words
+from knncli.stata.language.syntax import Call, Options
+from knncli.stata.runtime.workspace import Workspace
+
+SPREADS = "Within Between Total Groups ALL NOHAlf FORmat(%fmt)"
+# For each kind of spread, the title of its table and the end of its name in r().
+KINDS = {
+    "within": ("Pooled within-group {} matrix", ""),
+    "between": ("Between-groups {} matrix", "_between"),
+    "total": ("Total-sample {} matrix", "_total"),
+    "groups": ("Group {} matrices", "_{}"),
+}
+
+
+class Asked(NamedTuple):
+    """A spread to show. Its `title` has a place for the word covariance or correlation."""
+
+    spread: Spread
+    title: str
+    subtitle: str
+    suffix: str
+
+
+def _fitted(workspace: Workspace, call: Call) -> Discriminant:
+    return Discriminant(workspace.current_model(), call.syntax.name.lower())
+
+
+def _asked(fitted: Discriminant, options: Options) -> Iterator[Asked]:
+    kinds = [kind for kind in KINDS if kind in options or "all" in options]
+    usual = "within" if fitted.model.fit.spec.method == "lda" else "groups"
+    for kind in kinds or [usual]:
+        title, suffix = KINDS[kind]
+        for number, (label, spread) in enumerate(fitted.spreads(kind).items(), start=1):
+            subtitle = f"{fitted.group_variable}: {label}" if label else ""
+            yield Asked(spread, title if number == 1 else "", subtitle, suffix.format(number))
+
+
+def _triangle(name: str, title: str, matrix: Matrix, form: Format, options: Options) -> MatrixTable:
+    return MatrixTable(name, title, matrix, form, half="nohalf" not in options)
+
+
+@command("estat COVariance", options=SPREADS, returns=True)
+def covariance(workspace: Workspace, call: Call) -> Result:
+    fitted = _fitted(workspace, call)
+    options = call.options
+    form = display_format(options)
+    parts: list[tuple[str, Result]] = []
+    for spread, title, subtitle, suffix in _asked(fitted, options):
+        matrix = fitted.square(spread.covariance)
+        table = _triangle(f"S{suffix}", title.format("covariance"), matrix, form, options)
+        table.subtitle = subtitle
+        parts.append(("", table))
+    return Several(parts)
+
+
+@command("estat CORrelations", options=f"{SPREADS} P", returns=True)
+def correlations(workspace: Workspace, call: Call) -> Result:
+    fitted = _fitted(workspace, call)
+    options = call.options
+    form = display_format(options, "%8.5f")
+    parts: list[tuple[str, Result]] = []
+    for spread, title, subtitle, suffix in _asked(fitted, options):
+        matrix = fitted.square(spread.correlation)
+        table = _triangle(f"Rho{suffix}", title.format("correlation"), matrix, form, options)
+        table.subtitle = subtitle
+        parts.append(("", table))
+        if "p" in options:
+            table = _triangle(f"P{suffix}", "", fitted.square(spread.p_values()), form, options)
+            table.subtitle = "Two-sided p-values"
+            parts.append(("", table))
+    return Several(parts)
+
+
+@command(
+    "estat GRDistances",
+    options="MAHalanobis[(f p)] GENeralized ALL PRIors(priors) FORmat(%fmt)",
+    returns=True,
+)
+def grdistances(workspace: Workspace, call: Call) -> Result:
+    fitted = _fitted(workspace, call)
+    options = call.options
+    fit = fitted.model.fit
+    form = display_format(options)
+    is_linear = fit.spec.method == "lda"
+    generalized = "generalized" in options or "all" in options
+    if "priors" in options and not generalized:
+        raise KnnError(
+            "priors() changes only generalized distances; add the option generalized",
+            span=options.written["priors"],
+        )
+    parts: list[Result] = []
+    if "mahalanobis" in options or "all" in options or not generalized:
+        title = "Mahalanobis squared distances between groups"
+        parts.append(MatrixTable("sqdist", title, fitted.mean_distances(), form, half=is_linear))
+    tests = _tests_named(options)
+    if "all" in options and is_linear:
+        tests = {"f", "p"}
+    if tests:
+        linear = LinearDiscriminant(fitted.model, "a test of distances")
+        parts += _distance_tests(linear, tests, form)
+    if generalized:
+        distances = fitted.generalized_distances(policy_for(workspace, fit, options))
+        title = "Generalized squared distances between groups"
+        parts.append(MatrixTable("gsqdist", title, distances, form))
+    for part in parts:
+        if isinstance(part, MatrixTable):
+            part.corner = fitted.group_variable
+            part.caption = fitted.group_variable
+            part.frame = Frame.DISTANCES
+    return Several([("", part) for part in parts])
+
+
+def _tests_named(options: Options) -> set[str]:
+    if "mahalanobis" not in options:
+        return set()
+    named = words.words(options["mahalanobis"])
+    for word in named:
+        if word.text.lower() not in ("f", "p"):
+            raise KnnError("mahalanobis() takes f, p or both", span=word)
+    return {word.text.lower() for word in named}
+
+
+def _distance_tests(fitted: LinearDiscriminant, tests: set[str], form: Format) -> Iterator[Result]:
+    distances = fitted.mean_distances()
+    f, df1, df2 = mean_tests.distance_tests(fitted.scatter, distances.values)
+    yield Note(df1=df1, df2=df2)
+    if "f" in tests:
+        title = f"F statistics of the distances, with {df1} and {df2:.0f} degrees of freedom"
+        yield MatrixTable("F_sqdist", title, distances._replace(values=f), form, half=True)
+    if "p" in tests:
+        p_values = distances._replace(values=mean_tests.f_tail(f, df1, df2))
+        yield MatrixTable("P_sqdist", "p-values of the distances", p_values, form, half=True)
