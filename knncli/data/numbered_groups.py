@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knncli.data.dataset import Dataset
+from knncli.data.dataset import Dataset, countable
 from knncli.engine.arrays import Array
 
 
@@ -30,3 +30,16 @@ def group_labels(data: Dataset, names: list[str], rows: Array, numbers: Array) -
     columns = [data.shown(name, data.variables[name].values[examples]) for name in names]
     texts = [" ".join(parts) for parts in zip(*columns, strict=True)]
     return dict(zip(groups[known].tolist(), texts, strict=True))
+
+
+def group_tags(data: Dataset, names: list[str], rows: Array, *, keep_missing: bool) -> Array:
+    """A whole column that is 1 in the first of these rows of each group, and otherwise 0."""
+    codes = data.group_codes(names, slice(None) if len(rows) == len(data) else rows)
+    firsts = np.full(codes.max(initial=-1) + 1, len(data))
+    np.minimum.at(firsts, codes, rows)
+    if not keep_missing:
+        for name in names:
+            firsts = firsts[~np.isnan(countable(data.variables[name].values[firsts]))]
+    tags = np.zeros(len(data))
+    tags[firsts] = 1
+    return tags

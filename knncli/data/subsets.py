@@ -16,11 +16,18 @@ class Subset(NamedTuple):
     label: str
     rows: Array | slice
 
-    def statistics(self, columns: list[Array], weights: Array | None, names: list[str]) -> Array:
+    def statistics(
+        self,
+        columns: list[Array],
+        weights: Array | None,
+        names: list[str],
+        *,
+        analytic: bool = False,
+    ) -> Array:
         """Return a table of the named statistics by the columns."""
         own_weights = None if weights is None else weights[self.rows]
         own_columns = [column[self.rows] for column in columns]
-        return statistics.statistics_table(own_columns, own_weights, names)
+        return statistics.statistics_table(own_columns, own_weights, names, analytic=analytic)
 
 
 EVERY_ROW = Subset("", slice(None))

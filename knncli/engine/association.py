@@ -25,23 +25,35 @@ def association(columns: list[Array], weights: Array, *, covariance: bool = Fals
     return ratio(products, np.outer(roots, roots)).clip(-1, 1)
 
 
+def averaging_one(weights: Array) -> Array:
+    """Scale analytic weights so that they add up to the number of rows."""
+    return weights / weights.mean()
+
+
 def _scaled_gaps(column: Array) -> Array:
     """The gaps from the mean, with missing values left in place."""
     summary = Summary(column)
     return (column - summary.mean) * power_of_two(summary.max - summary.min)
 
 
-def pairwise_correlations(columns: list[Array], weights: Array) -> tuple[Array, Array]:
-    """Each pair's correlation in the rows where both are known, and the number of those rows."""
+def pairwise_correlations(
+    columns: list[Array], weights: Array, *, analytic: bool = False
+) -> tuple[Array, Array]:
+    """Each pair's correlation in the rows where both are known, and the number of those rows.
+
+    That number is their total weight, unless the weights are `analytic`.
+    """
     gaps = [_scaled_gaps(column) for column in columns]
     # Entry (i, j) of each is a total for column i, over the rows where column j is known too.
-    counts, sums, squares, products = np.zeros((4, len(columns), len(columns)))
+    counts, pairs, sums, squares, products = np.zeros((5, len(columns), len(columns)))
     for part in slices(len(weights), PIECE // 4 // len(columns) + 256):
         rows = np.array([column[part] for column in gaps])
         known = ~np.isnan(rows)
         rows[~known] = 0
         present = (known * weights[part]).T
         counts += known @ present
+        if analytic:
+            pairs += known @ known.T.astype(float)
         sums += rows @ present
         squares += np.square(rows) @ present
         products += (rows * weights[part]) @ rows.T
@@ -49,7 +61,7 @@ def pairwise_correlations(columns: list[Array], weights: Array) -> tuple[Array, 
     spreads[spreads < CONSTANT * squares] = 0
     joint_spreads = products - ratio(sums * sums.T, counts)
     correlations = ratio(joint_spreads, np.sqrt(spreads * spreads.T))
-    return correlations.clip(-1, 1), counts
+    return correlations.clip(-1, 1), pairs if analytic else counts
 
 
 def correlation_p_values(correlations: Array, counts: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Descriptive statistics, by Stata's definitions, with frequency weights."""
+"""Descriptive statistics, by Stata's definitions, with frequency or analytic weights."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -11,12 +11,28 @@ from knncli.engine.arrays import Array, power_of_two, run_starts
 from knncli.engine.scores import ratio
 
 PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
+# Shares of a total that differ by less than these parts of it differ only by rounding.
+_ROUNDING_OF_SHARE = 1e-15
+_ROUNDING_OF_SUM = 1e-12
+
+
+def percentile_ranks(count: Array | float, percent: Array | float) -> tuple[Array, Array]:
+    """The two ranks, from 1, whose values a percentile averages. Often they are the same."""
+    share = np.asarray(count * percent / 100)
+    whole = share.round()
+    share = np.where(abs(share - whole) <= _ROUNDING_OF_SHARE * share, whole, share)
+    return np.maximum(np.ceil(share), 1), np.minimum(np.floor(share) + 1, count)
 
 
 class Summary:
-    """Statistics of the values that are not missing, each computed when first asked for."""
+    """Statistics of the values that are not missing, each computed when first asked for.
 
-    def __init__(self, values: Array, weights: Array | None = None) -> None:
+    A weight counts copies of its row, unless it is `analytic`: then each row counts once.
+    """
+
+    def __init__(
+        self, values: Array, weights: Array | None = None, *, analytic: bool = False
+    ) -> None:
         absent = np.isnan(values)
         if absent.any():
             values = values[~absent]
@@ -24,7 +40,9 @@ class Summary:
                 weights = weights[~absent]
         self.values = values
         self.weights = weights
-        self.count = float(len(values) if weights is None else weights.sum())
+        self.analytic = analytic
+        self.total_weight = float(len(values) if weights is None else weights.sum())
+        self.count = float(len(values)) if analytic else self.total_weight
 
     def _total(self, values: Array) -> float:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -47,7 +65,7 @@ class Summary:
         if not self.count:
             return math.nan
         # Rounding must not put the mean of a constant beside it.
-        return min(max(self.sum / self.count, self.min), self.max)
+        return min(max(self.sum / self.total_weight, self.min), self.max)
 
     @cached_property
     def scale(self) -> float:
@@ -63,7 +81,10 @@ class Summary:
 
     @cached_property
     def _squares(self) -> float:
-        return self._total(np.square(self.gaps))
+        """The sum of the squared gaps, with weights that add up to the count."""
+        if not self.count:
+            return 0
+        return self._total(np.square(self.gaps)) * (self.count / self.total_weight)
 
     @cached_property
     def sd(self) -> float:
@@ -83,7 +104,7 @@ class Summary:
             return math.nan
         squares = np.square(self.gaps)
         powers = squares * (self.gaps if order == 3 else squares)
-        return self._total(powers) / self.count / (self._squares / self.count) ** (order / 2)
+        return self._total(powers) / self.total_weight / (self._squares / self.count) ** (order / 2)
 
     @cached_property
     def _ordered(self) -> tuple[Array, Array | None]:
@@ -93,22 +114,46 @@ class Summary:
         order = self.values.argsort()
         return self.values[order], self.weights[order].cumsum()
 
+    @property
+    def ordered(self) -> Array:
+        """The values, from the smallest."""
+        return self._ordered[0]
+
     def ranked(self, rank: float) -> float:
         """The value at a rank, from 1 for the smallest."""
         values, running = self._ordered
         if not 1 <= rank <= self.count:
             return math.nan
-        if running is None:
+        if running is None or self.analytic:
             return float(values[int(rank) - 1])
         return float(values[running.searchsorted(rank)])
 
-    def percentile(self, percent: float) -> float:
-        share = self.count * percent / 100
+    def percentiles(self, percents: Array) -> Array:
+        """For each percent, the first value that has more than that share at or below it.
+
+        If the value before has exactly that share, the two are averaged.
+        """
+        if not self.count:
+            return np.full(len(percents), np.nan)
         values, running = self._ordered
-        if running is not None and (running % 1).any():  # survey weights have no whole ranks
-            places = running.searchsorted([share * (1 - 1e-12), share * (1 + 1e-12)])
-            return float(values.take(places, mode="clip").mean())
-        return self.ranked(math.ceil(share)) / 2 + self.ranked(math.floor(share) + 1) / 2
+        ranks = percentile_ranks(self.total_weight, percents)
+        if running is None:
+            places = [rank.astype(np.intp) - 1 for rank in ranks]
+        elif self._has_whole_ranks:
+            places = [running.searchsorted(rank) for rank in ranks]
+        else:
+            shares = self.total_weight * percents / 100
+            slack = shares * _ROUNDING_OF_SUM
+            places = [running.searchsorted(edge) for edge in (shares - slack, shares + slack)]
+        low, high = (values.take(place, mode="clip") for place in places)
+        return low / 2 + high / 2
+
+    @cached_property
+    def _has_whole_ranks(self) -> bool:
+        return self.weights is None or bool((np.trunc(self.weights) == self.weights).all())
+
+    def percentile(self, percent: float) -> float:
+        return float(self.percentiles(np.array([percent]))[0])
 
     def statistic(self, name: str) -> float:
         """One of STATISTICS, by its full name in lower case."""
@@ -137,9 +182,11 @@ STATISTICS: dict[str, Callable[[Summary], float]] = {
 _BY_NAME = {name.lower(): function for name, function in STATISTICS.items()}
 
 
-def statistics_table(columns: list[Array], weights: Array | None, names: list[str]) -> Array:
+def statistics_table(
+    columns: list[Array], weights: Array | None, names: list[str], *, analytic: bool = False
+) -> Array:
     """A table with a row for each named statistic, and a column for each column."""
-    summaries = [Summary(column, weights) for column in columns]
+    summaries = [Summary(column, weights, analytic=analytic) for column in columns]
     return np.array([[summary.statistic(name) for summary in summaries] for name in names])
 
 

@@ -23,6 +23,7 @@ STATISTIC_NAMES = {
     "median": "p50",
 }
 FIGURE_HEADS = ["Mean", "Std. dev.", "Min", "Max"]
+WEIGHT_WIDTH = 11
 EXTREMES = 4  # how many of the smallest and of the largest values the detail shows
 
 
@@ -42,11 +43,12 @@ class Summaries(Result):
     detail: bool = False
     mean_only: bool = False
     separator: int = 5
+    with_weight: bool = False
     known_names: Collection[str] = ()
 
     def _figures(self, summary: Summary) -> dict[str, float]:
         """Return the stored results, in the order in which Stata lists them."""
-        counts = {"N": summary.count, "sum_w": summary.count}
+        counts = {"N": summary.count, "sum_w": summary.total_weight}
         total = {"sum": summary.sum}
         if not summary.count:
             return counts | total
@@ -71,19 +73,28 @@ class Summaries(Result):
             for name, summary in self.summaries.items():
                 yield _detailed(self.titles[name], summary)
         elif self.summaries and not self.mean_only:
+            sizes = ["Obs", "Weight"] if self.with_weight else ["Obs"]
+            frame = Frame.WEIGHTED_SUMMARIZE if self.with_weight else Frame.SUMMARIZE
             yield Table.from_rows(
-                ["Variable", "Obs", *FIGURE_HEADS],
-                [_brief(name, summary) for name, summary in self.summaries.items()],
-                layout=Layout(Frame.SUMMARIZE, known_names=self.known_names),
+                ["Variable", *sizes, *FIGURE_HEADS],
+                [self._brief(name, summary) for name, summary in self.summaries.items()],
+                layout=Layout(frame, known_names=self.known_names),
                 sections=every(self.separator, among=len(self.summaries)),
             )
 
+    def _brief(self, name: str, summary: Summary) -> list[str]:
+        row = [name, text.count(summary.count)]
+        if self.with_weight:
+            row.append(_total_weight(summary))
+        if summary.count:
+            row += map(general, (summary.mean, summary.sd, summary.min, summary.max))
+        return row
 
-def _brief(name: str, summary: Summary) -> list[str]:
-    row = [name, text.count(summary.count)]
-    if summary.count:
-        row += map(general, (summary.mean, summary.sd, summary.min, summary.max))
-    return row
+
+def _total_weight(summary: Summary) -> str:
+    if summary.analytic:
+        return general(summary.total_weight, WEIGHT_WIDTH)
+    return text.count(summary.total_weight)
 
 
 def _detailed(title: str, summary: Summary) -> Table:
@@ -106,7 +117,7 @@ def _detail_sections(summary: Summary) -> list[list[tuple[str, str]]]:
     largest = [("Largest", general(summary.ranked(below_largest + rank))) for rank in ranks]
     others = [
         ("Obs", text.count(summary.count)),
-        ("Sum of wgt.", text.count(summary.count)),
+        ("Sum of wgt.", _total_weight(summary)),
         ("Mean", general(summary.mean)),
         ("Std. dev.", general(summary.sd)),
         ("Variance", general(summary.variance)),

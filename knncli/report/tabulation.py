@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from knncli.data.formats import fixed
+from knncli.data.formats import fixed, general
 from knncli.data.matrix import Matrix
 from knncli.engine.arrays import Array
 from knncli.report import text
@@ -20,6 +20,18 @@ KEY_NAMES = {
     "column": "column percentage",
     "cell": "cell percentage",
 }
+# The widths of the formats for frequencies that are not whole, as analytic weights make them.
+ONE_WAY_FORMAT = 11
+TWO_WAY_FORMAT = 10
+
+
+def _frequency(count: float, width: int) -> str:
+    return text.count(count) if float(count).is_integer() else general(count, width, commas=True)
+
+
+def _observations(counts: Array) -> float:
+    """The total of a table is whole, though its parts may not be."""
+    return float(counts.sum().round())
 
 
 @dataclass(eq=False, repr=False)
@@ -34,7 +46,7 @@ class OneWay(Result):
 
     def values(self) -> dict[str, Any]:
         return {
-            "N": float(self.counts.sum()),
+            "N": _observations(self.counts),
             "r": len(self.labels),
             "counts": Matrix(self.counts[:, None], self.labels, ["Freq"]),
         }
@@ -42,13 +54,13 @@ class OneWay(Result):
     def blocks(self) -> Iterator[Block]:
         if not self.shown:
             return
-        total = self.counts.sum()
+        total = _observations(self.counts)
         rows = []
         for label, count, so_far in zip(
             self.labels, self.counts, self.counts.cumsum(), strict=True
         ):
             percents = [fixed(100 * part / total, 2) for part in (count, so_far)]
-            rows.append([text.one_line(label), text.count(count), *percents])
+            rows.append([text.one_line(label), _frequency(count, ONE_WAY_FORMAT), *percents])
         yield Table.from_rows(
             [self.title, "Freq.", "Percent", "Cum."],
             [*rows, ["Total", text.count(total), "100.00"]],
@@ -73,7 +85,7 @@ class TwoWay(Result):
 
     def values(self) -> dict[str, Any]:
         height, width = self.counts.values.shape
-        values: dict[str, Any] = {"N": float(self.counts.values.sum()), "r": height, "c": width}
+        values: dict[str, Any] = {"N": _observations(self.counts.values), "r": height, "c": width}
         if self.chi2:
             statistic, _, p_value = self.chi2
             values |= {"chi2": statistic, "p": p_value}
@@ -97,7 +109,7 @@ class TwoWay(Result):
         rows = self._rows()
         stacked = len(self.shown) > 1
         # The grand total is the widest figure, and sets the width even if it is not shown.
-        least_width = max(FIGURE_WIDTH, len(text.count(self.counts.values.sum())))
+        least_width = max(FIGURE_WIDTH, len(text.count(_observations(self.counts.values))))
         return Table.from_rows(
             [row_title, *heads, "Total"],
             rows,
@@ -123,6 +135,6 @@ class TwoWay(Result):
 def _figures(counts: Array, kind: str) -> list[list[str]]:
     """Show counts, whose last row and column are totals, as they are or as percentages."""
     if kind == "frequency":
-        return [[text.count(count) for count in row] for row in counts]
+        return [[_frequency(count, TWO_WAY_FORMAT) for count in row] for row in counts]
     bases = {"row": counts[:, -1:], "column": counts[-1], "cell": counts[-1, -1]}
     return [[f"{percent:.2f}" for percent in row] for row in 100 * counts / bases[kind]]

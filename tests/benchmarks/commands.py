@@ -98,6 +98,29 @@ CASES = {
     ),
     "tabulate s": lambda d: d.s.value_counts(),
     "tabulate s g": lambda d: pd.crosstab(d.s, d.g),
+    "tab1 s g": lambda d: (d.s.value_counts(), d.g.value_counts()),
+    "tabulate g, summarize(z)": lambda d: (
+        d.groupby("g").z.agg(["mean", "std", "count"]),
+        d.z.agg(["mean", "std", "count"]),
+    ),
+    "tabulate g [aweight=abs(y)]": lambda d: d.y.abs().groupby(d.g).sum() / d.y.abs().mean(),
+    "summarize x [aweight=abs(y)]": lambda d: (
+        np.cov(d.x, aweights=d.y.abs()),
+        d.x.agg(["count", "min", "max"]),
+    ),
+    "correlate x y [aweight=abs(y)]": lambda d: np.cov(
+        d[["x", "y"]].dropna().T, aweights=d.y.abs()
+    ),
+    "xtile n = x, nquantiles(10)": lambda d: d.assign(n=pd.qcut(d.x, 10, labels=False)),
+    "pctile n = x, nquantiles(10)": lambda d: d.x.quantile(np.arange(1, 10) / 10),
+    "_pctile x, percentiles(5 95)": lambda d: d.x.quantile([0.05, 0.95]),
+    "centile x, centile(25 50 75)": lambda d: d.x.quantile([0.25, 0.5, 0.75]),
+    "egen n = cut(x), group(10)": lambda d: d.assign(n=pd.qcut(d.x, 10, labels=False)),
+    "egen n = rank(x)": lambda d: d.assign(n=d.x.rank()),
+    "egen n = tag(g s)": lambda d: d.assign(n=~d.duplicated(["g", "s"])),
+    "egen n = pctile(x), p(25) by(g)": lambda d: d.assign(
+        n=d.groupby("g").x.transform("quantile", 0.25)
+    ),
     "correlate x y z": lambda d: d[NUMBERS].dropna().corr(),
     "pwcorr x y z": lambda d: d[NUMBERS].corr(),
     "count if x > 0 & y < 0": lambda d: ((d.x > 0) & (d.y < 0)).sum(),

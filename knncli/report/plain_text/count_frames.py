@@ -19,6 +19,8 @@ from knncli.report.plain_text.shortening import cut_labels, wrapped
 ONE_WAY_STUB = range(11, 40)  # the widths that the stub can take
 TWO_WAY_STUB = range(10, 22)
 ONE_WAY_SIZES = (11, 12, 12)
+SUMMARY_SIZE = 12
+TITLE_WIDTH = 75  # a title is centred in this, however wide its table is
 
 
 def _stub(table: Table, widths: range) -> tuple[list[str], int]:
@@ -28,21 +30,37 @@ def _stub(table: Table, widths: range) -> tuple[list[str], int]:
     return labels, widest(labels, least)
 
 
+def _upper_heads(title: str, stub: int, caption: str, span: int) -> Iterator[str]:
+    """Draw all but the last line of the stub's title, beside a caption centred over `span`."""
+    upper_title = wrapped(title, stub)[:-1]
+    caption_lines = wrapped(caption, span - 1) if caption else []
+    upwards = list(zip_longest(reversed(upper_title), reversed(caption_lines), fillvalue=""))
+    for title_part, caption_part in reversed(upwards):
+        indent = (span + 1 - width(caption_part)) // 2 if caption_part else 0
+        yield stub_line(title_part, stub, " " * indent + caption_part)
+
+
 def one_way(table: Table) -> Iterator[str]:
+    return _one_way(table, ONE_WAY_SIZES, caption="")
+
+
+def one_way_summary(table: Table) -> Iterator[str]:
+    sizes = [SUMMARY_SIZE for _ in table.columns[1:]]
+    return _one_way(table, sizes, table.captions[0].text)
+
+
+def _one_way(table: Table, sizes: Sequence[int], caption: str) -> Iterator[str]:
     title, *heads = table.heads
     labels, stub = _stub(table, ONE_WAY_STUB)
-    title_lines = wrapped(title, stub)
-    stub = widest(title_lines, stub)  # wide characters take more room than was counted for them
+    stub = widest(wrapped(title, stub), stub)  # wide characters take more room than was counted
     rows = list(table.rows())
     yield ""
-    for line in title_lines[:-1]:
-        yield stub_line(line, stub)
-    yield stub_line(title_lines[-1], stub, side_by_side(heads, ONE_WAY_SIZES))
+    yield from _upper_heads(title, stub, caption, sum(sizes))
+    yield stub_line(wrapped(title, stub)[-1], stub, side_by_side(heads, sizes))
     for section in sections(table):
-        yield stub_rule(stub, sum(ONE_WAY_SIZES))
+        yield stub_rule(stub, sum(sizes))
         for number in section:
-            figures = side_by_side(filled(rows[number][1:]), ONE_WAY_SIZES)
-            yield stub_line(labels[number], stub, figures)
+            yield stub_line(labels[number], stub, side_by_side(filled(rows[number][1:]), sizes))
 
 
 def two_way(table: Table, line_size: int) -> Iterator[str]:
@@ -55,6 +73,9 @@ def two_way(table: Table, line_size: int) -> Iterator[str]:
     columns = [column._replace(head=head) for column, head in zip(columns, heads, strict=True)]
     stub_column = stub_column._replace(cells=labels)
 
+    if table.title:
+        yield ""
+        yield " " * ((TITLE_WIDTH - width(table.title)) // 2) + table.title
     if table.key:
         yield ""
         yield from key_box(table.key, centered=True)
@@ -74,14 +95,11 @@ def _panel(table: Table, stub: int, size: int) -> Iterator[str]:
         inner = "".join(right(cell, size) + " " for cell in cells[:-1])
         return stub_line(label, stub, f"{inner}|{right(cells[-1], size)}")
 
-    *upper_title, last_title = wrapped(title, stub)
-    caption = wrapped(table.captions[0].text, span - 1)
-    upwards = list(zip_longest(reversed(upper_title), reversed(caption), fillvalue=""))
     yield ""
-    for title_part, caption_part in reversed(upwards):
-        indent = (span + 1 - width(caption_part)) // 2 if caption_part else 0
-        yield stub_line(title_part, stub, " " * indent + caption_part)
-    yield line(last_title, heads)
+    # In a table of means, which has a title, Stata centres the caption without the columns' gaps.
+    caption_span = size * (len(heads) - 1) if table.title else span
+    yield from _upper_heads(title, stub, table.captions[0].text, caption_span)
+    yield line(wrapped(title, stub)[-1], heads)
     rows = list(table.rows())
     for section in sections(table):
         yield f"{stub_rule(stub, span)}+{'-' * size}"

@@ -13,6 +13,10 @@ from knncli.report.text import one_line
 # Stata sets the head "Std. dev." one place to the right of its figures.
 SUMMARIZE_HEAD_SIZES = (11, 12, 13, 10, 11)
 SUMMARIZE_SIZES = (11, 12, 12, 11, 11)
+WEIGHTED_HEAD_SIZES = (8, 12, 12, 12, 10, 11)
+WEIGHTED_SIZES = (8, 12, 12, 11, 11, 11)
+CENTILE_HEAD_SIZES = (10, 12, 11, 28)
+CENTILE_SIZES = (10, 11, 12, 16, 12)
 SAMPLE_HEAD_SIZES = (13, 15, 12, 13)
 SAMPLE_SIZES = (13, 14, 13, 13)
 DETAIL_WIDTH = 61
@@ -22,17 +26,45 @@ GROUP_LABEL_WIDTH = 16
 
 
 def summarize(table: Table) -> Iterator[str]:
+    return _summary_rows(table, SUMMARIZE_HEAD_SIZES, SUMMARIZE_SIZES)
+
+
+def weighted_summarize(table: Table) -> Iterator[str]:
+    return _summary_rows(table, WEIGHTED_HEAD_SIZES, WEIGHTED_SIZES)
+
+
+def _summary_rows(table: Table, head_sizes: Sequence[int], sizes: Sequence[int]) -> Iterator[str]:
     title, *heads = table.heads
     names = abbreviated(table.columns[0].cells, NAME_WIDTH, table.layout.known_names)
     stub = widest(names, NAME_WIDTH)
     rows = list(table.rows())
     yield ""
-    yield stub_line(title, stub, side_by_side(heads, SUMMARIZE_HEAD_SIZES))
+    yield stub_line(title, stub, side_by_side(heads, head_sizes))
     for section in sections(table):
-        yield stub_rule(stub, sum(SUMMARIZE_SIZES))
+        yield stub_rule(stub, sum(sizes))
         for number in section:
-            figures = side_by_side(filled(rows[number][1:]), SUMMARIZE_SIZES)
+            figures = side_by_side(filled(rows[number][1:]), sizes)
             yield stub_line(names[number], stub, figures)
+
+
+def centiles(table: Table) -> Iterator[str]:
+    """Draw `centile`. The caption stands in for the heads of the two limits."""
+    title, *heads = table.heads[:-2]
+    heads.append(f"[{table.captions[0].text}]")
+    names = abbreviated(table.columns[0].cells, NAME_WIDTH, table.layout.known_names)
+    stub = widest(names, NAME_WIDTH)
+    rule = stub_rule(stub, sum(CENTILE_SIZES))
+    stars = table.columns[-1].stars
+    yield ""
+    yield right(f"-- {table.title} --", len(rule))
+    yield stub_line(title, stub, side_by_side(heads, CENTILE_HEAD_SIZES))
+    yield rule
+    for number, (_, *cells) in enumerate(table.rows()):
+        star = "*" if stars is not None and stars[number] else ""
+        yield stub_line(names[number], stub, side_by_side(cells, CENTILE_SIZES) + star)
+    for note in table.notes:
+        yield ""
+        yield note
 
 
 def detail(table: Table) -> Iterator[str]:

@@ -5,6 +5,7 @@ from knncli.stata.runtime.command_table import CommandTable
 COMMANDS = CommandTable(
     "knncli.stata.commands",
     {
+        "_pctile": "editing.pctile",
         "APpend": "files.import_files",
         "args": "scripting.macro_commands",
         "ASsert": "looking.assertion",
@@ -13,6 +14,7 @@ COMMANDS = CommandTable(
         "candisc": "estimation.candisc",
         "CAPture": "scripting.prefixes",
         "cd": "files.system",
+        "centile": "looking.centile",
         "clear": "editing.memory",
         "clonevar": "editing.copies",
         "cls": "scripting.settings",
@@ -109,6 +111,7 @@ COMMANDS = CommandTable(
         "knnregress": "estimation.knnregress",
         "LAbel DAta": "editing.label",
         "LAbel DEFine": "editing.label",
+        "LAbel DIr": "editing.label",
         "LAbel drop": "editing.label",
         "LAbel List": "editing.label",
         "LAbel VALues": "editing.label",
@@ -139,6 +142,7 @@ COMMANDS = CommandTable(
         "order": "editing.order",
         "outsheet": "files.export_files",
         "pca": "estimation.pca",
+        "pctile": "editing.pctile",
         "predict": "postestimation.predict",
         "predict after pca": "estimation.pca",
         "preserve": "editing.memory",
@@ -170,6 +174,8 @@ COMMANDS = CommandTable(
         "splitsample": "editing.random_samples",
         "SUmmarize": "looking.summarize",
         "sysuse": "files.import_files",
+        "tab1": "looking.tabulate",
+        "tab2": "looking.tabulate",
         "tabstat": "looking.tabstat",
         "TAbulate": "looking.tabulate",
         "tempfile": "scripting.macro_commands",
@@ -180,5 +186,6 @@ COMMANDS = CommandTable(
         "VERSion": "scripting.settings",
         "while": "scripting.control",
         "xi": "editing.xi",
+        "xtile": "editing.pctile",
     },
 )

@@ -61,8 +61,8 @@ MATRIX_FUNCTIONS = """
 """
 
 EGEN_FUNCTIONS = """
-    anycount anymatch anyvalue concat cut diff ends fill iqr kurt mad mdev mode mtr pc pctile rank
-    rowfirst rowlast rowmedian rowpctile rowsd seq skew tag ma
+    anycount anymatch anyvalue concat diff ends fill iqr kurt mad mdev mode mtr pc
+    rowfirst rowlast rowmedian rowpctile rowsd seq skew ma
     any eqany neqany rfirst rlast rmax rmean rmin rmiss robs rsd rsum
 """
 
@@ -103,8 +103,8 @@ OPTIONS = {
     "describe": "Numbers replace clear Detail",
     "discrim logistic": "LOg",
     "egen": """
-        at AUTOtype Block DECode Field Format From Group Head ICodes Label Last LName MAXLength
-        MAXmode MINmode NOMiss NUMmode p PROP Punct Strok Tail To Track TRim Truncate Unique Values
+        AUTOtype Block DECode Format From Head Label Last LName MAXLength
+        MAXmode MINmode NOMiss NUMmode PROP Punct Strok Tail To TRim Truncate Values
     """,
     "encode": "NOExtend",
     "estat loadings after pca": "RNorm",
@@ -142,10 +142,15 @@ OPTIONS = {
     "splitsample": "replace CLuster RROUND STROK PERCENT",
     "summarize": "Format vsquish NOEMPTYcells BASElevels ALLBASElevels NOFVLABel fvwrap fvwrapon",
     "sysuse": "all",
+    "tab1": "Generate Plot subpop matcell matrow",
+    "tab2": """
+        All Exact Gamma LRchi2 Taub V CChi2 CLRchi2 Expected ROWSORT COLSORT Wrap KEY NOLOg matcell
+        matrow matcol
+    """,
     "tabstat": "Labelwidth VARwidth CASEwise NOSEParator",
     "tabulate": """
         All Exact Gamma LRchi2 Taub V CChi2 CLRchi2 Expected ROWSORT COLSORT Wrap KEY NOLOg matrow
-        matcol Plot subpop SUmmarize Means NOMeans Standard NOStandard Freq Obs NOObs
+        matcol Plot subpop
     """,
     "use": "NOLabel",
 }

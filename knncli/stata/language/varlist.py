@@ -6,6 +6,7 @@ from knncli import limits
 from knncli.data import names
 from knncli.data.dataset import Dataset
 from knncli.data.lookup import find_variable, not_found, require_numbers
+from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode, Span, counted
 from knncli.stata.language import stata_names, words
 from knncli.stata.language.strings import matches_wildcards
@@ -150,6 +151,13 @@ def typed(span: Span) -> tuple[str | None, Span]:
     if word.text.startswith("str"):
         return "str", rest
     return word.text, rest
+
+
+def numeric_values(data: Dataset, word: Span) -> Array:
+    """Give the values of the one variable that is named, which must be numeric."""
+    name = variable_name(data, word)
+    numeric_varlist(data, word)  # this says what is wrong with text
+    return data.variables[name].values
 
 
 def numeric_varlist(data: Dataset, span: Span) -> list[str]:

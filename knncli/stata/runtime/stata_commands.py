@@ -40,11 +40,11 @@ NAMES = {
         lroc lsens lstat lfit roctab roccomp codebook INSpect misstable mdesc fre ttest ttesti ztest
         ranksum signrank signtest median kwallis ksmirnov ONEway loneway sdtest robvar prtest
         prtesti bitest swilk sfrancia sktest spearman ktau pcorr tetrachoric polychoric alpha kap
-        kappa icc hotelling mvtest manovatest centile _pctile ci cii ameans ladder lv tab1 tab2 tabi
+        kappa icc hotelling mvtest manovatest ci cii ameans ladder lv tabi
         tabdisp TEst testparm testnl lrtest hausman lincom nlcom contrast pwcompare margins linktest
         vif hettest ovtest fitstat listcoef power esize lookfor isid labelbook compare cf
         distinct unique xtsum xttab xtdescribe dfuller corrgram timer:list checksum
-        duplicates:List duplicates:Examples LAbel:DIr log:Query cluster:stop
+        duplicates:List duplicates:Examples log:Query cluster:stop
         ESTimates:TABle ESTimates:STATs ESTimates:DEScribe ESTimates:Query
         ESTimates:NOTEs ESTimates:SELected ERETurn:DIsplay log:
         estat:ic estat:vce estat:vif estat:gof estat:HETTest estat:OVTest estat:IMTest estat:anova
@@ -53,7 +53,7 @@ NAMES = {
         estat:kmo estat:smc estat:anti estat:RESiduals estat:common estat:factors estat:esize
         estat:ROTATECompare estat:dwatson estat:bgodfrey estat:icc estat:auc estat:firststage
         estat:overid estat:endogenous estat:SUmmarize
-        SUmmarize TAbulate tabstat CORrelate pwcorr Describe
+        SUmmarize TAbulate tab1 tab2 tabstat CORrelate pwcorr Describe
     """,
     Effect.ESTIMATES: """
         REGress areg reghdfe ivregress ivreg2 logit logistic PROBit mlogit mprobit ologit oprobit
@@ -67,8 +67,8 @@ NAMES = {
     """,
     Effect.CHANGES: """
         joinby cross contract reshape expandcl fillin stack xpose
-        cluster clustermat tsset tsfill tsappend xtset svyset svy stset mi ipolate xtile
-        pctile drawnorm corr2data bsample separate webuse INFile infix odbc jdbc OUTfile saveold
+        cluster clustermat tsset tsfill tsappend xtset svyset svy stset mi ipolate
+        drawnorm corr2data bsample separate webuse INFile infix odbc jdbc OUTfile saveold
         PRogram mata python java frame frames frlink frget frput SHell xshell winexec copy rmdir
         EDit table dtable etable collect bootstrap bs jackknife permute simulate statsby rolling
         stepwise sw nestreg fp mfp postfile post postclose postutil svmat mkmat eststo unab

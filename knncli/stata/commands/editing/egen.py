@@ -2,28 +2,35 @@
 
 from knncli.data import missing
 from knncli.data.dataset import Dataset, Variable, countable
-from knncli.data.numbered_groups import group_labels, group_numbers
+from knncli.data.numbered_groups import group_labels, group_numbers, group_tags
 from knncli.engine.arrays import Array
+from knncli.engine.quantiles import group_percentile, ranks
 from knncli.engine.row_statistics import group_statistic, rescaled, row_statistic
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported, suggestion
 from knncli.report.result import Result, generated
 from knncli.stata.commands import command
+from knncli.stata.commands.editing.egen_cut import cut
 from knncli.stata.commands.editing.new_labels import name_for_labels
+from knncli.stata.commands.editing.pctile import checked_percents
 from knncli.stata.language import varlist, words
 from knncli.stata.language.evaluate import Scope, scalar_number
 from knncli.stata.language.expressions import parse_expression
 from knncli.stata.language.qualifiers import selected
 from knncli.stata.language.stata_names import refuse_stata_egen_function
-from knncli.stata.language.syntax import Call
+from knncli.stata.language.syntax import Call, Options
 from knncli.stata.runtime.workspace import Workspace
 
-OVER_ROWS = ["mean", "sd", "min", "max", "median", "total", "sum", "count", "std"]
+OVER_ROWS = ["mean", "sd", "min", "max", "median", "total", "sum", "count", "std", "rank", "pctile"]
 OVER_VARIABLES = ["rowmean", "rowtotal", "rowmin", "rowmax", "rowmiss", "rownonmiss"]
-FUNCTIONS = [*OVER_ROWS, *OVER_VARIABLES, "group"]
+FUNCTIONS = [*OVER_ROWS, *OVER_VARIABLES, "group", "tag", "cut"]
 # Besides these, every function over rows takes by().
 OWN_OPTIONS = {
     "std": {"mean", "sd", "std"},
     "group": {"missing", "label"},
+    "tag": {"missing"},
+    "cut": {"at", "group", "icodes", "label"},
+    "rank": {"field", "track", "unique"},
+    "pctile": {"p"},
     "total": {"missing"},
     "sum": {"missing"},
     "rowtotal": {"missing"},
@@ -34,7 +41,8 @@ OWN_OPTIONS = {
     "egen",
     "[type] newvar = function(arguments)",
     "if in by",
-    "BY(varlist) Mean(#) SD(#) Std(#) MIssing Label[(name)]",
+    "BY(varlist) Mean(#) SD(#) Std(#) MIssing Label[(name)] "
+    "AT(numlist) Group(#) ICodes Field Track Unique P(#)",
 )
 def egen(workspace: Workspace, call: Call) -> Result:
     target, expression = words.partition(call.main, "=")
@@ -49,9 +57,16 @@ def egen(workspace: Workspace, call: Call) -> Result:
     name = varlist.new_name(data, target.text, target)
     scope = selected(workspace, call)
 
+    if function.text == "tag":
+        variable = _tags(data, argument, scope, call)
+        workspace.data = data.with_variables({name: variable})
+        return generated({name: variable})
+
     labels: dict[float, str] = {}
     if function.text == "group":
         values, labels = _groups(data, argument, scope, call)
+    elif function.text == "cut":
+        values, labels = cut(scope.numbers(parse_expression(argument)), call.options)
     elif function.text in OVER_VARIABLES:
         values = _over_variables(data, function.text, argument, scope, call)
     else:
@@ -116,12 +131,30 @@ def _over_rows(
     if "by" in options:
         by = varlist.varlist(workspace.data, options["by"])
         group = workspace.data.group_codes(by, scope.rows)
+    if function == "rank":
+        return ranks(values, group, options.one_of("field", "track", "unique") or "mean")
+    if function == "pctile":
+        return group_percentile(values, group, _percent(options))
     if function != "std":
         return group_statistic(values, group, function, missing_total="missing" in options)
     sd_option = options.one_of("sd", "std")
     mean = scalar_number(workspace, options["mean"]) if "mean" in options else 0
     sd = scalar_number(workspace, options[sd_option]) if sd_option else 1
     return rescaled(values, group, mean=mean, sd=sd)
+
+
+def _percent(options: Options) -> float:
+    if "p" not in options:
+        return 50
+    [percent] = checked_percents([words.number(options["p"])], options["p"])
+    return float(percent)
+
+
+def _tags(data: Dataset, argument: Span, scope: Scope, call: Call) -> Variable:
+    """Make tag(), which is a byte whatever type was asked for, and is never missing."""
+    names = varlist.varlist(data, argument)
+    tags = group_tags(data, names, scope.positions, keep_missing="missing" in call.options)
+    return Variable(tags, "byte", f"tag({' '.join(names)})")
 
 
 def _over_variables(

@@ -111,6 +111,12 @@ def label_list(workspace: Workspace, call: Call) -> Result:
     return Note(*lines, labels=listed)
 
 
+@command("LAbel DIr", returns=True)
+def label_dir(workspace: Workspace, call: Call) -> Result:
+    defined = list(workspace.data.value_labels)
+    return Note(*defined, names=" ".join(defined))
+
+
 @command("LAbel drop", "names | _all")
 def label_drop(workspace: Workspace, call: Call) -> None:
     if not call.main:

@@ -5,12 +5,17 @@ import numpy as np
 from knncli import limits
 from knncli.data.subsets import complete_rows
 from knncli.engine.arrays import Array
-from knncli.engine.association import association, correlation_p_values, pairwise_correlations
+from knncli.engine.association import (
+    association,
+    averaging_one,
+    correlation_p_values,
+    pairwise_correlations,
+)
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.report.correlations import Correlations
 from knncli.report.result import Note, Result, Several
 from knncli.stata.commands import command
-from knncli.stata.commands.looking.summarize import QUALIFIERS
+from knncli.stata.commands.looking.summarize import QUALIFIERS, is_analytic
 from knncli.stata.language import words
 from knncli.stata.language.qualifiers import selected, weighted
 from knncli.stata.language.syntax import Call
@@ -34,6 +39,8 @@ def _columns(
         columns, weights = complete_rows(columns, weights)
     if not names or not len(weights):
         raise KnnError("no observations", ReturnCode.NO_OBSERVATIONS)
+    if is_analytic(call):
+        weights = averaging_one(weights)
     return names, columns, weights
 
 
@@ -50,7 +57,7 @@ def _ignored(workspace: Workspace, call: Call) -> list[str]:
 def correlate(workspace: Workspace, call: Call) -> Result:
     names, columns, weights = _columns(workspace, call, listwise=True)
     covariance = "covariance" in call.options
-    count = weights.sum()
+    count = len(weights) if is_analytic(call) else weights.sum()
     matrix = association(columns, weights, covariance=covariance)
     table = Correlations(
         names, matrix, count, covariance=covariance, extras={}, known_names=workspace.data.variables
@@ -68,7 +75,7 @@ def _significance_level(written: Span) -> float:
 def pwcorr(workspace: Workspace, call: Call) -> Result:
     options = call.options
     names, columns, weights = _columns(workspace, call, listwise="listwise" in options)
-    correlations, counts = pairwise_correlations(columns, weights)
+    correlations, counts = pairwise_correlations(columns, weights, analytic=is_analytic(call))
     extras = {}
     stars = None
     if "sig" in options or "star" in options:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from knncli.data.weights import FREQUENCY
 from knncli.engine.arrays import Array
 from knncli.engine.statistics import Summary
 from knncli.report.result import Result
@@ -13,7 +14,12 @@ from knncli.stata.language.syntax import Call
 from knncli.stata.language.varlist import varlist
 from knncli.stata.runtime.workspace import Workspace
 
-QUALIFIERS = "if in fweight repeat"
+QUALIFIERS = "if in aweight fweight repeat"
+
+
+def is_analytic(call: Call) -> bool:
+    """Say whether the command has weights that do not count copies of rows."""
+    return call.weight is not None and call.weight_kind != FREQUENCY
 
 
 def rows_and_weights(workspace: Workspace, call: Call) -> tuple[Scope, Array | None]:
@@ -36,12 +42,15 @@ def summarize(workspace: Workspace, call: Call) -> Result:
         if variable.is_text:
             summaries[name] = Summary(np.empty(0))
         else:
-            summaries[name] = Summary(variable.values[scope.rows], weights)
+            summaries[name] = Summary(
+                variable.values[scope.rows], weights, analytic=is_analytic(call)
+            )
     return Summaries(
         summaries,
         titles={name: data.variables[name].label or name for name in names},
         detail=mode == "detail",
         mean_only=mode == "meanonly",
         separator=call.options.integer("separator", 5),
+        with_weight=is_analytic(call),
         known_names=data.variables,
     )

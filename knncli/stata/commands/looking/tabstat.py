@@ -9,7 +9,7 @@ from knncli.engine.statistics import STATISTICS
 from knncli.report.result import Result
 from knncli.report.statistics_table import StatisticsTable
 from knncli.stata.commands import command
-from knncli.stata.commands.looking.summarize import QUALIFIERS, rows_and_weights
+from knncli.stata.commands.looking.summarize import QUALIFIERS, is_analytic, rows_and_weights
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.language.varlist import numeric_varlist, variable_name
@@ -53,7 +53,10 @@ def tabstat(workspace: Workspace, call: Call) -> Result:
     columns = [data.variables[name].values[scope.rows] for name in variables]
     across = options.text("columns", "statistics" if len(variables) == 1 else "variables")
     return StatisticsTable(
-        [(subset.label, subset.statistics(columns, weights, names)) for subset in subsets],
+        [
+            (subset.label, subset.statistics(columns, weights, names, analytic=is_analytic(call)))
+            for subset in subsets
+        ],
         names,
         variables,
         by,

@@ -1,48 +1,166 @@
-"""tabulate."""
+"""tabulate, tab1 and tab2."""
+
+import math
+from itertools import combinations
 
 import numpy as np
 
 from knncli import limits
 from knncli.data.dataset import Dataset, Variable
-from knncli.data.frequencies import Factor, frequencies
+from knncli.data.frequencies import Factor, Frequencies, frequencies, moments_by
 from knncli.data.matrix import Matrix
 from knncli.engine.arrays import Array
 from knncli.engine.association import pearson_chi2
 from knncli.errors import KnnError, ReturnCode
-from knncli.report.result import Note, Result
+from knncli.report.blocks import Heading
+from knncli.report.cell_summaries import CellSummaries
+from knncli.report.result import Note, Ready, Result, Several
 from knncli.report.tabulation import OneWay, TwoWay
 from knncli.report.text import one_line
 from knncli.stata.commands import command
+from knncli.stata.commands.looking.summarize import is_analytic, rows_and_weights
 from knncli.stata.language.evaluate import Scope
-from knncli.stata.language.qualifiers import selected, weighted
 from knncli.stata.language.syntax import Call, Options
-from knncli.stata.language.varlist import new_name, varlist
+from knncli.stata.language.varlist import new_name, numeric_values, variable_name, varlist
 from knncli.stata.runtime.workspace import Workspace
 
 ONE_WAY_OPTIONS = ("generate", "sort")
 TWO_WAY_OPTIONS = ("row", "column", "cell", "chi2", "nokey")
+SUMMARY_OPTIONS = ("means", "nomeans", "standard", "nostandard", "obs", "noobs")
+STATISTICS = (
+    ("means", "nomeans"),
+    ("standard", "nostandard"),
+    ("freq", "nofreq"),
+    ("obs", "noobs"),
+)
+SHARED = "Freq NOFreq Missing NOLabel"
+TWO_WAY = "Row COlumn CEll CHi2 NOKEY"
 
 
 @command(
     "TAbulate",
     "varname [varname]",
-    "if in fweight repeat",
-    "Generate(stub) SORT Row COlumn CEll Freq NOFreq CHi2 NOKEY Missing NOLabel MATCELL(name)",
+    "if in fweight aweight repeat",
+    f"Generate(stub) SORT {TWO_WAY} {SHARED} MATCELL(name) "
+    "SUmmarize(varname) MEans NOMEans STandard NOSTandard Obs NOObs",
     returns=True,
 )
 def tabulate(workspace: Workspace, call: Call) -> Result:
-    data = workspace.data
-    options = call.options
-    names = _names(data, call)
-    with_counts = options.one_of("freq", "nofreq") != "nofreq"
-    scope, weights = weighted(selected(workspace, call), call)
+    names = _names(workspace.data, call)
+    if "summarize" in call.options:
+        counting = (*ONE_WAY_OPTIONS, *TWO_WAY_OPTIONS, "matcell")
+        _refuse(call.options, counting, needs="a table without summarize()")
+        return _summary_table(workspace, call, names)
+    _refuse(call.options, SUMMARY_OPTIONS, needs="summarize()")
+    if is_analytic(call):
+        _refuse(call.options, ("chi2",), needs="counts, which aweights do not give")
+    return _frequency_table(workspace, call, names)
+
+
+@command("tab1", "varlist", "if in fweight repeat", f"SORT {SHARED}", returns=True)
+def tab1(workspace: Workspace, call: Call) -> Result:
+    call.words(1, math.inf)
+    return _tables(workspace, call, [[name] for name in varlist(workspace.data, call.main)])
+
+
+@command("tab2", "varlist", "if in fweight repeat", f"{TWO_WAY} {SHARED} FIRSTonly", returns=True)
+def tab2(workspace: Workspace, call: Call) -> Result:
+    call.words(1, math.inf)
+    first, *others = varlist(workspace.data, call.main)
+    if not others:
+        raise KnnError("tab2 needs two or more variables", ReturnCode.TOO_FEW_VARIABLES, call.main)
+    if "firstonly" in call.options:
+        return _tables(workspace, call, [[first, other] for other in others])
+    limits.check(math.comb(len(others) + 1, 2), limits.TABLE_ROWS, "tables", span=call.main)
+    return _tables(workspace, call, [list(pair) for pair in combinations([first, *others], 2)])
+
+
+def _tables(workspace: Workspace, call: Call, variables: list[list[str]]) -> Result:
+    """Make a table under a heading for each list of names. The last one's values go to r()."""
+    parts: list[tuple[str, Result]] = []
+    for names in variables:
+        title = " by ".join(names)
+        parts.append(("", Ready(Heading(f"-> tabulation of {title}"))))
+        parts.append((title, _frequency_table(workspace, call, names)))
+    _, last = parts[-1]
+    return Several([("tables", Several(parts)), ("", Note(**last.values()))])
+
+
+def _factors(data: Dataset, names: list[str], scope: Scope, call: Call) -> list[Factor]:
     factors = [Factor.of(data.variables[name].values[scope.rows]) for name in names]
     most = limits.TABLE_ROWS if len(names) == 1 else limits.LEVELS
     for factor in factors:
         advice = "use summarize for a quantity"
         limits.check(len(factor.levels), most, "values to tabulate", advice, call.main)
+    return factors
 
-    table = frequencies(factors, weights if call.weight else None, missing="missing" in options)
+
+def _title(data: Dataset, name: str) -> str:
+    return one_line(data.variables[name].label).strip() or name
+
+
+def _labels(
+    data: Dataset, names: list[str], factors: list[Factor], table: Frequencies, options: Options
+) -> list[list[str]]:
+    """Return the labels of the table's rows and, if it is two-way, of its columns."""
+    return [
+        data.shown(name, factor.levels[places], labeled="nolabel" not in options)
+        for name, factor, places in zip(names, factors, table.places, strict=True)
+    ]
+
+
+def _summary_table(workspace: Workspace, call: Call, names: list[str]) -> Result:
+    data = workspace.data
+    options = call.options
+    shown = _statistics(call)
+    column = numeric_values(data, options["summarize"])
+    scope, weights = rows_and_weights(workspace, call)
+    known = ~np.isnan(column[scope.rows])
+    if not known.all():
+        scope = scope.where(known)
+        weights = None if weights is None else weights[known]
+    factors = _factors(data, names, scope, call)
+    table = frequencies(factors, None, missing="missing" in options)
+    if not table.counts.size:
+        return Note("no observations")
+
+    subject = variable_name(data, options["summarize"])
+    moments = moments_by(factors, table.places, column[scope.rows], weights)
+    labels = [[*levels, "Total"] for levels in _labels(data, names, factors, table, options)]
+    across = labels[1] if len(names) == 2 else [subject]
+    grids = {
+        "means": moments.mean,
+        "standard": moments.sd(analytic=is_analytic(call)),
+        "freq": moments.weight,
+        "obs": moments.rows,
+    }
+    return CellSummaries(
+        _title(data, subject),
+        [_title(data, name) for name in names],
+        {name: Matrix(grid, labels[0], across) for name, grid in grids.items()},
+        shown,
+        longest_label=0 if "nolabel" in options else _longest_label(data, names[0]),
+    )
+
+
+def _statistics(call: Call) -> list[str]:
+    """List what summarize() shows: the statistics named or, with none, all that are not refused."""
+    given = [call.options.one_of(name, refusal) for name, refusal in STATISTICS]
+    named = [name for name, _ in STATISTICS if name in given]
+    if named:
+        return named
+    if not call.weight:  # the observations are then the frequencies
+        given.append("noobs")
+    return [name for name, refusal in STATISTICS if refusal not in given]
+
+
+def _frequency_table(workspace: Workspace, call: Call, names: list[str]) -> Result:
+    data = workspace.data
+    options = call.options
+    with_counts = options.one_of("freq", "nofreq") != "nofreq"
+    scope, weights = rows_and_weights(workspace, call)
+    factors = _factors(data, names, scope, call)
+    table = frequencies(factors, weights, missing="missing" in options, analytic=is_analytic(call))
     if not table.counts.size:
         return Note("no observations", N=0, r=0)
     if "sort" in options:
@@ -54,11 +172,8 @@ def tabulate(workspace: Workspace, call: Call) -> Result:
     if "matcell" in options:
         workspace.matrices[options.text("matcell")] = Matrix.plain(table.counts)
 
-    titles = [one_line(data.variables[name].label).strip() or name for name in names]
-    labels = [
-        data.shown(name, factor.levels[places], labeled="nolabel" not in options)
-        for name, factor, places in zip(names, factors, table.places, strict=True)
-    ]
+    titles = [_title(data, name) for name in names]
+    labels = _labels(data, names, factors, table, options)
     longest_label = 0 if "nolabel" in options else _longest_label(data, names[0])
     if len(names) == 1:
         return OneWay(titles[0], labels[0], table.counts[:, 0], longest_label, shown=with_counts)
