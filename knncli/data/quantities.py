@@ -1,6 +1,9 @@
 """Whether a variable can serve a model as a quantity and, if not, what to do about it."""
 
 import re
+from datetime import datetime
+
+import numpy as np
 
 from knncli.data import cells
 from knncli.data.amounts import amount_in, read_amounts
@@ -10,13 +13,15 @@ from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode, Span
 
 _CELLS_GLIMPSED = 200
+_ORDERS = ("DMY", "MDY", "YMD", "MY", "YM")
+_YEARS_AHEAD = 10  # A two-digit year is taken to be at most this far in the future.
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
     rf"""
-    (?: (?P<iso> \d{{4}}[-/.]\d\d[-/.]\d\d )
-      | (?P<first>\d{{4}}) [-/] \d\d? (?:[-/]\d\d?)?
+    (?: \d{{4}}[-/.]\d\d[-/.]\d\d
+      | \d{{4}} [-/] \d\d? (?:[-/]\d\d?)?
       | (?: \d\d?[-/]\d\d?[-/] | \d\d?\.\d\d?\.(?=\d{{4}}) | (?:\d\d?[- ]?)?{_MONTH}[- ]?
-          | {_MONTH}\ \d\d?,?\  ) (?P<last>\d{{4}}|\d\d)
+          | {_MONTH}\ \d\d?,?\  ) (?:\d{{4}}|\d\d)
     ) (?:[ T]\d\d?:\d\d.*)?
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -44,21 +49,28 @@ def _as_dates(name: str, filled: list[str]) -> str:
     dates = [match for match in map(_DATE.fullmatch, filled) if match]
     if len(dates) <= len(filled) / 2:
         return ""
-    date = dates[0]
-    if date["iso"]:
-        formula = (
-            f"real(substr({name}, 1, 4)) + (real(substr({name}, 6, 2)) - 1)/12 "
-            f"+ (real(substr({name}, 9, 2)) - 1)/365"
-        )
-    elif date["first"]:
-        formula = f"real(substr({name}, 1, 4))"
-    else:
-        day = name
-        if date.end("last") < date.end():  # a time follows
-            day = f'substr({name}, 1, strpos({name}, ":") - 3)'
-        digits = len(date["last"])
-        formula = f"real(substr(strtrim({day}), -{digits}, {digits}))"
-    return f'it holds dates, such as "{date[0]}"; make a number first: generate years = {formula}'
+    readings = _readings(name, [date[0] for date in dates])
+    advice = " or, if the month comes first, ".join(f"generate days = {call}" for call in readings)
+    return f'it holds dates, such as "{dates[0][0]}"; make a number first: {advice}'
+
+
+def _readings(name: str, dates: list[str]) -> list[str]:
+    """Give the call of date() that reads most of these. Day and month may fit either way round."""
+    from knncli.data.date_reading import read_dates
+
+    texts = np.array(dates, dtype=object)
+    top_year = datetime.now().year + _YEARS_AHEAD
+    has_times = any(":" in date for date in dates)
+    has_full_years = all(re.search(r"\d{4}", date) for date in dates)
+    ending = "#" if has_times else ""
+    counts = {}
+    for order in _ORDERS:
+        days = read_dates("d", texts, order + ending, top_year)
+        counts[order] = np.count_nonzero(~np.isnan(days))
+    best = [order for order in _ORDERS if counts[order] == max(counts.values())]
+    orders = best[:2] if best[:2] == ["DMY", "MDY"] else best[:1]
+    limit = "" if has_full_years else f", {top_year}"
+    return [f'date({name}, "{order}{ending}"{limit})' for order in orders]
 
 
 def _as_spoiled_amounts(filled: list[str], stray: str | None) -> str:

@@ -223,14 +223,24 @@ def test_a_stray_cell_among_amounts_is_named():
 
 
 @pytest.mark.parametrize(
-    "date", ["2020-01-01", "1/31/2020", "31jan2020", "Jan 5, 2020", "1/5/2020 9:30"]
+    ("date", "readings"),
+    [
+        ("2020-01-02", ["2020-01-02"]),
+        ("1/31/2020", ["2020-01-31"]),
+        ("31jan20", ["2020-01-31"]),
+        ("Jan 5, 2020", ["2020-01-05"]),
+        ("2020-03", ["2020-03-01"]),
+        ("Mar 2020", ["2020-03-01"]),
+        ("1/5/2020 9:30", ["2020-05-01", "2020-01-05"]),
+    ],
 )
-def test_dates_get_advice_that_works(date):
+def test_dates_get_advice_that_works(date, readings):
     session = with_data(d=[date, date], g=[1, 2])
     message = failure(session, knn("d")).message
     assert "i.d" not in message
-    session.run(re.search("generate .*", message)[0])
-    assert column(session, "years") == [2020, 2020]
+    for advice, reading in zip(re.findall(r"generate .*?\)", message), readings, strict=True):
+        session.run(f"capture drop days; {advice}")
+        assert session.run("display %tdCCYY-NN-DD days").text.strip() == reading
 
 
 def test_doubtful_levels_are_noted():

@@ -9,6 +9,7 @@ from knncli.data.matrix import Matrix
 from knncli.engine.arrays import Array
 from knncli.engine.random_stream import RandomStream
 from knncli.stata.language.expressions import Node
+from knncli.stata.language.regex_memory import RegexMemory
 
 
 class HasSample(Protocol):
@@ -48,6 +49,9 @@ class Context(Protocol):
 
     @property
     def matrices(self) -> Mapping[str, Matrix]: ...
+
+    @property
+    def regex_memory(self) -> RegexMemory: ...
 
     @property
     def rc(self) -> int: ...

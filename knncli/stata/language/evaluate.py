@@ -1,6 +1,7 @@
 """The value of an expression, for many rows at once."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from knncli.data.matrix import Matrix
 from knncli.engine.arrays import Array
 from knncli.engine.statistics import running_sums
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
-from knncli.stata.language import draws, matrix_operators, postfix
+from knncli.stata.language import draws, matrix_algebra, matrix_operators, postfix
 from knncli.stata.language.context import Context
 from knncli.stata.language.expressions import (
     LABELED,
@@ -22,12 +23,17 @@ from knncli.stata.language.expressions import (
 )
 from knncli.stata.language.functions import NAMED
 from knncli.stata.language.operators import Value, is_text, mismatch, numeric, truth
+from knncli.stata.language.regex_memory import MATCHERS
 from knncli.stata.language.row_set import Rows, RowSet
 from knncli.stata.language.varlist import variable_name
 from knncli.stata.language.words import unquoted
 
 NO_ROW = -1
 COEFFICIENTS = ("_b", "_coef", "_se")
+
+
+def _needs_scope(node: Node) -> bool:
+    return postfix.is_leaf(node) or (isinstance(node, Function) and node.span.text in MATCHERS)
 
 
 class Scope(RowSet):
@@ -48,7 +54,10 @@ class Scope(RowSet):
         """Compute an array, or a single value if the expression is the same for every row."""
         self._deal(node)
         with np.errstate(all="ignore"):
-            return postfix.run(postfix.steps(node), self._leaf)
+            return self._computed(node)
+
+    def _computed(self, node: Node) -> Value:
+        return postfix.run(postfix.steps(node, _needs_scope), self._leaf)
 
     def column(self, node: Node) -> Array:
         """Compute a float or a string for each row."""
@@ -104,13 +113,35 @@ class Scope(RowSet):
             return self._label_code(*node.arguments)
         if name in draws.RANDOM:
             return self._drawn(node)
+        if name in MATCHERS:
+            return self._searched(node)
         if len(node.arguments) != NAMED[name]:
             raise KnnError(f"wrong number of arguments to {name}()", ReturnCode.SYNTAX, node.span)
         if name == "el":
             return self._element(*node.arguments)
+        if name in ("regexs", "ustrregexs"):
+            number = numeric(self._computed(node.arguments[0]), node.span)
+            return self.context.regex_memory.group(node.span, self, number)
+        if name == "rownumb":
+            return self._place_among(self.matrix(node.arguments[0]).rows, node.arguments[1])
+        if name == "colnumb":
+            return self._place_among(self.matrix(node.arguments[0]).columns, node.arguments[1])
         if name == "sum":
             return self._running_sum(node)
         return self._looked_up(node.span, node.arguments[0])
+
+    def _searched(self, call: Function) -> Value:
+        """Compute regexm(), and keep its arguments for regexs()."""
+        arguments = [self._computed(node) for node in call.arguments]
+        found = postfix.call(call.span, arguments)
+        self.context.regex_memory.remember(call.span, self, arguments)
+        return found
+
+    def _place_among(self, names: list[str], node: Node) -> Value:
+        wanted = self._computed(node)
+        if not is_text(wanted):
+            raise mismatch(node.span, "expected the name of a row or column, in quotes")
+        return np.vectorize(partial(matrix_operators.place_of, names), otypes=[float])(wanted)[()]
 
     def _token(self, token: Token) -> Value:
         if token.kind == "number":
@@ -194,6 +225,8 @@ class Scope(RowSet):
         match function.text:
             case "trace":
                 return matrix_operators.trace(self.matrix(argument), function)
+            case "det":
+                return matrix_algebra.determinant(self.matrix(argument), function)
             case "rowsof":
                 return float(self.matrix(argument).values.shape[0])
             case "colsof":

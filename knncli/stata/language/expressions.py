@@ -23,6 +23,8 @@ PRECEDENCE |= dict.fromkeys(["==", "!=", "~=", "<", ">", "<=", ">="], 3)
 PREFIX_PRECEDENCE = {"-": 6, "+": 6, "!": 8, "~": 8}
 # "text":labelname is parsed as a function of this name.
 LABELED = ":"
+# These take a date as it is written, without quotes, as in td(15jun2004).
+_DATE_LITERALS = ("tc", "td", "tw", "tm", "tq", "th")
 
 
 class Token(NamedTuple):
@@ -158,6 +160,8 @@ class Parser:
         elif token.kind == "string" and self.next.span.text == ":":
             self._take()
             node = Function(Span.of(LABELED), (token, self._take()))
+        elif text in _DATE_LITERALS and self.next.span.text == "(":
+            node = Function(token.span, (self._date_literal(),))
         elif token.kind == "name":
             self._refuse_stata_forms(token.span)
             if self.next.span.text == "(":
@@ -174,6 +178,14 @@ class Parser:
             stata_names.refuse_operator(onwards)
         elif self.next.span.text == "[" and _COEFFICIENT_OF_TERM.match(onwards.text):
             raise stata_names.lacking(f"{name.text}[] for a level or an equation", name)
+
+    def _date_literal(self) -> Token:
+        start = self._take().span.end
+        while self.next.kind != "end" and self.next.span.text != ")":
+            self._take()
+        written = self.span.cut(start, self.next.span.start)
+        self._expect(")")
+        return Token("string", written)
 
     def _list(self, closer: str) -> tuple[Node, ...]:
         self._take()

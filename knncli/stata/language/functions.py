@@ -12,6 +12,7 @@ from knncli.data import missing
 from knncli.data.dataset import factorize
 from knncli.data.formats import real
 from knncli.stata.language import strings
+from knncli.stata.language.date_functions import date_functions
 from knncli.stata.language.operators import Value, comparable, is_text
 
 # These need more than their arguments' values, so evaluate.py computes them. Each is given with
@@ -25,6 +26,11 @@ NAMED = {
     "colsof": 1,
     "el": 3,
     "trace": 1,
+    "det": 1,
+    "rownumb": 2,
+    "colnumb": 2,
+    "regexs": 1,
+    "ustrregexs": 1,
     "sum": 1,
 }
 _LARGEST_FLOAT = 1.7014117331926443e38  # Stata keeps the floats above this for missing values.
@@ -197,4 +203,6 @@ _TABLE = {
     "real": _rowwise("s", real, float),
     "string strofreal": _rowwise("nS", strings.formatted),
 }
+_TABLE |= {names: _maths(*entry) for names, entry in date_functions().items()}
+GROUP_OF_MATCH = _rowwise("nnssN", strings.group_of_match)
 FUNCTIONS = {name: builtin for names, builtin in _TABLE.items() for name in names.split()}

@@ -18,9 +18,19 @@ def as_text(value: float | str) -> str:
     return value if isinstance(value, str) else formats.exact(value)
 
 
+def positional(macros: dict[str, str]) -> list[str]:
+    """List the locals 1, 2 and so on."""
+    values: list[str] = []
+    while str(len(values) + 1) in macros:
+        values.append(macros[str(len(values) + 1)])
+    return values
+
+
 def macro_value(context: Context, inner: str) -> str:
     """Give the text that `inner' expands to. What is not defined expands to nothing."""
     inner = inner.strip()
+    if inner == "*":
+        return " ".join(positional(context.frame.locals))
     if inner.startswith("="):
         return as_text(scalar(context, Span.of(inner[1:])))
     if inner.startswith(":"):

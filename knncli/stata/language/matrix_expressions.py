@@ -16,6 +16,7 @@ from knncli.stata.language import matrix_operators, stata_names, words
 from knncli.stata.language.context import Context
 from knncli.stata.language.evaluate import scalar, scalar_number
 from knncli.stata.language.expressions import Function, Node, Token, parse_expression
+from knncli.stata.language.matrix_algebra import INVERSES
 
 _JOINS = {r"\\": matrix_operators.stacked, ",": matrix_operators.side_by_side}
 # A sign is an operator only after an operand, and not inside a number such as 1e-3.
@@ -71,6 +72,8 @@ def _factor(context: Context, span: Span, depth: int) -> Matrix:
         bracket = list(words.find_all(span, r"\["))[-1]
         whole = matrix_value(context, span.cut(end=bracket.start), depth)
         return _submatrix(context, whole, span.cut(bracket.end, span.end - 1))
+    if name.text in INVERSES and inside:
+        return INVERSES[name.text](matrix_value(context, inside, depth), name)
     if name.text in stata_names.MATRIX_FUNCTIONS.split() and inside:
         stata_names.refuse_stata_function(name)
     return _operand(context, parse_expression(span))

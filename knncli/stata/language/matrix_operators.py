@@ -18,6 +18,15 @@ def trace(matrix: Matrix, span: Span) -> float:
     return float(missing.cleaned(matrix.values.trace()))
 
 
+def place_of(names: list[str], wanted: str) -> float:
+    """Find a row or column, from 1. Its name may be given without its equation, or the reverse."""
+    for place, name in enumerate(names, start=1):
+        equation, colon, own = name.rpartition(":")
+        if wanted in (name, own) or (colon and wanted == f"{equation}:"):
+            return place
+    return np.nan
+
+
 def stacked(parts: list[Matrix], span: Span) -> Matrix:
     """Put each part under the one before."""
     names = [name for part in parts for name in part.rows]

@@ -73,7 +73,7 @@ def _action(node: Node) -> Callable[[list[Value]], Value]:
         refuse_stata_function(node.span)
         advice = suggestion(f"{name}()", (f"{known}()" for known in [*FUNCTIONS, *RANDOM, *NAMED]))
         raise KnnError(f"unknown function {name}(){advice}", ReturnCode.UNKNOWN_FUNCTION, node.span)
-    return partial(_call, node.span)
+    return partial(call, node.span)
 
 
 def _fold(symbols: tuple[Span, ...], operands: list[Value]) -> Value:
@@ -83,7 +83,8 @@ def _fold(symbols: tuple[Span, ...], operands: list[Value]) -> Value:
     return result
 
 
-def _call(name: Span, arguments: list[Value]) -> Value:
+def call(name: Span, arguments: list[Value]) -> Value:
+    """Apply a function of the table to the values of its arguments."""
     builtin = FUNCTIONS[name.text]
     result = builtin.apply(*checked(builtin.signature, name, arguments))
     if isinstance(result, np.ndarray):

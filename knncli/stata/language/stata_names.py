@@ -16,21 +16,21 @@ FUNCTIONS = """
     maxfloat maxint maxlong minbyte mindouble minfloat minint minlong recode replay return s
     smallestdouble _caller
 
-    abbrev collatorlocale collatorversion indexnot plural regexs regexmatch regexcapture
+    abbrev collatorlocale collatorversion indexnot plural regexmatch regexcapture
     regexcapturenamed regexreplace regexreplaceall soundex soundex_nara strcat strdup strtoname
     subinword tobytes udstrlen udsubstr uisdigit uisletter ustrcompare ustrcompareex ustrfix
-    ustrfrom ustrinvalidcnt ustrleft ustrltrim ustrnormalize ustrregexra ustrregexrf ustrregexs
+    ustrfrom ustrinvalidcnt ustrleft ustrltrim ustrnormalize ustrregexra ustrregexrf
     ustrreverse ustrright ustrrtrim ustrsortkey ustrsortkeyex ustrtitle ustrto ustrtohex ustrtoname
     ustrunescape ustrword ustrwordcount wordbreaklocale index match
 
-    age age_frac birthday bofd Cdhms Chms Clock clock Clockdiff clockdiff Clockdiff_frac
-    clockdiff_frac Clockpart clockpart Cmdyhms Cofc cofC Cofd cofd daily date datediff datediff_frac
-    datepart day daysinmonth dayssincedow daysuntildow dhms dmy dofb dofC dofc dofh dofm dofq dofw
-    dofy dow doy firstdayofmonth firstdowofmonth halfyear halfyearly hh hhC hms hofd hours
-    isleapsecond isleapyear lastdayofmonth lastdowofmonth mdy mdyhms minutes mm mmC mofd month
-    monthly msofhours msofminutes msofseconds nextbirthday nextdow nextleapyear now previousbirthday
-    previousdow previousleapyear qofd quarter quarterly seconds ss ssC tC tc td th tm today tq tw
-    week weekly wofd year yearly yh ym yofd yq yw tin twithin d h m q w y
+    age age_frac birthday bofd Cdhms Chms Clock Clockdiff clockdiff Clockdiff_frac
+    clockdiff_frac Clockpart clockpart Cmdyhms Cofc cofC Cofd datediff datediff_frac
+    datepart daysinmonth dayssincedow daysuntildow dofb dofC
+    firstdayofmonth firstdowofmonth hhC
+    isleapsecond isleapyear lastdayofmonth lastdowofmonth mmC
+    nextbirthday nextdow nextleapyear now previousbirthday
+    previousdow previousleapyear ssC tC today
+    tin twithin d h m q w y
 
     betaden ibeta ibetatail invibeta invibetatail nbetaden nibeta invnibeta binomial binomialp
     binomialtail invbinomial invbinomialtail binormal cauchy cauchyden cauchytail invcauchy
@@ -51,12 +51,12 @@ FUNCTIONS = """
     rbeta rbinomial rcauchy rchi2 rexponential rgamma rhypergeometric rigaussian rlaplace rlogistic
     rnbinomial rpoisson rt rweibull rweibullph uniform
 
-    coleqnumb colnfreeparms colnumb det diag0cnt I issymmetric J matmissing mreldif nullmat
-    roweqnumb rownfreeparms rownumb
+    coleqnumb colnfreeparms diag0cnt I issymmetric J matmissing mreldif nullmat
+    roweqnumb rownfreeparms
 """
 # These give a matrix.
 MATRIX_FUNCTIONS = """
-    cholesky corr diag get hadamard inv invsym invvech invvecp matuniform sweep syminv vec vecdiag
+    cholesky corr diag get hadamard invvech invvecp matuniform sweep vec vecdiag
     vech vecp
 """
 
@@ -87,6 +87,7 @@ KEYWORDS = {
     "thing to clear": "ado frames collect rngstream python",
 }
 
+_PROGRAMS = "Eclass Sclass Nclass BYable SORTpreserve PROPerties plugin"
 _TEXT_FILES = """
     DELIMiters VARNames case asdouble asfloat ENCoding BINDQuotes MAXQUOTEDrows STRIPQuotes
     COLRange ROWRange NUMERICCols STRINGCols PARSELocale DECIMALSEParator GROUPSEParator
@@ -119,6 +120,7 @@ OPTIONS = {
     "import delimited": _TEXT_FILES,
     "import excel": "DESCribe locale detail",
     "input": "Automatic Label",
+    "include": "adopath",
     "insheet": "NODOUBle",
     "label define": "nofix",
     "label values": "nofix",
@@ -129,11 +131,14 @@ OPTIONS = {
     """,
     "log using": "nomsg",
     "matrix list": "NOBlank NONames nodotz",
+    "mkmat": "NCHar ROWEq ROWPREfix obs",
     "order": "SEQuential",
     "outsheet": "Wide",
     "pca": "VCE Level NOVCE TOL IGNORE NOROTated",
     "predict after pca": "Fit RESidual q NOROTated",
     "preserve": "changed",
+    "program": _PROGRAMS,
+    "program define": _PROGRAMS,
     "pwcorr": "Print Bonferroni SIDak CASEwise",
     "recode": "Test",
     "rename": "ADDNUMber RENUMber sort Proper Dryrun r",
@@ -152,6 +157,7 @@ OPTIONS = {
         All Exact Gamma LRchi2 Taub V CChi2 CLRchi2 Expected ROWSORT COLSORT Wrap KEY NOLOg matrow
         matcol Plot subpop
     """,
+    "tokenize": "Parse",
     "use": "NOLabel",
 }
 

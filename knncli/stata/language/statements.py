@@ -10,6 +10,7 @@ from knncli.stata.language import prefix, words
 from knncli.stata.language.lines import Line, UnfinishedError, read_lines
 
 _ELSE = re.compile(r"else\b")
+_PROGRAM = re.compile(r"\bpr(?:o|og|ogr|ogra|ogram)?\s")
 _IF = re.compile(r"(?:else\s+)?if\b")
 
 
@@ -21,13 +22,14 @@ class Statement:
     body: "list[Statement] | None" = None
     otherwise: "Statement | None" = None
     closing: str = "}"  # the line that ends the body
+    first_number: int = 2  # what a log numbers the body's first line
 
     def echo(self) -> Iterator[str]:
         """The statement as Stata's logs show it."""
         first, *rest = self.line.written.split("\n")
         yield f". {first}"
         yield from (f"> {line}" for line in rest)
-        for number, line in enumerate(self._inner_lines(1), start=2):
+        for number, line in enumerate(self._inner_lines(1), start=self.first_number):
             yield f"{number:>3}. {line}"
 
     def _inner_lines(self, depth: int) -> Iterator[str]:
@@ -47,12 +49,14 @@ def read_statements(script: str, *, semicolons: bool = False) -> list[Statement]
     return _block(read_lines(script, semicolons=semicolons), None, 0)
 
 
-def _block(lines: Iterator[Line], opening: Line | None, depth: int) -> list[Statement]:
+def _block(
+    lines: Iterator[Line], opening: Line | None, depth: int, closing: str = "}"
+) -> list[Statement]:
     limits.check(depth, limits.NESTING, "nested blocks")
     statements: list[Statement] = []
     open_if = None
     for line in lines:
-        if line.text == "}" and opening:
+        if line.text == closing and opening:
             return statements
         statement = Statement(line)
         if line.text.endswith("{"):
@@ -61,6 +65,9 @@ def _block(lines: Iterator[Line], opening: Line | None, depth: int) -> list[Stat
             )
         elif _starts_input(line.text):
             statement = Statement(line, _rows(lines, line), closing="end")
+        elif _starts_program(line.text):
+            body = _block(lines, line, depth + 1, "end")
+            statement = Statement(line, body, closing="end", first_number=1)
         if open_if and _ELSE.match(line.text):
             open_if.otherwise = statement
         else:
@@ -68,7 +75,8 @@ def _block(lines: Iterator[Line], opening: Line | None, depth: int) -> list[Stat
         if line.text:
             open_if = statement if _IF.match(line.text) else None
     if opening:
-        raise UnfinishedError("{ has no matching }", opening.number)
+        opener = "program" if closing == "end" else "{"
+        raise UnfinishedError(f"{opener} has no matching {closing}", opening.number)
     return statements
 
 
@@ -78,6 +86,17 @@ def _starts_input(text: str) -> bool:
     command = prefix.peel(Span.of(text), among=prefix.BARE)[1]
     name, variables = words.first_word(command)
     return words.abbreviates(name.text, "INPut") and bool(variables)
+
+
+def _starts_program(text: str) -> bool:
+    if not _PROGRAM.search(text):  # spares most lines the parsing of prefixes
+        return False
+    command = prefix.peel(Span.of(text), among=prefix.BARE)[1]
+    name, rest = words.first_word(command)
+    second = words.first_word(rest)[0].text
+    if not words.abbreviates(name.text, "PRogram") or not second:
+        return False
+    return not words.is_among(second, "drop DIr List")
 
 
 def _rows(lines: Iterator[Line], opening: Line) -> list[Statement]:

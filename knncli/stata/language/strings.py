@@ -155,6 +155,18 @@ def matches_unicode_regex(text: str, pattern: str, any_case: float = 0) -> bool:
     return compiled(pattern, unicode=True, any_case=any_case != 0).search(text) is not None
 
 
+def group_of_match(
+    number: float, unicode: float, text: str, pattern: str, any_case: float = 0
+) -> str | None:
+    """Give a group of the first match, or None if there is no match."""
+    match = compiled(pattern, unicode=bool(unicode), any_case=any_case != 0).search(text)
+    if match is None:
+        return None
+    if not 0 <= number <= match.re.groups:
+        return ""
+    return match[int(number)] or ""
+
+
 def replace_regex(text: str, pattern: str, new: str) -> str:
     # Passed through a function, `new` is taken literally, backslashes and all.
     return compiled(pattern).sub(lambda _: new, text, count=1)

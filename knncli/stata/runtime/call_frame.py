@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from knncli.data.dataset import Dataset
 from knncli.stata.language import words
@@ -9,7 +10,7 @@ from knncli.stata.language import words
 
 @dataclass(eq=False, repr=False)
 class Frame:
-    """The local macros, preserved data and temporary names of a do-file, or of the top level."""
+    """The local macros, preserved data and temporary names of a do-file, program or session."""
 
     name: str = ""
     folder: Path | None = None
@@ -17,6 +18,7 @@ class Frame:
     version: float | None = None  # The version of Stata that the script asked for.
     preserved: Dataset | None = None
     temporary: list[str] = field(default_factory=list)
+    returning: dict[str, Any] | None = None  # What an r-class program will leave in r().
 
     def set_arguments(self, arguments: str) -> None:
         """Put the whole text in local 0, and its words in locals 1, 2 and so on."""

@@ -153,7 +153,8 @@ def parse_command(
 ) -> tuple[Command, Call] | None:
     """None for a command that was skipped."""
     other = workspace.results.other
-    found = workspace.commands.find(text, after=other.family if other else "")
+    found = _program(workspace, text)
+    found = found or workspace.commands.find(text, after=other.family if other else "")
     if found is None or _hides_subcommand(found[0], text):
         refuse_or_skip(workspace, text)
         return None
@@ -173,11 +174,18 @@ def parse_command(
     return command, call
 
 
+def _program(workspace: Workspace, text: Span) -> tuple[Command, Span] | None:
+    """Find the script's own program that the text starts with, and the rest of the text."""
+    name, rest = first_word(text)
+    program = workspace.programs.get(name.text)
+    return (program, rest) if program else None
+
+
 def _hides_subcommand(command: Command, text: Span) -> bool:
     """Say whether Stata reads the second word as a subcommand, where knncli sees an argument."""
     if command.name == "estimates":
         return bool(first_word(text)[1])
-    return command.name in ("matrix", "scalar") and is_stata_subcommand(text)
+    return command.name in ("matrix", "scalar", "program") and is_stata_subcommand(text)
 
 
 def _follows_another_model(workspace: Workspace, command: Command, text: Span) -> bool:

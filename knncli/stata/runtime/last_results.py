@@ -67,6 +67,10 @@ class LastResults:
         self.skipped_returner = ""
         self._not_returned = {}
 
+    def add_returned(self, values: Mapping[str, Any]) -> None:
+        """Add to r(). After a skipped command, the other names are still unknown."""
+        self.returned = {**self.returned, **values}
+
     def set_model(self, model: "Model | None") -> None:
         self.model = model
         self.other = None
@@ -92,7 +96,8 @@ class LastResults:
     def refuse_if_skipped(self, kind: str, name: str = "") -> None:
         """Fail if r(), s() or e() belongs to a command that was skipped."""
         command = self.skipped_estimator if kind == "e" else self.skipped_returner
-        if command:
+        was_added_since = kind == "r" and name in self.returned
+        if command and not was_added_since:
             raise was_skipped(f"{kind}({name})", command)
 
     def refuse_if_in_stata(self, kind: str, name: str) -> None:

@@ -25,9 +25,9 @@ NAMES = {
     Effect.NONE: """
         BRowse window pause ssc net adopath sysdir ado update about which findit search view doedit
         db beep sleep ls dir type matlist NOTEs translate translator cmdlog memory Query
-        PRogram:drop PRogram:DIr PRogram:List MAcro:List MAcro:DIr MATrix:DIr SCAlar:DIr
-        CRETurn:LIst SRETurn:LIst SRETurn:CLEAR mata:clear eststo:clear timer:clear timer:on
-        timer:off List MATrix:List
+        PRogram:DIr PRogram:List MATrix:DIr SCAlar:DIr
+        CRETurn:LIst SRETurn:LIst SRETurn:CLEAR mata:clear eststo:clear
+        List MATrix:List
     """,
     Effect.DRAWS: """
         GRaph TWoway SCatter line HISTogram kdensity qnorm pnorm qchi pchi qqplot quantile symplot
@@ -43,7 +43,7 @@ NAMES = {
         kappa icc hotelling mvtest manovatest ci cii ameans ladder lv tabi
         tabdisp TEst testparm testnl lrtest hausman lincom nlcom contrast pwcompare margins linktest
         vif hettest ovtest fitstat listcoef power esize lookfor isid labelbook compare cf
-        distinct unique xtsum xttab xtdescribe dfuller corrgram timer:list checksum
+        distinct unique xtsum xttab xtdescribe dfuller corrgram checksum
         duplicates:List duplicates:Examples log:Query cluster:stop
         ESTimates:TABle ESTimates:STATs ESTimates:DEScribe ESTimates:Query
         ESTimates:NOTEs ESTimates:SELected ERETurn:DIsplay log:
@@ -71,15 +71,15 @@ NAMES = {
         drawnorm corr2data bsample separate webuse INFile infix odbc jdbc OUTfile saveold
         PRogram mata python java frame frames frlink frget frput SHell xshell winexec copy rmdir
         EDit table dtable etable collect bootstrap bs jackknife permute simulate statsby rolling
-        stepwise sw nestreg fp mfp postfile post postclose postutil svmat mkmat eststo unab
-        TOKENize gettoken numlist syntax include file filefilter marksample range
+        stepwise sw nestreg fp mfp postutil mkmat eststo unab
+        TOKENize gettoken numlist include file filefilter range
         insobs recast renvars renpfix rencode mkspline orthog matname numlabel char constraint
         fvset fvexpand fvrevar vl unicode zipfile unzipfile snapshot datasignature predictnl
-        winsor winsor2 carryforward labmask for timer makecns dyndoc assertnested
+        winsor winsor2 carryforward labmask for makecns dyndoc assertnested
         import:sasxport import:dbase
         import:fred import:haver export:sasxport5 export:sasxport8 export:sasxport export:dbase
-        export:spss LAbel:copy LAbel:save LAbel:LANGuage MAcro:DEFine MAcro:SHIft
-        RETurn:SCAlar RETurn:LOCal RETurn:MATrix RETurn:add RETurn:clear SRETurn ESTimates:for
+        export:spss LAbel:copy LAbel:save LAbel:LANGuage MAcro:DEFine
+        SRETurn ESTimates:for
         MATrix:ACcum MATrix:GLSAccum MATrix:OPACCUM MATrix:VECAccum MATrix:SYMEigen
         MATrix:EIGENVALues MATrix:svd MATrix:SCOre MATrix:DISsimilarity MATrix:REName
         MATrix:ROWEq MATrix:COLEq MATrix:ROWJOINbyname MATrix:COLJOINbyname

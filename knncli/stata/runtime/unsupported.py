@@ -87,5 +87,6 @@ def _mistake(workspace: Workspace, text: Span) -> KnnError:
             ReturnCode.UNKNOWN_COMMAND,
             second or word,
         )
-    advice = suggestion(name, workspace.commands.first_words(), "; knncli help lists the commands")
+    known = [*workspace.commands.first_words(), *workspace.programs]
+    advice = suggestion(name, known, "; knncli help lists the commands")
     return Unrecognized(f"command {name} is unrecognized{advice}", word)

@@ -20,14 +20,17 @@ from knncli.model.other_estimates import OtherEstimates
 from knncli.report.result import Result
 from knncli.stata.language import words
 from knncli.stata.language.expressions import Function, Node, Token
+from knncli.stata.language.regex_memory import RegexMemory
 from knncli.stata.runtime.call_frame import Frame
-from knncli.stata.runtime.command_table import CommandTable
+from knncli.stata.runtime.command_table import Command, CommandTable
 from knncli.stata.runtime.console import Console
 from knncli.stata.runtime.last_results import LastResults, absent, was_skipped
 from knncli.stata.runtime.system_values import STATA_NAMES, STATA_VERSION, system_values
 
 if TYPE_CHECKING:
+    from knncli.data.posting import Posting
     from knncli.model.model import Model
+    from knncli.stata.runtime.stopwatch import Stopwatch
 
 Kind = TypeVar("Kind", bound=OtherEstimates)
 
@@ -50,6 +53,10 @@ class Workspace:
         self.globals: dict[str, str] = {}
         self.scalars: dict[str, float | str] = {}
         self.matrices: dict[str, Matrix] = {}
+        self.programs: dict[str, Command] = {}
+        self.postings: dict[str, Posting] = {}
+        self.timers: dict[int, Stopwatch] = {}
+        self.regex_memory = RegexMemory()
         self.results = LastResults()
         self.last_command = ""
         self.last_output: list[Result] = []  # for export results; `by` adds one for each group

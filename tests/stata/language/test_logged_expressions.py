@@ -14,7 +14,7 @@ OURS = {
     'display "`y\'"': "1e+20",
     'display "`=1/7\'"': ".14285714285714285",
 }
-LACKING = ("mdy(", "regexs(", "abbrev(", "c(maxdouble)")
+LACKING = ("abbrev(", "c(maxdouble)")
 
 
 def test_expressions_print_what_stata_printed():

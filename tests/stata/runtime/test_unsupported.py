@@ -16,7 +16,7 @@ def test_skipping_unsupported_commands():
         "note: skipped regress",
     ]
     assert "regress, which was skipped" in failure(session, "predict d").message
-    assert len(session.run("program drop _all; estat ic").notes) == 2
+    assert len(session.run("program dir; estat ic").notes) == 2
     for command in (
         "joinby y using other",
         "kdensity q, generate(a b)",
@@ -84,7 +84,7 @@ def test_capture_stops_at_what_we_lack_and_names_it(command, part, skip):
         ("count [fweight=2]", 101),
         ("display _b[seplen]", 111),
         ("matrix accum = 1", 0),
-        ("program drop nothing", 0),
+        ("program drop nothing", 111),
     ],
 )
 def test_capture_catches_what_stata_would_raise(command, code):

@@ -18,7 +18,7 @@ TYPE_WITH_NAMES = r"\w+\s*\(\0*\)"  # as in byte(c d)
 
 @command("INPut", "[type] newvar [[type] newvar ...]", "block")
 def input_rows(workspace: Workspace, call: Call) -> None:
-    types = _declared(workspace.data, call.main)
+    types = declared_types(workspace.data, call.main)
     if not types or not call.statement or call.statement.body is None:
         raise KnnError("write input and the variables, then a line for each observation, then end")
     rows = []
@@ -27,20 +27,20 @@ def input_rows(workspace: Workspace, call: Call) -> None:
             rows.append(_row(expanded(workspace, row.line.text), types))
     variables = {}
     for name, storage in types.items():
-        dtype = object if storage == "str" else float
+        dtype = object if _is_text(storage) else float
         values = np.array([row[name] for row in rows], dtype=dtype)
         variables[name] = Variable.of(values, storage or workspace.default_type)
     workspace.data = joined(workspace.data, Dataset.of(variables))
 
 
-def _declared(data: Dataset, span: Span) -> dict[str, str | None]:
+def declared_types(data: Dataset, span: Span) -> dict[str, str | None]:
     """New variables and their types, from `a str5 b byte(c d)`."""
     types: dict[str, str | None] = {}
     storage = None
     for word in words.find_all(span, f"{TYPE_WITH_NAMES}|{varlist.ITEM}"):
         head, inside = words.called(word)
         if varlist.TYPES.fullmatch(head.text):
-            storage = "str" if head.text.startswith("str") else head.text
+            storage = head.text
             if inside is None:  # the type is for the next word
                 continue
         for name in varlist.new_names(data, inside or word):
@@ -49,6 +49,10 @@ def _declared(data: Dataset, span: Span) -> dict[str, str | None]:
             types[name] = storage
         storage = None
     return types
+
+
+def _is_text(storage: str | None) -> bool:
+    return storage is not None and storage.startswith("str")
 
 
 def _row(line: Span, types: dict[str, str | None]) -> dict[str, float | str]:
@@ -63,7 +67,7 @@ def _row(line: Span, types: dict[str, str | None]) -> dict[str, float | str]:
 
 
 def _value(cell: Span, storage: str | None) -> float | str:
-    if storage == "str":
+    if _is_text(storage):
         return words.unquoted(cell)
     if cell.text in missing.BY_NAME:
         return missing.BY_NAME[cell.text]

@@ -16,6 +16,10 @@ def clear(workspace: Workspace, call: Call) -> None:
     everything = what in ("all", "*")
     if everything:
         workspace.scalars = {}
+        workspace.postings = {}
+        workspace.timers = {}
+    if everything or what == "programs":
+        workspace.programs = {}
     if everything or what == "data":
         workspace.data = Dataset()
     if everything or what == "matrix":

@@ -39,6 +39,24 @@ def _run_file(workspace: Workspace, call: Call, *, echo: bool) -> None:
         run_script(workspace, script, echo=echo, nostop="nostop" in options)
 
 
+@command("include", "filename", "script")
+def include(workspace: Workspace, call: Call) -> None:
+    """Run a file as if its lines stood here, so that it shares the caller's locals."""
+    path = workspace.find(call.file(), ".do")
+    script = files.decode(path.read_bytes(), path.name, workspace.console.hint)
+    frame = workspace.frame
+    caller = (frame.name, frame.folder)
+    frame.name = words.unquoted(call.main)
+    frame.folder = path.parent
+    try:
+        run_script(workspace, script, echo=True)
+    except Exit as ending:
+        if ending.everything:
+            raise
+    finally:
+        frame.name, frame.folder = caller
+
+
 @command("Exit", "[code]", "script", "CLEAR~ STATA")
 def exit_script(workspace: Workspace, call: Call) -> None:
     fail_with_code(workspace, call)

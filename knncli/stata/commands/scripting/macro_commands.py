@@ -5,11 +5,12 @@ from fnmatch import fnmatchcase
 
 from knncli.data.io.load import TEMPORARY_SUFFIX
 from knncli.errors import KnnError, ReturnCode, Span
+from knncli.report.result import Note, Result
 from knncli.stata.commands import command
 from knncli.stata.language import words
 from knncli.stata.language.evaluate import scalar
 from knncli.stata.language.macro_functions import macro_function
-from knncli.stata.language.macro_values import as_text, macro_value
+from knncli.stata.language.macro_values import as_text, macro_value, positional
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
 
@@ -35,15 +36,18 @@ def define_global(workspace: Workspace, call: Call) -> None:
 
 def _define(workspace: Workspace, macros: dict[str, str], definition: Span) -> None:
     name, rest = words.first_word(definition)
+    macros[_name(name)] = macro_text(workspace, rest)
+
+
+def macro_text(workspace: Workspace, rest: Span) -> str:
+    """Read what follows a macro's name in its definition."""
     if rest.text.startswith("="):
-        text = as_text(scalar(workspace, rest.cut(rest.start + 1)))
-    elif rest.text.startswith(":"):
-        text = macro_function(workspace, rest.cut(rest.start + 1))
-    elif len(rest.text) > 1 and rest.text[0] == rest.text[-1] == '"' and rest.text[1] == '"':
-        text = rest.text[1:-1]  # ""a b" "c"" is a list of quoted items, in quotes
-    else:
-        text = words.unquoted(rest)
-    macros[_name(name)] = text
+        return as_text(scalar(workspace, rest.cut(rest.start + 1)))
+    if rest.text.startswith(":"):
+        return macro_function(workspace, rest.cut(rest.start + 1))
+    if len(rest.text) > 1 and rest.text[0] == rest.text[-1] == '"' and rest.text[1] == '"':
+        return rest.text[1:-1]  # ""a b" "c"" is a list of quoted items, in quotes
+    return words.unquoted(rest)
 
 
 @command("args", "names")
@@ -58,10 +62,16 @@ def args(workspace: Workspace, call: Call) -> None:
 @command("tempvar", "names")
 @command("tempname", "names")
 def temporary_names(workspace: Workspace, call: Call) -> None:
-    for name in map(_name, call.words(1, float("inf"))):
-        made = _fresh_name(workspace)
-        workspace.frame.temporary.append(made)
-        workspace.frame.locals[name] = made
+    for local in call.words(1, float("inf")):
+        temporary_name(workspace, local)
+
+
+def temporary_name(workspace: Workspace, local: Span) -> str:
+    """Make a name that lasts as long as the running script, and put it in a local."""
+    made = _fresh_name(workspace)
+    workspace.frame.locals[_name(local)] = made
+    workspace.frame.temporary.append(made)
+    return made
 
 
 @command("tempfile", "names")
@@ -89,3 +99,36 @@ def drop(workspace: Workspace, call: Call) -> None:
             pattern = pattern.removeprefix("_")
         for name in [name for name in macros if fnmatchcase(name, pattern)]:
             del macros[name]
+
+
+@command("MAcro List", "[names]")
+@command("MAcro DIr")
+def list_macros(workspace: Workspace, call: Call) -> Result:
+    """List globals, and then locals with an underscore before their names."""
+    macros = dict(reversed(workspace.globals.items()))
+    macros |= {f"_{name}": text for name, text in reversed(workspace.frame.locals.items())}
+    macros = {name: text for name, text in macros.items() if text}
+    if call.main and call.main.text != "_all":
+        for word in words.words(call.main):
+            if word.text not in macros:
+                raise KnnError(f"macro {word.text} not found", ReturnCode.NOT_FOUND, word)
+        macros = {name: macros[name] for name in call.main.text.split()}
+    return Note(*(f"{name + ':':<15} {text}" for name, text in macros.items()), macros=macros)
+
+
+@command("MAcro SHIft", "[#]")
+def shift(workspace: Workspace, call: Call) -> None:
+    count = words.integer(call.main, 0) if call.main else 1
+    macros = workspace.frame.locals
+    _set_positional(macros, positional(macros)[count:])
+
+
+@command("TOKENize", "[text]")
+def tokenize(workspace: Workspace, call: Call) -> None:
+    _set_positional(workspace.frame.locals, words.free_words(words.unquoted(call.main)))
+
+
+def _set_positional(macros: dict[str, str], values: list[str]) -> None:
+    for name in [name for name in macros if name.isdigit() and name != "0"]:
+        del macros[name]
+    macros |= {str(place): value for place, value in enumerate(values, start=1)}
