@@ -3,7 +3,8 @@
 import numpy as np
 
 from knncli.engine.arrays import Array
-from knncli.engine.statistics import Summary, percentile_ranks
+from knncli.engine.grouped_summary import GroupedSummary
+from knncli.engine.statistics import Summary
 
 RANK_METHODS = {"mean": "average", "field": "min", "track": "min", "unique": "first"}
 
@@ -33,19 +34,8 @@ def group_percentile(values: Array, group: Array | None, percent: float) -> Arra
     """For each row, a percentile of its group, or of all rows if there are no groups."""
     if group is None or not len(group):
         return np.full(len(values), Summary(values).percentile(percent))
-    narrow = group.astype(np.min_scalar_type(group.max()))  # small types sort faster
-    sizes = np.bincount(group)
-    starts = sizes.cumsum() - sizes
-    ordered = values[narrow.argsort(kind="stable")]
-    several = sizes > 1
-    for start, size in zip(starts[several].tolist(), sizes[several].tolist(), strict=True):
-        ordered[start : start + size].sort()  # missing values go last
-    counts = sizes - np.bincount(group[np.isnan(values)], minlength=len(sizes))
-    low, high = (
-        ordered.take(starts + ranks.astype(np.intp) - 1, mode="clip")
-        for ranks in percentile_ranks(counts, percent)
-    )
-    return np.where(counts > 0, low / 2 + high / 2, np.nan)[group]
+    grouped = GroupedSummary(values, group, int(group.max()) + 1, None, analytic=False)
+    return grouped.percentile(percent)[group]
 
 
 def classes(values: Array, cuts: Array) -> Array:

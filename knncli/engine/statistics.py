@@ -16,7 +16,7 @@ _ROUNDING_OF_SHARE = 1e-15
 _ROUNDING_OF_SUM = 1e-12
 
 
-def percentile_ranks(count: Array | float, percent: Array | float) -> tuple[Array, Array]:
+def _percentile_ranks(count: Array | float, percent: Array | float) -> tuple[Array, Array]:
     """The two ranks, from 1, whose values a percentile averages. Often they are the same."""
     share = np.asarray(count * percent / 100)
     whole = share.round()
@@ -136,7 +136,7 @@ class Summary:
         if not self.count:
             return np.full(len(percents), np.nan)
         values, running = self._ordered
-        ranks = percentile_ranks(self.total_weight, percents)
+        ranks = _percentile_ranks(self.total_weight, percents)
         if running is None:
             places = [rank.astype(np.intp) - 1 for rank in ranks]
         elif self._has_whole_ranks:
