@@ -25,6 +25,7 @@ from knncli.stata.runtime.unsupported import (
     Unrecognized,
     allow_for_addition,
     is_stata_subcommand,
+    refuse_if_never_made,
     refuse_or_skip,
     skip_or_raise,
 )
@@ -76,6 +77,7 @@ def forgiving(workspace: Workspace, on_failure: Callable[[KnnError], None]) -> I
     except (Continue, Unsupported):
         raise
     except KnnError as error:
+        refuse_if_never_made(workspace, error)
         on_failure(error)
         if isinstance(error, Unrecognized):
             allow_for_addition(workspace, error)

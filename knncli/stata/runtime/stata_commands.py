@@ -18,6 +18,7 @@ class Effect(Enum):
     DRAWS = auto()  # It may overwrite r(), and can be taken to succeed.
     RETURNS = auto()  # It stores r(), or its success tells something about the data.
     ESTIMATES = auto()  # It also replaces the current fit.
+    ADDS = auto()  # It makes new variables, and leaves the others and the fit alone.
     CHANGES = auto()  # It may change data, macros, matrices, random draws or what runs next.
 
 
@@ -34,6 +35,7 @@ NAMES = {
         dotplot spikeplot sunflower lowess lpoly tsline xtline scoreplot loadingplot screeplot
         biplot cabiplot mcaplot mdsconfig mdsshepard coefplot marginsplot rvfplot rvpplot avplot
         avplots lvr2plot cprplot acprplot binscatter gladder qladder stem grstyle catplot
+        caprojection mcaprojection procoverlay rocplot rocregplot cchart pchart spineplot heatplot
         cluster:DENDrogram cluster:tree esttab estout outreg outreg2 putexcel putdocx putpdf
     """,
     Effect.RETURNS: """
@@ -52,6 +54,9 @@ NAMES = {
         estat:COVariance estat:GRMeans estat:GRDistances estat:CLASSFunctions estat:CLASsification
         estat:kmo estat:smc estat:anti estat:RESiduals estat:common estat:factors estat:esize
         estat:ROTATECompare estat:dwatson estat:bgodfrey estat:icc estat:auc estat:firststage
+        estat:COordinates estat:DIstances estat:INertia estat:PRofiles estat:TAble estat:SUBinertia
+        estat:CONfig estat:PAIRwise estat:QUAntiles estat:STRess estat:COMpare estat:mvreg
+        cluster:list cluster:dir cluster:notes cluster:query factortest mvnormal multinorm sortl
         estat:overid estat:endogenous estat:SUmmarize
         SUmmarize TAbulate tab1 tab2 tabstat CORrelate pwcorr Describe
     """,
@@ -62,8 +67,14 @@ NAMES = {
         sureg reg3 gmm xtreg xtlogit xtprobit xtpoisson xtgee xtmixed mixed melogit meprobit meglm
         stcox streg sem gsem ANova MANOva mvreg canon pca pcamat FACtor factormat ROTate ca
         camat mca mds mdsmat procrustes lasso elasticnet mean proportion total ratio pwmean rocfit
+        mdslong rocreg boxcox
         suest estpost estadd ERETurn:clear ERETurn:post ERETurn:repost ERETurn:LOCal ERETurn:SCAlar
         ERETurn:MATrix ESTimates:esample ESTimates:title
+    """,
+    Effect.ADDS: """
+        cluster:Kmeans cluster:KMEDians cluster:Singlelinkage cluster:Averagelinkage
+        cluster:COmpletelinkage cluster:WAVeragelinkage cluster:MEDianlinkage
+        cluster:CENTroidlinkage cluster:WARDslinkage cluster:GENerate cluster:drop cluster:use
     """,
     Effect.CHANGES: """
         joinby cross contract reshape expandcl fillin stack xpose

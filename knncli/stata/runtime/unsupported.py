@@ -4,11 +4,13 @@ import re
 
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported, suggestion
 from knncli.stata.language import words
-from knncli.stata.runtime.stata_commands import Effect, stata_command
+from knncli.stata.runtime.stata_commands import Effect, StataCommand, stata_command
 from knncli.stata.runtime.workspace import Workspace
 
 # With one of these options, a command that otherwise only looks leaves something behind.
 _CREATING = re.compile(r",.*\b(?:g|ge|gen\w*|resid\w*|savefe|clear|matcell|matrow|matcol|local)\b")
+# A name that `cluster` gives, in name(), generate() or `generate name =`.
+_NEW = re.compile(r"\b(?:n|na|name?|gen\w*)\(\s*(\w+)|\bgen\w*\s+(\w+)\s*=")
 _POSTING = re.compile(r",.*\bpost\b")
 
 
@@ -42,7 +44,7 @@ def skip_or_raise(workspace: Workspace, text: Span, error: Unsupported, reason: 
     """Pass over a command if that is both safe and wanted, and otherwise raise the error."""
     known = stata_command(text)
     outline = words.masked(text)
-    if known is None or known.effect == Effect.CHANGES or _CREATING.search(outline):
+    if known is None or not _is_safe_to_skip(workspace, text, known):
         error.message += "; it cannot be skipped, as later commands may depend on it"
         raise error
     name = known.name.text
@@ -50,9 +52,30 @@ def skip_or_raise(workspace: Workspace, text: Span, error: Unsupported, reason: 
         error.message += f"; --skip-unsupported passes over {name}"
         raise error
     effect = Effect.ESTIMATES if _POSTING.search(outline) else known.effect
-    if effect in (Effect.RETURNS, Effect.ESTIMATES):
+    if effect in (Effect.RETURNS, Effect.ESTIMATES, Effect.ADDS):
         workspace.unknown_outcome = name
     _pass_over(workspace, name, effect, reason)
+
+
+def _is_safe_to_skip(workspace: Workspace, text: Span, known: StataCommand) -> bool:
+    if known.effect == Effect.ADDS:
+        # Without a new variable g, a later `g` would be read as short for `group`.
+        new_names = tuple(by_option or by_sign for by_option, by_sign in _NEW.findall(text.text))
+        is_mistakable = any(name.startswith(new_names) for name in workspace.data.variables)
+        return workspace.skip_unsupported and not is_mistakable
+    if words.abbreviates(known.name.text, "ROTate"):
+        return True  # Its option `clear` clears only the rotation.
+    return known.effect != Effect.CHANGES and not _CREATING.search(words.masked(text))
+
+
+def refuse_if_never_made(workspace: Workspace, error: KnnError) -> None:
+    """Fail at a variable that is not found, if a skipped command may have made it in Stata."""
+    is_about_variable = error.code == ReturnCode.NOT_FOUND and error.message.startswith("variable")
+    if workspace.skipped_maker and is_about_variable:
+        message = f"{error.message}; it may come from {workspace.skipped_maker}, which was skipped"
+        refusal = Unsupported(message, error.span, code=error.code)
+        refusal.location = error.location
+        raise refusal from error
 
 
 def allow_for_addition(workspace: Workspace, error: Unrecognized) -> None:
@@ -67,6 +90,9 @@ def _pass_over(workspace: Workspace, name: str, effect: Effect, reason: str) -> 
     workspace.start_output(name)
     if effect != Effect.NONE:
         workspace.results.skip_returning(name)
+    if effect == Effect.ADDS:
+        note += "; its variables are not made, nor its random draws"
+        workspace.skipped_maker = name
     if effect == Effect.ESTIMATES:
         if workspace.last_fit is not None:
             note += "; the last fit is discarded"

@@ -66,6 +66,7 @@ class Workspace:
         self.abbreviations = True
         self.forgiving = False  # whether a failure would be passed over, as under capture
         self.unknown_outcome = ""  # the last skipped command that might have failed in Stata
+        self.skipped_maker = ""  # the last skipped command that would have made variables
         self._rc = 0
         self._rc_hidden_by = ""
         self.depth = 0
