@@ -6,16 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knncli.engine import moments
+from knncli.engine import moments, multinomial
 from knncli.engine.arrays import PIECE, Array, slices
 from knncli.engine.downdate import Downdate, Removal
 from knncli.engine.failures import EngineError, SingularError
 from knncli.engine.sample import Answers, Estimate, Sample
 from knncli.engine.scatter import Scatter
 from knncli.engine.transform import Transform
-
-MOST_COEFFICIENTS = 2_000
-MOST_ITERATIONS = 100
 
 
 class Densities(NamedTuple):
@@ -164,51 +161,17 @@ class Logistic(Parametric):
         y = self.sample.y
         weights = self.sample.weights
         groups = self.sample.groups
-        if (groups - 1) * (self.x.shape[1] + 1) > MOST_COEFFICIENTS:
-            raise EngineError(f"the model would have more than {MOST_COEFFICIENTS:,} coefficients")
+        multinomial.check_size(groups, self.x.shape[1] + 1)
         self.center = moments.mean(self.x, weights)
         covariance = moments.Covariance.of(self.x - self.center, weights, weights.sum() - 1)
         self.whitening = covariance.whitening()
         design = self._design(self.x)
-
-        def log_likelihood(coefficients: Array) -> float:
-            return float(weights @ _log_shares(coefficients @ design)[y, np.arange(len(y))])
-
-        self.coefficients = np.zeros((groups, len(design)))
-        self.coefficients[:, 0] = np.log(self.sizes / self.sizes[0])
-        self.iterations = [log_likelihood(self.coefficients)]
-        for _ in range(MOST_ITERATIONS):
-            step = self._newton_step(design)
-            while (reached := log_likelihood(self.coefficients + step)) < self.iterations[-1]:
-                step /= 2
-            self.coefficients += step
-            self.iterations.append(reached)
-            if reached - self.iterations[-2] < 1e-10 * (1 - reached):
-                break
+        start = np.zeros((groups, len(design)))
+        start[:, 0] = np.log(self.sizes / self.sizes[0])
+        self.coefficients, self.iterations = multinomial.maximize(design, y, weights, start)
 
     def _design(self, x: Array) -> Array:
         return np.vstack([np.ones(len(x)), ((x - self.center) @ self.whitening).T])
-
-    def _newton_step(self, design: Array) -> Array:
-        y = self.sample.y
-        weights = self.sample.weights
-        groups = self.sample.groups
-        width = len(design)
-        size = width * (groups - 1)
-        gradient = np.zeros((groups - 1, width))
-        information = np.zeros((size, size))
-        same_group = np.kron(np.eye(groups - 1), np.ones((width, width)))
-        for part in slices(len(y), 4 * PIECE // size):
-            rows = design[:, part]
-            weighted = rows * weights[part]
-            shares = np.exp(_log_shares(self.coefficients @ rows))[1:]
-            gradient += ((y[part] == np.arange(1, groups)[:, None]) - shares) @ weighted.T
-            spread = (shares[:, None] * rows).reshape(size, -1)
-            information += same_group * np.tile(spread @ weighted.T, groups - 1)
-            information -= (spread * weights[part]) @ spread.T
-        # Least squares still gives a step when some groups can be told apart perfectly.
-        step = np.linalg.lstsq(information, gradient.ravel())[0]
-        return np.vstack([np.zeros(width), step.reshape(-1, width)])
 
     def _logs(self, x: Array) -> Array:
         return self.coefficients @ self._design(x) - np.log(self.sizes)[:, None]
@@ -217,11 +180,6 @@ class Logistic(Parametric):
         """A row for each group: slopes in the predictors' own units, and then the constant."""
         slopes = self.coefficients[:, 1:] @ self.whitening.T
         return np.column_stack([slopes, self.coefficients[:, 0] - slopes @ self.center])
-
-
-def _log_shares(scores: Array) -> Array:
-    scores = scores - scores.max(axis=0)
-    return scores - np.log(np.exp(scores).sum(axis=0))
 
 
 METHODS: dict[str, type[Parametric]] = {"lda": Linear, "qda": Quadratic, "logistic": Logistic}

@@ -47,14 +47,14 @@ def train(
     spec.check()
     if rows is None:
         rows = WeightedRows.all_of(data)
-    sets = {"training": _complete_rows(spec, data, rows, notify)}
+    sets = {"training": complete_rows(spec, data, rows, notify)}
     meanings: list[tuple[str, str]] = []
     if spec.tuning and spec.tuning.validation:
         sets, meanings = _divided(data, spec.tuning.validation, sets["training"])
     training = sets["training"].positions
     schema = Schema.learn(spec, data, training, notify)
     held_out = {
-        name: _sample(schema, data, members, name, workers, notify)
+        name: read_sample(schema, data, members, name, workers, notify)
         for name, members in sets.items()
     }
     sample = held_out.pop("training")
@@ -74,7 +74,7 @@ def train(
     return Model(fitted, workers, searches)
 
 
-def _complete_rows(spec: Spec, data: Dataset, rows: WeightedRows, notify: Notify) -> WeightedRows:
+def complete_rows(spec: Spec, data: Dataset, rows: WeightedRows, notify: Notify) -> WeightedRows:
     if not len(rows.positions):
         cause = "if, in and the weights leave none" if len(data) else "the data have no rows"
         raise KnnError(f"no observations; {cause}", ReturnCode.NO_OBSERVATIONS)
@@ -121,7 +121,7 @@ def _divided(
     return sets, meanings
 
 
-def _sample(
+def read_sample(
     schema: Schema,
     data: Dataset,
     rows: WeightedRows,

@@ -1,10 +1,14 @@
 """Estimates that come from neither `discrim` nor `knnregress`, such as a `logit` or a `pca`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from knncli.data.dataset import Dataset
 from knncli.engine import identity
 from knncli.engine.arrays import Array
+from knncli.errors import KnnError, ReturnCode
+
+if TYPE_CHECKING:
+    from knncli.model.model import Model
 
 
 class OtherEstimates:
@@ -24,6 +28,13 @@ class OtherEstimates:
     def stored(self) -> dict[str, Any]:
         """Give everything in e()."""
         raise NotImplementedError
+
+    def comparable(self) -> "Model":
+        """Give the model that `estimates compare` scores."""
+        raise KnnError(
+            f"{self.command} predicts no outcome, so it cannot be compared; name the others",
+            ReturnCode.WRONG_ESTIMATES,
+        )
 
     def in_sample(self, data: Dataset) -> Array:
         """Say of each row whether it was used."""

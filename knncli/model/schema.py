@@ -121,6 +121,8 @@ class Schema(NamedTuple):
             values = predictor.read(data, rows, "predictor", notify)
             _note_unseen(predictor, values, notify)
             columns.append(values)
+        if not columns:  # a regression on the constant alone
+            return np.empty((len(data.ids[rows]), 0))
         return workers.side_by_side(columns)
 
     def truth(self, data: Dataset, rows: Array | slice, notify: Notify = say_nothing) -> Array:

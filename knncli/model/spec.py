@@ -169,7 +169,7 @@ class Tuning(NamedTuple):
 
 
 class Spec(NamedTuple):
-    """`method` is a key of TITLES, and `measure` a name that `measure_named` knows.
+    """`method` is a key of TITLES or else ols, and `measure` a name that `measure_named` knows.
 
     `transforms` has the settings of the optional steps by name, as in {"pca": 2}. `cmdline` is what
     the user typed, and `refit` a command for the model that a search chose; both are only shown.
@@ -196,7 +196,7 @@ class Spec(NamedTuple):
 
     @property
     def is_regression(self) -> bool:
-        return self.method == "regress"
+        return self.method in ("regress", "ols")
 
     @property
     def imputes(self) -> bool:

@@ -14,6 +14,7 @@ from knncli.report.plain_text import (
     sentence_frames,
     statistic_frames,
     step_frames,
+    yardstick_frames,
 )
 
 DEFAULT_LINE_SIZE = 79
@@ -48,6 +49,7 @@ FRAMES: dict[Frame, Callable[[Table], Iterable[str]]] = {
     Frame.CENTILES: statistic_frames.centiles,
     Frame.DETAIL: statistic_frames.detail,
     Frame.SAMPLE_SUMMARY: statistic_frames.sample_summary,
+    **yardstick_frames.FRAMES,
     **dict.fromkeys(sentence_frames.TEMPLATES, sentence_frames.sentences),
 }
 

@@ -12,6 +12,7 @@ from knncli.engine.arrays import Array
 from knncli.engine.statistics import running_sums
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
 from knncli.stata.language import draws, matrix_algebra, matrix_operators, postfix
+from knncli.stata.language.coefficients import coefficient
 from knncli.stata.language.context import Context
 from knncli.stata.language.expressions import (
     LABELED,
@@ -29,7 +30,6 @@ from knncli.stata.language.varlist import variable_name
 from knncli.stata.language.words import unquoted
 
 NO_ROW = -1
-COEFFICIENTS = ("_b", "_coef", "_se")
 
 
 def _needs_scope(node: Node) -> bool:
@@ -146,6 +146,8 @@ class Scope(RowSet):
     def _token(self, token: Token) -> Value:
         if token.kind == "number":
             return missing.cleaned(float(token.span.text))
+        if token.kind == "coefficient":
+            return missing.cleaned(coefficient(self.context, token.span))
         if token.kind == "missing":
             return missing.BY_NAME[token.span.text]
         if token.kind == "string":
@@ -175,9 +177,6 @@ class Scope(RowSet):
             raise KnnError(
                 "a variable takes one subscript, and a matrix two", ReturnCode.SYNTAX, node.span
             )
-        if node.span.text in COEFFICIENTS:
-            self.context.stored_value("e", "b")  # This fails if Stata would have coefficients.
-            raise KnnError("there are no coefficients", ReturnCode.NOT_FOUND, node.span)
         variable = self.data.variables[variable_name(self.data, node.span)]
         rows = self.targets(node)
         found = rows != NO_ROW

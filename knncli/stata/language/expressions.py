@@ -13,10 +13,11 @@ from knncli.stata.language.words import NAME, string_end
 
 _TOKEN = re.compile(
     rf"""\s*(?: (?P<number>{NUMBER.pattern}) | (?P<missing>\.[a-z]?(?!\w))
+             | (?P<coefficient>_(?:b|se|coef)\[[^\]]*\])
              | (?P<name>{NAME.pattern}) | (?P<string>`?") | (?P<symbol>[=!~<>]=|\S) )""",
     re.VERBOSE,
 )
-_COEFFICIENT_OF_TERM = re.compile(r"(?:_b|_se|_coef)\[[^\]]*[.:#]")
+_EQUATION_FIRST = re.compile(r"\[#?\w+\]\w")
 # Higher binds tighter. All are left-associative, ^ too.
 PRECEDENCE = {"|": 1, "&": 2, "+": 4, "-": 4, "*": 5, "/": 5, "^": 7}
 PRECEDENCE |= dict.fromkeys(["==", "!=", "~=", "<", ">", "<=", ">="], 3)
@@ -28,7 +29,7 @@ _DATE_LITERALS = ("tc", "td", "tw", "tm", "tq", "th")
 
 
 class Token(NamedTuple):
-    kind: str  # number, missing, name, string, symbol or end
+    kind: str  # number, missing, coefficient, name, string, symbol or end
     span: Span
 
 
@@ -153,6 +154,8 @@ class Parser:
         elif text == "(":
             node = self.expression()
             self._expect(")")
+        elif text == "[" and _EQUATION_FIRST.match(self.span.cut(token.span.start).text):
+            raise stata_names.lacking("[equation]_b[name]; write _b[equation:name]", token.span)
         elif token.kind in ("symbol", "end"):
             raise KnnError(
                 "expected a number, a name or a string here", ReturnCode.SYNTAX, token.span
@@ -172,12 +175,10 @@ class Parser:
         return node
 
     def _refuse_stata_forms(self, name: Span) -> None:
-        """Fail at L.x or _b[1.g], which would otherwise look like mistakes."""
+        """Fail at L.x, which would otherwise look like a mistake."""
         onwards = self.span.cut(name.start)
         if self.next.span.text.startswith("."):
             stata_names.refuse_operator(onwards)
-        elif self.next.span.text == "[" and _COEFFICIENT_OF_TERM.match(onwards.text):
-            raise stata_names.lacking(f"{name.text}[] for a level or an equation", name)
 
     def _date_literal(self) -> Token:
         start = self._take().span.end

@@ -94,8 +94,27 @@ _TEXT_FILES = """
     EMPTYLines FAVORSTRFixed
 """
 
+_ESTIMATION = """
+    vsquish NOOMITted NOEMPTYcells BASElevels ALLBASElevels NOFVLABel fvwrap fvwrapon cformat
+    pformat sformat nolstretch COEFLegend noci NOPValues
+"""
+_LIKELIHOOD = f"""
+    {_ESTIMATION} OFFset CONSTraints COLlinear NOCNSReport NOCOEF DIFficult TECHnique ITERate LOg
+    TRace GRADient showstep HESSian TOLerance LTOLerance NRTOLerance NONRTOLerance from
+"""
+_GRAPH = "TItle SUBtitle name saving scheme note legend XTItle YTItle XLABel YLABel Msymbol RLOPts"
+
 # By the command's full name.
 OPTIONS = {
+    "regress": f"{_ESTIMATION} Hascons tsscons EForm DEPname mse1 plus",
+    "logit": _LIKELIHOOD,
+    "logistic": _LIKELIHOOD,
+    "mlogit": _LIKELIHOOD,
+    "predict after regress": "Pr E YStar DFBeta DFIts COVratio Welsch",
+    "predict after logit": "DBeta DEviance DX2 DDeviance Hat Number Residuals RStandard NOOFFset",
+    "predict after mlogit": "STDDP SCores",
+    "lroc": f"{_GRAPH} beta",
+    "roctab": f"{_GRAPH} BAMber BINOmial LORenz NOLABel SPECificity PLOTOPts",
     "append": "NOLabel NONOTEs",
     "assert": "Rc0 Null",
     "compress": "NOCOALesce",
@@ -163,6 +182,10 @@ OPTIONS = {
 
 # Qualifiers, kinds of weight and `by`, by the command's full name.
 QUALIFIERS = {
+    "regress": "iweight",
+    "logit": "iweight",
+    "logistic": "iweight",
+    "mlogit": "iweight",
     "capture": "by",
     "collapse": "iweight",
     "mark": "iweight",

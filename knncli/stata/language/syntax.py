@@ -164,6 +164,7 @@ class Syntax(NamedTuple):
     block                    lines in braces
     raw                      it gets the rest of its line as it stands
     script                   it runs other commands, so it is not undone when one fails
+    follows                  it is skipped if the last estimation command was
     replay                   with no arguments, no option is required
     """
 

@@ -191,7 +191,9 @@ def _hides_subcommand(command: Command, text: Span) -> bool:
 
 
 def _follows_another_model(workspace: Workspace, command: Command, text: Span) -> bool:
-    """Say whether an estat that knncli has for discrim is asked of another kind of model."""
+    """Say whether a command that knncli has for some models is asked of another kind."""
+    if command.syntax.allows("follows") and workspace.results.skipped_estimator:
+        return True
     if not command.name.startswith("estat ") or syntax.AFTER in command.name:
         return False
     results = workspace.results

@@ -11,7 +11,7 @@ from helpers import failure, with_data
         ("estat clastable", 199, "clastable"),
         ("summarize, detial", 198, "detial"),
         ("discrim knn a group(c) k(1)", 198, "group"),
-        ("regress a c", 199, "regress"),
+        ("probit a c", 199, "probit"),
     ],
 )
 def test_mistakes_are_underlined(command, code, underlined):

@@ -9,13 +9,13 @@ from helpers import failure, gaussian, printed
 def test_skipping_unsupported_commands():
     session = Session(gaussian(), skip_unsupported=True)
     results = session.run(
-        "discrim knn x*, group(y) k(3); twoway (scatter x0 x1), by(y); predict c; regress q x0"
+        "discrim knn x*, group(y) k(3); twoway (scatter x0 x1), by(y); predict c; probit q x0"
     )
     assert [note.split(",")[0] for note in results.notes[-2:]] == [
         "note: skipped twoway",
-        "note: skipped regress",
+        "note: skipped probit",
     ]
-    assert "regress, which was skipped" in failure(session, "predict d").message
+    assert "probit, which was skipped" in failure(session, "predict d").message
     assert len(session.run("program dir; estat ic").notes) == 2
     for command in (
         "joinby y using other",
@@ -55,7 +55,7 @@ def iris(**settings):
         ("display c(maxvar)", "c(maxvar)"),
         ("summarize i.species", "operator i."),
         ("generate a = L.seplen", "operator L."),
-        ("display _b[1.species]", "_b[]"),
+        ("display [a]_b[seplen]", "_b[name]"),
         ("matrix A = diag((1, 2))", "function diag()"),
         ("foreach a of numlist 1/3 5 to 9 {\n}", "list of numbers"),
         ("recode seplen (5=1) (else=copy)", "copy in a rule"),

@@ -4,7 +4,7 @@ import math
 from fnmatch import fnmatchcase
 
 from knncli.data import names
-from knncli.errors import KnnError, ReturnCode, Span, suggestion
+from knncli.errors import KnnError, ReturnCode, Span, Unsupported, suggestion
 from knncli.model import comparison
 from knncli.model.model import Model
 from knncli.model.model_file import load_model, save_model
@@ -41,16 +41,15 @@ def stored_estimates(workspace: Workspace, span: Span) -> dict[str, Model | Othe
     return found
 
 
+def scoring_model(estimates: Model | OtherEstimates) -> Model:
+    return estimates.comparable() if isinstance(estimates, OtherEstimates) else estimates
+
+
 def stored_models(workspace: Workspace, span: Span) -> dict[str, Model]:
     """Like `stored_estimates`, for a command that scores predictions."""
     models = {}
     for name, estimates in stored_estimates(workspace, span).items():
-        if isinstance(estimates, OtherEstimates):
-            raise KnnError(
-                f"{name} is from {estimates.command}, which cannot be compared; name the others",
-                ReturnCode.WRONG_ESTIMATES,
-            )
-        models[name] = estimates
+        models[name] = scoring_model(estimates)
     return models
 
 
@@ -99,6 +98,12 @@ def clear(workspace: Workspace, call: Call) -> None:
 
 @command("ESTimates save", "filename", "using", "REPLACE")
 def save(workspace: Workspace, call: Call) -> Result:
+    if other := workspace.results.other:
+        raise Unsupported(
+            f"a model file holds a fit of discrim or knnregress, not of {other.command}; "
+            "keep it with estimates store, or fit it again where it is needed",
+            code=ReturnCode.WRONG_ESTIMATES,
+        )
     path = workspace.target(call.file(), ".knn")
     save_model(workspace.current_model(), path, replace="replace" in call.options)
     return Note(f"file {path.name} saved", file=str(path))

@@ -74,7 +74,7 @@ def _trained(workspace: Workspace, call: Call, spec: Spec, outcome: Span, terms:
         data,
         terms,
         takes_text=automatic or measure_named(spec.measure).categorical,
-        reserved={name, *splitters, *_weight_variables(data, call)},
+        reserved={name, *splitters, *weight_variables(data, call)},
     )
     policy = spec.policy._replace(seed=int(workspace.random.peek(1)[0]))
     if automatic:
@@ -89,15 +89,17 @@ def _trained(workspace: Workspace, call: Call, spec: Spec, outcome: Span, terms:
         )
     spec = spec._replace(tuning=read_tuning(spec, data, options))
     hint = workspace.console.hint
-    return train(spec, data, workspace.workers, rows, hint, _weighting(workspace, call), prepared)
+    return train(
+        spec, data, workspace.workers, rows, hint, read_weighting(workspace, call), prepared
+    )
 
 
-def _weight_variables(data: Dataset, call: Call) -> list[str]:
+def weight_variables(data: Dataset, call: Call) -> list[str]:
     names = words.NAME.findall(call.weight.text) if call.weight else []
     return [found[0] for found in (find_variable(data, name) for name in names) if len(found) == 1]
 
 
-def _weighting(workspace: Workspace, call: Call) -> Weighting | None:
+def read_weighting(workspace: Workspace, call: Call) -> Weighting | None:
     if call.weight is None:
         return None
     data = workspace.data

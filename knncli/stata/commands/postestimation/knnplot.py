@@ -49,8 +49,10 @@ def _target(workspace: Workspace, call: Call) -> tuple[Path, bool]:
     return path, replace
 
 
-def _drawn(workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]") -> Picture:
-    fit = workspace.current_model().fit
+def _drawn(
+    workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]", fit: Fit | None
+) -> Picture:
+    fit = fit or workspace.current_model().fit
     from knncli.report.pictures import style
 
     with style.applied():
@@ -60,7 +62,9 @@ def _drawn(workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]") ->
     return Picture(figure, description=figure.get_suptitle())
 
 
-def saved(workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]") -> Result:
+def saved(
+    workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]", fit: Fit | None = None
+) -> Result:
     """Draw a picture for a page or a notebook, and write it to any file that saving() names."""
     if "saving" not in call.options:
         if not workspace.console.shows_pictures:
@@ -68,13 +72,13 @@ def saved(workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]") -> 
                 "option saving() required, as in saving(picture.png); "
                 "or first open a page to draw on, with log using report.html"
             )
-        return Ready(_drawn(workspace, call, draw))
+        return Ready(_drawn(workspace, call, draw, fit))
     path, replace = _target(workspace, call)
     from knncli.report.pictures import style
 
     # The file is checked first, as drawing can take long.
     with files.writing(path, replace=replace) as draft, style.applied():
-        picture = _drawn(workspace, call, draw)
+        picture = _drawn(workspace, call, draw, fit)
         style.save(picture.figure, draft, workspace.console.hint)
     return Several([("", Ready(picture)), ("", Note(f"file {path.name} saved", file=str(path)))])
 
@@ -195,7 +199,9 @@ def plot_roc(workspace: Workspace, call: Call) -> Result:
         _check_two_groups(fit)
         return roc_picture.draw({"Model": assessed(workspace, call, with_posteriors=True)})
 
-    return saved(workspace, call, draw)
+    # With names, the current estimates may be of any kind.
+    named = stored_models(workspace, call.main).values() if call.main else ()
+    return saved(workspace, call, draw, next((model.fit for model in named), None))
 
 
 @command("knnplot FITted", "", WEIGHTED, f"{SAVING} {SCORING}")

@@ -1,0 +1,67 @@
+"""Multinomial logit by Newton's method, for `discrim logistic`, `logit` and `mlogit` alike.
+
+A design has a row for each term and a column for each observation. Coefficients have a row for each
+group, and those of the first group, the base, stay at 0.
+"""
+
+import numpy as np
+
+from knncli.engine.arrays import PIECE, Array, slices
+from knncli.engine.failures import EngineError
+
+MOST_COEFFICIENTS = 2_000
+MOST_ITERATIONS = 100
+TOLERANCE = 1e-10
+
+
+def check_size(groups: int, width: int) -> None:
+    if (groups - 1) * width > MOST_COEFFICIENTS:
+        raise EngineError(f"the model would have more than {MOST_COEFFICIENTS:,} coefficients")
+
+
+def log_shares(scores: Array) -> Array:
+    """Turn scores, as groups by rows, into the logarithms of probabilities."""
+    scores = scores - scores.max(axis=0)
+    return scores - np.log(np.exp(scores).sum(axis=0))
+
+
+def maximize(design: Array, y: Array, weights: Array, start: Array) -> tuple[Array, list[float]]:
+    """Give the best coefficients, and the log likelihood at the start and after each step."""
+
+    def log_likelihood(coefficients: Array) -> float:
+        return float(weights @ log_shares(coefficients @ design)[y, np.arange(len(y))])
+
+    coefficients = start.copy()
+    iterations = [log_likelihood(coefficients)]
+    for _ in range(MOST_ITERATIONS):
+        gradient, information = derivatives(design, y, weights, coefficients)
+        # Least squares still gives a step when some groups can be told apart perfectly.
+        solved = np.linalg.lstsq(information, gradient)[0]
+        step = np.vstack([np.zeros(len(design)), solved.reshape(-1, len(design))])
+        while (reached := log_likelihood(coefficients + step)) < iterations[-1]:
+            step /= 2
+        coefficients += step
+        iterations.append(reached)
+        if reached - iterations[-2] < TOLERANCE * (1 - reached):
+            break
+    return coefficients, iterations
+
+
+def derivatives(
+    design: Array, y: Array, weights: Array, coefficients: Array
+) -> tuple[Array, Array]:
+    """Give the gradient and the information matrix, for every group but the base in turn."""
+    groups, width = coefficients.shape
+    size = width * (groups - 1)
+    gradient = np.zeros((groups - 1, width))
+    information = np.zeros((size, size))
+    same_group = np.kron(np.eye(groups - 1), np.ones((width, width)))
+    for part in slices(len(y), 4 * PIECE // size):
+        rows = design[:, part]
+        weighted = rows * weights[part]
+        shares = np.exp(log_shares(coefficients @ rows))[1:]
+        gradient += ((y[part] == np.arange(1, groups)[:, None]) - shares) @ weighted.T
+        spread = (shares[:, None] * rows).reshape(size, -1)
+        information += same_group * np.tile(spread @ weighted.T, groups - 1)
+        information -= (spread * weights[part]) @ spread.T
+    return gradient.ravel(), information
