@@ -9,6 +9,7 @@ from knncli.stata.language.evaluate import scalar
 from knncli.stata.language.macro_functions import macro_function
 
 _STORED_RESULT = re.compile(r"([recs])\((\w+)\)")
+_COEFFICIENT = re.compile(r"_(b|se|coef)\[[^\]]*\]")
 _MACVAL = re.compile(r"macval\((\w+)\)")
 _LOCAL = re.compile(r"(\+\+|--)?(\w+)(\+\+|--)?")
 
@@ -33,6 +34,8 @@ def macro_value(context: Context, inner: str) -> str:
         return " ".join(positional(context.frame.locals))
     if inner.startswith("="):
         return as_text(scalar(context, Span.of(inner[1:])))
+    if _COEFFICIENT.fullmatch(inner):
+        return as_text(scalar(context, Span.of(inner)))
     if inner.startswith(":"):
         return macro_function(context, Span.of(inner[1:]))
     if stored := _STORED_RESULT.fullmatch(inner):

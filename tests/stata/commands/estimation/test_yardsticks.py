@@ -5,6 +5,7 @@ import pytest
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 from sklearn.metrics import roc_auc_score
+from statsmodels.genmod.families import Binomial
 
 from knncli import Session
 from knncli.errors import Unsupported
@@ -68,6 +69,29 @@ def test_mlogit_with_clusters_and_another_base():
     binary = smf.logit("d ~ x0", FRAME).fit(cov_type="cluster", cov_kwds=uncorrected)
     session.run("mlogit d x0, base(0) cluster(c)")
     assert value(session, "_se[1:x0]") == pytest.approx(binary.bse["x0"] * np.sqrt(20 / 19))
+
+
+@pytest.mark.filterwarnings("ignore:cov_type not fully supported")
+def test_logit_with_sampling_weights():
+    model = smf.glm("d ~ x0", FRAME, family=Binomial(), var_weights=FRAME.w)
+    expected = model.fit(cov_type="HC0")
+    session = after("logit d x0 [pw=w]")
+    assert value(session, "_b[d:x0]") == pytest.approx(expected.params["x0"])
+    assert value(session, "`_se[x0]'") == pytest.approx(expected.bse["x0"] * np.sqrt(240 / 239))
+    assert value(session, "e(ll)") == pytest.approx(expected.llf)
+
+
+def test_logit_without_a_constant():
+    expected = smf.logit("d ~ x0 + x1 - 1", FRAME).fit()
+    session = after("logit d x0 x1, noconstant")
+    assert value(session, "_b[x1]") == pytest.approx(expected.params["x1"])
+    wald = expected.params @ np.linalg.solve(expected.cov_params(), expected.params)
+    assert value(session, "e(chi2)") == pytest.approx(wald)
+
+
+def test_the_beta_of_one_predictor_is_its_correlation():
+    expected = f"{FRAME.q.corr(FRAME.x0):.7f}".removeprefix("0")
+    assert expected in printed(Session(FRAME), "regress q x0, beta")
 
 
 def test_a_named_base_level():
