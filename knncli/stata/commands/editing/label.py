@@ -93,7 +93,8 @@ def _label_names(data: Dataset, span: Span) -> list[str]:
                 ReturnCode.NOT_FOUND,
                 word,
             )
-    return list(known) if span.text in ("", "_all") else span.text.split()
+    names = span.text.split()
+    return list(known) if not names or "_all" in names else names
 
 
 @command("LAbel List", "[names]")
