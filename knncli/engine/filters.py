@@ -38,6 +38,8 @@ class Filter:
     nanoseconds: float
     # How many tiles to take as one: a filter that loops within a tile likes long lines.
     breadth = 1
+    # Whether compiled_filters.py has a faster form of it.
+    can_be_compiled = False
 
     def tile(self, left: Array, right: Array) -> Array:
         """The keys of some rows of `left` by some rows of `right`."""
@@ -156,7 +158,9 @@ def quantized(
     scale = max(LARGEST_QUANTIZED - terms, 1e-3) / diameter
     left = np.rint((queries - low) * scale).astype(np.int16)
     right = np.rint((points - low) * scale).astype(np.int16)
-    return Direct(left, right, distance, relative=ROUNDING, absolute=terms * 1.001, scale=scale)
+    keys = Direct(left, right, distance, relative=ROUNDING, absolute=terms * 1.001, scale=scale)
+    keys.can_be_compiled = power == 1
+    return keys
 
 
 class Powers(Direct):
@@ -196,6 +200,7 @@ class Overlaps(Direct):
     """A binary measure in float32. One product counts the shared ones, and exactly."""
 
     breadth = 1
+    can_be_compiled = True
 
     def __init__(self, queries: Array, points: Array, from_counts: Callable[..., Array]) -> None:
         left = queries.astype(np.float32)

@@ -5,12 +5,15 @@ import itertools
 import numpy as np
 import pytest
 
+from knncli.engine.compiled_filters import PackedOverlaps, SummedGaps
 from knncli.engine.distinct import distinct
 from knncli.engine.failures import EngineError
 from knncli.engine.measures import measure_named
+from knncli.engine.search import method as choosing
 from knncli.engine.search.cell_scan import CellScan
 from knncli.engine.search.method import choose, search
 from knncli.engine.search.problem import Problem
+from knncli.engine.search.projected_scan import ProjectedScan
 from knncli.engine.search.scan import Scan
 from knncli.engine.search.tree import Tree
 from knncli.engine.workers import Workers
@@ -69,7 +72,7 @@ def assert_finds_the_reference(method, name, rows):
 )
 def test_choices_that_the_data_decide(name, count, columns, expected):
     rows = normal_rows(count, columns)
-    method = choose(self_join(name, rows), no_trial)
+    method = choose(self_join(name, rows), Workers(), no_trial)
     assert type(method) is expected
     assert_finds_the_reference(method, name, rows)
 
@@ -88,7 +91,7 @@ def test_choices_that_a_trial_decides(name, count, readings, step, expected):
     rows = normal_rows(count, 6)
     # In this order near rows lie together, as the first pass expects.
     rows = distinct(rows, Workers()).points
-    method = choose(self_join(name, rows), clock_reading(*readings, then_step=step))
+    method = choose(self_join(name, rows), Workers(), clock_reading(*readings, then_step=step))
     assert type(method) is expected
     assert_finds_the_reference(method, name, rows)
 
@@ -97,3 +100,30 @@ def test_choices_that_a_trial_decides(name, count, readings, step, expected):
 def test_values_too_large_for_distances(value):
     with pytest.raises(EngineError, match="rescale"):
         search(self_join("L2", np.array([[0, 1], [value, 1]])), Workers())
+
+
+@pytest.fixture
+def every_scan_is_long(monkeypatch):
+    monkeypatch.setattr(choosing, "LONG_SECONDS", 0)
+    monkeypatch.setattr(choosing, "AXES_PAYOFF", 0)
+
+
+@pytest.mark.usefixtures("every_scan_is_long")
+def test_wide_data_are_projected_only_if_they_have_few_real_dimensions():
+    noise = normal_rows(30_000, 200)
+    assert type(choose(self_join("L2", noise), Workers())) is Scan
+    rows = noise[:, :20] @ normal_rows(20, 200) + noise / 5
+    method = choose(self_join("L2", rows), Workers())
+    assert type(method) is ProjectedScan
+    assert_finds_the_reference(method, "L2", rows)
+
+
+@pytest.mark.usefixtures("every_scan_is_long")
+@pytest.mark.parametrize(("name", "kind"), [("L1", SummedGaps), ("Jaccard", PackedOverlaps)])
+def test_long_scans_are_compiled_if_numba_is_there(name, kind, monkeypatch):
+    rows = normal_rows(700, 70).clip(0)
+    method = choose(self_join(name, rows), Workers())
+    assert type(method.filter) is kind
+    assert_finds_the_reference(method, name, rows)
+    monkeypatch.setattr(choosing, "find_spec", lambda name: None)
+    assert type(choose(self_join(name, rows), Workers()).filter) is not kind

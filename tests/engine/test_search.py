@@ -8,10 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knncli.engine import filters
+from knncli.engine.compiled_filters import compiled
 from knncli.engine.measures import measure_named
 from knncli.engine.search import cell_scan as cells
 from knncli.engine.search import half_sweep, scan, tree
 from knncli.engine.search.problem import Problem
+from knncli.engine.search.projected_scan import Axes, ProjectedScan
 from knncli.engine.workers import Workers
 
 import reference
@@ -49,6 +51,10 @@ def every_method(problem):
         yield scan.Scan(problem, keys)
         if isinstance(keys, filters.Products):
             yield cells.CellScan(problem, keys)
+            axes = Axes.of(problem.points, problem.queries)
+            yield ProjectedScan(scan.Scan(problem, keys), axes, WORKERS)
+        if keys.can_be_compiled:
+            yield scan.Scan(problem, compiled(keys))
 
 
 def check(name, rows, queries, k, radius=None):

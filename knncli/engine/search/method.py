@@ -1,7 +1,8 @@
-"""Choosing among a tree, a scan and cells, by the shape of the data and small trials on it."""
+"""Choosing among a tree and the kinds of scan, by the shape of the data and small trials on it."""
 
 import time
 from collections.abc import Callable, Iterator
+from importlib.util import find_spec
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,6 +13,7 @@ from knncli.engine.filters import Products
 from knncli.engine.measures import LARGEST_DISTANCE, Embedding
 from knncli.engine.search.cell_scan import CellScan
 from knncli.engine.search.problem import Block, Problem
+from knncli.engine.search.projected_scan import Axes, ProjectedScan
 from knncli.engine.search.scan import Scan
 from knncli.engine.search.tree import Tree
 from knncli.engine.workers import Advance, Workers
@@ -24,6 +26,11 @@ ALWAYS_TREE_COLUMNS = 4
 SHORT_SCAN_SECONDS = 0.2
 # A tree can rule nothing out once neighbours are this share of a typical distance away.
 HOPELESS_NEARNESS = 0.45
+# A scan this long pays for loading numba, or for a look at the principal components.
+LONG_SECONDS = 1.0
+FEWEST_COLUMNS_TO_PROJECT = 200
+MOST_LEFT_OVER = 0.2
+AXES_PAYOFF = 20
 SETTLING_SECONDS = 0.25e-6  # for each neighbour, after a scan's sweep
 SPLITTING_SECONDS = 0.5e-6  # for each point, to make cells
 BUILDING_SECONDS = 30e-9  # for each coordinate, to make a tree
@@ -60,7 +67,7 @@ def search(
 ) -> Iterator[Block]:
     """Every query's neighbourhood, in blocks of bounded size and in no particular order."""
     check_range(problem.points, problem.queries)
-    return choose(problem).blocks(workers, advance)
+    return choose(problem, workers).blocks(workers, advance)
 
 
 def check_range(points: Array, queries: Array) -> None:
@@ -71,14 +78,22 @@ def check_range(points: Array, queries: Array) -> None:
             raise EngineError("the values are too large or too small for distances; rescale them")
 
 
-def choose(problem: Problem, clock: Clock = time.perf_counter) -> Tree | Scan:
+def choose(problem: Problem, workers: Workers, clock: Clock = time.perf_counter) -> Tree | Scan:
     """The method that looks quickest. Scans are forecast, and a tree is timed by the clock."""
+    method = _quickest(problem, workers, clock)
+    return _compiled_if_long(method, workers) if isinstance(method, Scan) else method
+
+
+def _quickest(problem: Problem, workers: Workers, clock: Clock) -> Tree | Scan:
     embedding = problem.measure.embedding(problem.queries, problem.points)
     columns = problem.points.shape[1]
     if embedding is not None and embedding.power == 2 and columns <= ALWAYS_TREE_COLUMNS:
         return _built_tree(problem, embedding)
 
     probe = _best_filter(problem)
+    projected = _projected(probe.scan, workers)
+    if projected:
+        return projected
     if embedding is None or probe.nearness > HOPELESS_NEARNESS:
         return probe.scan
 
@@ -108,6 +123,38 @@ def _built_tree(problem: Problem, embedding: Embedding) -> Tree:
     tree = Tree(problem, embedding)
     tree.build()
     return tree
+
+
+def _seconds_in_all(scan: Scan) -> float:
+    return scan.seconds_per_query() * len(scan.problem.queries)
+
+
+def _projected(scan: Scan, workers: Workers) -> ProjectedScan | None:
+    """A scan through principal components, if the data are wide and it looks quicker."""
+    problem = scan.problem
+    columns = problem.points.shape[1]
+    if columns < FEWEST_COLUMNS_TO_PROJECT or not isinstance(scan.filter, Products):
+        return None
+    is_long = _seconds_in_all(scan) > max(LONG_SECONDS, AXES_PAYOFF * Axes.seconds_to_find(columns))
+    # Placing a point costs nearly as much as scanning it against one query for each column.
+    if not is_long or len(problem.queries) < 2 * columns:
+        return None
+    axes = Axes.of(problem.points, problem.queries)
+    if axes.left_over > MOST_LEFT_OVER:
+        return None
+    projected = ProjectedScan(scan, axes, workers)
+    return projected if projected.seconds_per_query() < scan.seconds_per_query() else None
+
+
+def _compiled_if_long(scan: Scan, workers: Workers) -> Scan:
+    """A cluster's workers may not have numba, so they get the plain filter."""
+    if not scan.filter.can_be_compiled or workers.cluster:
+        return scan
+    if _seconds_in_all(scan) < LONG_SECONDS * workers.threads or not find_spec("numba"):
+        return scan
+    from knncli.engine.compiled_filters import compiled
+
+    return Scan(scan.problem, compiled(scan.filter))
 
 
 def _scan_or_cells(scan: Scan) -> tuple[Scan, float]:

@@ -1,5 +1,6 @@
 """Candidates of a scan: the pairs of a query and a point whose keys got through a filter."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,14 @@ class Pairs(NamedTuple):
 
     def where(self, chosen: Array | slice) -> "Pairs":
         return Pairs(self.lines[chosen], self.points[chosen], self.keys[chosen])
+
+    def by_line(self) -> "Pairs":
+        return self.where(np.argsort(self.lines.astype(np.uint16), kind="stable"))
+
+    def each_line(self, queries: Array) -> Iterator[tuple[int, slice]]:
+        """Each query, and where its pairs are. They must be sorted by line."""
+        edges = self.lines.searchsorted(np.arange(len(queries) + 1)).tolist()
+        return zip(queries.tolist(), map(slice, edges, edges[1:]), strict=True)
 
     @staticmethod
     def join(parts: list["Pairs"]) -> "Pairs":

@@ -81,7 +81,7 @@ class Scan:
         queries = np.arange(count)
         strips = (queries[part] for part in slices(count, self.first_pass_height))
         found = []
-        for bounds in run(Scan.bounds, strips):
+        for bounds in run(type(self).bounds, strips):
             found.append(bounds)
             advance(len(bounds) / count)
         return np.concatenate(found)
@@ -111,15 +111,19 @@ class Scan:
             waiting = np.concatenate(crowded)
             height //= 4
 
+    def window_of(self, queries: Array) -> slice:
+        """The points that the first pass looks at, for queries that lie near each other."""
+        home = self.problem.homes[queries[len(queries) // 2]]
+        start = np.clip(home - self.window // 2, 0, len(self.filter.right) - self.window)
+        return slice(start, start + self.window)
+
     def bounds(self, queries: Array) -> Array:
         """The first pass, for queries that lie near each other."""
         if self.problem.radius is not None:
             return self.loosen(np.zeros(0), queries)
         k = self.problem.k_points
-        home = self.problem.homes[queries[len(queries) // 2]]
-        start = np.clip(home - self.window // 2, 0, len(self.filter.right) - self.window)
         left = self.filter.left[queries]
-        right = self.filter.right[start : start + self.window]
+        right = self.filter.right[self.window_of(queries)]
         tile_width = max(TILE * self.filter.breadth, 4 * k)
         tiles = (self.filter.tile(left, right[part]) for part in slices(self.window, tile_width))
         # Each column keeps the best of its own points, so any k columns name k distinct points.
@@ -184,7 +188,7 @@ class Scan:
         if self.problem.radius is None:
             bounds = self.loosen(pairs.kth_keys(len(queries), self.problem.k_points), queries)
             pairs = pairs.where(pairs.keys <= bounds[pairs.lines])
-        pairs = pairs.where(np.argsort(pairs.lines.astype(np.uint16), kind="stable"))
+        pairs = pairs.by_line()
         return self._as_blocks(queries, pairs, self._exact_distances(queries, pairs))
 
     def _exact_distances(self, queries: Array, pairs: Pairs) -> Array:
