@@ -89,6 +89,10 @@ def distinct(
 
     workers.run(confirm, slices(len(repeats), PIECE // 2 // columns))
     starts = np.flatnonzero(np.append(is_first, True))
+    if not grid.bits and is_first.all():  # nothing to merge or to order, so nothing to copy
+        return Distinct(
+            np.ascontiguousarray(rows), np.arange(count), starts, labels >> hash_bits, grid
+        )
     firsts = starts[:-1] if len(repeats) else slice(None)  # a slice spares two copies
     points = workers.take(rows, order[firsts])
     return Distinct(points, order, starts, labels[firsts] >> hash_bits, grid)

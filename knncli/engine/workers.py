@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, TypeVar
@@ -36,11 +37,12 @@ class Remote(Protocol):
     def sharing(self, job: object) -> AbstractContextManager[JobMap]: ...
 
 
-def _cpu_quota() -> int | None:
+@cache
+def _cpu_quota(folder: Path) -> int | None:
     """How many CPUs' worth of time a Linux container may use, if that is limited."""
     for names in QUOTA_FILES:
         try:
-            text = " ".join((CGROUP / name).read_text() for name in names)
+            text = " ".join((folder / name).read_text() for name in names)
             quota, period = map(int, text.split())
         except (OSError, ValueError):  # no such files, or the quota is "max"
             continue
@@ -54,7 +56,7 @@ def allowed_cpus() -> int:
     cpus = os.cpu_count() or 1
     if hasattr(os, "sched_getaffinity"):
         cpus = len(os.sched_getaffinity(0))
-    return min(cpus, _cpu_quota() or cpus)
+    return min(cpus, _cpu_quota(CGROUP) or cpus)
 
 
 def no_progress() -> AbstractContextManager[Advance]:

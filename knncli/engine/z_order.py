@@ -7,18 +7,26 @@ from knncli.engine.arrays import Array, evenly
 CODE_BITS = 24
 MOST_BITS_PER_COLUMN = 14
 SAMPLED_ROWS = 500
+# A few rows need no order, and a code says too little about a row with many columns.
+FEWEST_ROWS = 1000
+MOST_COLUMNS = 200
 
 
 class Grid:
-    """Lays a grid over the data, and gives each box a code: its place along a Z-order curve."""
+    """Lays a grid over the data, and gives each box a code: its place along a Z-order curve.
+
+    Where an order would not pay, there is just one box, and `bits` is empty.
+    """
 
     def __init__(self, rows: Array) -> None:
+        self.bits: dict[int, list[int]] = {}
+        if len(rows) < FEWEST_ROWS or rows.shape[1] > MOST_COLUMNS:
+            return
         sample = np.sort(rows[evenly(len(rows), SAMPLED_ROWS)].astype(float), axis=0)
         trim = len(sample) // 200  # outliers must not stretch the grid
         self.low = sample[trim]
         self.high = sample[-1 - trim]
         # Each bit of a code halves the column in which the boxes are then the widest.
-        self.bits: dict[int, list[int]] = {}
         widths = self.high - self.low
         for bit in reversed(range(CODE_BITS)):
             column = int(widths.argmax())

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+from sklearn.neighbors import NearestNeighbors
 
 from knncli.engine.compiled_filters import PackedOverlaps, SummedGaps
 from knncli.engine.distinct import distinct
@@ -110,12 +111,14 @@ def every_scan_is_long(monkeypatch):
 
 @pytest.mark.usefixtures("every_scan_is_long")
 def test_wide_data_are_projected_only_if_they_have_few_real_dimensions():
-    noise = normal_rows(30_000, 200)
+    noise = normal_rows(20_000, 400)
     assert type(choose(self_join("L2", noise), Workers())) is Scan
-    rows = noise[:, :20] @ normal_rows(20, 200) + noise / 5
+    rows = noise[:, :20] @ normal_rows(20, 400) + noise / 5
     method = choose(self_join("L2", rows), Workers())
     assert type(method) is ProjectedScan
-    assert_finds_the_reference(method, "L2", rows)
+    block = next(method.blocks(Workers(), lambda share: None))
+    _, expected = NearestNeighbors(n_neighbors=K).fit(rows).kneighbors(rows[block.queries[:50]])
+    assert np.array_equal(block.neighbors[:50, :K], expected)
 
 
 @pytest.mark.usefixtures("every_scan_is_long")

@@ -24,6 +24,8 @@ Clock: TypeAlias = Callable[[], float]
 ALWAYS_TREE_COLUMNS = 4
 # A scan this short is over before scipy has loaded, or a trial has paid for itself.
 SHORT_SCAN_SECONDS = 0.2
+# With this few terms, a scan is quick even if its filter lets every pair through.
+TINY_SCAN = 1_000_000
 # A tree can rule nothing out once neighbours are this share of a typical distance away.
 HOPELESS_NEARNESS = 0.45
 # A scan this long pays for loading numba, or for a look at the principal components.
@@ -89,6 +91,9 @@ def _quickest(problem: Problem, workers: Workers, clock: Clock) -> Tree | Scan:
     columns = problem.points.shape[1]
     if embedding is not None and embedding.power == 2 and columns <= ALWAYS_TREE_COLUMNS:
         return _built_tree(problem, embedding)
+
+    if len(problem.queries) * problem.points.size <= TINY_SCAN:
+        return Scan(problem, next(problem.measure.filters(problem.queries, problem.points)))
 
     probe = _best_filter(problem)
     projected = _projected(probe.scan, workers)

@@ -15,9 +15,11 @@ from knncli.engine.search.pairs import Pairs
 from knncli.engine.search.problem import Block
 from knncli.engine.search.scan import Scan
 from knncli.engine.workers import Workers
+from knncli.engine.z_order import Grid
 
 POINTS_FOR_AXES = 2000
-COLUMNS_PER_AXIS = 5
+COLUMNS_PER_AXIS = 6
+ORDERING_AXES = 16
 # The first pass takes a closer look at this many points beyond k.
 SPARE_POINTS = 16
 QUERIES_FOR_FORECAST = 16
@@ -45,7 +47,7 @@ class Axes(NamedTuple):
         variances, eigenvectors = np.linalg.eigh(sample.T @ sample)
         count = max(points.shape[1] // COLUMNS_PER_AXIS, 1)
         left_over = variances[:-count].sum() / max(variances.sum(), TINY)
-        return Axes(scale, center, np.ascontiguousarray(eigenvectors[:, -count:]), left_over)
+        return Axes(scale, center, eigenvectors[:, ::-1][:, :count].copy(), left_over)
 
     @staticmethod
     def seconds_to_find(columns: int) -> float:
@@ -83,9 +85,16 @@ class ProjectedScan(Scan):
         super().__init__(problem, Products(queries, points, np.float32))
         self.full = full
         self.axes = axes
-        # Candidates are dear here, and a wider first pass spares many.
-        self.window = max(self.window, len(points) // 10)
+        # The leading axes tell far better than the columns do which rows are near each other.
+        grid = Grid(points[:, :ORDERING_AXES])
+        codes = grid.codes(points)
+        self.order = codes.argsort(kind="stable")
+        self.homes = codes[self.order].searchsorted(grid.codes(queries))
+        self.in_order = self.filter.right[self.order]
         self.first_pass_height = max(min(self.height, 8 * PIECE // self.window), 1)
+
+    def queries_in_order(self) -> Array:
+        return self.homes.argsort(kind="stable")
 
     def seconds_per_query(self) -> float:
         queries = evenly(len(self.problem.queries), QUERIES_FOR_FORECAST)
@@ -119,9 +128,9 @@ class ProjectedScan(Scan):
     def bounds(self, queries: Array) -> Array:
         if self.problem.radius is not None:
             return self._largest_keys(np.zeros(0), queries)
-        window = self.window_of(queries)
-        points = np.arange(window.start, window.stop)
-        tile = self.filter.tile(self.filter.left[queries], self.filter.right[window])
+        window = self.window_of(queries, self.homes)
+        points = self.order[window]
+        tile = self.filter.tile(self.filter.left[queries], self.in_order[window])
         kth_keys = [
             self._kth_full_key(query, points, keys)
             for query, keys in zip(queries, tile, strict=True)

@@ -78,13 +78,17 @@ class Scan:
 
     def _first_pass(self, run: JobMap, advance: Advance) -> Array:
         count = len(self.problem.queries)
-        queries = np.arange(count)
-        strips = (queries[part] for part in slices(count, self.first_pass_height))
-        found = []
-        for bounds in run(type(self).bounds, strips):
-            found.append(bounds)
-            advance(len(bounds) / count)
-        return np.concatenate(found)
+        queries = self.queries_in_order()
+        strips = [queries[part] for part in slices(count, self.first_pass_height)]
+        bounds = np.empty(count)
+        for strip, found in zip(strips, run(type(self).bounds, strips), strict=True):
+            bounds[strip] = found
+            advance(len(strip) / count)
+        return bounds
+
+    def queries_in_order(self) -> Array:
+        """Such that those that follow each other lie near each other."""
+        return np.arange(len(self.problem.queries))
 
     def _half_sweep(
         self, bounds: Array, workers: Workers, advance: Advance
@@ -111,9 +115,9 @@ class Scan:
             waiting = np.concatenate(crowded)
             height //= 4
 
-    def window_of(self, queries: Array) -> slice:
+    def window_of(self, queries: Array, homes: Array) -> slice:
         """The points that the first pass looks at, for queries that lie near each other."""
-        home = self.problem.homes[queries[len(queries) // 2]]
+        home = homes[queries[len(queries) // 2]]
         start = np.clip(home - self.window // 2, 0, len(self.filter.right) - self.window)
         return slice(start, start + self.window)
 
@@ -123,7 +127,7 @@ class Scan:
             return self.loosen(np.zeros(0), queries)
         k = self.problem.k_points
         left = self.filter.left[queries]
-        right = self.filter.right[self.window_of(queries)]
+        right = self.filter.right[self.window_of(queries, self.problem.homes)]
         tile_width = max(TILE * self.filter.breadth, 4 * k)
         tiles = (self.filter.tile(left, right[part]) for part in slices(self.window, tile_width))
         # Each column keeps the best of its own points, so any k columns name k distinct points.
