@@ -13,6 +13,7 @@ settings = dict(pair.split("=") for pair in pairs)
 k, metric, job = int(settings.get("k", 5)), settings.get("metric", "euclidean"), settings.get("job")
 frame = pd.read_csv(path)
 x, y = frame.filter(regex="^x").to_numpy(), frame.y.to_numpy()
+scored = slice(int(settings.get("train", 0)), None)
 if "std" in settings:
     x = (x - x.mean(axis=0)) / x.std(axis=0, ddof=1)
 
@@ -25,7 +26,8 @@ elif library == "faiss":
 
     x = np.ascontiguousarray(x, dtype=np.float32)
     kind = {"euclidean": faiss.METRIC_L2, "manhattan": faiss.METRIC_L1}[metric]
-    rows = faiss.knn(x, x, k, metric=kind)[1]
+    known = x[: int(settings.get("train", len(x)))]
+    rows = faiss.knn(x[scored], known, k, metric=kind)[1]
 
 if library != "sklearn":
     classes = np.array([(y[rows] == group).sum(axis=1) for group in range(y.max() + 1)]).argmax(0)
@@ -47,7 +49,7 @@ else:
         sys.exit(print(np.abs(model.predict(None) - y).mean()))
     if job == "export":
         sys.exit(frame.assign(c=model.predict(x)).to_csv("peer.csv", index=False))
-    scored = slice(int(settings.get("train", 0)), None)
-    classes, y = model.predict(None if job in ("loo", "mahalanobis") else x[scored]), y[scored]
+    classes = model.predict(None if job in ("loo", "mahalanobis") else x[scored])
+y = y[scored]
 groups = max(y.max(), classes.max()) + 1
 print(*np.bincount(y * groups + classes, minlength=groups**2))

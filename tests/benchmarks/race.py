@@ -1,6 +1,6 @@
 """Race knncli against its peers, whole process against whole process.
 
-    python tests/benchmarks/race.py [--wide] [--only TEXT] [--runs 3] [--seed 1] [--scale 1]
+    python tests/benchmarks/race.py [--wide | --long] [--only TEXT] [--runs 3] [--seed 1]
 
 It needs the `benchmark` extra, and a Unix system. R joins in if Rscript is on the PATH.
 """
@@ -18,7 +18,7 @@ import time
 from pathlib import Path
 
 from tabulate import tabulate
-from workloads import MAIN, WIDE
+from workloads import LONG, MAIN, WIDE
 
 import knncli
 
@@ -85,6 +85,7 @@ def race(workload, options):
     }
     if not seconds:
         return row
+    row["peers' memory"] = ", ".join(f"{name} {runs[name][0][1]:.0f} MB" for name in seconds)
     ratios = {name: value / ours for name, value in seconds.items()}
     ratios["fastest"] = min(ratios.values())
     row["speed-up"] = ", ".join(
@@ -107,6 +108,7 @@ def main():
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("--wide", action="store_true", help="the wider set, against scikit-learn")
+    parser.add_argument("--long", action="store_true", help="real images, and long scans")
     parser.add_argument("--only", default="", help="workloads whose names hold this text")
     parser.add_argument("--alone", action="store_true", help="run no peers")
     parser.add_argument("--runs", type=int, default=3)
@@ -118,10 +120,15 @@ def main():
     parser.add_argument("--python", default=sys.executable, help="the Python that runs the peers")
     options = parser.parse_args()
     compileall.compile_dir(Path(knncli.__file__).parent, quiet=1)
+    workloads = MAIN
+    if options.wide:
+        workloads = WIDE
+    elif options.long:
+        workloads = LONG
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for workload in WIDE if options.wide else MAIN:
+        for workload in workloads:
             if options.only in workload.name:
                 rows.append(race(workload, options))
                 print(*rows[-1].values(), sep=" | ", file=sys.stderr)

@@ -1,5 +1,6 @@
 """What is raced: seeded data, the knncli command, and the peers that can do the same job."""
 
+import gzip
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 DEFAULT = Path(__file__).parents[2] / "sample_data" / "Default.csv"
+FASHION = Path("/usr/share/datasets/fashion-mnist")  # Debian's dataset-fashion-mnist
 FIT = "discrim knn x*, group(y) priors(proportional) ties(first)"
 
 
@@ -30,6 +32,18 @@ def default(seed, scale):
     return pd.DataFrame(
         {"x1": frame.balance, "x2": frame.income, "y": (frame.default == "Yes") * 1}
     )
+
+
+def fashion(*parts):
+    def read(name, header):
+        return np.frombuffer(gzip.decompress((FASHION / name).read_bytes()), np.uint8)[header:]
+
+    def make(seed, scale):
+        x = np.concatenate([read(f"{part}-images-idx3-ubyte.gz", 16) for part in parts])
+        y = np.concatenate([read(f"{part}-labels-idx1-ubyte.gz", 8) for part in parts])
+        return pd.DataFrame(x.reshape(len(y), -1)).add_prefix("x").assign(y=y)
+
+    return make
 
 
 def answers(x, random):
@@ -128,6 +142,28 @@ def held_out(name, data, training):
     )
     return Workload(name, data, command, "sklearn", {"sklearn": 1}, f"train={training}")
 
+
+LONG = [
+    held_out(
+        "Fashion-MNIST, fit 60,000 and score 10,000", fashion("train", "t10k"), 60_000
+    )._replace(peers="sklearn faiss", targets={"sklearn": 3}, tie_free=False),
+    Workload("Fashion-MNIST, resubstitution", fashion("train"), f"{FIT} k(5)", "", {}),
+    Workload(
+        "100,000 x 30, L1",
+        gaussian(100_000, 30),
+        f"{FIT} k(5) measure(L1)",
+        "faiss",
+        {"fastest": 6},
+        "metric=manhattan",
+    ),
+    Workload(
+        "200,000 x 100 binary, Jaccard",
+        gaussian(200_000, 100, shape=binary),
+        f"{FIT} k(5) measure(Jaccard)",
+        "",
+        {},
+    ),
+]
 
 WIDE = [
     wide("L1, 300,000 x 3", gaussian(300_000, 3), "k(5) measure(L1)", "metric=manhattan"),

@@ -41,6 +41,20 @@ def test_results_are_identical(local_cluster, columns, options):
     assert remote.stdout == cli("-d", "data.csv", command).stdout
 
 
+def test_workers_share_the_candidates_of_a_search(local_cluster):
+    frame = gaussian(300)
+    command = "discrim knn x*, group(y) k(1/9) measure(l1 l2) relevance(none eta)"
+    session = Session(frame)
+    jobs = []
+    with closing(cluster.Cluster(local_cluster.scheduler_address)) as remote:
+        share = remote.sharing
+        remote.sharing = lambda job: jobs.append(job) or share(job)
+        session._workspace.workers.cluster = remote
+        assert session.run(command).text == Session(frame).run(command).text
+    # One job for each of five outer folds, and one for all the rows.
+    assert sum(hasattr(job, "trial") for job in jobs) == 6
+
+
 def test_a_worker_dies_during_the_search(local_cluster):
     frame, command = gaussian(12_000, 20), "discrim knn x*, group(y) k(5) lootable"
     session, killed = Session(frame), []
