@@ -23,6 +23,15 @@ def slices(length: int, size: int) -> Iterator[slice]:
     return (slice(start, min(start + size, length)) for start in range(0, length, size))
 
 
+def as_slice_if_unbroken(rows: Array | slice) -> Array | slice:
+    """Positions that follow each other as a slice, with which indexing copies nothing."""
+    if isinstance(rows, slice) or rows.dtype == bool or not len(rows):
+        return rows
+    if rows[-1] - rows[0] + 1 != len(rows) or (np.diff(rows) != 1).any():
+        return rows
+    return slice(int(rows[0]), int(rows[-1]) + 1)
+
+
 def batches(costs: Array, budget: int = PIECE) -> Iterator[slice]:
     """Cover `costs` with slices whose totals fit the budget; a dearer item stands alone."""
     spent = np.cumsum(costs)

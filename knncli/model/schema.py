@@ -11,7 +11,7 @@ from knncli.data.date_matching import in_unit
 from knncli.data.headers import Heading
 from knncli.data.lookup import not_found
 from knncli.data.spellings import look_alikes
-from knncli.engine.arrays import Array
+from knncli.engine.arrays import Array, as_slice_if_unbroken
 from knncli.engine.measures import measure_named
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode, counted
@@ -116,6 +116,7 @@ class Schema(NamedTuple):
     ) -> Array:
         """The predictors, side by side."""
         self._sources(data)
+        rows = as_slice_if_unbroken(rows)
         columns = []
         for predictor in self.predictors:
             values = predictor.read(data, rows, "predictor", notify)
