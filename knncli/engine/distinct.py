@@ -8,6 +8,8 @@ from knncli.engine.arrays import PIECE, Array, expand, slices
 from knncli.engine.workers import Workers
 from knncli.engine.z_order import CODE_BITS, Grid
 
+MOST_COPIED_IN_VAIN = 4_000_000
+
 
 def scramble(bits: Array) -> Array:
     """SplitMix64's output function: unsigned 64-bit integers in, evenly spread ones out."""
@@ -89,7 +91,9 @@ def distinct(
 
     workers.run(confirm, slices(len(repeats), PIECE // 2 // columns))
     starts = np.flatnonzero(np.append(is_first, True))
-    if not grid.bits and is_first.all():  # nothing to merge or to order, so nothing to copy
+    # Even an order by hash makes sums the same to the last bit, however the rows came. But it is
+    # not worth a second copy of large data.
+    if rows.size > MOST_COPIED_IN_VAIN and not grid.bits and is_first.all():
         return Distinct(
             np.ascontiguousarray(rows), np.arange(count), starts, labels >> hash_bits, grid
         )

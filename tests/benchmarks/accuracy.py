@@ -42,6 +42,7 @@ SETS = [
     ("survival", "flchain", "death", "futime chapter"),
 ]
 SPLITS = 3
+MAJORITY = "priors(proportional)"
 
 
 def encoded(training, test):
@@ -70,6 +71,9 @@ def predictions(training, groups, test):
     return {
         "auto": by_knncli("auto", training, groups, test),
         "plain kNN": by_knncli("k(1/50) ties(first)", plain[0], groups, plain[1]),
+        "plain kNN, majority": by_knncli(
+            f"k(1/50) ties(first) {MAJORITY}", plain[0], groups, plain[1]
+        ),
         "forest": shares.argmax(axis=1),
         "forest, equal priors": (shares / np.bincount(groups)).argmax(axis=1),
     }

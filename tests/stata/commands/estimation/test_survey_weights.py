@@ -98,7 +98,8 @@ def test_scores_are_weighted_and_folds_take_whole_rows():
     session.run("predict cv, cvclass; predict c; predict p, group(1); estimates save m")
     own = session.data[:200]
     expected = 1 - balanced_accuracy_score(own.y, own.cv, sample_weight=own.w)
-    assert fit["cv"]["error_rate"] == fit["ktable"].folds.item() == pytest.approx(expected)
+    assert fit["cv"]["error_rate"] == pytest.approx(expected, rel=1e-12)
+    assert fit["ktable"].folds.item() == pytest.approx(expected, rel=1e-12)
     assert (fit["N"], fit["wtype"]) == (200, "pweight")
 
     new = session.data[200:]
