@@ -40,7 +40,7 @@ STATA_EXAMPLES = (
 )  # fmt: skip
 
 
-def _check_clear(workspace: Workspace, options: Options) -> None:
+def check_clear(workspace: Workspace, options: Options) -> None:
     if "clear" not in options and workspace.data.changed and workspace.data.variables:
         raise KnnError(
             "no; data in memory would be lost. Save them first, or add the clear option",
@@ -48,7 +48,7 @@ def _check_clear(workspace: Workspace, options: Options) -> None:
         )
 
 
-def _loaded(workspace: Workspace, data: Dataset, source: Path | bytes) -> Result:
+def loaded(workspace: Workspace, data: Dataset, source: Path | bytes) -> Result:
     name = source.name if isinstance(source, Path) else ""
     workspace.data = replace(data, changed=False, source=name)
     return Note(
@@ -75,7 +75,7 @@ def _columns(options: Options, name: str) -> frozenset[int]:
     return frozenset(int(number) for number in words.numlist(options[name]))
 
 
-def _cell_options(workspace: Workspace, options: Options, case: str = "lower") -> CellOptions:
+def cell_options(workspace: Workspace, options: Options, case: str = "lower") -> CellOptions:
     decimal = options.character("decimalseparator")
     grouping = options.character("groupseparator")
     if decimal not in ("", ".", ",") or (decimal and decimal == grouping):
@@ -126,7 +126,7 @@ def import_delimited(workspace: Workspace, call: Call) -> Result:
     _refuse_choice(options, "stripquotes", "no")
     delimiter = _delimiter(options)
     header_line = _header_line(options["varnames"]) if "varnames" in options else None
-    return _import_text(workspace, call, _cell_options(workspace, options), delimiter, header_line)
+    return _import_text(workspace, call, cell_options(workspace, options), delimiter, header_line)
 
 
 def _delimiter(options: Options) -> str:
@@ -170,7 +170,7 @@ def insheet(workspace: Workspace, call: Call) -> Result:
     chosen = options.one_of("comma", "tab", "delimiter") or ""
     delimiter = options.character("delimiter") or CHARACTER_NAMES.get(chosen, "")
     header_line = {"names": 1, "nonames": NO_HEADER}.get(options.one_of("names", "nonames") or "")
-    cells = _cell_options(workspace, options)
+    cells = cell_options(workspace, options)
     cells = cells._replace(
         case="preserve" if "case" in options else "lower",
         as_float=cells.as_float and "double" not in options,
@@ -193,11 +193,11 @@ def _import_text(
         encoding=options.text("encoding") or None,
     )
     source = _source(workspace, call.file(), ".csv")
-    _check_clear(workspace, options)
+    check_clear(workspace, options)
     data = read_delimited(source, settings, workspace.reader)
     if options.text("stripquotes") == "yes":
         data = _without_quotes(data)
-    return _loaded(workspace, _renamed(data, call), source)
+    return loaded(workspace, _renamed(data, call), source)
 
 
 @command(
@@ -212,8 +212,8 @@ def import_excel(workspace: Workspace, call: Call) -> Result:
 
     options = call.options
     path = workspace.find(call.file(), ".xlsx")
-    _check_clear(workspace, options)
-    cells = _cell_options(workspace, options, case="preserve")._replace(as_float=False)
+    check_clear(workspace, options)
+    cells = cell_options(workspace, options, case="preserve")._replace(as_float=False)
     data = read_excel(
         path,
         cells,
@@ -222,7 +222,7 @@ def import_excel(workspace: Workspace, call: Call) -> Result:
         cell_range=options.text("cellrange"),
         first_row="firstrow" in options,
     )
-    return _loaded(workspace, _renamed(data, call), path)
+    return loaded(workspace, _renamed(data, call), path)
 
 
 @command("import parquet", "filename", "using", f"CLEAR {CASE} MISSing(words)")
@@ -230,21 +230,21 @@ def import_parquet(workspace: Workspace, call: Call) -> Result:
     from knncli.data.io.parquet import read_parquet
 
     path = workspace.find(call.file(), ".parquet")
-    _check_clear(workspace, call.options)
-    data = read_parquet(path, _cell_options(workspace, call.options), workspace.reader.hint)
-    return _loaded(workspace, data, path)
+    check_clear(workspace, call.options)
+    data = read_parquet(path, cell_options(workspace, call.options), workspace.reader.hint)
+    return loaded(workspace, data, path)
 
 
 @command("Use", "[varlist using] filename", "if in using", "CLEAR")
 def use(workspace: Workspace, call: Call) -> Result:
     path = workspace.find(call.file(), ".dta")
-    _check_clear(workspace, call.options)
+    check_clear(workspace, call.options)
     data = load_any(workspace, path)
     workspace.data = data  # where `if` looks for its variables
     data = data.rows(selected(workspace, call).rows)
     if call.using and call.main:
         data = data.keeping(varlist(data, call.main))
-    sizes = _loaded(workspace, data, path).values()
+    sizes = loaded(workspace, data, path).values()
     if data.label:
         return Note(f"({data.label})", **sizes)
     return Note(**sizes)
@@ -270,8 +270,8 @@ def sysuse(workspace: Workspace, call: Call) -> Result:
     if name not in known:
         advice = suggestion(name, known, otherwise=f"; there are: {', '.join(known)}")
         raise KnnError(f"{name} is not bundled{advice}", ReturnCode.FILE_NOT_FOUND, call.main)
-    _check_clear(workspace, call.options)
-    return _loaded(workspace, load_any(workspace, known[name]), known[name])
+    check_clear(workspace, call.options)
+    return loaded(workspace, load_any(workspace, known[name]), known[name])
 
 
 @command("APpend", "using filenames", "using", "GENerate(newvar) KEEP(varlist) FORCE")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from knncli.report.result import Result
 from knncli.stata.commands import command
-from knncli.stata.commands.files.import_files import CASE, _cell_options, _check_clear, _loaded
+from knncli.stata.commands.files.import_files import CASE, cell_options, check_clear, loaded
 from knncli.stata.language.qualifiers import selected
 from knncli.stata.language.syntax import Call
 from knncli.stata.language.varlist import varlist
@@ -51,11 +51,11 @@ def _import(
     from knncli.data.io.spss_sas import read_spss_or_sas
 
     options = call.options
-    _check_clear(workspace, options)
+    check_clear(workspace, options)
     data = read_spss_or_sas(
         path,
         extension,
-        _cell_options(workspace, options, case)._replace(as_float=False),
+        cell_options(workspace, options, case)._replace(as_float=False),
         workspace.reader.hint,
         encoding=options.text("encoding") or None,
         catalog=catalog,
@@ -64,4 +64,4 @@ def _import(
     data = data.rows(selected(workspace, call).rows)
     if call.using and call.main:
         data = data.keeping(varlist(data, call.main))
-    return _loaded(workspace, data, path)
+    return loaded(workspace, data, path)
