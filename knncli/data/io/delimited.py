@@ -79,6 +79,14 @@ def _find_layout(file: TextFile, options: TextOptions, voice: Voice) -> Layout:
         file.replace(delimiters.with_plain_blanks(file.text()))
         head = file.head(lines)
         delimiter = " "
+    elif delimiter == delimiters.ALIGNED:
+        voice.hint(
+            f"split {file.name} at each run of two or more blanks; "
+            'delimiters(",") keeps it as one column'
+        )
+        file.replace(delimiters.with_tabs_for_gaps(file.text()))
+        head = file.head(lines)
+        delimiter = "\t"
     found = (row for row in records(head, delimiter) if row.filled and row.last >= first_line)
     rows = list(islice(found, wanted))
     if not rows:

@@ -9,6 +9,8 @@ from knncli.data.io.records import COMMENT_MARKS, LINE_END
 # On a tie the first wins: commas turn up inside numbers and text far more than the others do.
 DELIMITERS = "\t;|,"
 WHITESPACE = "whitespace"  # any run of blanks and tabs
+ALIGNED = "aligned"  # two or more blanks, as single ones part the words of a value
+_WIDE_GAP = re.compile(r" {2,}")
 DECLARATION = re.compile(r'"?sep=([\t ,;:|^~])"?\s*\n')
 _QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"')
 _QUOTED_VALUE = '""'  # stands for any value in quotes
@@ -34,7 +36,10 @@ def find_delimiter(text: str) -> str:
         return WHITESPACE
     if best == "\t" and by_whitespace == agreements[best] > 0 and _has_run_of_numbers(lines):
         return WHITESPACE
-    return best if agreements[best] > 0 else ","
+    if agreements[best] > 0:
+        return best
+    by_wide_gaps = _agreement([len(_WIDE_GAP.split(line.strip())) for line in lines])
+    return ALIGNED if by_wide_gaps > _MOST and len(lines) > 1 else ","
 
 
 def _is_comment(line: str) -> bool:
@@ -78,3 +83,11 @@ def with_plain_blanks(text: str) -> str:
     parts[::2] = [part.replace("\t", " ") for part in parts[::2]]
     trimmed = "\n".join(line.rstrip(" \r") for line in '"'.join(parts).split("\n"))
     return re.sub(r"(?m)^([#%]) +", r"\1", trimmed)  # the mark before a header is no column
+
+
+def with_tabs_for_gaps(text: str) -> str:
+    """Put a tab for each wide gap between values, outside quotes."""
+    trimmed = "\n".join(line.strip(" ") for line in re.split(LINE_END, text))
+    parts = trimmed.split('"')
+    parts[::2] = [_WIDE_GAP.sub("\t", part) for part in parts[::2]]
+    return '"'.join(parts)

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from knncli.data.cells import NOTATIONS, is_number, means_missing
+from knncli.data.cells import INFINITE, NOTATIONS, is_number, means_missing
 from knncli.data.io.records import Record
 
 CERTAIN = 1000  # outweighs all the other cells of a row
@@ -57,9 +57,21 @@ def values_under(place: int, rows: list[Record]) -> list[str]:
 
 
 def is_word_over_numbers(cell: str, column: list[str]) -> bool:
-    if means_missing(cell) or is_number(cell) or cell in column:
+    if means_missing(cell) or is_number(cell) or INFINITE.fullmatch(cell) or cell in column:
         return False
     return len(_numbers(column)) > _NEARLY_ALL * len(column)
+
+
+def is_unlike_data(row: Record, data: list[Record], *, share: float = _NEARLY_ALL) -> bool:
+    """Whether no cell of a row is like its column, and more than a share of them stand out."""
+    weights = []
+    for place, cell in enumerate(row.tidy_cells()):
+        column = values_under(place, data)
+        if is_word_over_numbers(cell, column):
+            weights.append(1)
+        elif cell:
+            weights.append(_cell_weight(cell, column))
+    return -1 not in weights and weights.count(1) > share * len(weights)
 
 
 def _is_value(cell: str) -> bool:

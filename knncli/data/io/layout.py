@@ -150,16 +150,19 @@ def _label_rows(header: Record, body: list[Record]) -> list[Record]:
             for place, cell in enumerate(row.tidy_cells())
             if evidence.is_word_over_numbers(cell, evidence.values_under(place, data))
         ]
-        follows_labels = bool(found and words)
-        if row.texts() == header.texts() or not (follows_labels or _is_labels(row, words, header)):
+        if found:  # after one row of labels, less evidence will do
+            is_labels = bool(words) or evidence.is_unlike_data(row, data, share=0)
+        else:
+            is_labels = _is_labels(row, words, header, data)
+        if row.texts() == header.texts() or not is_labels:
             break
         found.append(row)
     return found
 
 
-def _is_labels(row: Record, words: list[str], header: Record) -> bool:
+def _is_labels(row: Record, words: list[str], header: Record, data: list[Record]) -> bool:
     """`words` stand over numbers. One alone may be a slip, or a way to write "missing"."""
-    if len(set(words)) > 1 or len(words) == len(row.texts()) > 1:
+    if len(set(words)) > 1 or (len(words) > 1 and evidence.is_unlike_data(row, data)):
         return True
     echoes_header = any(word in header.texts() for word in words)
     completes_header = not row.cells[0].strip() and row.filled > header.filled

@@ -89,6 +89,15 @@ TABLES = [
     ("x,y / cm,cm / 1,2", "x y / 1 2", "variable labels"),
     ("g,x,y / ,%,% / a,1,2", "g x y / a 1 2", "variable labels"),
     ("id,pets, / ,Cat,Dog / 1,Cat, / 2,,Dog", "id pets v3 / 1 Cat _ / 2 _ Dog", "variable labels"),
+    (
+        "x,y,g / cm,cm,kind / ,,class / 1,2,a / 3,4,a / 5,6,a",
+        "x y g / 1 2 a / 3 4 a / 5 6 a",
+        "variable labels",
+    ),
+    ("x,y,g / cm,cm, / ,,a / 1,2,a", "x y g / _ _ a / 1 2 a", "variable labels"),
+    ("x,y,g / lost,lost,a / 1,2,a", "x y g / lost lost a / 1 2 a", ""),
+    ("n,x,y / Al,ill,ill / Bo,1,2 / Cy,3,4", "n x y / Al ill ill / Bo 1 2 / Cy 3 4", ""),
+    ("inf,g / 1,a / 2,a / 3,a", "inf g / 1 a / 2 a / 3 a", ""),
     ("x,g / oops,a / 1,b", "x g / oops a / 1 b", ""),
     (
         "name,x,y / p,1,10 / q,2,20 / r,3,30 / Total,6,60",
@@ -114,6 +123,12 @@ TEXTS = [
         "v1 v2 v3 v4 / 18 8 307 ford torino / 15 6 350 vw",
         "looks like data",
     ),
+    (
+        " id    school  ill /   9  12 years   No /  11  < 9 years  Yes",
+        "id school ill / 9 12 years No / 11 < 9 years Yes",
+        "two or more blanks",
+    ),
+    ("note / Fine.  Thanks / so so / not bad", "note / Fine.  Thanks / so so / not bad", "be data"),
     ("# x y /  1  2  /  3  4", "x y / 1 2 / 3 4", ""),
     ("# a comment / " * 300 + "a;b / 1;2", "a b / 1 2", "skipped 300"),
     (
@@ -163,7 +178,14 @@ def test_strays_far_down(save):
     assert data.variables["x"].values.tolist() == [1] * 600
 
 
+def test_an_infinite_value_does_not_make_its_row_a_header():
+    data = loaded(as_text("inf,2,3 / 4,5,6 / 7,8,9"), "missing(inf)")
+    assert column(data, "v2") == [2, 5, 8]
+
+
 def test_options_overrule_the_judge():
+    gaps = as_text("one  b c / two  d e f")
+    assert column(loaded(gaps, 'delimiters(",") varnames(1)'), "onebc") == ["two  d e f"]
     totals = as_text("g,x / a,1 / b,2 / Total,3")
     assert column(loaded(totals, "rowrange(2:)"), "x") == [1, 2, 3]
     units = as_text("x,y / cm,kg / 1,2")
