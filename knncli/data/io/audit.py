@@ -12,6 +12,7 @@ from knncli.errors import KnnError, ReturnCode, counted
 class Audit(NamedTuple):
     file: TextFile
     layout: Layout
+    allows_short_rows: bool = False
 
     def data_records(self) -> Iterable[Record]:
         found = records(self.file.text(), self.layout.delimiter)
@@ -21,7 +22,7 @@ class Audit(NamedTuple):
         """Each row must reach the last named column, and have no value beyond the last column."""
         headers = self.layout.headers
         named_columns = [number for number, header in enumerate(headers, start=1) if header]
-        fewest = max(named_columns, default=len(headers))
+        fewest = 0 if self.allows_short_rows else max(named_columns, default=len(headers))
         for record in self.data_records():
             if len(record.cells) < fewest or record.filled > len(headers):
                 raise self._wrong_width(record)
@@ -35,7 +36,7 @@ class Audit(NamedTuple):
         elif record.filled > width:
             cause = "a value holds the delimiter without quotes"
         else:
-            cause = "values are left out"
+            cause = "values are left out (if they are the last ones, padrows makes them missing)"
         if self.layout.delimiter == "\t":
             cause += ", or runs of tabs part the values, as delimiters(whitespace) says"
         column = min(len(record.cells), width) + 1

@@ -47,6 +47,7 @@ class TextOptions(NamedTuple):
     lines: tuple[int, float] | None = None
     columns: tuple[int, float] = (1, np.inf)
     encoding: str | None = None
+    pads_rows: bool = False
 
 
 def read_delimited(source: Path | bytes, options: TextOptions, reader: files.Reader) -> Dataset:
@@ -199,7 +200,7 @@ class _Table:
         self.layout = layout
         self.options = options
         self.hint = hint
-        self.audit = Audit(file, layout)
+        self.audit = Audit(file, layout, allows_short_rows=options.pads_rows)
         self.parser = CsvParser(file, layout)
         self.columns = range(len(layout.headers))
         samples = [self._sampled(column) for column in self.columns]

@@ -150,8 +150,13 @@ def _read_sheet(path: Path, sheet: str, hint: Callable[[str], None]) -> list[lis
         if sheet and sheet not in sheets:
             advice = suggestion(sheet, sheets, otherwise=f"; there are: {', '.join(sheets)}")
             raise KnnError(f"worksheet {sheet} not found{advice}", ReturnCode.FILE_NOT_FOUND)
+        if not sheets:
+            raise KnnError(f"{path.name} has no worksheet", ReturnCode.FILE_UNREADABLE)
         try:
-            grid = _grid(workbook, sheet or sheets[0])
+            for name in [sheet] if sheet else sheets:
+                grid = _grid(workbook, name)
+                if grid:
+                    break
         except CalamineError as error:
             if "limit exceeded" not in str(error):
                 raise
@@ -162,7 +167,7 @@ def _read_sheet(path: Path, sheet: str, hint: Callable[[str], None]) -> list[lis
             ) from error
     if len(sheets) > 1 and not sheet:
         hint(
-            f"read {sheets[0]}, the first of {len(sheets)} worksheets; "
+            f"read {name}, the first of {len(sheets)} worksheets that has cells; "
             "import excel with sheet() picks another"
         )
     return grid

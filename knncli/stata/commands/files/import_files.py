@@ -24,7 +24,7 @@ from knncli.stata.runtime.workspace import Workspace
 
 CASE = "CASE(Preserve|Lower|Upper)"
 TEXT_OPTIONS = (
-    "CLEAR DELIMiters(character) VARNames(#|nonames) ROWRange(first:last) "
+    "CLEAR DELIMiters(character) VARNames(#|nonames) ROWRange(first:last) PADrows "
     f"COLRange(first:last) {CASE} "
     "ENCoding(encoding) STRINGCols(numlist) NUMERICCols(numlist) DECIMALSEParator(character) "
     "GROUPSEParator(character) ASFLOAT ASDOUBle MISSing(words) "
@@ -191,6 +191,7 @@ def _import_text(
         lines=_range(options, "rowrange") if "rowrange" in options else None,
         columns=_range(options, "colrange"),
         encoding=options.text("encoding") or None,
+        pads_rows="padrows" in options,
     )
     source = _source(workspace, call.file(), ".csv")
     check_clear(workspace, options)
