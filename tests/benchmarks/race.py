@@ -33,8 +33,15 @@ MEASURE = (
 
 def timed(command):
     """Seconds, peak megabytes and output."""
+    # numpy finds its best kernels by itself. faiss's older OpenBLAS may need to be told.
+    environment = dict(os.environ)
+    if "faiss" not in command:
+        environment.pop("OPENBLAS_CORETYPE", None)
     done = subprocess.run(
-        [sys.executable, "-S", "-c", MEASURE, *map(str, command)], capture_output=True, text=True
+        [sys.executable, "-S", "-c", MEASURE, *map(str, command)],
+        capture_output=True,
+        text=True,
+        env=environment,
     )
     if done.returncode:
         sys.exit(f"{command} failed:\n{done.stderr}")
