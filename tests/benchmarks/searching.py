@@ -57,6 +57,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         print(tabulate([time_auto(rows) for rows in (500, 5000, 500_000)], "keys", floatfmt=".2f"))
+        os.chdir(Path(__file__).parent)  # worker processes need a folder that still exists
     x, y = data(5000)
     ours = seconds_to_fit(KNNClassifier(**GRID, cv=5), x, y)
     theirs = seconds_to_fit(GridSearchCV(KNeighborsClassifier(), GRID, cv=5, n_jobs=-1), x, y)
