@@ -1,6 +1,7 @@
 """The choice among tree, scan and cells, with a clock that the test controls."""
 
 import itertools
+import sys
 
 import numpy as np
 import pytest
@@ -128,5 +129,6 @@ def test_long_scans_are_compiled_if_numba_is_there(name, kind, monkeypatch):
     method = choose(self_join(name, rows), Workers())
     assert type(method.filter) is kind
     assert_finds_the_reference(method, name, rows)
-    monkeypatch.setattr(choosing, "find_spec", lambda name: None)
-    assert type(choose(self_join(name, rows), Workers()).filter) is not kind
+    monkeypatch.delitem(sys.modules, "knncli.engine.compiled_filters")
+    monkeypatch.setitem(sys.modules, "numba", None)
+    assert choose(self_join(name, rows), Workers()).filter.can_be_compiled

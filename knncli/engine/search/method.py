@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator
-from importlib.util import find_spec
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -155,10 +154,12 @@ def _compiled_if_long(scan: Scan, workers: Workers) -> Scan:
     """A cluster's workers may not have numba, so they get the plain filter."""
     if not scan.filter.can_be_compiled or workers.cluster:
         return scan
-    if _seconds_in_all(scan) < LONG_SECONDS * workers.threads or not find_spec("numba"):
+    if _seconds_in_all(scan) < LONG_SECONDS * workers.threads:
         return scan
-    from knncli.engine.compiled_filters import compiled
-
+    try:
+        from knncli.engine.compiled_filters import compiled
+    except (ImportError, RuntimeError):  # numba is absent, or has no folder for its cache
+        return scan
     return Scan(scan.problem, compiled(scan.filter))
 
 
