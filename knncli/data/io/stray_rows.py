@@ -4,7 +4,6 @@ import math
 import re
 
 from knncli.data.cells import NOTATIONS
-from knncli.data.io.evidence import values_under
 from knncli.data.io.layout import Voice
 from knncli.data.io.records import Record
 from knncli.errors import counted
@@ -106,10 +105,17 @@ def _totals(rows: list[Record], voice: Voice) -> list[Record]:
 def _adds_up(last: Record, above: list[Record], mark: str) -> bool:
     """Half of the numbers are enough, as a row of totals often has means or rates too."""
     notation = NOTATIONS[mark]
-    matches = []
-    for place, cell in enumerate(last.tidy_cells()):
-        if notation.fits(cell) and notation.read(cell) != 0:
-            column = filter(notation.fits, values_under(place, above))
-            total = sum(map(notation.read, column))
-            matches.append(math.isclose(total, notation.read(cell), rel_tol=_ROUNDING))
-    return any(matches) and matches.count(True) >= matches.count(False)
+    totals = {
+        place: notation.read(cell)
+        for place, cell in enumerate(last.tidy_cells())
+        if notation.fits(cell) and notation.read(cell) != 0
+    }
+    matches = 0
+    for place, total in totals.items():
+        column = (row.cells[place].strip() for row in above if place < len(row.cells))
+        added = sum(map(notation.read, filter(notation.fits, column)))
+        if math.isclose(added, total, rel_tol=_ROUNDING):
+            matches += 1
+        if 2 * matches >= len(totals):
+            return True
+    return False
