@@ -17,7 +17,6 @@ from knncli.engine.search.scan import STRIP_BUDGET, TALLEST_STRIP, Scan
 
 MOST_AXES = 16
 POINTS_FOR_AXES = 1000
-QUERIES_FOR_FORECAST = 16
 NANOSECONDS_PER_CELL = 8
 NANOSECONDS_PER_QUERY = 2048
 # A pair costs this much more than in a plain scan, whose tiles are larger.
@@ -94,9 +93,7 @@ class CellScan(Scan):
         return squares
 
     def seconds_per_query(self) -> float:
-        queries = evenly(len(self.problem.queries), QUERIES_FOR_FORECAST)
-        # These queries lie far apart, so each needs a first pass of its own.
-        bounds = np.concatenate([self.bounds(query) for query in queries[:, None]])
+        queries, bounds = self.trial_bounds()
         reached_share = self.reached(queries, bounds).mean()
         pairs = self.window + PAIR_COST * reached_share * len(self.problem.points)
         routing = len(self.cells) * NANOSECONDS_PER_CELL + NANOSECONDS_PER_QUERY

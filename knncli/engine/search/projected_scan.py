@@ -22,7 +22,6 @@ COLUMNS_PER_AXIS = 6
 ORDERING_AXES = 16
 # The first pass takes a closer look at this many points beyond k.
 SPARE_POINTS = 16
-QUERIES_FOR_FORECAST = 16
 NANOSECONDS_PER_QUERY = 40_000
 NANOSECONDS_PER_GATHERED_VALUE = 0.25
 
@@ -97,22 +96,16 @@ class ProjectedScan(Scan):
         return self.homes.argsort(kind="stable")
 
     def seconds_per_query(self) -> float:
-        queries = evenly(len(self.problem.queries), QUERIES_FOR_FORECAST)
+        queries, bounds = self.trial_bounds()
         keys = self.filter.tile(self.filter.left[queries], self.filter.right)
-        # These queries lie far apart, so each needs a first pass of its own.
-        bounds = np.concatenate([self.bounds(query) for query in queries[:, None]])
         candidates = np.count_nonzero(keys <= bounds[:, None]) / len(queries)
         gathering = candidates * self.problem.points.shape[1] * NANOSECONDS_PER_GATHERED_VALUE
         return super().seconds_per_query() + (gathering + NANOSECONDS_PER_QUERY) * 1e-9
 
     def _largest_keys(self, full_keys: Array, queries: Array) -> Array:
         """Given that k points have full keys this small, a narrow key that no neighbour exceeds."""
-        if self.problem.radius is None:
-            distances = self.full.filter.farthest(full_keys.astype(float), queries)
-        else:
-            distances = np.full(len(queries), self.problem.radius)
         with np.errstate(over="ignore"):
-            reach = self.problem.measure.reach(distances) * self.axes.scale
+            reach = self.full.reach(full_keys, queries) * self.axes.scale
             return self.filter.largest_key(reach + self.axes.rounding, queries)
 
     def _full_keys(self, query: int, points: Array) -> Array:

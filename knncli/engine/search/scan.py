@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knncli.engine.arrays import PIECE, Array, slices
+from knncli.engine.arrays import PIECE, Array, evenly, slices
 from knncli.engine.filters import Filter
 from knncli.engine.search.half_sweep import HalfSweep
 from knncli.engine.search.pairs import Pairs, rounded_up
@@ -21,6 +21,7 @@ STRIP = 256
 TILE = PIECE // STRIP
 # Lines are sorted as 16-bit numbers, so no strip may have more than 65,536.
 TALLEST_STRIP = 8192
+QUERIES_FOR_FORECAST = 16
 NANOSECONDS_PER_CANDIDATE = 25
 # Candidates that one strip may gather before it is split.
 STRIP_BUDGET = 8 * PIECE
@@ -147,11 +148,21 @@ class Scan:
         A search by radius needs no keys, and ignores them.
         """
         with np.errstate(over="ignore"):
-            if self.problem.radius is None:
-                distances = self.filter.farthest(kth_keys.astype(float), queries)
-            else:
-                distances = np.full(len(queries), self.problem.radius)
-            return self.filter.largest_key(self.problem.measure.reach(distances), queries)
+            return self.filter.largest_key(self.reach(kth_keys, queries), queries)
+
+    def reach(self, kth_keys: Array, queries: Array) -> Array:
+        """Like `loosen`, but as a distance."""
+        if self.problem.radius is None:
+            distances = self.filter.farthest(kth_keys.astype(float), queries)
+        else:
+            distances = np.full(len(queries), self.problem.radius)
+        return self.problem.measure.reach(distances)
+
+    def trial_bounds(self) -> tuple[Array, Array]:
+        """A few queries from all over the data, and their bounds, for a forecast."""
+        queries = evenly(len(self.problem.queries), QUERIES_FOR_FORECAST)
+        # These queries lie far apart, so each needs a first pass of its own.
+        return queries, np.concatenate([self.bounds(query) for query in queries[:, None]])
 
     def answer(self, strip: Strip) -> list[Block] | None:
         """The strip's neighbourhoods, or None if its candidates are too many to hold."""
