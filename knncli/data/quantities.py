@@ -45,13 +45,19 @@ def require_quantity(
     require_numbers(name, variable, span, advice)
 
 
+def _dates_if_most(texts: list[str]) -> list[str]:
+    """Those that look like dates, or none unless most do."""
+    dates = list(filter(_DATE.fullmatch, texts))
+    return dates if len(dates) > len(texts) / 2 else []
+
+
 def _as_dates(name: str, filled: list[str]) -> str:
-    dates = [match for match in map(_DATE.fullmatch, filled) if match]
-    if len(dates) <= len(filled) / 2:
+    dates = _dates_if_most(filled)
+    if not dates:
         return ""
-    readings = _readings(name, [date[0] for date in dates])
+    readings = _readings(name, dates)
     advice = " or, if the month comes first, ".join(f"generate days = {call}" for call in readings)
-    return f'it holds dates, such as "{dates[0][0]}"; make a number first: {advice}'
+    return f'it holds dates, such as "{dates[0]}"; make a number first: {advice}'
 
 
 def _readings(name: str, dates: list[str]) -> list[str]:
@@ -85,5 +91,4 @@ def _as_spoiled_amounts(filled: list[str], stray: str | None) -> str:
 
 
 def holds_dates(texts: Array) -> bool:
-    glimpse = texts[:_CELLS_GLIMPSED].tolist()
-    return sum(1 for cell in glimpse if _DATE.fullmatch(cell.strip())) > len(glimpse) / 2
+    return bool(_dates_if_most([cell.strip() for cell in texts[:_CELLS_GLIMPSED].tolist()]))
