@@ -18,7 +18,11 @@ from knncli.model.model_file import load_model, save_model
 from helpers import FIXTURES
 
 MODELS = FIXTURES / "models"
-VERSION_1 = json.loads((MODELS / "v1_predictions.json").read_text(encoding="utf-8"))
+RELEASED = {
+    f"{version}_{name}": case
+    for version in ("v1", "v2")
+    for name, case in json.loads((MODELS / f"{version}_predictions.json").read_bytes()).items()
+}
 
 
 def predictions(model, data):
@@ -33,19 +37,19 @@ def predictions(model, data):
     return pd.DataFrame({"p0": values}).join(pd.DataFrame(found.posteriors))
 
 
-@pytest.mark.parametrize("name", VERSION_1)
-def test_version_1_predicts_as_it_did_and_after_saving_again(name, tmp_path):
-    expected = pd.read_csv(io.StringIO("\n".join(VERSION_1[name]["predictions"])), na_values=".")
+@pytest.mark.parametrize("name", RELEASED)
+def test_a_released_file_predicts_as_it_did_and_after_saving_again(name, tmp_path):
+    expected = pd.read_csv(io.StringIO("\n".join(RELEASED[name]["predictions"])), na_values=".")
     workers = Workers()
     data = load(MODELS / "v1_new.csv", CellOptions(), Reader(print, workers))
     data = data.with_variables({"shade": data.variables["color"]})
-    old = load_model(MODELS / f"v1_{name}.knn", workers)
+    old = load_model(MODELS / f"{name}.knn", workers)
     save_model(old, tmp_path / "again.knn", replace=False)
     again = load_model(tmp_path / "again.knn", workers)
     for model in (old, again):
         found = predictions(model, data).set_axis(expected.columns, axis=1)
         pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-12)
-        assert VERSION_1[name]["command"].endswith(model.fit.spec.cmdline)
+        assert RELEASED[name]["command"].endswith(model.fit.spec.cmdline)
     assert again.fit.spec == old.fit.spec
     assert again.fit.selection == old.fit.selection
     assert again.fit.measures == old.fit.measures
