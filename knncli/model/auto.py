@@ -97,10 +97,11 @@ def prepared(
     terms = []
     done: dict[str, list[str]] = {}
     for term in spec.terms:
-        kind = _kind(data, term.name, rows, is_named=term.name in named)
         if term.name in settled:
             terms.append(term._replace(standardized=is_continuous))
-        elif kind in ("number", "coded"):
+            continue
+        kind = _kind(data, term.name, rows, is_named=term.name in named)
+        if kind in ("number", "coded"):
             indicators = kind == "coded" and not measure.categorical
             terms.append(Term(term.name, standardized=is_continuous, indicators=indicators))
             if indicators or is_continuous:

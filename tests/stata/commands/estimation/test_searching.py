@@ -214,6 +214,12 @@ def test_auto_keeps_a_run_of_years_and_whatever_is_named():
     assert session.run(f"knnregress q time, {QUICK}")["varlist"] == "time"
 
 
+def test_auto_codes_numbers_with_a_stray_word_if_told_to():
+    sizes = ["other", *(str(number % 20) for number in range(199))]
+    session = Session(gaussian().assign(size=sizes))
+    assert session.run(f"discrim knn x0 i.size, group(y) {QUICK}")["varlist"] == "x0 size"
+
+
 def test_auto_leaves_out_earlier_predictions_and_text_dates():
     days = [f"2020-01-{number % 20 + 1:02}" for number in range(200)]
     session = Session(gaussian().assign(day=days))
