@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
@@ -97,7 +97,8 @@ class Cluster:
             try:
                 yield remote_map
             finally:
-                self.client.unregister_worker_plugin(name)
+                with suppress(OSError):  # a worker that has just died has nothing to forget
+                    self.client.unregister_worker_plugin(name)
         except (OSError, CancelledError, KilledWorker, ImportError) as error:
             raise EngineError(
                 f"the Dask cluster at {self.address} failed ({error}); it needs a scheduler "

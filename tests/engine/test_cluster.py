@@ -68,7 +68,16 @@ def test_a_worker_dies_during_the_search(local_cluster):
         session._workspace.workers.cluster = remote
         session._workspace.workers.progress = lambda: nullcontext(kill_once)
         assert session.run(command).text == Session(frame).run(command).text
-        assert victim not in remote.client.run(os.getpid).values()
+        assert victim not in remote.client.run(os.getpid, on_error="ignore").values()
+
+
+def test_a_worker_dies_as_the_search_ends(local_cluster):
+    with closing(cluster.Cluster(local_cluster.scheduler_address)) as remote:
+        victim = next(iter(remote.client.run(os.getpid, on_error="ignore").values()))
+        with remote.sharing(10) as remote_map:
+            answers = list(remote_map(operator.add, [1, 2]))
+            os.kill(victim, 9)
+    assert answers == [11, 12]
 
 
 def test_unreachable_scheduler(monkeypatch):
