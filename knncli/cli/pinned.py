@@ -3,11 +3,7 @@
 import os
 from contextlib import suppress
 
-import numpy as np
-
 from knncli.engine.workers import Progress, Workers, allowed_cpus
-
-LARGE_BLOCK = 30 << 20
 
 
 class PinnedWorkers(Workers):
@@ -18,9 +14,6 @@ class PinnedWorkers(Workers):
         self._free_cpus: list[int] = []
         if hasattr(os, "sched_setaffinity") and self.threads == len(os.sched_getaffinity(0)):
             self._free_cpus = list(os.sched_getaffinity(0))
-        # Freeing one large block teaches glibc to reuse memory of a tile's size, and not to
-        # return it to the system and fault it back in for every tile.
-        np.empty(LARGE_BLOCK, dtype=np.uint8)
 
     def limit_pandas(self) -> None:
         import pandas as pd

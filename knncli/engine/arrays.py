@@ -1,5 +1,6 @@
 """Array aliases, and the few index tricks that the engine shares."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -15,12 +16,19 @@ PIECE = 1 << 18
 ROUNDING = 1e-11
 # A number near the smallest that float64 holds in full precision.
 TINY = 1e-300
+LONG_ROW = 16
 
 
 def slices(length: int, size: int) -> Iterator[slice]:
     """Cover range(length) with slices of at most `size`."""
     size = max(size, 1)
     return (slice(start, min(start + size, length)) for start in range(0, length, size))
+
+
+def even_slices(length: int, most: int, multiple: int = 1) -> Iterator[slice]:
+    """Like `slices`, but of one size, and so many that `multiple` threads get as many each."""
+    rounds = math.ceil(length / (max(most, 1) * multiple))
+    return slices(length, math.ceil(length / max(rounds * multiple, 1)))
 
 
 def as_slice_if_unbroken(rows: Array | slice) -> Array | slice:
@@ -95,11 +103,20 @@ def evenly(length: int, count: int) -> Array:
 
 
 def magnitude(*arrays: Array) -> float:
-    """The largest absolute value."""
+    """The largest absolute value, or NaN if there is one."""
     # A self-join passes one array twice, and it need be read only once.
     different = {id(values): values for values in arrays}.values()
-    largest = [max(values.max(initial=0), -values.min(initial=0)) for values in different]
-    return float(max(largest))
+    extremes = [(values.min(initial=0), values.max(initial=0)) for values in different]
+    return float(np.abs(np.array(extremes, dtype=float)).max())
+
+
+def squared_lengths(rows: Array) -> Array:
+    """The sum of squares along the last axis."""
+    # vecdot calls BLAS once for each row, which pays only if rows are long and contiguous.
+    if rows.shape[-1] >= LONG_ROW and rows.flags.c_contiguous:
+        with np.errstate(over="ignore", under="ignore"):
+            return np.vecdot(rows, rows)
+    return np.einsum("...j,...j->...", rows, rows)
 
 
 def power_of_two(largest: Any, target: int = 0) -> Any:

@@ -93,7 +93,7 @@ def distinct(
     starts = np.flatnonzero(np.append(is_first, True))
     # Even an order by hash makes sums the same to the last bit, however the rows came. But it is
     # not worth a second copy of large data.
-    if rows.size > MOST_COPIED_IN_VAIN and not grid.bits and is_first.all():
+    if rows.size > MOST_COPIED_IN_VAIN and not grid.columns and is_first.all():
         return Distinct(
             np.ascontiguousarray(rows), np.arange(count), starts, labels >> hash_bits, grid
         )

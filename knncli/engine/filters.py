@@ -1,7 +1,7 @@
 """Cheap estimates of many distances at once, each with a proven margin of error."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,7 +14,9 @@ from knncli.engine.arrays import (
     magnitude,
     power_of_two,
     slices,
+    squared_lengths,
 )
+from knncli.engine.workers import Workers
 
 # Rounded gaps and their sums must fit a 16-bit integer, with room to spare.
 LARGEST_QUANTIZED = 32000
@@ -24,6 +26,7 @@ FLOAT32_MARGIN = 2e-7
 FLOAT32_UNDERFLOW = 1e-36
 # The largest power that is passed to float32 arithmetic.
 HIGHEST_POWER = 1e30
+ROWS_FOR_CENTER = 63
 
 
 class Filter:
@@ -42,7 +45,7 @@ class Filter:
     can_be_compiled = False
 
     def tile(self, left: Array, right: Array) -> Array:
-        """The keys of some rows of `left` by some rows of `right`."""
+        """The keys of some rows of `left` by some of `right` or, unless compiled, the reverse."""
         raise NotImplementedError
 
     def farthest(self, keys: Array, queries: Array) -> Array:
@@ -54,16 +57,43 @@ class Filter:
         raise NotImplementedError
 
 
-def _centered(queries: Array, points: Array, target: int) -> tuple[Array, float]:
-    """A typical row, and a scale that puts every gap from it under 2**target."""
-    sample = np.sort(points[evenly(len(points), 101)], axis=0)
-    center = sample[len(sample) // 2]
-    sides = [points] if queries is points else [queries, points]
-    extremes = []
-    for rows in sides:
-        extremes.append(rows.min(axis=0) - center)
-        extremes.append(rows.max(axis=0) - center)
-    return center, power_of_two(magnitude(*extremes), target)
+def _typical_row(points: Array) -> Array:
+    """Measuring from it keeps the numbers small, whatever the outliers."""
+    sample = np.sort(points[evenly(len(points), ROWS_FOR_CENTER)], axis=0)
+    return sample[len(sample) // 2]
+
+
+class Coordinates(Protocol):
+    """A way to `place` rows in float64: `width` numbers under 2**40, in units of 1 / `scale`."""
+
+    @property
+    def scale(self) -> float: ...
+
+    @property
+    def width(self) -> int: ...
+
+    def place(self, rows: Array) -> Array: ...
+
+
+class Centered(NamedTuple):
+    """The rows as they are, but moved and scaled."""
+
+    center: Array
+    scale: float
+
+    @staticmethod
+    def of(queries: Array, points: Array) -> "Centered":
+        scale = power_of_two(magnitude(points, queries), target=39)
+        return Centered(_typical_row(points).astype(float), scale)
+
+    @property
+    def width(self) -> int:
+        return len(self.center)
+
+    def place(self, rows: Array) -> Array:
+        gaps = rows - self.center
+        gaps *= self.scale
+        return gaps
 
 
 class Products(Filter):
@@ -74,31 +104,70 @@ class Products(Filter):
     a lower bound. With |y|^2 <= 2|x|^2 + 2d^2, it follows that d^2 <= (key + 6e|x|^2) / (1 - 4e).
     """
 
-    def __init__(self, queries: Array, points: Array, dtype: Any) -> None:
-        width = points.shape[1]
+    def __init__(
+        self,
+        queries: Array,
+        points: Array,
+        coordinates: Coordinates,
+        dtype: Any = np.float32,
+        workers: Workers | None = None,
+    ) -> None:
+        width = coordinates.width
+        self.scale = coordinates.scale
         self.error = (width + 8) * float(np.finfo(dtype).eps)
         self.underflow = 8 * width * float(np.finfo(dtype).tiny)
-        self.nanoseconds = (0.2 + 0.015 * width) * np.dtype(dtype).itemsize / 4
-        center, self.scale = _centered(queries, points, target=40)
+        self.nanoseconds = Products.nanoseconds_for(width, dtype)
 
         def with_norms(rows: Array) -> Array:
-            result = np.ones((len(rows), width + 2), dtype=dtype)
-            for part in slices(len(rows), PIECE // 8 // width):
-                gaps = (rows[part] - center) * self.scale
-                result[part, :width] = gaps
-                result[part, width] = np.einsum("ij,ij->i", gaps, gaps) * (1 - self.error)
+            result = np.empty((len(rows), width + 2), dtype=dtype)
+
+            def fill(part: slice) -> None:
+                placed = coordinates.place(rows[part])
+                result[part, :width] = placed
+                result[part, width] = squared_lengths(placed) * (1 - self.error)
+                result[part, width + 1] = 1
+
+            if workers:
+                workers.run(fill, slices(len(rows), PIECE // rows.shape[1]))
+            else:
+                for part in slices(len(rows), PIECE // 8 // rows.shape[1]):
+                    fill(part)
             return result
 
         # A point is (y, |y|^2, 1) and a query (-2x, 1, |x|^2), so their product is the key.
         self.right = with_norms(points)
-        side = self.right if queries is points else with_norms(queries)
-        self.norms = side[:, width].astype(float) / (1 - 2 * self.error)
-        self.left = side * dtype(-2)
+        self.left = self.right.copy() if queries is points else with_norms(queries)
+        norms = self.left[:, width].copy()
+        self.left *= -2
         self.left[:, width] = 1
-        self.left[:, width + 1] = side[:, width]
+        self.left[:, width + 1] = norms
+        self.norms = norms.astype(float) / (1 - 2 * self.error)
+
+    @staticmethod
+    def nanoseconds_for(width: int, dtype: Any = np.float32) -> float:
+        return (0.2 + 0.01 * width) * np.dtype(dtype).itemsize / 4
 
     def tile(self, left: Array, right: Array) -> Array:
         return left @ right.T
+
+    @property
+    def point_coordinates(self) -> Array:
+        """The points as the filter has them: centred, scaled and rounded."""
+        return self.right[:, :-2]
+
+    @property
+    def query_coordinates(self) -> Array:
+        return self.left[:, :-2] / -2
+
+    def radii_along(self, directions: int, keys: Array, queries: Array) -> Array:
+        """Like `farthest`, but in such coordinates, along so many directions at right angles.
+
+        Rounding moves a row x by under e|x| along each, and |x| + |y| <= 2|x| + d.
+        """
+        with np.errstate(over="ignore"):
+            radii = self.farthest(keys, queries) * self.scale
+            lengths = 2 * np.sqrt(self.norms[queries]) + radii
+            return radii + lengths * self.error * directions**0.5
 
     def farthest(self, keys: Array, queries: Array) -> Array:
         square = np.maximum(keys, 0) + 6 * self.error * self.norms[queries] + self.underflow
@@ -167,9 +236,12 @@ class Powers(Direct):
     """Any other Minkowski distance in float32, keyed by its sum of powers."""
 
     def __init__(self, queries: Array, points: Array, power: float) -> None:
-        center, scale = _centered(queries, points, target=-1)
-        left = ((queries - center) * scale).astype(np.float32)
-        right = ((points - center) * scale).astype(np.float32)
+        center = _typical_row(points)
+        query_gaps = queries - center
+        point_gaps = points - center
+        scale = power_of_two(magnitude(query_gaps, point_gaps), target=-1)
+        left = (query_gaps * scale).astype(np.float32)
+        right = (point_gaps * scale).astype(np.float32)
         width = points.shape[1]
         # Rounding x and y moves their distance d by under 6e-8 (|x| + |y|) <= 6e-8 (2|x| + d).
         rounding = FLOAT32_MARGIN * np.abs(left).sum(axis=1, dtype=float)

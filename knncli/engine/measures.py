@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from knncli.engine import filters
-from knncli.engine.arrays import ROUNDING, TINY, Array, magnitude, power_of_two
+from knncli.engine.arrays import ROUNDING, TINY, Array, magnitude, power_of_two, squared_lengths
 from knncli.engine.failures import EngineError
 
 # Two distances tie if they differ by no more than this share, or this amount.
@@ -48,6 +48,9 @@ class Measure:
     similarity = False
     # True when moving every row by the same amount changes no distance.
     shift_invariant = False
+    # Whether a tree can search for it, and whether `distance` is plain L2.
+    has_embedding = False
+    is_euclidean = False
     relative_tie = RELATIVE_TIE
     absolute_tie = 0.0
     # The reported dissimilarity is factor * distance**exponent.
@@ -84,9 +87,9 @@ class Measure:
     def use_one_minus(self) -> None:
         """Report a similarity s as 1 - s, in place of sqrt(2(1 - s))."""
 
-    def embedding(self, queries: Array, points: Array) -> Embedding | None:
-        """How to search by tree, if that can be done."""
-        return None
+    def embedding(self, queries: Array, points: Array) -> Embedding:
+        """How to search by tree, for a measure that `has_embedding`."""
+        raise NotImplementedError
 
     def filters(self, queries: Array, points: Array) -> Iterator[filters.Filter]:
         """Ways to scan, from the fastest to the most precise."""
@@ -101,16 +104,17 @@ class Minkowski(Measure):
     def __init__(self, power: float, *, rooted: bool = True) -> None:
         self.power = power
         self.exponent = 1.0 if rooted else power
+        self.has_embedding = power <= HIGHEST_TREE_POWER or power == np.inf
+        self.is_euclidean = power == 2
 
     def distance(self, x: Array, y: Array) -> Array:
         gaps = x - y
         if self.power != 2:
             return self._norm(gaps)
-        result = np.sqrt(np.einsum("...j,...j->...", gaps, gaps))
+        result = np.sqrt(squared_lengths(gaps))
         # Squares may have overflowed, or underflowed for rows that differ.
-        underflowed = (result < SMALLEST_SAFE_ROOT) & (gaps != 0).any(axis=-1)
-        unsafe = underflowed | (result > LARGEST_SAFE_ROOT)
-        if unsafe.any():
+        unsafe = (result < SMALLEST_SAFE_ROOT) | (result > LARGEST_SAFE_ROOT)
+        if unsafe.any() and _any_gap(gaps, unsafe):
             result[unsafe] = self._norm(gaps[unsafe])
         return result
 
@@ -125,9 +129,7 @@ class Minkowski(Measure):
         gaps /= np.where(largest > 0, largest, 1)
         return largest[..., 0] * (gaps**self.power).sum(axis=-1) ** (1 / self.power)
 
-    def embedding(self, queries: Array, points: Array) -> Embedding | None:
-        if HIGHEST_TREE_POWER < self.power < np.inf:
-            return None
+    def embedding(self, queries: Array, points: Array) -> Embedding:
         largest = magnitude(queries, points)
         scale = 1
         if not SMALLEST_UNSCALED < largest < LARGEST_UNSCALED:
@@ -144,13 +146,21 @@ class Minkowski(Measure):
 
     def filters(self, queries: Array, points: Array) -> Iterator[filters.Filter]:
         if self.power == 2:
-            yield filters.Products(queries, points, np.float32)
-            yield filters.Products(queries, points, np.float64)
+            centered = filters.Centered.of(queries, points)
+            yield filters.Products(queries, points, centered, np.float32)
+            yield filters.Products(queries, points, centered, np.float64)
         elif self.power in (1, np.inf):
             yield filters.quantized(queries, points, self.distance, self.power)
         else:
             yield filters.Powers(queries, points, self.power)
         yield from super().filters(queries, points)
+
+
+def _any_gap(gaps: Array, chosen: Array) -> bool:
+    """Whether any of the chosen rows is not all 0, found in the way that suits their layout."""
+    if gaps.flags.c_contiguous:
+        return bool(gaps[chosen].any())
+    return bool(((gaps != 0).any(axis=-1) & chosen).any())
 
 
 class Angular(Minkowski):
@@ -184,6 +194,8 @@ class Angular(Minkowski):
 
 class Canberra(Measure):
     """The sum of |x - y| / (|x| + |y|) over the variables."""
+
+    has_embedding = True
 
     def distance(self, x: Array, y: Array) -> Array:
         # The smallest float turns 0/0 into 0, and is lost in any other sum.

@@ -26,6 +26,7 @@ JobMap: TypeAlias = Callable[[Callable[[Any, Any], Any], Iterable[Any]], Iterato
 
 # With its default buffer, numpy copies a broadcast column before comparing a tile with it.
 NUMPY_BUFFER = 512
+LARGE_BLOCK = 12 << 20
 CGROUP = Path("/sys/fs/cgroup")
 # The files that give a container's CPU time and the period it is for, in cgroups 2 and 1.
 QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])
@@ -57,6 +58,12 @@ def allowed_cpus() -> int:
     if hasattr(os, "sched_getaffinity"):
         cpus = len(os.sched_getaffinity(0))
     return min(cpus, _cpu_quota(CGROUP) or cpus)
+
+
+@cache
+def _free_a_large_array() -> None:
+    """From then on glibc reuses memory of a tile's size, and does not fault it in for each."""
+    np.empty(LARGE_BLOCK, dtype=np.uint8)
 
 
 def no_progress() -> AbstractContextManager[Advance]:
@@ -93,6 +100,7 @@ class Workers:
         self.cluster = cluster
         self.progress = progress
         self._pool: ThreadPoolExecutor | None = None
+        _free_a_large_array()
 
     def start_thread(self) -> None:
         """Runs in each new thread. numpy keeps this setting for each thread apart."""

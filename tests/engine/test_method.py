@@ -14,6 +14,7 @@ from knncli.engine.measures import measure_named
 from knncli.engine.search import method as choosing
 from knncli.engine.search.cell_scan import CellScan
 from knncli.engine.search.method import choose, search
+from knncli.engine.search.one_pass_scan import OnePassScan
 from knncli.engine.search.problem import Problem
 from knncli.engine.search.projected_scan import ProjectedScan
 from knncli.engine.search.scan import Scan
@@ -66,10 +67,10 @@ def assert_finds_the_reference(method, name, rows):
     ("name", "count", "columns", "expected"),
     [
         pytest.param("L2", 500, 4, Tree, id="few columns"),
-        pytest.param("L2", 500, 5, Scan, id="a short job"),
-        pytest.param("L1", 500, 2, Scan, id="a short job that would have to load scipy"),
+        pytest.param("L2", 500, 5, OnePassScan, id="a short job"),
+        pytest.param("L1", 500, 2, OnePassScan, id="a short job that would have to load scipy"),
         pytest.param("L(3)", 3000, 40, Scan, id="a long job in too many dimensions"),
-        pytest.param("hamming", 500, 2, Scan, id="no embedding"),
+        pytest.param("hamming", 500, 2, OnePassScan, id="no embedding"),
     ],
 )
 def test_choices_that_the_data_decide(name, count, columns, expected):
@@ -96,6 +97,17 @@ def test_choices_that_a_trial_decides(name, count, readings, step, expected):
     method = choose(self_join(name, rows), Workers(), clock_reading(*readings, then_step=step))
     assert type(method) is expected
     assert_finds_the_reference(method, name, rows)
+
+
+def test_rare_indicators_part_the_rows_into_cells():
+    random = np.random.default_rng(0)
+    states = np.identity(40)[random.integers(0, 40, 8000)]
+    rows = np.hstack([states / states.std(axis=0), normal_rows(8000, 12)])
+    method = choose(self_join("L2", rows), Workers(), no_trial)
+    assert type(method) is CellScan
+    reached = method.reached(*method.trial_bounds())
+    assert (method.cells.sizes @ reached).max() < len(rows) / 10
+    assert_finds_the_reference(method, "L2", rows)
 
 
 @pytest.mark.parametrize("value", [1e307, np.inf, np.nan])

@@ -10,10 +10,20 @@ from hypothesis import strategies as st
 from knncli.engine import filters
 from knncli.engine.compiled_filters import compiled
 from knncli.engine.measures import measure_named
-from knncli.engine.search import cell_scan as cells
-from knncli.engine.search import half_sweep, scan, tree
+from knncli.engine.search import (
+    cell_scan,
+    cells,
+    half_sweep,
+    one_pass_scan,
+    projected_scan,
+    projection,
+    scan,
+    tree,
+    upright_tile,
+)
 from knncli.engine.search.problem import Problem
-from knncli.engine.search.projected_scan import Axes, ProjectedScan
+from knncli.engine.search.projected_scan import ProjectedScan
+from knncli.engine.search.projection import Projection
 from knncli.engine.workers import Workers
 
 import reference
@@ -24,6 +34,9 @@ WORKERS = Workers()
 SHAPES = {
     "normal": lambda random, size: random.normal(size=size),
     "lattice": lambda random, size: random.integers(-1, 3, size) * 1.0,
+    "indicators": lambda random, size: np.where(
+        np.arange(size[1]) % 3 == 2, random.normal(size=size), 3.3 * (random.random(size) < 0.3)
+    ),
     "decimals": lambda random, size: random.integers(0, 12, size) / 10,
     "offset": lambda random, size: 1.7e9 + random.integers(0, 9, size),
     "scales": lambda random, size: random.normal(size=size) * 1e4 ** np.arange(size[1]),
@@ -45,14 +58,15 @@ EXTREMES = {
 
 def every_method(problem):
     measure = problem.measure
-    if embedding := measure.embedding(problem.queries, problem.points):
-        yield tree.Tree(problem, embedding)
+    if measure.has_embedding:
+        yield tree.built_tree(problem)
+    if measure.is_euclidean:
+        yield ProjectedScan(problem, Projection.of(problem), WORKERS)
     for keys in measure.filters(problem.queries, problem.points):
         yield scan.Scan(problem, keys)
+        yield one_pass_scan.OnePassScan(problem, keys)
         if isinstance(keys, filters.Products):
-            yield cells.CellScan(problem, keys)
-            axes = Axes.of(problem.points, problem.queries)
-            yield ProjectedScan(scan.Scan(problem, keys), axes, WORKERS)
+            yield cell_scan.CellScan(problem, keys)
         if keys.can_be_compiled:
             yield scan.Scan(problem, compiled(keys))
 
@@ -75,7 +89,7 @@ def check(name, rows, queries, k, radius=None):
             for query, neighbors, distances, reach in zip(*block, problem.limits(block)):
                 assert query not in found
                 found[query] = set(neighbors[distances <= reach].tolist())
-        assert found == expected, type(getattr(method, "filter", method)).__name__
+        assert found == expected, (type(method), type(getattr(method, "filter", None)))
 
 
 @pytest.fixture
@@ -85,7 +99,16 @@ def small_tiles(monkeypatch):
         monkeypatch.setattr(scan, name, value)
     monkeypatch.setattr(half_sweep, "PIECE", 128)
     monkeypatch.setattr(tree, "PIECE", 64)
-    monkeypatch.setattr(cells, "PIECE", 32)
+    monkeypatch.setattr(one_pass_scan, "PIECE", 256)
+    monkeypatch.setattr(one_pass_scan, "FEWEST_QUERIES", 2)
+    monkeypatch.setattr(upright_tile, "GROUPS_PER_KEY", 2)
+    monkeypatch.setattr(upright_tile, "LARGEST_GROUP", 3)
+    monkeypatch.setattr(cell_scan, "PIECE", 32)
+    monkeypatch.setattr(cell_scan, "LARGEST_CELL", 3)
+    monkeypatch.setattr(cells, "SMALLEST_CELL", 1)
+    monkeypatch.setattr(projection, "COLUMNS_PER_AXIS", 2)
+    monkeypatch.setattr(projected_scan, "SCREEN_WIDTH", 2)
+    monkeypatch.setattr(projected_scan, "SPARE_POINTS", 1)
 
 
 @pytest.mark.usefixtures("small_tiles")
@@ -132,7 +155,8 @@ def test_radius(name, radius):
     ("module", "limits"),
     [
         (scan, {"STRIP_BUDGET": 40}),
-        (cells, {"STRIP_BUDGET": 40}),
+        (one_pass_scan, {"STRIP_BUDGET": 40}),
+        (cell_scan, {"STRIP_BUDGET": 40}),
         (half_sweep, {"BUDGET": 1, "BUDGET_PER_POINT": 1}),
     ],
 )

@@ -1,171 +1,162 @@
 """An L2 scan that visits only the cells that a query can reach.
 
-Between about 7 and 15 effective dimensions a tree walks too many nodes, and a scan wastes most of
-its pairs. So the points are split into cells of a few hundred, and each cell is scanned against
-just those queries whose bounds reach it.
+With indicators, or between about 7 and 15 effective dimensions, a tree walks too many nodes and a
+scan wastes most of its pairs. So the points are split into cells of a few hundred, and each cell
+is scanned against just those queries whose bounds reach it.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
-from knncli.engine.arrays import PIECE, Array, evenly, magnitude, power_of_two, slices
+from knncli.engine.arrays import PIECE, Array, even_slices, evenly, run_starts, slices
 from knncli.engine.filters import Products
+from knncli.engine.search.cells import Cells
 from knncli.engine.search.pairs import Pairs, rounded_up
 from knncli.engine.search.problem import Problem
+from knncli.engine.search.projection import principal_axes
 from knncli.engine.search.scan import STRIP_BUDGET, TALLEST_STRIP, Scan
+from knncli.engine.search.upright_tile import UprightTile
 
 MOST_AXES = 16
-POINTS_FOR_AXES = 1000
-NANOSECONDS_PER_CELL = 8
-NANOSECONDS_PER_QUERY = 2048
+POINTS_FOR_AXES = 500
+LARGEST_CELL = 400
+QUERIES_FOR_FORECAST = 16
+NANOSECONDS_PER_CELL = 4
+NANOSECONDS_PER_QUERY = 1000
+# To make the cells.
+NANOSECONDS_PER_POINT = 200
+NANOSECONDS_PER_COORDINATE = 10
 # A pair costs this much more than in a plain scan, whose tiles are larger.
-PAIR_COST = 1.4
+PAIR_COST = 1.3
 
 
-class Node(NamedTuple):
-    """Some points, and a box that holds them: a lowest and a highest value for each axis."""
-
-    points: Array
-    box: Array
+def _largest_cell(count: int) -> int:
+    """Smaller cells would save pairs, but cost more calls. More points call for larger ones."""
+    return max(LARGEST_CELL, int(count**0.5))
 
 
-class Level(NamedTuple):
-    """For each node at one depth: its axis, and its own and its two halves' spans along it."""
+def _window(count: int, k: int) -> int:
+    wanted = max(3 * (k * count) ** 0.5, 4 * k, 1.5 * _largest_cell(count))
+    return min(count, int(wanted))
 
-    axes: Array
-    spans: Array
+
+def _seconds(keys: Products, pairs: float, cells: float) -> float:
+    routing = cells * NANOSECONDS_PER_CELL + NANOSECONDS_PER_QUERY
+    return (PAIR_COST * pairs * keys.nanoseconds + routing) * 1e-9
+
+
+def _directions(sample: Array) -> tuple[Array, int]:
+    """Columns at right angles, along which splits separate most; and how many are indicators.
+
+    An indicator does that as it is, and the other variables along their principal axes.
+    """
+    is_extreme = (sample == sample.min(axis=0)) | (sample == sample.max(axis=0))
+    is_indicator = is_extreme.all(axis=0)
+    identity = np.identity(sample.shape[1])
+    others = sample[:, ~is_indicator].astype(float)
+    _, axes = principal_axes(others - others.mean(axis=0))
+    directions = [identity[:, is_indicator], identity[:, ~is_indicator] @ axes[:, :MOST_AXES]]
+    return np.hstack(directions).astype(sample.dtype), int(is_indicator.sum())
 
 
 class CellScan(Scan):
+    """Cells are made in the filter's own coordinates, seen along some directions.
+
+    That only shortens distances, so what is out of reach there is truly so.
+    """
+
     can_halve = False
+    filter: Products
 
     def __init__(self, problem: Problem, keys: Products) -> None:
         super().__init__(problem, keys)
-        points = problem.points
+        count = len(problem.points)
         k = problem.k_points
-        self.window = min(self.window, int(max(6 * (k * len(points)) ** 0.5, 4 * k)))
+        self.window = _window(count, k)
         self.height = int(np.clip(STRIP_BUDGET // (32 * k), 1, TALLEST_STRIP))
-        # Along the principal axes, each split separates as much as it can. Projecting on some
-        # of them only shortens distances, so what is out of reach there is truly so.
-        self.scale = power_of_two(magnitude(points, problem.queries))
-        sample = points[evenly(len(points), POINTS_FOR_AXES)] * self.scale
-        self.center = sample.mean(axis=0)
-        sample -= self.center
-        _, eigenvectors = np.linalg.eigh(sample.T @ sample)
-        self.axes = eigenvectors[:, -MOST_AXES:]
-        wanted_cells = 1.6 * len(points) ** 0.5
-        self.levels, self.cells = _split(self._placed(points), round(np.log2(wanted_cells)))
-        self.right = [keys.right[cell] for cell in self.cells]
+        directions, indicators = _directions(keys.point_coordinates[evenly(count, POINTS_FOR_AXES)])
+        points = directions.T @ keys.point_coordinates.T
+        queries = points if problem.self_join else directions.T @ keys.query_coordinates.T
+        self.direction_count = len(points)
+        self.cells = Cells(points, queries, indicators, _largest_cell(count))
+        self.homes = self.cells.homes
+        self.in_order = keys.right.take(self.cells.order, axis=0)
 
-    def _placed(self, rows: Array) -> Array:
-        """The rows' coordinates on the principal axes, as axes by rows."""
-        pieces = slices(len(rows), PIECE // rows.shape[1])
-        return np.hstack(
-            [self.axes.T @ (rows[part] * self.scale - self.center).T for part in pieces]
-        )
+    @staticmethod
+    def seconds_to_build(problem: Problem) -> float:
+        count, columns = problem.points.shape
+        return count * (NANOSECONDS_PER_POINT + columns * NANOSECONDS_PER_COORDINATE) * 1e-9
+
+    @staticmethod
+    def best_seconds_per_query(problem: Problem, keys: Products) -> float:
+        """Known before any cell is made: the forecast if each query reached just its own."""
+        count = len(problem.points)
+        size = _largest_cell(count)
+        return _seconds(keys, _window(count, problem.k_points) + size, 2 * count / size)
+
+    def queries_in_order(self) -> Array:
+        return self.homes.argsort(kind="stable")
+
+    def neighbourly(self, queries: Array) -> Iterator[tuple[Array, slice]]:
+        """Runs of these queries, which are in order, that can share a window; and that window."""
+        homes = self.homes[queries]
+        edges = run_starts(homes // max(self.window // 2, 1)).tolist()
+        for start, stop in pairwise(edges):
+            for part in even_slices(stop - start, max(2 * PIECE // self.window, 32)):
+                own = homes[start:stop][part]
+                yield queries[start:stop][part], self.window_at((own[0] + own[-1]) // 2)
+
+    def bounds(self, queries: Array) -> Array:
+        if self.problem.radius is not None:
+            return self.loosen(np.zeros(0), queries)
+        kth_keys = [
+            UprightTile(self.filter, self.in_order[window], near, self.problem.k_points).kth_keys()
+            for near, window in self.neighbourly(queries)
+        ]
+        return self.loosen(np.concatenate(kth_keys), queries)
 
     def reached(self, queries: Array, bounds: Array) -> Array:
         """Cells by queries: whether the cell may hold a point within the query's bound."""
-        places = self._placed(self.problem.queries[queries])
-        # Scaled coordinates are under 1, so the projection's rounding is well within this.
-        rounding = 1e-14 * len(self.axes)
-        with np.errstate(over="ignore"):
-            radii = self.filter.farthest(bounds, queries) * self.scale * (1 + 1e-9) + rounding
-            limits = radii**2
-        result = np.empty((len(self.cells), len(queries)), dtype=bool)
-        for part in slices(len(queries), max(PIECE // len(self.cells), 128)):
-            result[:, part] = self._squared_distances(places[:, part]) <= limits[part]
-        return result
+        radii = self.filter.radii_along(self.direction_count, bounds, queries)
+        return self.cells.reached(queries, radii)
 
-    def _squared_distances(self, places: Array) -> Array:
-        """Cells by queries: the squared distance from the query to the cell's box."""
-        count = places.shape[1]
-        squares = np.zeros((1, count))
-        for axes, spans in self.levels:
-            # A half's box differs from its node's on one axis, so just that term is replaced.
-            values = places[axes]
-            squares -= _gaps_squared(values, spans[:, 0])
-            halves = np.empty((len(axes), 2, count))
-            np.add(squares, _gaps_squared(values, spans[:, 1]), out=halves[:, 0])
-            np.add(squares, _gaps_squared(values, spans[:, 2]), out=halves[:, 1])
-            squares = halves.reshape(-1, count)
-        return squares
+    def trial_bounds(self) -> tuple[Array, Array]:
+        """A few queries from all over the data, and their bounds, for a forecast."""
+        queries = evenly(len(self.homes), QUERIES_FOR_FORECAST)
+        queries = queries[self.homes[queries].argsort()]
+        return queries, self.bounds(queries)
 
     def seconds_per_query(self) -> float:
-        queries, bounds = self.trial_bounds()
-        reached_share = self.reached(queries, bounds).mean()
-        pairs = self.window + PAIR_COST * reached_share * len(self.problem.points)
-        routing = len(self.cells) * NANOSECONDS_PER_CELL + NANOSECONDS_PER_QUERY
-        return (pairs * self.filter.nanoseconds + routing) * 1e-9
+        reached_points = (self.cells.sizes @ self.reached(*self.trial_bounds())).mean()
+        return _seconds(self.filter, self.window + reached_points, len(self.cells.runs))
 
-    def candidates(self, queries: Array, bounds: Array) -> Pairs | None:
+    def visits(self, reached: Array) -> Iterator[tuple[int, Array]]:
+        """Each cell with the lines that reach it, as many at a time as make a tile."""
+        for cell in np.flatnonzero(reached.any(axis=1)).tolist():
+            lines = reached[cell].nonzero()[0]
+            for part in slices(len(lines), PIECE // int(self.cells.sizes[cell])):
+                yield cell, lines[part]
+
+    def candidates(self, queries: Array) -> Pairs | None:
         left = self.filter.left[queries]
+        bounds = self.bounds(queries)
         reached = self.reached(queries, bounds)
         limits = rounded_up(bounds, left.dtype)
         found = []
         count = 0
-        for cell in np.flatnonzero(reached.any(axis=1)).tolist():
-            reaching = reached[cell].nonzero()[0]
-            points = self.cells[cell]
-            for part in slices(len(reaching), PIECE // len(points)):
-                lines = reaching[part]
-                # Points by queries, so that the longer side runs along memory.
-                tile = self.right[cell] @ left.take(lines, axis=0).T
-                passed = (tile <= limits.take(lines)).ravel().nonzero()[0]
-                count += len(passed)
-                if count > STRIP_BUDGET and len(queries) > 1:
-                    return None
-                point, line = np.divmod(passed, len(lines))
-                found.append(Pairs(lines.take(line), points.take(point), tile.take(passed)))
+        for cell, lines in self.visits(reached):
+            run = self.cells.runs[cell]
+            # Points by queries, so that the longer side runs along memory.
+            tile = self.in_order[run] @ left.take(lines, axis=0).T
+            passed = (tile <= limits.take(lines)).ravel().nonzero()[0]
+            count += len(passed)
+            if count > STRIP_BUDGET and len(queries) > 1:
+                return None
+            point, line = np.divmod(passed, len(lines))
+            points = self.cells.order[run].take(point)
+            found.append(Pairs(lines.take(line), points, tile.take(passed)))
         if not found:
             return Pairs(queries[:0], queries[:0], limits[:0])
         return Pairs.join(found)
-
-
-def _gaps_squared(values: Array, spans: Array) -> Array:
-    """Nodes by queries: the square of how far each value lies outside its node's span."""
-    gaps = np.minimum(np.maximum(values, spans[:, :1]), spans[:, 1:])
-    gaps -= values
-    return np.square(gaps, out=gaps)
-
-
-def _split(places: Array, depth: int) -> tuple[list[Level], list[Array]]:
-    """Halve the points `depth` times. Returns the levels, and the points of each cell."""
-    axis_count, count = places.shape
-    everywhere = np.tile([-np.inf, np.inf], (axis_count, 1))
-    nodes = [Node(np.arange(count, dtype=np.int32), everywhere)]
-    levels = []
-    for _ in range(min(depth, int(np.log2(count)))):
-        axes = []
-        spans = []
-        children = []
-        for node in nodes:
-            axis = _widest_axis(places, node)
-            lower, upper = _halves(places, node, axis)
-            axes.append(axis)
-            spans.append([node.box[axis], lower.box[axis], upper.box[axis]])
-            children += [lower, upper]
-        levels.append(Level(np.array(axes), np.array(spans)))
-        nodes = children
-    return levels, [node.points for node in nodes]
-
-
-def _widest_axis(places: Array, node: Node) -> int:
-    """The axis on which a sample of the node's points spreads most."""
-    sample = node.points[:: len(node.points) // 64 + 1]
-    return int(places[:, sample].var(axis=1).argmax())
-
-
-def _halves(places: Array, node: Node, axis: int) -> list[Node]:
-    """The points below and above the node's median on an axis."""
-    values = places[axis].take(node.points)
-    middle = len(values) // 2
-    order = values.argpartition(middle)
-    halves = []
-    for half in (order[:middle], order[middle:]):
-        taken = values.take(half)
-        box = node.box.copy()
-        box[axis] = (taken.min(), taken.max())
-        halves.append(Node(node.points.take(half), box))
-    return halves

@@ -1,6 +1,5 @@
 """Candidates of a scan: the pairs of a query and a point whose keys got through a filter."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -21,11 +20,6 @@ class Pairs(NamedTuple):
     def by_line(self) -> "Pairs":
         return self.where(np.argsort(self.lines.astype(np.uint16), kind="stable"))
 
-    def each_line(self, queries: Array) -> Iterator[tuple[int, slice]]:
-        """Each query, and where its pairs are. They must be sorted by line."""
-        edges = self.lines.searchsorted(np.arange(len(queries) + 1)).tolist()
-        return zip(queries.tolist(), map(slice, edges, edges[1:]), strict=True)
-
     @staticmethod
     def join(parts: list["Pairs"]) -> "Pairs":
         return Pairs(
@@ -35,14 +29,15 @@ class Pairs(NamedTuple):
         )
 
     def kth_keys(self, line_count: int, k: int) -> Array:
-        """For each line, its kth smallest key or a shade more. Every line must have k keys."""
+        """For each line, a shade more than its kth smallest key, or its last. None may be empty."""
         # Floats that are not negative sort as their bits do. So one sort of integers, with the
         # line in the high half and the key in the low half, orders the keys of every line.
         with np.errstate(over="ignore"):
             keys = np.abs(np.maximum(self.keys, 0).astype(np.float32))  # abs turns -0.0 into 0.0
         packed = np.sort((self.lines.astype(np.int64) << 32) | keys.view(np.uint32))
-        line_starts = packed.searchsorted(np.arange(line_count, dtype=np.int64) << 32)
-        kth = packed[line_starts + k - 1].astype(np.uint32).view(np.float32)
+        edges = packed.searchsorted(np.arange(line_count + 1, dtype=np.int64) << 32)
+        places = np.minimum(edges[:-1] + k, edges[1:]) - 1
+        kth = packed[places].astype(np.uint32).view(np.float32)
         return np.nextafter(kth, np.inf)
 
 

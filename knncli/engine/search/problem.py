@@ -1,11 +1,12 @@
 """What a search is asked, and the blocks that it answers with."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from knncli.engine.arrays import Array, gather, running_totals
+from knncli.engine.arrays import Array, gather, magnitude, running_totals
 from knncli.engine.measures import Measure
 
 
@@ -73,6 +74,10 @@ class Problem:
     @property
     def self_join(self) -> bool:
         return self.queries is self.points
+
+    @cached_property
+    def magnitude(self) -> float:
+        return magnitude(self.points, self.queries)
 
     @property
     def k_points(self) -> int:

@@ -5,11 +5,10 @@ whose filter keys pass that bound, and exact distances are computed for the best
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
-from knncli.engine.arrays import PIECE, Array, evenly, slices
+from knncli.engine.arrays import PIECE, Array, even_slices, slices
 from knncli.engine.filters import Filter
 from knncli.engine.search.half_sweep import HalfSweep
 from knncli.engine.search.pairs import Pairs, rounded_up
@@ -21,17 +20,17 @@ STRIP = 256
 TILE = PIECE // STRIP
 # Lines are sorted as 16-bit numbers, so no strip may have more than 65,536.
 TALLEST_STRIP = 8192
-QUERIES_FOR_FORECAST = 16
+# Fewer queries than this are not worth a thread of their own.
+SHORTEST_SHARE = 128
 NANOSECONDS_PER_CANDIDATE = 25
+NANOSECONDS_PER_QUERY = 3000
 # Candidates that one strip may gather before it is split.
 STRIP_BUDGET = 8 * PIECE
 
 
-class Strip(NamedTuple):
-    """Queries that are swept together, and the bound of each."""
-
-    queries: Array
-    bounds: Array
+def off_beat(width: int) -> int:
+    """A width near this one that is no power of two, whose lines would clash in the cache."""
+    return width // 32 * 32 + 16
 
 
 class Scan:
@@ -47,79 +46,69 @@ class Scan:
         # pairs and saves candidates; this balances the two.
         balance = (k * count * NANOSECONDS_PER_CANDIDATE / keys.nanoseconds) ** 0.5
         self.window = min(count, int(max(balance, count / 20, 4 * k)))
-        # Few points make small tiles, unless the strips are taller.
-        wanted_height = max(4 * PIECE // count, STRIP)
-        self.height = max(min(wanted_height, TALLEST_STRIP, 2 * PIECE // k), 1)
-        self.first_pass_height = self.height
+        self.height = max(min(STRIP, 2 * PIECE // k), 1)
 
     def seconds_per_query(self) -> float:
-        """A rough forecast for the first pass and the sweep."""
-        swept_share = 0.5 if self.problem.self_join else 1
-        pairs = self.window + len(self.problem.points) * swept_share
-        return pairs * self.filter.nanoseconds * 1e-9
+        """A rough forecast, for all but the settling."""
+        count = len(self.problem.points)
+        swept = count / 2 if self.problem.self_join else count
+        sweeping = (self.window + swept) * self.filter.nanoseconds
+        candidates = self.problem.k_points * count / self.window
+        return (sweeping + candidates * NANOSECONDS_PER_CANDIDATE + NANOSECONDS_PER_QUERY) * 1e-9
 
     def blocks(self, workers: Workers, advance: Advance) -> Iterator[Block]:
         """Every query's neighbourhood."""
-        first_pass_share = self.window / (self.window + len(self.problem.points))
-
-        def advance_first_pass(share: float) -> None:
-            advance(share * first_pass_share)
-
-        def advance_sweep(share: float) -> None:
-            advance(share * (1 - first_pass_share))
-
+        if self.can_halve and self.problem.self_join and not workers.cluster:
+            found = self._half_sweep(workers, advance)
+            if found is not None:
+                yield from found
+                return
         with workers.sharing(self) as run:
-            bounds = self._first_pass(run, advance_first_pass)
-            found = None
-            if self.can_halve and self.problem.self_join and not workers.cluster:
-                found = self._half_sweep(bounds, workers, advance_sweep)
-            if found is None:
-                found = self._whole_sweep(bounds, run, advance_sweep)
-            yield from found
+            yield from self._strip_by_strip(run, workers.threads, advance)
 
-    def _first_pass(self, run: JobMap, advance: Advance) -> Array:
+    def _half_sweep(self, workers: Workers, advance: Advance) -> Iterator[Block] | None:
+        """None if the candidates are too many to hold."""
         count = len(self.problem.queries)
-        queries = self.queries_in_order()
-        strips = [queries[part] for part in slices(count, self.first_pass_height)]
-        bounds = np.empty(count)
-        for strip, found in zip(strips, run(type(self).bounds, strips), strict=True):
-            bounds[strip] = found
-            advance(len(strip) / count)
-        return bounds
+        first_pass_share = self.window / (self.window + count)
+        strips = [np.arange(part.start, part.stop) for part in slices(count, self.height)]
+        bounds = []
+        for found in workers.map(self.bounds, strips):
+            bounds.append(found)
+            advance(first_pass_share * len(found) / count)
+        half_sweep = HalfSweep(self.filter, np.concatenate(bounds), self.sweep, self.settle)
+        blocks = half_sweep.blocks(
+            STRIP, workers, lambda share: advance(share * (1 - first_pass_share))
+        )
+        if blocks is None:
+            advance(-first_pass_share)
+        return blocks
 
     def queries_in_order(self) -> Array:
         """Such that those that follow each other lie near each other."""
         return np.arange(len(self.problem.queries))
 
-    def _half_sweep(
-        self, bounds: Array, workers: Workers, advance: Advance
-    ) -> Iterator[Block] | None:
-        half_sweep = HalfSweep(self.filter, bounds, self.sweep, self.settle)
-        return half_sweep.blocks(STRIP, workers, advance)
-
-    def _whole_sweep(self, bounds: Array, run: JobMap, advance: Advance) -> Iterator[Block]:
-        """Sweep strip by strip. Those with too many candidates are tried again as shorter ones."""
-        waiting = np.arange(len(bounds))
+    def _strip_by_strip(self, run: JobMap, threads: int, advance: Advance) -> Iterator[Block]:
+        """Strips with too many candidates are tried again as shorter ones."""
+        waiting = self.queries_in_order()
         height = self.height
         while len(waiting):
-            strips = [waiting[part] for part in slices(len(waiting), height)]
-            answers = run(Scan.answer, (Strip(queries, bounds[queries]) for queries in strips))
+            sharing = int(np.clip(len(waiting) // SHORTEST_SHARE, 1, threads))
+            strips = [waiting[part] for part in even_slices(len(waiting), height, sharing)]
             crowded = []
-            for queries, blocks in zip(strips, answers, strict=True):
+            for queries, blocks in zip(strips, run(Scan.answer, strips), strict=True):
                 if blocks is None:
                     crowded.append(queries)
                 else:
-                    advance(len(queries) / len(bounds))
+                    advance(len(queries) / len(self.problem.queries))
                     yield from blocks
             if not crowded:
                 return
             waiting = np.concatenate(crowded)
-            height //= 4
+            height = len(crowded[0]) // 4
 
-    def window_of(self, queries: Array, homes: Array) -> slice:
-        """The points that the first pass looks at, for queries that lie near each other."""
-        home = homes[queries[len(queries) // 2]]
-        start = np.clip(home - self.window // 2, 0, len(self.filter.right) - self.window)
+    def window_at(self, home: int) -> slice:
+        """The points that the first pass looks at, for queries near this one."""
+        start = min(max(home - self.window // 2, 0), len(self.problem.points) - self.window)
         return slice(start, start + self.window)
 
     def bounds(self, queries: Array) -> Array:
@@ -128,8 +117,8 @@ class Scan:
             return self.loosen(np.zeros(0), queries)
         k = self.problem.k_points
         left = self.filter.left[queries]
-        right = self.filter.right[self.window_of(queries, self.problem.homes)]
-        tile_width = max(TILE * self.filter.breadth, 4 * k)
+        right = self.filter.right[self.window_at(self.problem.homes[queries[len(queries) // 2]])]
+        tile_width = off_beat(max(TILE * self.filter.breadth, 4 * k))
         tiles = (self.filter.tile(left, right[part]) for part in slices(self.window, tile_width))
         # Each column keeps the best of its own points, so any k columns name k distinct points.
         best = next(tiles)
@@ -148,35 +137,26 @@ class Scan:
         A search by radius needs no keys, and ignores them.
         """
         with np.errstate(over="ignore"):
-            return self.filter.largest_key(self.reach(kth_keys, queries), queries)
+            if self.problem.radius is None:
+                distances = self.filter.farthest(kth_keys.astype(float), queries)
+            else:
+                distances = np.full(len(queries), self.problem.radius)
+            return self.filter.largest_key(self.problem.measure.reach(distances), queries)
 
-    def reach(self, kth_keys: Array, queries: Array) -> Array:
-        """Like `loosen`, but as a distance."""
-        if self.problem.radius is None:
-            distances = self.filter.farthest(kth_keys.astype(float), queries)
-        else:
-            distances = np.full(len(queries), self.problem.radius)
-        return self.problem.measure.reach(distances)
-
-    def trial_bounds(self) -> tuple[Array, Array]:
-        """A few queries from all over the data, and their bounds, for a forecast."""
-        queries = evenly(len(self.problem.queries), QUERIES_FOR_FORECAST)
-        # These queries lie far apart, so each needs a first pass of its own.
-        return queries, np.concatenate([self.bounds(query) for query in queries[:, None]])
-
-    def answer(self, strip: Strip) -> list[Block] | None:
-        """The strip's neighbourhoods, or None if its candidates are too many to hold."""
-        pairs = self.candidates(strip.queries, strip.bounds)
+    def answer(self, queries: Array) -> list[Block] | None:
+        """A strip's neighbourhoods, or None if its candidates are too many to hold."""
+        pairs = self.candidates(queries)
         if pairs is None:
             return None
-        return self.settle(strip.queries, pairs)
+        return self.settle(queries, pairs)
 
-    def candidates(self, queries: Array, bounds: Array) -> Pairs | None:
-        return self.sweep(self.filter.left[queries], self.filter.right, bounds)
+    def candidates(self, queries: Array) -> Pairs | None:
+        return self.sweep(self.filter.left[queries], self.filter.right, self.bounds(queries))
 
     def sweep(self, left: Array, right: Array, bounds: Array) -> Pairs | None:
         """The pairs within their lines' bounds, or None if they are too many to hold."""
-        parts = list(slices(len(right), max(TILE * self.filter.breadth, PIECE // len(left))))
+        tile_width = off_beat(max(TILE * self.filter.breadth, PIECE // len(left)))
+        parts = list(slices(len(right), tile_width))
         positions = []  # within each tile, read line by line
         keys = []
         count = 0
@@ -203,10 +183,10 @@ class Scan:
         if self.problem.radius is None:
             bounds = self.loosen(pairs.kth_keys(len(queries), self.problem.k_points), queries)
             pairs = pairs.where(pairs.keys <= bounds[pairs.lines])
-        pairs = pairs.by_line()
-        return self._as_blocks(queries, pairs, self._exact_distances(queries, pairs))
+        return self.as_blocks(queries, self.measured(queries, pairs))
 
-    def _exact_distances(self, queries: Array, pairs: Pairs) -> Array:
+    def measured(self, queries: Array, pairs: Pairs) -> Pairs:
+        """The same pairs, with their exact distances for keys."""
         problem = self.problem
         distances = np.empty(len(pairs.lines))
         for part in slices(len(distances), PIECE // 4 // problem.points.shape[1]):
@@ -214,16 +194,17 @@ class Scan:
                 problem.points.take(pairs.points[part], axis=0),
                 problem.queries.take(queries[pairs.lines[part]], axis=0),
             )
-        return distances
+        return pairs._replace(keys=distances)
 
-    def _as_blocks(self, queries: Array, pairs: Pairs, distances: Array) -> list[Block]:
-        """Lay out pairs, which are sorted by line, as blocks."""
+    def as_blocks(self, queries: Array, pairs: Pairs) -> list[Block]:
+        """Lay out measured pairs as blocks."""
         problem = self.problem
+        pairs = pairs.by_line()
         counts = np.bincount(pairs.lines, minlength=len(queries))
         starts = np.cumsum(counts) - counts
         # One more entry, at position -1, fills up the short lines.
         neighbors = np.append(pairs.points, 0)
-        distances = np.append(distances, np.inf)
+        distances = np.append(pairs.keys, np.inf)
         # Lines of like length share a block, so that one long line does not pad all the others.
         _, size_classes = np.frexp(counts // (2 * problem.k_points + 8))
         blocks = []

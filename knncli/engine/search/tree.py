@@ -121,3 +121,9 @@ class Tree:
                         yield block
                 waiting = np.concatenate(unsettled)
                 width = self.wider(width)
+
+
+def built_tree(problem: Problem) -> Tree:
+    tree = Tree(problem, problem.measure.embedding(problem.queries, problem.points))
+    tree.build()
+    return tree
