@@ -44,8 +44,8 @@ def extremes(values: Array) -> tuple[float, float]:
 
 
 def _has_fraction(values: Array) -> bool:
-    present = values == values  # only a NaN differs from itself
-    return bool(((np.trunc(values) != values) & present).any())
+    differs = np.trunc(values) != values
+    return bool(differs.any() and (differs & ~np.isnan(values)).any())
 
 
 def all_whole(values: Array) -> bool:

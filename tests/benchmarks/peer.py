@@ -12,7 +12,7 @@ library, path, *pairs = sys.argv[1:]
 settings = dict(pair.split("=") for pair in pairs)
 k, metric, job = int(settings.get("k", 5)), settings.get("metric", "euclidean"), settings.get("job")
 frame = pd.read_csv(path)
-x, y = frame.filter(regex="^x").to_numpy(), frame.y.to_numpy()
+x, y = frame.filter(regex="^x").to_numpy(settings.get("dtype", float)), frame.y.to_numpy()
 scored = slice(int(settings.get("train", 0)), None)
 if "std" in settings:
     x = (x - x.mean(axis=0)) / x.std(axis=0, ddof=1)

@@ -146,7 +146,12 @@ def held_out(name, data, training):
 LONG = [
     held_out(
         "Fashion-MNIST, fit 60,000 and score 10,000", fashion("train", "t10k"), 60_000
-    )._replace(peers="sklearn faiss", targets={"sklearn": 3}, tie_free=False),
+    )._replace(
+        peers="sklearn faiss",
+        targets={"sklearn": 3},
+        settings="train=60000 dtype=float32",  # the quickest and leanest for both
+        tie_free=False,
+    ),
     Workload("Fashion-MNIST, resubstitution", fashion("train"), f"{FIT} k(5)", "", {}),
     Workload(
         "100,000 x 30, L1",

@@ -4,8 +4,8 @@ A warning can be silenced only for the whole process, which a library must not d
 """
 
 import io
+import re
 import sys
-from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,15 +15,16 @@ import numpy as np
 from knncli.data.cells import MISSING_WORDS
 from knncli.data.dataset import factorize
 from knncli.data.io.layout import SAMPLE_ROWS, Layout
+from knncli.data.io.plain_csv import plain_columns
 from knncli.data.io.records import records
-from knncli.data.io.small_csv import plain_columns
 from knncli.data.io.text_file import TextFile
 from knncli.engine.arrays import Array
 
 SMALL_FILE = 2 << 20  # bytes that numpy parses in a fraction of the time that pandas takes to load
-LARGE_FILE = 32 << 20
-SHORT_CELL = 4  # bytes, with the delimiter: half of what the number takes in memory
-CELLS_PER_CHUNK = 2 << 20  # fewer save memory, but pandas spends time on each column of a chunk
+# numpy also takes a file of short integers, unless it is narrow or has much text.
+SHORT_INTEGER = re.compile(r" *-?[0-9]{1,4} *")
+FEWEST_INTEGER_COLUMNS = 5
+MOST_TEXT_SHARE = 0.1
 
 
 class Parsed(NamedTuple):
@@ -81,15 +82,30 @@ class CsvParser:
         if self._starts_too_wide():
             return None
         has_usual_notation = decimal == "." and MISSING_WORDS.issuperset(missing_words)
-        if has_usual_notation and len(self.file.content) <= SMALL_FILE and not _pandas_is_loaded():
-            parsed = self._with_numpy(text_columns)
+        number_type = self._type_for_numpy(text_columns) if has_usual_notation else None
+        if number_type:
+            parsed = self._with_numpy(text_columns, number_type)
             if parsed is not None:
                 return parsed
         return self._with_pandas(text_columns, missing_words, decimal)
 
-    def _with_numpy(self, text_columns: Collection[int]) -> Parsed | None:
-        rows = self.file.content[self.file.after_lines(self.layout.skipped) :]
-        columns = plain_columns(rows, self.layout.delimiter, len(self.columns), text_columns)
+    def _type_for_numpy(self, text_columns: Collection[int]) -> Any:
+        """The type to try for the numbers, or None if pandas suits the file better."""
+        if len(self.file.content) <= SMALL_FILE:
+            return None if _pandas_is_loaded() else float
+        width = len(self.columns)
+        if width < FEWEST_INTEGER_COLUMNS or len(text_columns) > MOST_TEXT_SHARE * width:
+            return None
+        sampled = {
+            cell
+            for row in self.layout.sample
+            for column, cell in enumerate(row.cells)
+            if column not in text_columns
+        }
+        return np.int16 if all(map(SHORT_INTEGER.fullmatch, sampled)) else None
+
+    def _with_numpy(self, text_columns: Collection[int], number_type: Any) -> Parsed | None:
+        columns = plain_columns(self.file, self.layout, text_columns, number_type)
         if columns is None:
             return None
         values = dict(enumerate(columns))
@@ -113,10 +129,7 @@ class CsvParser:
         options = {"na_values": blanks, "decimal": decimal}
         try:
             try:
-                if self._swells_in_memory():
-                    columns = self._read_in_chunks(text_columns, dtype=types, **options)
-                else:
-                    columns = self._read(dtype=types, **options)
+                columns = self._read(dtype=types, **options)
             except ParserError:
                 raise
             except ValueError:
@@ -126,38 +139,6 @@ class CsvParser:
         except (ParserError, OverflowError):
             return None
         return _parsed(columns, text_columns)
-
-    def _swells_in_memory(self) -> bool:
-        """Whether the file is large, and its first cells are much shorter than their numbers."""
-        if len(self.file.content) < LARGE_FILE:
-            return False
-        start = self.file.after_lines(self.layout.skipped)
-        end = self.file.after_lines(self.layout.skipped + SAMPLE_ROWS)
-        return end - start <= SHORT_CELL * SAMPLE_ROWS * len(self.columns)
-
-    def _read_in_chunks(self, text_columns: Collection[int], **options: Any) -> Any:
-        """A Series for each column. Reading a file whole, pandas holds every number twice."""
-        import pandas as pd
-
-        line_count = self.file.count("\n", 0) + 1
-        most_full_rows = len(self.file.content) // len(self.columns) + 1
-        number_columns = [column for column in self.columns if column not in text_columns]
-        table = np.empty((len(number_columns), min(line_count, most_full_rows)))
-        text_pieces = defaultdict(list)
-        rows = 0
-        chunk_rows = max(CELLS_PER_CHUNK // len(self.columns), 1)
-        with self._read(chunksize=chunk_rows, low_memory=False, **options) as chunks:
-            for chunk in chunks:
-                for column in text_columns:
-                    text_pieces[column].append(chunk.pop(column))
-                if rows + len(chunk) > table.shape[1]:  # rows are short, or end in a lone \r
-                    return self._read(**options)
-                table[:, rows : rows + len(chunk)] = chunk.to_numpy().T
-                rows += len(chunk)
-        columns = {column: pd.concat(pieces) for column, pieces in text_pieces.items()}
-        for column, values in zip(number_columns, table, strict=True):
-            columns[column] = pd.Series(values[:rows], copy=False)
-        return columns
 
     def _read(self, **options: Any) -> Any:
         import pandas as pd

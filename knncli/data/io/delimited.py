@@ -300,7 +300,8 @@ class _Table:
             if (values[:_CELLS_FOR_FRACTIONS] % 1 > 0).any():
                 return variable
         # Whole numbers may be codes, such as 007 or +4412345678.
-        is_large = extremes(variable.values)[1] >= cells.SMALLEST_TELEPHONE_NUMBER
+        is_small = variable.type in ("byte", "int")
+        is_large = not is_small and extremes(variable.values)[1] >= cells.SMALLEST_TELEPHONE_NUMBER
         if is_large and self._has_plus_signs:
             return None
         return None if self._has_padded_integers else variable

@@ -12,7 +12,8 @@ WHITESPACE = "whitespace"  # any run of blanks and tabs
 ALIGNED = "aligned"  # two or more blanks, as single ones part the words of a value
 _WIDE_GAP = re.compile(r" {2,}")
 DECLARATION = re.compile(r'"?sep=([\t ,;:|^~])"?\s*\n')
-_QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"')
+# The quote comes first, as a pattern that starts with a plain character is found far faster.
+_QUOTED = re.compile(r'"(?<![^\s,;|]")(?:[^"]|"")*+"')
 _QUOTED_VALUE = '""'  # stands for any value in quotes
 # Titles, or a header that gives row names no name, keep some lines from agreeing in width.
 _MOST = 0.6

@@ -1,36 +1,66 @@
-"""Parsing a small, plain file with numpy, which takes less time than importing pandas does."""
+"""Parsing a plain file with numpy.
 
-import io
+For a small file, that takes less time than importing pandas does. For short integers it is as
+quick as pandas on two cores, and takes far less memory.
+"""
+
+import re
 from collections.abc import Collection
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 
-from knncli.engine.arrays import Array
+from knncli.data.io.layout import Layout
+from knncli.data.io.text_file import TextFile
+from knncli.engine.arrays import PIECE, Array, slices
+from knncli.engine.workers import Workers
 
-# The libraries differ over quotes, control characters and Unicode's blanks, but not over these.
-_PLAIN_BYTES = bytes(range(ord(" "), ord("~") + 1)).replace(b'"', b"") + b"\t\n"
+_NOT_BLANK = re.compile(rb"\S")
 
 
 def plain_columns(
-    rows: bytes, delimiter: str, width: int, text_columns: Collection[int]
+    file: TextFile, layout: Layout, text_columns: Collection[int], number_type: Any
 ) -> list[Array] | None:
-    """The columns of these rows, or None unless they are sure to be what pandas would find.
+    """The file's columns, or None unless they are sure to be what pandas would find.
 
-    Every row must be full, and every cell outside the text columns must be a finite number.
+    Every row must be full, and every cell outside the text columns a finite number of that type.
     """
-    rows = rows.replace(b"\r\n", b"\n")
-    has_other_bytes = bool(rows.translate(None, delete=_PLAIN_BYTES))
+    width = len(layout.headers)
+    start = file.after_lines(layout.skipped)
     # pandas passes over blanks at the start of a cell, and keeps the blank lines of one column.
-    if has_other_bytes or delimiter == " " or width == 1 or not rows.strip():
+    if layout.delimiter == " " or width == 1 or not _NOT_BLANK.search(file.content, start):
         return None
-    fields = [(str(column), object if column in text_columns else float) for column in range(width)]
+    # The libraries differ over quotes, control characters and Unicode's blanks.
+    if not file.is_plain(start):
+        return None
+    # Each run of columns of one kind is a field.
+    fields = [
+        (str(place), object if is_text else number_type, (len(list(run)),))
+        for place, (is_text, run) in enumerate(groupby(range(width), text_columns.__contains__))
+    ]
     try:
-        table = np.loadtxt(
-            io.StringIO(rows.decode()), dtype=fields, delimiter=delimiter, comments=None, ndmin=1
-        )
+        with file.opened_at(start) as lines:
+            table = np.loadtxt(lines, fields, delimiter=layout.delimiter, comments=None, ndmin=1)
     except ValueError:
         return None
-    columns = [table[name].copy() for name, _ in fields]
-    if all(np.isfinite(values).all() for values in columns if values.dtype.kind == "f"):
-        return columns
-    return None
+    columns: list[Array] = []
+    for name, kind, _ in fields:
+        if kind is object:
+            columns.extend(table[name].T)
+        elif kind is float and not np.isfinite(table[name]).all():
+            return None
+        else:
+            columns.extend(_by_column(table[name], file.workers))
+    return columns
+
+
+def _by_column(rows: Array, workers: Workers) -> Array:
+    """The transpose in float64, a cache-sized piece at a time."""
+    columns = np.empty(rows.shape[::-1])
+
+    def turn(part: slice) -> None:
+        columns[:, part] = rows[part].T
+
+    workers.run(turn, slices(len(rows), PIECE // rows.shape[1]))
+    return columns

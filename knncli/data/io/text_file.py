@@ -86,8 +86,10 @@ class TextFile:
         ends = [0, *(end.end() for end in islice(_LINE_END.finditer(self.content), count))]
         return ends[-1] if len(ends) > count else len(self.content)
 
-    def _open(self) -> io.FileIO | io.BytesIO:
-        return io.FileIO(self.path) if self.path else io.BytesIO(self.content)
+    def opened_at(self, start: int) -> io.BufferedReader | io.BytesIO:
+        file = self.path.open("rb") if self.path else io.BytesIO(self.content)
+        file.seek(start)
+        return file
 
     def _scan(
         self, look: Callable[[Array], Any], start: int = 0, overlap: int = 0
@@ -97,7 +99,7 @@ class TextFile:
         def scan_part(part: slice) -> int:
             piece = np.empty(PIECE + overlap, dtype=np.uint8)
             total = 0
-            with self._open() as file:
+            with self.opened_at(0) as file:
                 for position in range(start + part.start, start + part.stop, PIECE):
                     file.seek(position)
                     length = file.readinto(piece.data)
@@ -109,6 +111,16 @@ class TextFile:
 
     def count(self, character: str, start: int) -> int:
         return sum(self._scan(lambda piece: np.count_nonzero(piece == ord(character)), start))
+
+    def is_plain(self, start: int) -> bool:
+        """Whether the rest is printable ASCII with no quotes, but for tabs and line ends."""
+
+        def look(piece: Array) -> bool:
+            controls = piece[piece < ord(" ")].tobytes()
+            is_odd = (piece > ord("~")) | (piece == ord('"'))
+            return bool(is_odd.any() or controls.translate(None, delete=b"\t\r\n"))
+
+        return not any(self._scan(look, start))
 
     def may_have_padded_integers(self, delimiter: str) -> bool:
         """Whether any cell might start with 0 and another digit."""

@@ -4,12 +4,11 @@ import random
 import tracemalloc
 
 import numpy as np
-import pytest
 
 from knncli.data.io import csv_parser
 from knncli.data.io.delimited import TextOptions, read_delimited
 from knncli.data.io.files import Reader
-from knncli.data.io.small_csv import plain_columns
+from knncli.data.io.plain_csv import plain_columns
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError
 
@@ -55,17 +54,8 @@ def outcome(content):
     return columns, data.value_labels, hints
 
 
-def use_chunks(monkeypatch, cells):
-    monkeypatch.setattr(csv_parser, "LARGE_FILE", 0)
-    monkeypatch.setattr(csv_parser, "SHORT_CELL", 1000)
-    monkeypatch.setattr(csv_parser, "CELLS_PER_CHUNK", cells)
-
-
-def test_numpy_reads_small_files_as_pandas_does(monkeypatch):
-    draw = random.Random(1)
-    contents = [random_file(draw) for _ in range(500)]
-    monkeypatch.setattr(csv_parser, "_pandas_is_loaded", lambda: True)
-    expected = [outcome(content) for content in contents]
+def watch_numpy(monkeypatch):
+    """A list that gains an entry for each file that numpy reads."""
     accepted = []
 
     def watched(*arguments):
@@ -74,37 +64,55 @@ def test_numpy_reads_small_files_as_pandas_does(monkeypatch):
             accepted.append(columns)
         return columns
 
-    monkeypatch.setattr(csv_parser, "_pandas_is_loaded", lambda: False)
     monkeypatch.setattr(csv_parser, "plain_columns", watched)
+    return accepted
+
+
+def test_numpy_reads_small_files_as_pandas_does(monkeypatch):
+    draw = random.Random(1)
+    contents = [random_file(draw) for _ in range(500)]
+    monkeypatch.setattr(csv_parser, "_pandas_is_loaded", lambda: True)
+    expected = [outcome(content) for content in contents]
+    accepted = watch_numpy(monkeypatch)
+    monkeypatch.setattr(csv_parser, "_pandas_is_loaded", lambda: False)
     for content, with_pandas in zip(contents, expected, strict=True):
         assert outcome(content) == with_pandas, content
     assert len(accepted) > 100
 
 
-def test_chunks_add_up_to_the_whole_file(monkeypatch):
+def integer_file(draw):
+    width = draw.choice([5, 12])
+    rows = [[str(draw.randrange(-9, 300)) for _ in range(width)] for _ in range(130)]
+    if width > 10:
+        place = draw.randrange(width)
+        for row in rows:
+            row[place] = draw.choice(WORDS)
+    if draw.random() < 0.8:  # below the rows that are sampled
+        odd_cells = [*ODD_CELLS, "32768", "-32769", "65537", "1.5", "2.0"]
+        draw.choice(rows[110:])[draw.randrange(width)] = draw.choice(odd_cells)
+    line_end = draw.choice(["\n", "\r\n"])
+    lines = [[f"x{column}" for column in range(width)], *rows]
+    text = line_end.join(map(",".join, lines))
+    return text.replace("-0", "0").encode()  # as an integer, it has no sign
+
+
+def test_numpy_reads_short_integers_as_pandas_does(monkeypatch):
     draw = random.Random(2)
-    contents = [random_file(draw) for _ in range(200)]
-    monkeypatch.setattr(csv_parser, "SMALL_FILE", 0)
+    contents = [integer_file(draw) for _ in range(400)]
+    monkeypatch.setattr(csv_parser, "_pandas_is_loaded", lambda: True)
     expected = [outcome(content) for content in contents]
-    use_chunks(monkeypatch, cells=20)
-    for content, whole in zip(contents, expected, strict=True):
-        assert outcome(content) == whole, content
+    accepted = watch_numpy(monkeypatch)
+    monkeypatch.setattr(csv_parser, "SMALL_FILE", 0)
+    for content, with_pandas in zip(contents, expected, strict=True):
+        assert outcome(content) == with_pandas, content
+    assert 80 < len(accepted) < 300
 
 
-@pytest.mark.parametrize("rows_before", [49, 50, 51])
-def test_a_surplus_cell_is_refused_at_the_edge_of_a_chunk(monkeypatch, rows_before):
-    use_chunks(monkeypatch, cells=100)
-    content = b"x,y\n" + b"1,2\n" * rows_before + b"1,2,3\n" + b"1,2\n" * 60
-    assert f"line {rows_before + 2}, column 3" in outcome(content)
-
-
-def test_chunks_hold_each_number_once(monkeypatch, tmp_path):
+def test_short_integers_are_not_held_twice_at_full_width(tmp_path):
     table = np.random.default_rng(3).integers(0, 256, (100_000, 20))
     path = tmp_path / "pixels.csv"
     np.savetxt(path, table, fmt="%d", delimiter=",")
     outcome(b"x\n1\n")  # so that imports are not counted
-    monkeypatch.setattr(csv_parser, "LARGE_FILE", 0)
-    monkeypatch.setattr(csv_parser, "CELLS_PER_CHUNK", 100_000)
     tracemalloc.start()
     try:
         data = read_delimited(path, TextOptions(), Reader(hint=print, workers=Workers(1)))
