@@ -12,7 +12,7 @@ from knncli.errors import KnnError, ReturnCode
 
 
 def _blanks(like: Variable, count: int) -> Variable:
-    return like._replace(values=np.full(count, like.blank, dtype=like.values.dtype))
+    return like._replace(content=np.full(count, like.blank, dtype=like.values.dtype))
 
 
 def values_at(variable: Variable, rows: Array) -> Array:
@@ -32,7 +32,7 @@ def expanded(data: Dataset, rows: Array | slice, wanted: Array) -> Dataset:
     if not len(sources):
         return data
     variables = {
-        name: _stacked(variable, variable._replace(values=variable.values[sources]))
+        name: _stacked(variable, variable._replace(content=variable.values[sources]))
         for name, variable in data.variables.items()
     }
     ids = np.concatenate([data.ids, fresh_ids(len(sources), start=len(data))])
@@ -101,4 +101,4 @@ def _kind(variable: Variable) -> str:
 def _stacked(upper: Variable, lower: Variable) -> Variable:
     storage = "str" if upper.is_text else wider_type(upper.type, lower.type)
     values = np.concatenate([upper.values, lower.values])
-    return upper._replace(values=values, type=storage, written=None)
+    return upper._replace(content=values, type=storage, written=None)

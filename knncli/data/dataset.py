@@ -126,15 +126,26 @@ def _factorize_by_counting(values: Array, low: float) -> tuple[Array, Array]:
     return code_of_offset[offsets], distinct
 
 
+class ShortIntegers:
+    """Numbers that stay in two bytes each until their `values` are first asked for."""
+
+    def __init__(self, numbers: Array) -> None:
+        self.numbers = numbers
+
+    def widened(self) -> Array:
+        self.numbers = self.numbers.astype(float, copy=False)
+        return self.numbers
+
+
 class Variable(NamedTuple):
     """One column of a dataset.
 
-    Numbers are float64 whatever their storage `type`. Strings are objects, with "" for missing.
+    Its `values` are float64 whatever the storage `type`, or else strings, with "" for missing.
     `header` is how the file spelled the name, and `written` fetches how it spelled the numbers.
     `indicates` is the level that an indicator stands for, as in job==nurse.
     """
 
-    values: Array
+    content: Array | ShortIntegers
     type: str
     label: str = ""
     value_label: str = ""
@@ -152,6 +163,8 @@ class Variable(NamedTuple):
         """
         if values.dtype.kind == "O":
             return Variable(values, "str")
+        if type is None and values.dtype == np.int16:
+            return Variable(ShortIntegers(values), smallest_type(values))
         if type is None:
             return Variable(values.astype(float, copy=False), smallest_type(values))
         values = values.astype(float, copy=False)
@@ -166,6 +179,15 @@ class Variable(NamedTuple):
         return Variable(values, type)
 
     @property
+    def values(self) -> Array:
+        return self.content.widened() if isinstance(self.content, ShortIntegers) else self.content
+
+    @property
+    def unwidened(self) -> Array:
+        """The values, perhaps as short integers: fit to be copied, but not for arithmetic."""
+        return self.content.numbers if isinstance(self.content, ShortIntegers) else self.content
+
+    @property
     def is_text(self) -> bool:
         return self.type == "str"
 
@@ -174,16 +196,16 @@ class Variable(NamedTuple):
         return "" if self.is_text else np.nan
 
     def is_missing(self) -> Array:
-        return self.values == "" if self.is_text else np.isnan(self.values)
+        return self.values == "" if self.is_text else np.isnan(self.unwidened)
 
     def with_values(self, values: Array) -> "Variable":
         """The same variable with new values; an integer type widens to hold them."""
         if self.is_text:
-            return self._replace(values=values)
+            return self._replace(content=values)
         # Asking for an integer type would cut off fractions.
         wanted = None if self.type in INTEGER_TYPES else self.type
         stored = Variable.of(values, wanted)
-        return self._replace(values=stored.values, type=wider_type(self.type, stored.type))
+        return self._replace(content=stored.values, type=wider_type(self.type, stored.type))
 
     def with_values_at(self, rows: Array | slice, values: Array) -> "Variable":
         """The same variable with new values in these rows, which are in ascending order."""
@@ -327,7 +349,7 @@ class Dataset:
         if isinstance(chosen, slice) and chosen == slice(None):
             return self
         variables = {
-            name: variable._replace(values=variable.values[chosen])
+            name: variable._replace(content=variable.values[chosen])
             for name, variable in self.variables.items()
         }
         return self.edited(variables=variables, ids=self.ids[chosen])

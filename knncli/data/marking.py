@@ -30,4 +30,4 @@ def marked_out(marker: Variable, rows: Array | slice) -> Variable:
     """The marker, with 0 in these rows."""
     values = marker.values.copy()
     values[rows] = 0
-    return marker._replace(values=values)
+    return marker._replace(content=values)

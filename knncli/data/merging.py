@@ -93,7 +93,7 @@ class Merge:
             part.values if part else values_at(like, np.full(len(data), NO_ROW))
             for part, data in ((ours, self.master), (theirs, self.using))
         ]
-        return like._replace(values=np.concatenate(halves))
+        return like._replace(content=np.concatenate(halves))
 
     def _keys(self) -> tuple[Keys, Keys]:
         names = self.rules.keys
@@ -157,10 +157,10 @@ class Merge:
             values = values_at(theirs, pairs.right)
             if name in self.master.variables and not self.rules.update:
                 values[pairs.left != NO_ROW] = theirs.blank  # the master's missing values stand
-            return theirs._replace(values=values, written=None)
+            return theirs._replace(content=values, written=None)
         values = values_at(ours, pairs.left)
         if theirs is None:
-            return ours._replace(values=values, written=None)
+            return ours._replace(content=values, written=None)
         values[from_using] = theirs.values[pairs.right[from_using]]
         if self.rules.update and name not in self.rules.keys:
             taken, conflicts = _differences(ours, theirs, pairs)
@@ -168,7 +168,7 @@ class Merge:
                 taken |= conflicts
             values[taken] = theirs.values[pairs.right[taken]]
         storage = "str" if ours.is_text else wider_type(ours.type, theirs.type)
-        return ours._replace(values=values, type=storage, written=None)
+        return ours._replace(content=values, type=storage, written=None)
 
     def _value_labels(self) -> dict[str, dict[float, str]]:
         """The master's labels win, and a shared variable gains those of the file's other codes."""
@@ -188,11 +188,11 @@ class Merge:
 
 def _differences(ours: Variable | None, theirs: Variable, pairs: Pairs) -> tuple[Array, Array]:
     """Where only the file has a value, and where both have one and they differ."""
-    offered = theirs._replace(values=values_at(theirs, pairs.right))
+    offered = theirs._replace(content=values_at(theirs, pairs.right))
     is_offered = ~offered.is_missing()
     if ours is None:
         return is_offered, np.zeros_like(is_offered)
-    held = ours._replace(values=values_at(ours, pairs.left))
+    held = ours._replace(content=values_at(ours, pairs.left))
     is_gap = held.is_missing()
     return is_offered & is_gap, is_offered & ~is_gap & (held.values != offered.values)
 

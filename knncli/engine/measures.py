@@ -65,6 +65,10 @@ class Measure:
         """Distances between rows, with variables on the last axis and the others broadcast."""
         raise NotImplementedError
 
+    def distance_overwriting(self, x: Array, y: Array) -> Array:
+        """The same, for rows of one shape. It may use x as its workspace."""
+        return self.distance(x, y)
+
     def reach(self, distance: Any) -> Any:
         """The largest distance that ties with this one."""
         return distance * (1 + self.relative_tie) + self.absolute_tie
@@ -108,7 +112,12 @@ class Minkowski(Measure):
         self.is_euclidean = power == 2
 
     def distance(self, x: Array, y: Array) -> Array:
-        gaps = x - y
+        return self._length(x - y)
+
+    def distance_overwriting(self, x: Array, y: Array) -> Array:
+        return self._length(np.subtract(x, y, out=x))
+
+    def _length(self, gaps: Array) -> Array:
         if self.power != 2:
             return self._norm(gaps)
         result = np.sqrt(squared_lengths(gaps))

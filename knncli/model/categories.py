@@ -23,7 +23,7 @@ _, LARGEST_CODE = INTEGER_TYPES["long"]
 def is_blank(variable: Variable, rows: Array | slice, *, as_number: bool = False) -> Array:
     """Which rows have no value. Text that serves `as_number` has none in NA or a dash either."""
     if not variable.is_text:
-        return np.isnan(variable.values[rows])
+        return np.isnan(variable.unwidened[rows])
     if as_number:
         reading = read_amounts(variable.values)
         if reading.stray is None:

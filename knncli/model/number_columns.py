@@ -51,17 +51,20 @@ class Numbers(NamedTuple):
         return Numbers(labeled=labeled, only_labels=only_labels, floats=floats)
 
     def read(self, data: Dataset, name: str, rows: Array | slice, notify: Notify) -> Array:
+        """In float64, or as short integers."""
         variable = data.variables[name]
         if self.labeled:
             values = self._by_label(self.labeled, data, name, rows, notify)
         elif variable.is_text:
             values = self._from_text(name, variable, rows, notify)
         else:
-            values = variable.values[rows]
+            values = variable.unwidened[rows]
             if self.amounts and self.amounts.unit == "%":
                 notify(f"{name} was written with % in the fit, so 50 here is taken as 50%")
         if self.floats and variable.type != "float":
-            return as_float(values)  # or a float would differ from its own export
+            return as_float(
+                values.astype(float, copy=False)
+            )  # or a float would differ from its own export
         return values
 
     def _from_text(
@@ -70,7 +73,7 @@ class Numbers(NamedTuple):
         whole = variable
         reading = read_amounts(variable.values, self.amounts)
         if reading.stray is not None:  # perhaps in a row that is not wanted
-            variable = variable._replace(values=variable.values[rows].copy())
+            variable = variable._replace(content=variable.values[rows].copy())
             reading = read_amounts(variable.values, self.amounts)
             rows = slice(None)
         if self.amounts is None:

@@ -83,6 +83,13 @@ class Column(NamedTuple):
         self, data: Dataset, rows: Array | slice, role: str, notify: Notify = say_nothing
     ) -> Array:
         """Numbers, or codes as `Categories.codes` gives them."""
+        values = self.read_unwidened(data, rows, role, notify)
+        return values if self.categories else values.astype(float, copy=False)
+
+    def read_unwidened(
+        self, data: Dataset, rows: Array | slice, role: str, notify: Notify
+    ) -> Array:
+        """Like `read`, but short integers may stay such."""
         name = self.require(data, role)
         found = data.heading(name)
         if found.is_guess_for(self.heading):
@@ -119,7 +126,7 @@ class Schema(NamedTuple):
         rows = as_slice_if_unbroken(rows)
         columns = []
         for predictor in self.predictors:
-            values = predictor.read(data, rows, "predictor", notify)
+            values = predictor.read_unwidened(data, rows, "predictor", notify)
             _note_unseen(predictor, values, notify)
             columns.append(values)
         if not columns:  # a regression on the constant alone

@@ -7,7 +7,7 @@ import numpy as np
 from knncli.data.dataset import Dataset
 from knncli.data.weights import FREQUENCY, counted_rows
 from knncli.engine import identity
-from knncli.engine.arrays import Array
+from knncli.engine.arrays import Array, as_slice_if_unbroken
 from knncli.engine.sample import Sample
 from knncli.errors import counted
 from knncli.model.schema import Column
@@ -33,8 +33,10 @@ class WeightedRows(NamedTuple):
         return self._replace(positions=self.positions[chosen], weights=self.weights[chosen])
 
     def index_in(self, data: Dataset) -> Array | slice:
-        """All rows are a slice, which copies nothing."""
-        return slice(None) if len(self.positions) == len(data) else self.positions
+        """Rows that follow each other are a slice, which copies nothing."""
+        if len(self.positions) == len(data):
+            return slice(None)
+        return as_slice_if_unbroken(self.positions)
 
 
 class Weighting(NamedTuple):

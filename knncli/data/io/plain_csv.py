@@ -56,8 +56,8 @@ def plain_columns(
 
 
 def _by_column(rows: Array, workers: Workers) -> Array:
-    """The transpose in float64, a cache-sized piece at a time."""
-    columns = np.empty(rows.shape[::-1])
+    """The transpose, a cache-sized piece at a time."""
+    columns = np.empty(rows.shape[::-1], rows.dtype)
 
     def turn(part: slice) -> None:
         columns[:, part] = rows[part].T

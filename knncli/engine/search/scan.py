@@ -189,10 +189,11 @@ class Scan:
         """The same pairs, with their exact distances for keys."""
         problem = self.problem
         distances = np.empty(len(pairs.lines))
+        query_of_pair = queries.take(pairs.lines)
         for part in slices(len(distances), PIECE // 4 // problem.points.shape[1]):
-            distances[part] = problem.measure.distance(
+            distances[part] = problem.measure.distance_overwriting(
                 problem.points.take(pairs.points[part], axis=0),
-                problem.queries.take(queries[pairs.lines[part]], axis=0),
+                problem.queries.take(query_of_pair[part], axis=0),
             )
         return pairs._replace(keys=distances)
 

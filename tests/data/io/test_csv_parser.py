@@ -5,12 +5,15 @@ import tracemalloc
 
 import numpy as np
 
+from knncli import Session
 from knncli.data.io import csv_parser
 from knncli.data.io.delimited import TextOptions, read_delimited
 from knncli.data.io.files import Reader
 from knncli.data.io.plain_csv import plain_columns
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError
+
+from helpers import printed
 
 WORDS = ["a", "b c", " d", "e ", "NA", "", "#f", "'=g", " '=g", "TRUE", "007", "\\"]
 ODD_CELLS = [
@@ -108,7 +111,7 @@ def test_numpy_reads_short_integers_as_pandas_does(monkeypatch):
     assert 80 < len(accepted) < 300
 
 
-def test_short_integers_are_not_held_twice_at_full_width(tmp_path):
+def test_short_integers_are_loaded_in_less_room_than_floats_take(tmp_path):
     table = np.random.default_rng(3).integers(0, 256, (100_000, 20))
     path = tmp_path / "pixels.csv"
     np.savetxt(path, table, fmt="%d", delimiter=",")
@@ -119,6 +122,26 @@ def test_short_integers_are_not_held_twice_at_full_width(tmp_path):
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert peak < 1.5 * table.nbytes
+    assert peak < 0.75 * table.nbytes
     loaded = np.column_stack([variable.values for variable in data.variables.values()])
     assert np.array_equal(loaded, table)
+
+
+def test_short_integers_behave_as_any_other_numbers(monkeypatch):
+    table = np.random.default_rng(4).integers(-9999, 9999, (300, 6))
+    table[:, 0] %= 3
+    np.savetxt("wide.csv", table, fmt="%d", delimiter=",", header="y,a,b,c,d,e", comments="")
+    script = """
+        import delimited wide.csv
+        discrim knn a b in 1/200, group(y) k(3)
+        estat classtable in 201/l
+        knnregress c d e, k(2)
+        predict fitted
+        generate double product = a * b * e
+        summarize
+    """
+    expected = printed(Session(), script)
+    monkeypatch.setattr(csv_parser, "SMALL_FILE", 0)
+    accepted = watch_numpy(monkeypatch)
+    assert printed(Session(), script) == expected
+    assert accepted[0][0].dtype == np.int16

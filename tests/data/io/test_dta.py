@@ -75,7 +75,7 @@ def test_a_round_trip_keeps_everything(saved):
     assert list(data.variables) == list(saved.variables)
     for name, variable in saved.variables.items():
         loaded = data.variables[name]
-        assert loaded._replace(values=None) == variable._replace(values=None)
+        assert loaded._replace(content=None) == variable._replace(content=None)
         if variable.is_text:
             assert loaded.values.tolist() == variable.values.tolist()
         else:

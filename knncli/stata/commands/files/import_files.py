@@ -149,7 +149,7 @@ def _without_quotes(data: Dataset) -> Dataset:
     for name, variable in data.variables.items():
         if variable.is_text:
             texts = [text.replace('"', "") for text in variable.values]
-            stripped[name] = variable._replace(values=np.array(texts, dtype=object))
+            stripped[name] = variable._replace(content=np.array(texts, dtype=object))
     return replace(data, variables={**data.variables, **stripped})
 
 

@@ -68,10 +68,10 @@ def predict(workspace: Workspace, call: Call) -> Result:
     if storage is None and statistic not in (*CLASSES, "neighbors"):
         storage = workspace.default_type
     for name, variable in made.items():
-        variable = variable._replace(values=job.scope.spread(variable.values), is_prediction=True)
+        variable = variable._replace(content=job.scope.spread(variable.values), is_prediction=True)
         if storage and not variable.is_text:
             stored = Variable.of(variable.values, storage)
-            variable = variable._replace(values=stored.values, type=stored.type)
+            variable = variable._replace(content=stored.values, type=stored.type)
         made[name] = variable
     workspace.data = workspace.data.with_variables(made)
     return generated(made, *notes)
