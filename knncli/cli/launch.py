@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from knncli.cli.pinned import PinnedWorkers
+from knncli.cli.own_workers import OwnWorkers
 from knncli.cli.progress import terminal_progress
 from knncli.data.cells import CellOptions
 from knncli.data.io import files, streams
@@ -61,7 +61,8 @@ class Launch:
         out = _outlet(sys.stdout, "standard output", needed=True)
         err = _outlet(sys.stderr, "standard error", needed=False)
         console = Console(out, err, as_json=self.as_json, silent=self.quiet)
-        workers = PinnedWorkers(self.threads, terminal_progress if err.isatty() else no_progress)
+        progress = terminal_progress if err.isatty() else no_progress
+        workers = OwnWorkers(self.threads, progress=progress)
         try:
             with as_user_errors():
                 self._run_in_workspace(console, workers)

@@ -4,9 +4,9 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, TypeVar
@@ -26,7 +26,7 @@ JobMap: TypeAlias = Callable[[Callable[[Any, Any], Any], Iterable[Any]], Iterato
 
 # With its default buffer, numpy copies a broadcast column before comparing a tile with it.
 NUMPY_BUFFER = 512
-LARGE_BLOCK = 12 << 20
+LARGE_BLOCK = 30 << 20
 CGROUP = Path("/sys/fs/cgroup")
 # The files that give a container's CPU time and the period it is for, in cgroups 2 and 1.
 QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])
@@ -85,8 +85,42 @@ def in_order(submit: Callable[[Any], Any], items: Iterable[Any], ahead: int) -> 
             future.cancel()
 
 
+class _Task:
+    """Work for a pool. Whoever waits for it meanwhile does what the pool has not started.
+
+    That keeps the waiting thread on its CPU. If it slept, two fresh threads would often be put on
+    one CPU for the first few milliseconds, which is all that a small job lasts.
+    """
+
+    def __init__(
+        self, work: Callable[[], Any], pool: ThreadPoolExecutor, queue: "deque[_Task]"
+    ) -> None:
+        self.work = work
+        self.future = pool.submit(work)
+        self.queue = queue
+        queue.append(self)
+
+    def result(self) -> Any:
+        while self.queue and (self.queue[0] is self or not self.future.done()):
+            self.queue.popleft().take_over()
+        return self.future.result()
+
+    def take_over(self) -> None:
+        if self.future.cancel():
+            self.future = Future()
+            with np.errstate():  # puts the buffer's size back
+                np.setbufsize(NUMPY_BUFFER)
+                self.future.set_result(self.work())
+
+    def cancel(self) -> None:
+        self.future.cancel()
+
+
 class Workers:
-    """Threads start when there is work to share, and end at `close`. They can start again."""
+    """Threads start when there is work to share, and end at `close`. They can start again.
+
+    The caller's own thread is one of the `threads`.
+    """
 
     def __init__(
         self,
@@ -120,10 +154,10 @@ class Workers:
         """For a forked child, where they do not exist."""
         self._pool = None
 
-    def _submit(self, function: Callable[[Item], Answer], item: Item) -> Any:
+    def _started_pool(self) -> ThreadPoolExecutor:
         if self._pool is None:
-            self._pool = ThreadPoolExecutor(self.threads, "knncli", self.start_thread)
-        return self._pool.submit(function, item)
+            self._pool = ThreadPoolExecutor(self.threads - 1, "knncli", self.start_thread)
+        return self._pool
 
     def map(self, function: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
         """Map on this machine."""
@@ -131,12 +165,13 @@ class Workers:
         first_two = list(islice(remaining, 2))
         if len(first_two) < 2 or self.threads == 1:  # one piece is done before a thread starts
             yield from map(function, chain(first_two, remaining))
-        else:
-            yield from in_order(
-                lambda item: self._submit(function, item),
-                chain(first_two, remaining),
-                ahead=2 * self.threads,
-            )
+            return
+        queue: deque[_Task] = deque()
+        yield from in_order(
+            lambda item: _Task(partial(function, item), self._started_pool(), queue),
+            chain(first_two, remaining),
+            ahead=3 * self.threads,
+        )
 
     def run(self, function: Callable[[Item], None], items: Iterable[Item]) -> None:
         """Map a function that stores its own results."""

@@ -138,16 +138,16 @@ def test_pictures_whatever_matplotlib_is_set_to(backend):
 
 
 def test_threads_cap_the_parser(monkeypatch):
-    from knncli.cli import pinned
+    from knncli.cli import own_workers
     from knncli.data.cells import CellOptions
     from knncli.data.io.files import Reader
     from knncli.data.io.load import load
     from knncli.engine import workers
 
-    for module in (pinned, workers):
+    for module in (own_workers, workers):
         monkeypatch.setattr(module, "allowed_cpus", lambda: 8)
     with pd.option_context("mode.max_threads", None):
         load(b"x\n1\n", CellOptions(), Reader(print, workers.Workers(3)))
         assert pd.get_option("mode.max_threads") is None
-        load(b"x\n1\n", CellOptions(), Reader(print, pinned.PinnedWorkers(3, workers.no_progress)))
+        load(b"x\n1\n", CellOptions(), Reader(print, own_workers.OwnWorkers(3)))
         assert pd.get_option("mode.max_threads") == 3

@@ -16,7 +16,7 @@ from knncli.engine.search.probe import Probe, best_filter
 from knncli.engine.search.problem import Block, Problem
 from knncli.engine.search.projected_scan import ProjectedScan
 from knncli.engine.search.projection import Projection
-from knncli.engine.search.scan import Scan
+from knncli.engine.search.scan import SETTLING_NANOSECONDS, Scan
 from knncli.engine.search.tree import Tree, built_tree
 from knncli.engine.search.tree_trial import Clock
 from knncli.engine.workers import Advance, Workers
@@ -32,7 +32,6 @@ LONG_SECONDS = 1.0
 SECONDS_TO_LOAD_SCIPY = 0.2
 FEWEST_COLUMNS_TO_PROJECT = 200
 MOST_LEFT_OVER = 0.2
-SETTLING_SECONDS = 0.25e-6  # for each neighbour, after a scan's sweep
 # Axes, cells or a tree may be made in vain, so the scan must cost this many times their making.
 AXES_PAYOFF = 10
 CELLS_PAYOFF = 5
@@ -83,7 +82,7 @@ def _tree_or_scan(probe: Probe, clock: Clock) -> Tree | Scan:
     problem = scan.problem
     best_by_cells = _best_by_cells(probe)
     best_by_scan = min(scan.seconds_per_query(), best_by_cells)
-    settling = SETTLING_SECONDS * problem.k_points
+    settling = SETTLING_NANOSECONDS * problem.k_points * 1e-9
     trial = None
     if _deserves_a_tree(probe, best_by_scan + settling):
         trial = tree_trial.tried(built_tree(problem), scan.seconds_per_query() + settling, clock)

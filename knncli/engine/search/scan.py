@@ -20,10 +20,12 @@ STRIP = 256
 TILE = PIECE // STRIP
 # Lines are sorted as 16-bit numbers, so no strip may have more than 65,536.
 TALLEST_STRIP = 8192
-# Fewer queries than this are not worth a thread of their own.
-SHORTEST_SHARE = 128
+# A share of the pairs that takes less than this is not worth a thread of its own.
+SMALLEST_SHARE_NANOSECONDS = 1e6
+SHORTEST_SHARE = 64
 NANOSECONDS_PER_CANDIDATE = 25
 NANOSECONDS_PER_QUERY = 3000
+SETTLING_NANOSECONDS = 150  # for each neighbour
 # Candidates that one strip may gather before it is split.
 STRIP_BUDGET = 8 * PIECE
 
@@ -92,7 +94,7 @@ class Scan:
         waiting = self.queries_in_order()
         height = self.height
         while len(waiting):
-            sharing = int(np.clip(len(waiting) // SHORTEST_SHARE, 1, threads))
+            sharing = min(threads, self._worthwhile_shares(len(waiting)))
             strips = [waiting[part] for part in even_slices(len(waiting), height, sharing)]
             crowded = []
             for queries, blocks in zip(strips, run(Scan.answer, strips), strict=True):
@@ -105,6 +107,12 @@ class Scan:
                 return
             waiting = np.concatenate(crowded)
             height = len(crowded[0]) // 4
+
+    def _worthwhile_shares(self, queries: int) -> int:
+        count = len(self.problem.points)
+        per_query = count * self.filter.nanoseconds + self.problem.k_points * SETTLING_NANOSECONDS
+        shares = min(queries * per_query / SMALLEST_SHARE_NANOSECONDS, queries / SHORTEST_SHARE)
+        return max(int(shares), 1)
 
     def window_at(self, home: int) -> slice:
         """The points that the first pass looks at, for queries near this one."""
