@@ -67,6 +67,8 @@ def _padded(rows: Array, multiple: int) -> Array:
 class SummedGaps(Direct):
     """The L1 filter on 16-bit integers, in one pass."""
 
+    cell_power = 1
+
     def __init__(self, plain: Direct) -> None:
         super().__init__(
             _padded(plain.left, VARIABLES_AT_ONCE),
@@ -113,7 +115,10 @@ def _look_up_overlaps(left: Array, right: Array, table: Array, keys: Array) -> N
 
 
 class PackedOverlaps(Direct):
-    """A binary measure on bits. Distances are looked up by each row's ones, and those shared."""
+    """A binary measure on bits. Distances are looked up by each row's ones, and those shared.
+
+    Its two sides differ, so unlike other filters it takes `left` and `right` only in that order.
+    """
 
     breadth = 1
 

@@ -20,6 +20,8 @@ from knncli.engine.workers import Workers
 
 # Rounded gaps and their sums must fit a 16-bit integer, with room to spare.
 LARGEST_QUANTIZED = 32000
+# Far more than float64 can lose in scaling rows to that size.
+SCALING_ERROR = 1e-3
 # More than three times the relative error of rounding to float32.
 FLOAT32_MARGIN = 2e-7
 # More than a float32 term can lose by underflowing.
@@ -43,9 +45,11 @@ class Filter:
     breadth = 1
     # Whether compiled_filters.py has a faster form of it.
     can_be_compiled = False
+    # If cells can serve it: the power of the gaps that its distance adds up.
+    cell_power: int | None = None
 
     def tile(self, left: Array, right: Array) -> Array:
-        """The keys of some rows of `left` by some of `right` or, unless compiled, the reverse."""
+        """The keys of some rows of `left` by some of `right`, or the reverse."""
         raise NotImplementedError
 
     def farthest(self, keys: Array, queries: Array) -> Array:
@@ -55,6 +59,22 @@ class Filter:
     def largest_key(self, distances: Array, queries: Array) -> Array:
         """The largest key that a point within this distance of each query can have."""
         raise NotImplementedError
+
+    @property
+    def point_coordinates(self) -> Array:
+        """The points as the filter has them, scaled and rounded. Cells are made of these."""
+        return self.right
+
+    @property
+    def query_coordinates(self) -> Array:
+        return self.left
+
+    def largest_sums(self, keys: Array, queries: Array, directions: int) -> Array:
+        """The most that a point with this key can add up to, in gaps to the `cell_power`.
+
+        The gaps are those of the coordinates, along so many directions at right angles.
+        """
+        return keys
 
 
 def _typical_row(points: Array) -> Array:
@@ -104,6 +124,8 @@ class Products(Filter):
     a lower bound. With |y|^2 <= 2|x|^2 + 2d^2, it follows that d^2 <= (key + 6e|x|^2) / (1 - 4e).
     """
 
+    cell_power = 2
+
     def __init__(
         self,
         queries: Array,
@@ -152,22 +174,18 @@ class Products(Filter):
 
     @property
     def point_coordinates(self) -> Array:
-        """The points as the filter has them: centred, scaled and rounded."""
         return self.right[:, :-2]
 
     @property
     def query_coordinates(self) -> Array:
         return self.left[:, :-2] / -2
 
-    def radii_along(self, directions: int, keys: Array, queries: Array) -> Array:
-        """Like `farthest`, but in such coordinates, along so many directions at right angles.
-
-        Rounding moves a row x by under e|x| along each, and |x| + |y| <= 2|x| + d.
-        """
+    def largest_sums(self, keys: Array, queries: Array, directions: int) -> Array:
+        """Rounding moves a row x by under e|x| along each, and |x| + |y| <= 2|x| + d."""
         with np.errstate(over="ignore"):
             radii = self.farthest(keys, queries) * self.scale
             lengths = 2 * np.sqrt(self.norms[queries]) + radii
-            return radii + lengths * self.error * directions**0.5
+            return (radii + lengths * self.error * directions**0.5) ** 2
 
     def farthest(self, keys: Array, queries: Array) -> Array:
         square = np.maximum(keys, 0) + 6 * self.error * self.norms[queries] + self.underflow
@@ -216,20 +234,30 @@ class Direct(Filter):
         return distances * self.scale * (1 + self.relative) + self.absolute[queries]
 
 
-def quantized(
-    queries: Array, points: Array, distance: Callable[[Array, Array], Array], power: float
-) -> Filter:
-    """L1 or Linfinity on 16-bit integers. Rounding moves each variable's gap by at most 1."""
-    low = np.minimum(queries.min(axis=0), points.min(axis=0))
-    high = np.maximum(queries.max(axis=0), points.max(axis=0))
-    terms = points.shape[1] if power == 1 else 1
-    diameter = max(float(distance(high[None], low[None])[0]), TINY)
-    scale = max(LARGEST_QUANTIZED - terms, 1e-3) / diameter
-    left = np.rint((queries - low) * scale).astype(np.int16)
-    right = np.rint((points - low) * scale).astype(np.int16)
-    keys = Direct(left, right, distance, relative=ROUNDING, absolute=terms * 1.001, scale=scale)
-    keys.can_be_compiled = power == 1
-    return keys
+class Quantized(Direct):
+    """L1 or Linfinity on 16-bit integers. Rounding moves a distance by what it moves both rows."""
+
+    def __init__(
+        self, queries: Array, points: Array, distance: Callable[[Array, Array], Array], power: float
+    ) -> None:
+        center = _typical_row(points)
+        # No two rows lie farther apart than they would by way of the centre.
+        widest = distance(queries, center).max() + distance(points, center).max()
+        terms = points.shape[1] if power == 1 else 1
+        scale = max(LARGEST_QUANTIZED - terms, 1e-3) / max(float(widest), TINY)
+
+        def rounded(rows: Array) -> tuple[Array, Array]:
+            """The rows as integers, and how far that moved each."""
+            scaled = (rows - center) * scale
+            whole = np.rint(scaled)
+            return whole.astype(np.int16), distance(scaled, whole)
+
+        right, point_errors = rounded(points)
+        left, query_errors = (right, point_errors) if queries is points else rounded(queries)
+        absolute = query_errors + point_errors.max() + SCALING_ERROR
+        super().__init__(left, right, distance, relative=ROUNDING, absolute=absolute, scale=scale)
+        self.can_be_compiled = power == 1
+        self.cell_power = 1 if power == 1 else None
 
 
 class Powers(Direct):

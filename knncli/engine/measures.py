@@ -159,7 +159,7 @@ class Minkowski(Measure):
             yield filters.Products(queries, points, centered, np.float32)
             yield filters.Products(queries, points, centered, np.float64)
         elif self.power in (1, np.inf):
-            yield filters.quantized(queries, points, self.distance, self.power)
+            yield filters.Quantized(queries, points, self.distance, self.power)
         else:
             yield filters.Powers(queries, points, self.power)
         yield from super().filters(queries, points)

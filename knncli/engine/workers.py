@@ -96,9 +96,14 @@ class _Task:
         self, work: Callable[[], Any], pool: ThreadPoolExecutor, queue: "deque[_Task]"
     ) -> None:
         self.work = work
-        self.future = pool.submit(work)
+        self.future = pool.submit(self._run)
         self.queue = queue
         queue.append(self)
+
+    def _run(self) -> Any:
+        work = self.work
+        del self.work  # its input may be large, and must not wait with its result
+        return work()
 
     def result(self) -> Any:
         while self.queue and (self.queue[0] is self or not self.future.done()):
@@ -110,7 +115,7 @@ class _Task:
             self.future = Future()
             with np.errstate():  # puts the buffer's size back
                 np.setbufsize(NUMPY_BUFFER)
-                self.future.set_result(self.work())
+                self.future.set_result(self._run())
 
     def cancel(self) -> None:
         self.future.cancel()
@@ -170,7 +175,7 @@ class Workers:
         yield from in_order(
             lambda item: _Task(partial(function, item), self._started_pool(), queue),
             chain(first_two, remaining),
-            ahead=3 * self.threads,
+            ahead=2 * self.threads,
         )
 
     def run(self, function: Callable[[Item], None], items: Iterable[Item]) -> None:

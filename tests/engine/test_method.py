@@ -86,8 +86,9 @@ def test_choices_that_the_data_decide(name, count, columns, expected):
         pytest.param("L2", 50_000, [], 0, Tree, id="a quick tree beats cells"),
         pytest.param("L2", 50_000, [], 60, CellScan, id="a slow tree loses to cells"),
         pytest.param("L2", 50_000, [0, 0, 0], 60, CellScan, id="slow only after the glance"),
-        pytest.param("L1", 30_000, [], 0, Tree, id="a quick tree beats a scan"),
-        pytest.param("L1", 30_000, [], 60, Scan, id="a slow tree loses, and L1 has no cells"),
+        pytest.param("L1", 30_000, [], 0, Tree, id="a quick tree beats them in L1"),
+        pytest.param("L1", 30_000, [], 60, CellScan, id="a slow tree loses to cells in L1"),
+        pytest.param("Linfinity", 30_000, [], 60, Scan, id="and Linfinity has no cells"),
     ],
 )
 def test_choices_that_a_trial_decides(name, count, readings, step, expected):

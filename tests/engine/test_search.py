@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knncli.engine import filters
 from knncli.engine.compiled_filters import compiled
 from knncli.engine.measures import measure_named
 from knncli.engine.search import (
@@ -65,10 +64,12 @@ def every_method(problem):
     for keys in measure.filters(problem.queries, problem.points):
         yield scan.Scan(problem, keys)
         yield one_pass_scan.OnePassScan(problem, keys)
-        if isinstance(keys, filters.Products):
+        if keys.cell_power:
             yield cell_scan.CellScan(problem, keys)
         if keys.can_be_compiled:
             yield scan.Scan(problem, compiled(keys))
+        if keys.can_be_compiled and keys.cell_power:
+            yield cell_scan.CellScan(problem, compiled(keys))
 
 
 def check(name, rows, queries, k, radius=None):

@@ -1,4 +1,4 @@
-"""An L2 scan that visits only the cells that a query can reach.
+"""An L1 or L2 scan that visits only the cells that a query can reach.
 
 With indicators, or between about 7 and 15 effective dimensions, a tree walks too many nodes and a
 scan wastes most of its pairs. So the points are split into cells of a few hundred, and each cell
@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from knncli.engine.arrays import PIECE, Array, even_slices, evenly, run_starts, slices
-from knncli.engine.filters import Products
+from knncli.engine.filters import Filter
 from knncli.engine.search.cells import Cells
 from knncli.engine.search.pairs import Pairs, rounded_up
 from knncli.engine.search.problem import Problem
@@ -42,12 +42,12 @@ def _window(count: int, k: int) -> int:
     return min(count, int(wanted))
 
 
-def _seconds(keys: Products, pairs: float, cells: float) -> float:
+def _seconds(keys: Filter, pairs: float, cells: float) -> float:
     routing = cells * NANOSECONDS_PER_CELL + NANOSECONDS_PER_QUERY
     return (PAIR_COST * pairs * keys.nanoseconds + routing) * 1e-9
 
 
-def _directions(sample: Array) -> tuple[Array, int]:
+def _directions(sample: Array, *, can_turn: bool) -> tuple[Array, int]:
     """Columns at right angles, along which splits separate most; and how many are indicators.
 
     An indicator does that as it is, and the other variables along their principal axes.
@@ -55,10 +55,13 @@ def _directions(sample: Array) -> tuple[Array, int]:
     is_extreme = (sample == sample.min(axis=0)) | (sample == sample.max(axis=0))
     is_indicator = is_extreme.all(axis=0)
     identity = np.identity(sample.shape[1])
-    others = sample[:, ~is_indicator].astype(float)
-    _, axes = principal_axes(others - others.mean(axis=0))
-    directions = [identity[:, is_indicator], identity[:, ~is_indicator] @ axes[:, :MOST_AXES]]
-    return np.hstack(directions).astype(sample.dtype), int(is_indicator.sum())
+    others = identity[:, ~is_indicator]
+    if can_turn:
+        values = sample[:, ~is_indicator].astype(float)
+        _, axes = principal_axes(values - values.mean(axis=0))
+        others = others @ axes[:, :MOST_AXES]
+    directions = np.hstack([identity[:, is_indicator], others])
+    return directions.astype(np.result_type(sample, np.float32)), int(is_indicator.sum())
 
 
 class CellScan(Scan):
@@ -68,19 +71,26 @@ class CellScan(Scan):
     """
 
     can_halve = False
-    filter: Products
 
-    def __init__(self, problem: Problem, keys: Products) -> None:
+    def __init__(self, problem: Problem, keys: Filter) -> None:
         super().__init__(problem, keys)
         count = len(problem.points)
         k = problem.k_points
         self.window = _window(count, k)
-        self.height = int(np.clip(STRIP_BUDGET // (32 * k), 1, TALLEST_STRIP))
-        directions, indicators = _directions(keys.point_coordinates[evenly(count, POINTS_FOR_AXES)])
+        self.height = int(np.clip(STRIP_BUDGET // (24 * k), 1, TALLEST_STRIP))
+        assert keys.cell_power
+        sample = keys.point_coordinates[evenly(count, POINTS_FOR_AXES)]
+        directions, indicators = _directions(sample, can_turn=keys.cell_power == 2)
         points = directions.T @ keys.point_coordinates.T
         queries = points if problem.self_join else directions.T @ keys.query_coordinates.T
         self.direction_count = len(points)
-        self.cells = Cells(points, queries, indicators, _largest_cell(count))
+        self.cells = Cells(
+            points,
+            queries,
+            indicators=indicators,
+            power=keys.cell_power,
+            largest=_largest_cell(count),
+        )
         self.homes = self.cells.homes
         self.in_order = keys.right.take(self.cells.order, axis=0)
 
@@ -90,7 +100,7 @@ class CellScan(Scan):
         return count * (NANOSECONDS_PER_POINT + columns * NANOSECONDS_PER_COORDINATE) * 1e-9
 
     @staticmethod
-    def best_seconds_per_query(problem: Problem, keys: Products) -> float:
+    def best_seconds_per_query(problem: Problem, keys: Filter) -> float:
         """Known before any cell is made: the forecast if each query reached just its own."""
         count = len(problem.points)
         size = _largest_cell(count)
@@ -119,8 +129,8 @@ class CellScan(Scan):
 
     def reached(self, queries: Array, bounds: Array) -> Array:
         """Cells by queries: whether the cell may hold a point within the query's bound."""
-        radii = self.filter.radii_along(self.direction_count, bounds, queries)
-        return self.cells.reached(queries, radii)
+        largest_sums = self.filter.largest_sums(bounds, queries, self.direction_count)
+        return self.cells.reached(queries, largest_sums)
 
     def trial_bounds(self) -> tuple[Array, Array]:
         """A few queries from all over the data, and their bounds, for a forecast."""
@@ -149,7 +159,7 @@ class CellScan(Scan):
         for cell, lines in self.visits(reached):
             run = self.cells.runs[cell]
             # Points by queries, so that the longer side runs along memory.
-            tile = self.in_order[run] @ left.take(lines, axis=0).T
+            tile = self.filter.tile(self.in_order[run], left.take(lines, axis=0))
             passed = (tile <= limits.take(lines)).ravel().nonzero()[0]
             count += len(passed)
             if count > STRIP_BUDGET and len(queries) > 1:

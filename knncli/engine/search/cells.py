@@ -1,7 +1,8 @@
 """Splitting points into cells, and telling which cells lie within a query's reach.
 
 Coordinates come as axes by rows. The first axes are indicators, and the rest are continuous.
-The distance to a cell is a sum over the axes, and each kind's part is found in its own way.
+The distance to a cell is a sum with a term for each axis: the gap, to a power of 1 or 2. Each
+kind's part of the sum is found in its own way.
 """
 
 from collections import defaultdict
@@ -51,7 +52,10 @@ class Cells:
     `homes` has, for each query, the middle of the run of the cell that it falls in.
     """
 
-    def __init__(self, points: Array, queries: Array, indicators: int, largest: int) -> None:
+    def __init__(
+        self, points: Array, queries: Array, *, indicators: int, power: int, largest: int
+    ) -> None:
+        self._term = np.square if power == 2 else np.abs
         self._points = points
         self._queries = queries
         self._indicators = indicators
@@ -144,38 +148,39 @@ class Cells:
         self._splits_by_depth[box.depth].append((box.number, numbers, axis, along_axis))
         return halves
 
-    def reached(self, queries: Array, radii: Array) -> Array:
-        """Cells by queries: whether the cell comes within the query's radius."""
+    def reached(self, queries: Array, largest_sums: Array) -> Array:
+        """Cells by queries: whether the sum of terms to the cell is within the query's."""
         precision = np.finfo(self._points.dtype)
         # Each step rounds by a share of a sum that only grows.
         steps = 8 * len(self._splits) + 2 * self._indicators + 8
         with np.errstate(over="ignore"):
-            limits = radii**2 * (1 + steps * float(precision.eps)) + precision.tiny
+            limits = largest_sums * (1 + steps * float(precision.eps)) + precision.tiny
             limits = limits.astype(precision.dtype)
         result = np.empty((len(self.runs), len(queries)), dtype=bool)
         for part in slices(len(queries), max(PIECE // len(self.runs), 256)):
             places = self._queries.take(queries[part], axis=1)
-            squares = self._squares_to_boxes(places)
+            sums = self._sums_to_boxes(places)
             if self._indicators:
-                squares += self._squares_by_indicators(places[: self._indicators])
-            result[:, part] = squares <= limits[part]
+                sums += self._sums_by_indicators(places[: self._indicators])
+            result[:, part] = sums <= limits[part]
         return result
 
-    def _squares_to_boxes(self, places: Array) -> Array:
-        """Cells by queries: the squared distance to the cell's box."""
-        squares = np.empty((self._box_count, places.shape[1]), places.dtype)
-        squares[0] = 0
+    def _sums_to_boxes(self, places: Array) -> Array:
+        """Cells by queries: the sum of terms to the cell's box."""
+        sums = np.empty((self._box_count, places.shape[1]), places.dtype)
+        sums[0] = 0
         for boxes, halves, axes, spans in self._splits:
             # A half differs from its box on one axis, so just that term is replaced.
-            gaps = _gaps_squared(places[axes][:, None], spans)
-            others = squares[boxes] - gaps[:, 0]
-            squares[halves] = others[:, None] + gaps[:, 1:]
-        return squares[self._boxes]
+            terms = _gaps(places[axes][:, None], spans)
+            self._term(terms, out=terms)
+            others = sums[boxes] - terms[:, 0]
+            sums[halves] = others[:, None] + terms[:, 1:]
+        return sums[self._boxes]
 
-    def _squares_by_indicators(self, places: Array) -> Array:
-        """Cells by queries: the squared distance along the indicators that a cell agrees on."""
-        from_off = self._is_all_off @ np.square(places - self._off)
-        from_on = self._is_all_on @ np.square(places - self._on)
+    def _sums_by_indicators(self, places: Array) -> Array:
+        """Cells by queries: the sum of terms along the indicators that a cell agrees on."""
+        from_off = self._is_all_off @ self._term(places - self._off)
+        from_on = self._is_all_on @ self._term(places - self._on)
         return from_off + from_on
 
 
@@ -185,9 +190,9 @@ def _sides(values: Array, cut: float) -> tuple[Array, Array]:
     return (~is_above).nonzero()[0], is_above.nonzero()[0]
 
 
-def _gaps_squared(values: Array, spans: Array) -> Array:
-    """The square of how far each value lies outside each span."""
+def _gaps(values: Array, spans: Array) -> Array:
+    """From each value to the nearest one within each span."""
     gaps = np.maximum(values, spans[..., :1])
     np.minimum(gaps, spans[..., 1:], out=gaps)
     gaps -= values
-    return np.square(gaps, out=gaps)
+    return gaps

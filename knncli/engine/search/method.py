@@ -1,5 +1,6 @@
 """Choosing among a tree and the kinds of scan, by the shape of the data and small trials on it."""
 
+import sys
 import time
 from collections.abc import Iterator
 
@@ -89,7 +90,6 @@ def _tree_or_scan(probe: Probe, clock: Clock) -> Tree | Scan:
     if trial and trial.beats(best_by_scan + settling):
         return trial.tree
     if best_by_cells < scan.seconds_per_query():
-        assert isinstance(scan.filter, Products)
         scan = min(scan, CellScan(problem, scan.filter), key=lambda own: own.seconds_per_query())
     if trial and trial.beats(scan.seconds_per_query() + settling):
         return trial.tree
@@ -99,7 +99,7 @@ def _tree_or_scan(probe: Probe, clock: Clock) -> Tree | Scan:
 def _best_by_cells(probe: Probe) -> float:
     """The fewest seconds that a query could take by cells; infinite if they are not worth a try."""
     scan = probe.scan
-    if not isinstance(scan.filter, Products) or probe.nearness > HOPELESS_FOR_CELLS:
+    if not scan.filter.cell_power or probe.nearness > HOPELESS_FOR_CELLS:
         return np.inf
     if _seconds_in_all(scan) < CELLS_PAYOFF * CellScan.seconds_to_build(scan.problem):
         return np.inf
@@ -111,7 +111,7 @@ def _deserves_a_tree(probe: Probe, rival_seconds: float) -> bool:
     if not problem.measure.has_embedding or probe.nearness > HOPELESS_FOR_TREE:
         return False
     least_worth = TREE_PAYOFF * tree_trial.seconds_to_build(problem)
-    if not problem.measure.is_euclidean:
+    if not problem.measure.is_euclidean and "scipy.spatial" not in sys.modules:
         least_worth = max(least_worth, SECONDS_TO_LOAD_SCIPY)
     is_worth_it = rival_seconds * len(problem.queries) > least_worth
     return is_worth_it and tree_trial.best_seconds(problem, probe.nearness) < rival_seconds
@@ -148,4 +148,8 @@ def _compiled_if_long(scan: Scan, workers: Workers) -> Scan:
         from knncli.engine.compiled_filters import compiled
     except (ImportError, RuntimeError):  # numba is absent, or has no folder for its cache
         return scan
-    return Scan(scan.problem, compiled(scan.filter))
+    keys = compiled(scan.filter)
+    scans = [Scan(scan.problem, keys)]
+    if isinstance(scan, CellScan):
+        scans.append(CellScan(scan.problem, keys))
+    return min(scans, key=lambda own: own.seconds_per_query())

@@ -43,7 +43,7 @@ class OnePassScan(Scan):
 
     def settle(self, queries: Array, pairs: Pairs) -> list[Block]:
         """The candidates are already as few as their keys can make them."""
-        return self.as_blocks(queries, self.measured(queries, pairs))
+        return self.as_blocks(queries, self.measured(queries, pairs).by_line())
 
 
 def plain_scan(problem: Problem, keys: Filter) -> Scan:

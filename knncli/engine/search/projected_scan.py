@@ -76,7 +76,7 @@ class ProjectedScan(CellScan):
         left = self.screen.left[queries]
         limits = rounded_up(bounds, left.dtype)
         for cell, lines in self.visits(reached):
-            tile = self.screen_in_order[self.cells.runs[cell]] @ left.take(lines, axis=0).T
+            tile = self.screen.tile(self.screen_in_order[self.cells.runs[cell]], left[lines])
             reached[cell, lines] = tile.min(axis=0) <= limits.take(lines)
         return reached
 
@@ -91,4 +91,5 @@ class ProjectedScan(CellScan):
 
     def settle(self, queries: Array, pairs: Pairs) -> list[Block]:
         likely, doubtful = self._sifted(queries, pairs)
-        return self.as_blocks(queries, Pairs.join([likely, self.measured(queries, doubtful)]))
+        measured = Pairs.join([likely, self.measured(queries, doubtful)])
+        return self.as_blocks(queries, measured.by_line())

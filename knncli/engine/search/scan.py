@@ -25,9 +25,9 @@ SMALLEST_SHARE_NANOSECONDS = 1e6
 SHORTEST_SHARE = 64
 NANOSECONDS_PER_CANDIDATE = 25
 NANOSECONDS_PER_QUERY = 3000
-SETTLING_NANOSECONDS = 150  # for each neighbour
+SETTLING_NANOSECONDS = 300  # for each neighbour
 # Candidates that one strip may gather before it is split.
-STRIP_BUDGET = 8 * PIECE
+STRIP_BUDGET = 6 * PIECE
 
 
 def off_beat(width: int) -> int:
@@ -191,24 +191,23 @@ class Scan:
         if self.problem.radius is None:
             bounds = self.loosen(pairs.kth_keys(len(queries), self.problem.k_points), queries)
             pairs = pairs.where(pairs.keys <= bounds[pairs.lines])
-        return self.as_blocks(queries, self.measured(queries, pairs))
+        pairs = self.measured(queries, pairs).by_line()
+        return self.as_blocks(queries, pairs)
 
     def measured(self, queries: Array, pairs: Pairs) -> Pairs:
         """The same pairs, with their exact distances for keys."""
         problem = self.problem
         distances = np.empty(len(pairs.lines))
-        query_of_pair = queries.take(pairs.lines)
         for part in slices(len(distances), PIECE // 4 // problem.points.shape[1]):
             distances[part] = problem.measure.distance_overwriting(
                 problem.points.take(pairs.points[part], axis=0),
-                problem.queries.take(query_of_pair[part], axis=0),
+                problem.queries.take(queries.take(pairs.lines[part]), axis=0),
             )
         return pairs._replace(keys=distances)
 
     def as_blocks(self, queries: Array, pairs: Pairs) -> list[Block]:
-        """Lay out measured pairs as blocks."""
+        """Lay out pairs, which are measured and sorted by line, as blocks."""
         problem = self.problem
-        pairs = pairs.by_line()
         counts = np.bincount(pairs.lines, minlength=len(queries))
         starts = np.cumsum(counts) - counts
         # One more entry, at position -1, fills up the short lines.

@@ -16,9 +16,9 @@ BUILDING_SECONDS = 10e-9  # for each coordinate
 FIRST_CALL_SECONDS = 2e-3
 LONGEST_PART_SECONDS = 0.05
 TRIAL_QUERIES = 16
-# A tree is kept if it takes no more than these multiples of a scan's forecast.
+# A tree is kept if it takes no more than these multiples of a scan's forecast, which runs low.
 GLANCE_LEEWAY = 3
-TRIAL_LEEWAY = 1.2
+TRIAL_LEEWAY = 1.5
 
 
 class Trial(NamedTuple):
