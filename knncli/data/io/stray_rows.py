@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 
 from knncli.data.cells import NOTATIONS
 from knncli.data.io.layout import Voice
@@ -112,10 +113,20 @@ def _adds_up(last: Record, above: list[Record], mark: str) -> bool:
     }
     matches = 0
     for place, total in totals.items():
-        column = (row.cells[place].strip() for row in above if place < len(row.cells))
-        added = sum(map(notation.read, filter(notation.fits, column)))
-        if math.isclose(added, total, rel_tol=_ROUNDING):
+        column = [row.cells[place] for row in above if place < len(row.cells)]
+        if math.isclose(_sum(column, mark), total, rel_tol=_ROUNDING):
             matches += 1
         if 2 * matches >= len(totals):
             return True
     return False
+
+
+def _sum(column: list[str], mark: str) -> float:
+    """Of the cells that are numbers with this decimal mark."""
+    if mark == ".":
+        with suppress(ValueError):  # plain numbers are far quicker to read
+            total = sum(map(float, column))
+            if math.isfinite(total):
+                return total
+    notation = NOTATIONS[mark]
+    return sum(map(notation.read, filter(notation.fits, map(str.strip, column))))
