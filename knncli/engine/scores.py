@@ -48,7 +48,8 @@ def brier_losses(truth: Array, posteriors: Array) -> Array:
     For two groups, that is the squared error of either posterior. `posteriors` is groups by rows.
     """
     of_truth = posteriors[truth, np.arange(len(truth))]
-    return np.nan_to_num((np.square(posteriors).sum(axis=0) + 1) / 2 - of_truth, nan=1)
+    losses = (np.square(posteriors).sum(axis=0) + 1) / 2 - of_truth
+    return np.where(np.isnan(losses), 1, losses)
 
 
 def with_unclassified(costs: Array) -> Array:

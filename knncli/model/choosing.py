@@ -32,6 +32,9 @@ LARGE_KS = (150, 220, 330, 500)
 K_GROWTH = 8
 # Up to this many values, a search is too short to share, so threads take a candidate each.
 SMALL_SAMPLE = 1_000_000
+# Below this many pairs times columns, the time goes to the interpreter, and threads slow it down.
+TINY_SEARCH = 40_000_000
+COLUMNS_FOR_THE_REST = 20  # all else that a pair costs is about as much as this many columns
 
 
 class Rival(NamedTuple):
@@ -92,10 +95,13 @@ def _try_all(
     job: _Job, candidates: Sequence[_Candidate], workers: Workers
 ) -> list[dict[str, Selection]]:
     """Threads, or a cluster's workers, take whole candidates where that keeps them all busy."""
-    is_small = job.trial.sample.x.size <= SMALL_SAMPLE
+    rows, columns = job.trial.sample.x.shape
+    is_small = rows * columns <= SMALL_SAMPLE
     if len(candidates) == 1 or not (is_small or workers.cluster):
         with workers.as_one_job(searches=len(candidates)):
             return [_tried(job, candidate, workers) for candidate in candidates]
+    if rows**2 * (columns + COLUMNS_FOR_THE_REST) < TINY_SEARCH and not workers.cluster:
+        workers = Workers(threads=1, progress=workers.progress)
     results = []
     with workers.sharing(job) as run, workers.progress() as advance:
         for selections in run(_tried_on_one_thread, candidates):
