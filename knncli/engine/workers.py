@@ -111,11 +111,15 @@ class _Task:
         return self.future.result()
 
     def take_over(self) -> None:
-        if self.future.cancel():
-            self.future = Future()
+        if not self.future.cancel():
+            return
+        self.future = Future()
+        try:
             with np.errstate():  # puts the buffer's size back
                 np.setbufsize(NUMPY_BUFFER)
                 self.future.set_result(self._run())
+        except Exception as error:  # it waits its turn, so that timing cannot pick among errors
+            self.future.set_exception(error)
 
     def cancel(self) -> None:
         self.future.cancel()

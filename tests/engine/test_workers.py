@@ -46,3 +46,16 @@ def test_a_failure_stops_the_rest(workers):
     with pytest.raises(ZeroDivisionError):
         workers.run(fail_on_five, range(1000))
     assert len(started) < 50
+
+
+def test_the_first_failure_in_order_is_the_one_raised(workers):
+    last_has_failed = threading.Event()
+
+    def fail(number):
+        if number == 2:
+            last_has_failed.set()
+        last_has_failed.wait(timeout=30)
+        raise ValueError(f"item {number}")
+
+    with pytest.raises(ValueError, match="item 0"):
+        workers.run(fail, range(3))
