@@ -106,9 +106,15 @@ def test_rare_indicators_part_the_rows_into_cells():
     rows = np.hstack([states / states.std(axis=0), normal_rows(8000, 12)])
     method = choose(self_join("L2", rows), Workers(), no_trial)
     assert type(method) is CellScan
-    reached = method.reached(*method.trial_bounds())
-    assert (method.cells.sizes @ reached).max() < len(rows) / 10
+    assert method.forecast.reached_points < len(rows) / 10
     assert_finds_the_reference(method, "L2", rows)
+
+
+def test_very_wide_data_are_not_worth_cells():
+    """Their directions would take the square of the columns in memory."""
+    kinds = np.random.default_rng(0).integers(0, 2, (20, 6000))
+    rows = np.repeat(kinds, 75, axis=0) + normal_rows(1500, 6000) / 100
+    assert not isinstance(choose(self_join("L2", rows), Workers()), CellScan)
 
 
 @pytest.mark.parametrize("value", [1e307, np.inf, np.nan])

@@ -167,6 +167,20 @@ def test_candidates_that_do_not_fit(monkeypatch, module, limits):
     check("L2", SHAPES["lattice"](np.random.default_rng(3), (90, 3)), None, 5)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_subnormal_values_lose_no_neighbor(seed):
+    """Their distances have a few digits only, so the measure itself is the reference."""
+    rows = np.random.default_rng(seed).normal(size=(300, 5)) * 1e-321
+    measure = measure_named("L2")
+    problem = Problem(measure, rows, np.ones(300), rows.copy(), np.zeros(300, int), 40)
+    distances = measure.distance(rows[:, None], rows)
+    expected = (distances <= np.sort(distances)[:, 39:40]).sum(axis=1)
+    for method in every_method(problem):
+        for block in method.blocks(WORKERS, lambda share: None):
+            found = (block.distances <= problem.limits(block)[:, None]).sum(axis=1)
+            assert found.tolist() == expected[block.queries].tolist(), type(method)
+
+
 @pytest.mark.parametrize(("rows", "columns"), [(3000, 3), (3000, 8), (2500, 40)])
 def test_larger_data_against_all_pairs(rows, columns):
     from scipy.spatial.distance import cdist

@@ -40,7 +40,7 @@ class Parsed(NamedTuple):
 
 
 def _parsed(columns: Any, text_columns: Collection[int]) -> Parsed:
-    """Take the arrays out of a DataFrame, or out of a dictionary of Series."""
+    """Take the arrays out of a DataFrame."""
     rows = 0
     values = {}
     texts = {}

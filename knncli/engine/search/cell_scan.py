@@ -6,7 +6,9 @@ is scanned against just those queries whose bounds reach it.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +18,13 @@ from knncli.engine.search.cells import Cells
 from knncli.engine.search.pairs import Pairs, rounded_up
 from knncli.engine.search.problem import Problem
 from knncli.engine.search.projection import principal_axes
-from knncli.engine.search.scan import STRIP_BUDGET, TALLEST_STRIP, Scan
+from knncli.engine.search.scan import (
+    NANOSECONDS_PER_CANDIDATE,
+    STRIP,
+    STRIP_BUDGET,
+    TALLEST_STRIP,
+    Scan,
+)
 from knncli.engine.search.upright_tile import UprightTile
 
 MOST_AXES = 16
@@ -25,11 +33,24 @@ LARGEST_CELL = 400
 QUERIES_FOR_FORECAST = 16
 NANOSECONDS_PER_CELL = 4
 NANOSECONDS_PER_QUERY = 1000
+NANOSECONDS_PER_MEASURED_VALUE = 1.2
 # To make the cells.
 NANOSECONDS_PER_POINT = 200
-NANOSECONDS_PER_COORDINATE = 10
+NANOSECONDS_PER_COORDINATE = 8
+NANOSECONDS_PER_CUBE = 0.2
 # A pair costs this much more than in a plain scan, whose tiles are larger.
 PAIR_COST = 1.3
+# Strips are planned to fill this share of their budget, and to let the progress bar move.
+PLANNED_SHARE = 0.3
+LONGEST_STRIP_SECONDS = 1.0
+
+
+class Forecast(NamedTuple):
+    """For a typical query: the points in its cells, its candidates, and those measured in vain."""
+
+    reached_points: float
+    candidates: float
+    measured: float
 
 
 def _largest_cell(count: int) -> int:
@@ -38,6 +59,7 @@ def _largest_cell(count: int) -> int:
 
 
 def _window(count: int, k: int) -> int:
+    """Narrower than a plain scan's, as a query's own cell has many of its neighbours."""
     wanted = max(3 * (k * count) ** 0.5, 4 * k, 1.5 * _largest_cell(count))
     return min(count, int(wanted))
 
@@ -75,9 +97,7 @@ class CellScan(Scan):
     def __init__(self, problem: Problem, keys: Filter) -> None:
         super().__init__(problem, keys)
         count = len(problem.points)
-        k = problem.k_points
-        self.window = _window(count, k)
-        self.height = int(np.clip(STRIP_BUDGET // (24 * k), 1, TALLEST_STRIP))
+        self.window = _window(count, problem.k_points)
         assert keys.cell_power
         sample = keys.point_coordinates[evenly(count, POINTS_FOR_AXES)]
         directions, indicators = _directions(sample, can_turn=keys.cell_power == 2)
@@ -97,7 +117,11 @@ class CellScan(Scan):
     @staticmethod
     def seconds_to_build(problem: Problem) -> float:
         count, columns = problem.points.shape
-        return count * (NANOSECONDS_PER_POINT + columns * NANOSECONDS_PER_COORDINATE) * 1e-9
+        rows = max(count, len(problem.queries))
+        splitting = rows * (NANOSECONDS_PER_POINT + columns * NANOSECONDS_PER_COORDINATE)
+        # Finding the directions and turning the rows to them count only if the data are very wide.
+        turning = (columns + rows / 20) * columns**2 * NANOSECONDS_PER_CUBE
+        return (splitting + turning) * 1e-9
 
     @staticmethod
     def best_seconds_per_query(problem: Problem, keys: Filter) -> float:
@@ -132,15 +156,35 @@ class CellScan(Scan):
         largest_sums = self.filter.largest_sums(bounds, queries, self.direction_count)
         return self.cells.reached(queries, largest_sums)
 
-    def trial_bounds(self) -> tuple[Array, Array]:
-        """A few queries from all over the data, and their bounds, for a forecast."""
+    @cached_property
+    def forecast(self) -> Forecast:
         queries = evenly(len(self.homes), QUERIES_FOR_FORECAST)
         queries = queries[self.homes[queries].argsort()]
-        return queries, self.bounds(queries)
+        bounds = self.bounds(queries)
+        reached_points = (self.cells.sizes @ self.reached(queries, bounds)).mean()
+        pairs = self.sweep(self.filter.left[queries], self.filter.right, bounds)
+        if pairs is None:
+            return Forecast(reached_points, candidates=reached_points, measured=reached_points)
+        return Forecast(
+            reached_points, len(pairs.keys) / len(queries), self.measured_in_vain(queries, pairs)
+        )
+
+    def measured_in_vain(self, queries: Array, pairs: Pairs) -> float:
+        """How many candidates of a query are measured, but are no neighbours. Here, hardly any."""
+        return 0
 
     def seconds_per_query(self) -> float:
-        reached_points = (self.cells.sizes @ self.reached(*self.trial_bounds())).mean()
-        return _seconds(self.filter, self.window + reached_points, len(self.cells.runs))
+        reached_points, candidates, measured = self.forecast
+        sweeping = _seconds(self.filter, self.window + reached_points, len(self.cells.runs))
+        holding = max(candidates - self.problem.k_points, 0) * NANOSECONDS_PER_CANDIDATE
+        measuring = measured * self.problem.points.shape[1] * NANOSECONDS_PER_MEASURED_VALUE
+        return sweeping + (holding + measuring) * 1e-9
+
+    def strip_height(self) -> int:
+        """Tall, so that many queries share each visit to a cell."""
+        fitting = PLANNED_SHARE * STRIP_BUDGET / max(self.forecast.candidates, 1)
+        timely = max(LONGEST_STRIP_SECONDS / self.seconds_per_query(), STRIP)
+        return max(int(min(fitting, timely, TALLEST_STRIP)), 1)
 
     def visits(self, reached: Array) -> Iterator[tuple[int, Array]]:
         """Each cell with the lines that reach it, as many at a time as make a tile."""

@@ -119,7 +119,7 @@ class Cells:
         return axis, means[axis]
 
     def _halves(self, node: Node) -> list[Node]:
-        """None, if the points are too much alike."""
+        """There are no halves if the points are too much alike."""
         axis, cut = self._best_cut(node.points)
         values = self._points[axis].take(node.points)
         sides = _sides(values, cut)

@@ -149,7 +149,7 @@ def _compiled_if_long(scan: Scan, workers: Workers) -> Scan:
     except (ImportError, RuntimeError):  # numba is absent, or has no folder for its cache
         return scan
     keys = compiled(scan.filter)
-    scans = [Scan(scan.problem, keys)]
+    scans = [Scan(scan.problem, keys)]  # not in one pass, as the binary filter has no reverse
     if isinstance(scan, CellScan):
         scans.append(CellScan(scan.problem, keys))
     return min(scans, key=lambda own: own.seconds_per_query())

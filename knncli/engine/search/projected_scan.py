@@ -18,9 +18,6 @@ from knncli.engine.workers import Workers
 SCREEN_WIDTH = 46
 # A query's reach comes from the exact distances of this many points beyond k.
 SPARE_POINTS = 4
-NANOSECONDS_PER_MEASURED_VALUE = 1.2
-# Its queries have hundreds of candidates each.
-TALLEST_STRIP = 2048
 
 
 class ProjectedScan(CellScan):
@@ -35,15 +32,10 @@ class ProjectedScan(CellScan):
         self.screen = Products(queries, points, narrowing, workers=workers)
         self.screen_in_order = self.screen.right.take(self.cells.order, axis=0)
         self.closer_look = min(problem.k_points + SPARE_POINTS, self.window)
-        self.height = min(self.height, TALLEST_STRIP)
 
-    def seconds_per_query(self) -> float:
-        queries, bounds = self.trial_bounds()
-        pairs = UprightTile(self.filter, self.filter.right, queries, 1).within(bounds)
+    def measured_in_vain(self, queries: Array, pairs: Pairs) -> float:
         _, doubtful = self._sifted(queries, pairs)
-        measured = len(doubtful.keys) / len(queries) + 2 * self.closer_look
-        measuring = measured * self.problem.points.shape[1] * NANOSECONDS_PER_MEASURED_VALUE
-        return super().seconds_per_query() + measuring * 1e-9
+        return len(doubtful.keys) / len(queries) + self.closer_look + SPARE_POINTS
 
     def bounds(self, queries: Array) -> Array:
         if self.problem.radius is not None:

@@ -28,6 +28,8 @@ NANOSECONDS_PER_QUERY = 3000
 SETTLING_NANOSECONDS = 300  # for each neighbour
 # Candidates that one strip may gather before it is split.
 STRIP_BUDGET = 6 * PIECE
+# The very smallest floats round by a fixed amount, which no relative margin covers.
+SUBNORMAL_ROUNDING = 1e-320
 
 
 def off_beat(width: int) -> int:
@@ -48,7 +50,9 @@ class Scan:
         # pairs and saves candidates; this balances the two.
         balance = (k * count * NANOSECONDS_PER_CANDIDATE / keys.nanoseconds) ** 0.5
         self.window = min(count, int(max(balance, count / 20, 4 * k)))
-        self.height = max(min(STRIP, 2 * PIECE // k), 1)
+        # Few points make small tiles, unless the strips are taller.
+        wanted_height = max(4 * PIECE // count, STRIP)
+        self.height = max(min(wanted_height, TALLEST_STRIP, 2 * PIECE // k), 1)
 
     def seconds_per_query(self) -> float:
         """A rough forecast, for all but the settling."""
@@ -85,6 +89,9 @@ class Scan:
             advance(-first_pass_share)
         return blocks
 
+    def strip_height(self) -> int:
+        return self.height
+
     def queries_in_order(self) -> Array:
         """Such that those that follow each other lie near each other."""
         return np.arange(len(self.problem.queries))
@@ -92,7 +99,7 @@ class Scan:
     def _strip_by_strip(self, run: JobMap, threads: int, advance: Advance) -> Iterator[Block]:
         """Strips with too many candidates are tried again as shorter ones."""
         waiting = self.queries_in_order()
-        height = self.height
+        height = self.strip_height()
         while len(waiting):
             sharing = min(threads, self._worthwhile_shares(len(waiting)))
             strips = [waiting[part] for part in even_slices(len(waiting), height, sharing)]
@@ -149,7 +156,8 @@ class Scan:
                 distances = self.filter.farthest(kth_keys.astype(float), queries)
             else:
                 distances = np.full(len(queries), self.problem.radius)
-            return self.filter.largest_key(self.problem.measure.reach(distances), queries)
+            reach = self.problem.measure.reach(distances) + SUBNORMAL_ROUNDING
+            return self.filter.largest_key(reach, queries)
 
     def answer(self, queries: Array) -> list[Block] | None:
         """A strip's neighbourhoods, or None if its candidates are too many to hold."""
