@@ -14,6 +14,8 @@ from knncli.engine.filters import Direct, Filter, Overlaps
 
 # So many points at a time, with each variable contiguous, stay in the processor's first cache.
 BLOCK = 256
+# The compiler's vector loop takes this many at a step, and is slow over a remainder.
+POINTS_AT_ONCE = 64
 VARIABLES_AT_ONCE = 4
 BITS_PER_WORD = 64
 # The table of binary distances grows with the cube of the number of variables.
@@ -37,6 +39,7 @@ def _sum_gaps(left: Array, right: Array, keys: Array) -> None:
     sums = np.empty(BLOCK, np.int16)
     for start in range(0, len(right), BLOCK):
         count = min(BLOCK, len(right) - start)
+        padded_count = count + -count % POINTS_AT_ONCE
         for point in range(count):
             for variable in range(variables):
                 block[variable, point] = right[start + point, variable]
@@ -47,7 +50,7 @@ def _sum_gaps(left: Array, right: Array, keys: Array) -> None:
                 b = left[query, first + 1]
                 c = left[query, first + 2]
                 d = left[query, first + 3]
-                for point in range(BLOCK):
+                for point in range(padded_count):
                     sums[point] += (
                         _gap(a, block[first, point])
                         + _gap(b, block[first + 1, point])

@@ -222,7 +222,9 @@ class Direct(Filter):
         self.nanoseconds = 0.2 + 0.045 * right.shape[1] * right.itemsize
 
     def tile(self, left: Array, right: Array) -> Array:
-        # With each variable contiguous, numpy's inner loops run along the points.
+        # With each variable contiguous, numpy's inner loops run along `right`. They should be long.
+        if len(left) > len(right):
+            return np.ascontiguousarray(self.tile(right, left).T)
         right = np.asfortranarray(right)[None]
         parts = slices(len(left), 8 * PIECE // right.nbytes)
         return np.concatenate([self.distance(left[part, None], right) for part in parts])

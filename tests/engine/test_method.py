@@ -12,6 +12,7 @@ from knncli.engine.distinct import distinct
 from knncli.engine.failures import EngineError
 from knncli.engine.measures import measure_named
 from knncli.engine.search import method as choosing
+from knncli.engine.search import tree_trial
 from knncli.engine.search.cell_scan import CellScan
 from knncli.engine.search.method import choose, search
 from knncli.engine.search.one_pass_scan import OnePassScan
@@ -151,3 +152,14 @@ def test_long_scans_are_compiled_if_numba_is_there(name, kind, monkeypatch):
     monkeypatch.delitem(sys.modules, "knncli.engine.compiled_filters")
     monkeypatch.setitem(sys.modules, "numba", None)
     assert choose(self_join(name, rows), Workers()).filter.can_be_compiled
+
+
+def test_a_slow_tree_is_weighed_against_the_compiled_scan(monkeypatch):
+    """The tree is level with the plain scan, which is several times slower than the compiled."""
+    rows = distinct(normal_rows(30_000, 6), Workers()).points
+    problem = self_join("L1", rows)
+    plain = choose(problem, Workers(), clock_reading(then_step=60))
+    monkeypatch.setattr(tree_trial, "_timed", lambda *_, **__: plain.seconds_per_query())
+    assert type(choose(problem, Workers())) is Tree
+    monkeypatch.setattr(choosing, "LONG_SECONDS", 0)
+    assert type(choose(problem, Workers()).filter) is SummedGaps

@@ -30,6 +30,7 @@ from knncli.engine.search.upright_tile import UprightTile
 MOST_AXES = 16
 POINTS_FOR_AXES = 500
 LARGEST_CELL = 400
+FEWEST_TO_SHARE = 32
 QUERIES_FOR_FORECAST = 16
 NANOSECONDS_PER_CELL = 4
 NANOSECONDS_PER_QUERY = 1000
@@ -38,8 +39,10 @@ NANOSECONDS_PER_MEASURED_VALUE = 1.2
 NANOSECONDS_PER_POINT = 200
 NANOSECONDS_PER_COORDINATE = 8
 NANOSECONDS_PER_CUBE = 0.2
-# A pair costs this much more than in a plain scan, whose tiles are larger.
+# A pair costs this much more than in a plain scan, whose tiles are larger. A filter that likes
+# long lines loses most.
 PAIR_COST = 1.3
+PAIR_COST_IF_BROAD = 2.5
 # Strips are planned to fill this share of their budget, and to let the progress bar move.
 PLANNED_SHARE = 0.3
 LONGEST_STRIP_SECONDS = 1.0
@@ -60,13 +63,14 @@ def _largest_cell(count: int) -> int:
 
 def _window(count: int, k: int) -> int:
     """Narrower than a plain scan's, as a query's own cell has many of its neighbours."""
-    wanted = max(3 * (k * count) ** 0.5, 4 * k, 1.5 * _largest_cell(count))
+    wanted = max(2 * (k * count) ** 0.5, 4 * k, 1.5 * _largest_cell(count))
     return min(count, int(wanted))
 
 
 def _seconds(keys: Filter, pairs: float, cells: float) -> float:
     routing = cells * NANOSECONDS_PER_CELL + NANOSECONDS_PER_QUERY
-    return (PAIR_COST * pairs * keys.nanoseconds + routing) * 1e-9
+    pair_cost = PAIR_COST_IF_BROAD if keys.breadth > 1 else PAIR_COST
+    return (pair_cost * pairs * keys.nanoseconds + routing) * 1e-9
 
 
 def _directions(sample: Array, *, can_turn: bool) -> tuple[Array, int]:
@@ -137,8 +141,9 @@ class CellScan(Scan):
         """Runs of these queries, which are in order, that can share a window; and that window."""
         homes = self.homes[queries]
         edges = run_starts(homes // max(self.window // 2, 1)).tolist()
+        longest_run = max(2 * PIECE // self.window, FEWEST_TO_SHARE * self.filter.breadth)
         for start, stop in pairwise(edges):
-            for part in even_slices(stop - start, max(2 * PIECE // self.window, 32)):
+            for part in even_slices(stop - start, longest_run):
                 own = homes[start:stop][part]
                 yield queries[start:stop][part], self.window_at((own[0] + own[-1]) // 2)
 

@@ -59,11 +59,6 @@ def _check_magnitude(largest: float, columns: int) -> None:
 
 def choose(problem: Problem, workers: Workers, clock: Clock = time.perf_counter) -> Tree | Scan:
     """The method that looks quickest. Scans are forecast, and a tree is timed by the clock."""
-    method = _quickest(problem, workers, clock)
-    return _compiled_if_long(method, workers) if isinstance(method, Scan) else method
-
-
-def _quickest(problem: Problem, workers: Workers, clock: Clock) -> Tree | Scan:
     columns = problem.points.shape[1]
     is_l2 = problem.measure.is_euclidean
     if is_l2 and columns <= ALWAYS_TREE_COLUMNS:
@@ -74,10 +69,10 @@ def _quickest(problem: Problem, workers: Workers, clock: Clock) -> Tree | Scan:
         projected = _projected(problem, workers)
         if projected:
             return projected
-    return _tree_or_scan(best_filter(problem), clock)
+    return _tree_or_scan(best_filter(problem), workers, clock)
 
 
-def _tree_or_scan(probe: Probe, clock: Clock) -> Tree | Scan:
+def _tree_or_scan(probe: Probe, workers: Workers, clock: Clock) -> Tree | Scan:
     """Make a tree or cells only if, at their best, they would beat what is at hand."""
     scan = probe.scan
     problem = scan.problem
@@ -87,10 +82,14 @@ def _tree_or_scan(probe: Probe, clock: Clock) -> Tree | Scan:
     trial = None
     if _deserves_a_tree(probe, best_by_scan + settling):
         trial = tree_trial.tried(built_tree(problem), scan.seconds_per_query() + settling, clock)
-    if trial and trial.beats(best_by_scan + settling):
+    by_tree = trial.seconds if trial else np.inf
+    is_long = _deserves_compiling(scan, by_tree, workers)
+    if trial and trial.beats(best_by_scan + settling) and not is_long:
         return trial.tree
     if best_by_cells < scan.seconds_per_query():
         scan = min(scan, CellScan(problem, scan.filter), key=lambda own: own.seconds_per_query())
+    if _deserves_compiling(scan, min(scan.seconds_per_query(), by_tree), workers):
+        scan = _compiled(scan)
     if trial and trial.beats(scan.seconds_per_query() + settling):
         return trial.tree
     return scan
@@ -138,12 +137,14 @@ def _projected(problem: Problem, workers: Workers) -> ProjectedScan | None:
     return projected if projected.seconds_per_query() < plain_seconds else None
 
 
-def _compiled_if_long(scan: Scan, workers: Workers) -> Scan:
-    """A cluster's workers may not have numba, so they get the plain filter."""
+def _deserves_compiling(scan: Scan, seconds_per_query: float, workers: Workers) -> bool:
+    """Given the best time so far. A cluster's workers may not have numba, so they go without."""
     if not scan.filter.can_be_compiled or workers.cluster:
-        return scan
-    if _seconds_in_all(scan) < LONG_SECONDS * workers.threads:
-        return scan
+        return False
+    return seconds_per_query * len(scan.problem.queries) >= LONG_SECONDS * workers.threads
+
+
+def _compiled(scan: Scan) -> Scan:
     try:
         from knncli.engine.compiled_filters import compiled
     except (ImportError, RuntimeError):  # numba is absent, or has no folder for its cache
