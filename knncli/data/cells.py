@@ -116,8 +116,11 @@ def is_number(cell: str) -> bool:
 
 
 def is_identifier(cell: str) -> bool:
-    if _CODE.fullmatch(cell):
-        return True
+    return bool(_CODE.fullmatch(cell)) or is_too_long(cell)
+
+
+def is_too_long(cell: str) -> bool:
+    """Whether it is a whole number that a float cannot hold exactly."""
     if not _LONG_INTEGER.fullmatch(cell):
         return False
     digits = cell.lstrip("+-").replace(",", "")
@@ -136,14 +139,29 @@ def why_text(cells: Array) -> str:
     if not numeric.any() or stray[codes].sum() > numeric[codes].sum():
         return ""
     if not stray.any():
-        return (
-            "it holds numbers as text, such as codes with leading zeros; convert it with destring"
-        )
-    row = int(stray[codes].argmax())
+        return _why_numbers_are_text(cells, distinct)
     return (
-        f'observation {row + 1:,} holds "{cells[row][:QUOTED_LENGTH]}"; correct that cell or, '
-        "if it means missing, name it in --missing or missing() when loading"
+        f"{_first_sighting(cells, distinct[stray][0])}; correct that cell or, if it means missing, "
+        "name it in --missing or missing() when loading"
     )
+
+
+def _why_numbers_are_text(cells: Array, distinct: Array) -> str:
+    too_long = next(filter(is_too_long, distinct), None)
+    if too_long:
+        return (
+            f"{_first_sighting(cells, too_long)}, which has more digits than a number holds; "
+            "correct that cell, or round it with destring's force option"
+        )
+    code = next(filter(is_identifier, distinct), None)
+    if code:
+        return f"{_first_sighting(cells, code)}, written like a code; convert it with destring"
+    return "it holds numbers as text; convert it with destring"
+
+
+def _first_sighting(cells: Array, cell: str) -> str:
+    row = int((cells == cell).argmax())
+    return f'observation {row + 1:,} holds "{cell[:QUOTED_LENGTH]}"'
 
 
 class TextColumn:

@@ -13,7 +13,7 @@ from knncli.data.quantities import holds_dates, require_quantity
 from knncli.engine.arrays import Array
 from knncli.engine.measures import measure_named
 from knncli.engine.transform import Imputing, Ranking, Whitening
-from knncli.errors import ReturnCode
+from knncli.errors import KnnError, ReturnCode
 from knncli.model.categories import is_blank
 from knncli.model.spec import Space, Spec, SpecError, Term
 
@@ -64,14 +64,21 @@ def _kind(data: Dataset, name: str, rows: Array | slice, *, is_named: bool) -> s
         return "constant"
     if variable.is_prediction and not is_named:
         return "prediction"
-    if not variable.is_text:
-        labels = data.labels_of(name)
-        if len(distinct) <= MOST_LEVELS and all(value in labels for value in distinct.tolist()):
-            return "coded"
-        is_identifier = not is_named and _is_identifier(name, variable, distinct, len(values))
-        return "identifier" if is_identifier else "number"
-    is_code = any(map(cells.is_identifier, distinct[:MOST_LEVELS]))
+    if variable.is_text:
+        return _kind_of_text(name, variable, distinct, len(values))
+    labels = data.labels_of(name)
+    if len(distinct) <= MOST_LEVELS and all(value in labels for value in distinct.tolist()):
+        return "coded"
+    is_identifier = not is_named and _is_identifier(name, variable, distinct, len(values))
+    return "identifier" if is_identifier else "number"
+
+
+def _kind_of_text(name: str, variable: Variable, distinct: Array, filled: int) -> str:
+    like_codes = list(filter(cells.is_identifier, distinct))
+    is_code = _are_codes(like_codes, distinct)
     if not is_code and read_amounts(variable.values).stray is None:
+        if like_codes:
+            _refuse_as_ambiguous(name, variable)
         return "number"
     if holds_dates(distinct):  # as levels, every later date would be unseen
         return "date"
@@ -79,9 +86,26 @@ def _kind(data: Dataset, name: str, rows: Array | slice, *, is_named: bool) -> s
         numbers = np.mean([cells.is_number(cell) for cell in distinct[:1000]])
         if numbers >= NUMBER_SHARE:  # one stray cell must not turn a quantity into categories
             require_quantity(name, variable)
-    if len(values) >= FEWEST_ROWS_TO_TELL and len(distinct) > len(values) * DISTINCT_SHARE / 2:
+    if filled >= FEWEST_ROWS_TO_TELL and len(distinct) > filled * DISTINCT_SHARE / 2:
         return "identifier"
     return "coded" if len(distinct) <= MOST_LEVELS else "too many levels"
+
+
+def _are_codes(like_codes: list[str], distinct: Array) -> bool:
+    """Cells such as 02138 make a column one of codes if they are many, or as wide as the rest."""
+    if not like_codes:
+        return False
+    if len(like_codes) > (1 - NUMBER_SHARE) * len(distinct):
+        return True
+    return len({len(cell) for cell in distinct if cells.is_number(cell)}) == 1
+
+
+def _refuse_as_ambiguous(name: str, variable: Variable) -> None:
+    try:
+        require_quantity(name, variable)
+    except KnnError as error:
+        advice = f"If these are codes, drop it, or list the predictors with i.{name} among them"
+        raise KnnError(f"{error.message}. {advice}", error.code) from error
 
 
 def prepared(

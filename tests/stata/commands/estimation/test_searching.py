@@ -220,6 +220,29 @@ def test_auto_codes_numbers_with_a_stray_word_if_told_to():
     assert session.run(f"discrim knn x0 i.size, group(y) {QUICK}")["varlist"] == "x0 size"
 
 
+@pytest.mark.parametrize("levels", [40, 200])
+@pytest.mark.parametrize("row", [0, 199])
+@pytest.mark.parametrize(
+    ("stray", "cure"), [("027", "replace"), ("9007199254740993", "replace force")]
+)
+def test_one_cell_like_a_code_does_not_decide_what_a_column_is(levels, row, stray, cure):
+    sizes = [str(number % levels * 7) for number in range(200)]
+    sizes[row] = stray
+    session = Session(gaussian().assign(size=sizes))
+    error = failure(session, f"discrim knn x0 size, group(y) {QUICK}")
+    assert f'observation {row + 1} holds "{stray}"' in error.message
+    assert "std(x0 i.size)" in printed(session, f"discrim knn x0 i.size, group(y) {QUICK}")
+    session.run(f"destring size, {cure}")
+    assert "std(x0 size)" in printed(session, f"discrim knn x0 size, group(y) {QUICK}")
+
+
+@pytest.mark.parametrize(("levels", "terms"), [(40, "std(x0 i.zip)"), (200, "std(x0)")])
+def test_codes_of_one_width_are_no_quantity_however_late_their_zeros(levels, terms):
+    codes = [str(20_000 + number % levels) for number in range(199)]
+    session = Session(gaussian().assign(zip=[*codes, "02138"]))
+    assert terms in printed(session, f"discrim knn x0 zip, group(y) {QUICK}")
+
+
 def test_auto_leaves_out_earlier_predictions_and_text_dates():
     days = [f"2020-01-{number % 20 + 1:02}" for number in range(200)]
     session = Session(gaussian().assign(day=days))
