@@ -8,7 +8,6 @@ import numpy as np
 from knncli.engine.arrays import (
     PIECE,
     ROUNDING,
-    TINY,
     Array,
     evenly,
     magnitude,
@@ -18,10 +17,6 @@ from knncli.engine.arrays import (
 )
 from knncli.engine.workers import Workers
 
-# Rounded gaps and their sums must fit a 16-bit integer, with room to spare.
-LARGEST_QUANTIZED = 32000
-# Far more than float64 can lose in scaling rows to that size.
-SCALING_ERROR = 1e-3
 # More than three times the relative error of rounding to float32.
 FLOAT32_MARGIN = 2e-7
 # More than a float32 term can lose by underflowing.
@@ -77,7 +72,7 @@ class Filter:
         return keys
 
 
-def _typical_row(points: Array) -> Array:
+def typical_row(points: Array) -> Array:
     """Measuring from it keeps the numbers small, whatever the outliers."""
     sample = np.sort(points[evenly(len(points), ROWS_FOR_CENTER)], axis=0)
     return sample[len(sample) // 2]
@@ -104,7 +99,7 @@ class Centered(NamedTuple):
     @staticmethod
     def of(queries: Array, points: Array) -> "Centered":
         scale = power_of_two(magnitude(points, queries), target=39)
-        return Centered(_typical_row(points).astype(float), scale)
+        return Centered(typical_row(points).astype(float), scale)
 
     @property
     def width(self) -> int:
@@ -195,6 +190,16 @@ class Products(Filter):
         return (distances * self.scale) ** 2 * (1 + ROUNDING) + self.underflow
 
 
+def broadcast_tile(distance: Callable[[Array, Array], Array], left: Array, right: Array) -> Array:
+    """The distances of all pairs of rows."""
+    # With each variable contiguous, numpy's inner loops run along `right`. They should be long.
+    if len(left) > len(right):
+        return np.ascontiguousarray(broadcast_tile(distance, right, left).T)
+    right = np.asfortranarray(right)[None]
+    parts = slices(len(left), 8 * PIECE // right.nbytes)
+    return np.concatenate([distance(left[part, None], right) for part in parts])
+
+
 class Direct(Filter):
     """A distance function, applied to rows that may be scaled and rounded.
 
@@ -222,12 +227,7 @@ class Direct(Filter):
         self.nanoseconds = 0.2 + 0.045 * right.shape[1] * right.itemsize
 
     def tile(self, left: Array, right: Array) -> Array:
-        # With each variable contiguous, numpy's inner loops run along `right`. They should be long.
-        if len(left) > len(right):
-            return np.ascontiguousarray(self.tile(right, left).T)
-        right = np.asfortranarray(right)[None]
-        parts = slices(len(left), 8 * PIECE // right.nbytes)
-        return np.concatenate([self.distance(left[part, None], right) for part in parts])
+        return broadcast_tile(self.distance, left, right)
 
     def farthest(self, keys: Array, queries: Array) -> Array:
         return (keys + self.absolute[queries]) * (1 + self.relative) / self.scale
@@ -236,37 +236,11 @@ class Direct(Filter):
         return distances * self.scale * (1 + self.relative) + self.absolute[queries]
 
 
-class Quantized(Direct):
-    """L1 or Linfinity on 16-bit integers. Rounding moves a distance by what it moves both rows."""
-
-    def __init__(
-        self, queries: Array, points: Array, distance: Callable[[Array, Array], Array], power: float
-    ) -> None:
-        center = _typical_row(points)
-        # No two rows lie farther apart than they would by way of the centre.
-        widest = distance(queries, center).max() + distance(points, center).max()
-        terms = points.shape[1] if power == 1 else 1
-        scale = max(LARGEST_QUANTIZED - terms, 1e-3) / max(float(widest), TINY)
-
-        def rounded(rows: Array) -> tuple[Array, Array]:
-            """The rows as integers, and how far that moved each."""
-            scaled = (rows - center) * scale
-            whole = np.rint(scaled)
-            return whole.astype(np.int16), distance(scaled, whole)
-
-        right, point_errors = rounded(points)
-        left, query_errors = (right, point_errors) if queries is points else rounded(queries)
-        absolute = query_errors + point_errors.max() + SCALING_ERROR
-        super().__init__(left, right, distance, relative=ROUNDING, absolute=absolute, scale=scale)
-        self.can_be_compiled = power == 1
-        self.cell_power = 1 if power == 1 else None
-
-
 class Powers(Direct):
     """Any other Minkowski distance in float32, keyed by its sum of powers."""
 
     def __init__(self, queries: Array, points: Array, power: float) -> None:
-        center = _typical_row(points)
+        center = typical_row(points)
         query_gaps = queries - center
         point_gaps = points - center
         scale = power_of_two(magnitude(query_gaps, point_gaps), target=-1)

@@ -13,6 +13,7 @@ import numpy as np
 from knncli.engine import filters
 from knncli.engine.arrays import ROUNDING, TINY, Array, magnitude, power_of_two, squared_lengths
 from knncli.engine.failures import EngineError
+from knncli.engine.quantized_filters import Quantized, with_indicators_apart
 
 # Two distances tie if they differ by no more than this share, or this amount.
 RELATIVE_TIE = 1e-9
@@ -159,7 +160,8 @@ class Minkowski(Measure):
             yield filters.Products(queries, points, centered, np.float32)
             yield filters.Products(queries, points, centered, np.float64)
         elif self.power in (1, np.inf):
-            yield filters.Quantized(queries, points, self.distance, self.power)
+            quantized = Quantized(queries, points, self.distance, self.power)
+            yield with_indicators_apart(quantized) if self.power == 1 else quantized
         else:
             yield filters.Powers(queries, points, self.power)
         yield from super().filters(queries, points)

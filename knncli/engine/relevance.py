@@ -17,9 +17,10 @@ RIDGE_PENALTY = 0.1
 def _bins(values: Array, sample: Sample) -> Array:
     """Number the values from 0: each on its own if they are few, or else by quantile."""
     count = int(np.clip(sample.size**0.5 / 3, FEWEST_BINS, MOST_BINS))
-    distinct, codes = np.unique(values, return_inverse=True)
+    distinct = np.unique(values)
     if len(distinct) <= count:
-        return codes
+        return distinct.searchsorted(values)
+    _, codes = np.unique(values, return_inverse=True)
     weights = np.bincount(codes, sample.weights)
     middles = (weights.cumsum() - weights / 2) / weights.sum()
     # Rounding first keeps the order of summation from moving a value that lies on a border.

@@ -165,11 +165,14 @@ class Ranking(Step):
         values = []
         ranks = []
         for column in np.ascontiguousarray(sample.x.T):
+            if len(np.unique(column)) <= 2:  # far quicker than with the codes
+                values.append(np.empty(0))
+                ranks.append(np.empty(0))
+                continue
             distinct, codes = np.unique(column, return_inverse=True)
             weights = np.bincount(codes, sample.weights)
-            listed = slice(None if len(distinct) > 2 else 0)
-            values.append(distinct[listed])
-            ranks.append(((weights.cumsum() - weights / 2) / weights.sum())[listed])
+            values.append(distinct)
+            ranks.append((weights.cumsum() - weights / 2) / weights.sum())
         starts = np.cumsum([0, *map(len, values)])
         return cls(starts, np.concatenate(values), np.concatenate(ranks))
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from knncli.engine import quantized_filters
 from knncli.engine.compiled_filters import compiled
 from knncli.engine.measures import measure_named
 from knncli.engine.search import (
@@ -107,6 +108,7 @@ def small_tiles(monkeypatch):
     monkeypatch.setattr(cell_scan, "PIECE", 32)
     monkeypatch.setattr(cell_scan, "LARGEST_CELL", 3)
     monkeypatch.setattr(cells, "SMALLEST_CELL", 1)
+    monkeypatch.setattr(quantized_filters, "FEWEST_INDICATORS", 2)
     monkeypatch.setattr(projection, "COLUMNS_PER_AXIS", 2)
     monkeypatch.setattr(projected_scan, "SCREEN_WIDTH", 2)
     monkeypatch.setattr(projected_scan, "SPARE_POINTS", 1)
@@ -120,6 +122,21 @@ def small_tiles(monkeypatch):
 def test_continuous_measures(name, shape, seed, columns, k, self_join):
     rows = SHAPES[shape](np.random.default_rng(seed), (70, columns + 2 * (seed % 2 == 0)))
     check(name, rows[:55], None if self_join else rows[45:], k)
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 10**6), st.integers(0, 3), st.integers(1, 9), st.booleans())
+def test_l1_on_many_indicators_of_any_two_values(seed, others, k, self_join):
+    random = np.random.default_rng(seed)
+    is_on = random.random((70, 20)) < random.random(20)
+    indicators = np.where(is_on, random.normal(size=20), random.normal(size=20))
+    rows = random.permutation(np.hstack([indicators, random.normal(size=(70, others))]), axis=1)
+    rows[-1, :3] = 0.5  # a query need not have either value
+    points = rows[:55]
+    queries = points if self_join else rows[45:]
+    first_filter = next(measure_named("L1").filters(queries, points))
+    assert isinstance(first_filter, quantized_filters.QuantizedIndicators)
+    check("L1", points, None if self_join else queries, k)
 
 
 @pytest.mark.usefixtures("small_tiles")
