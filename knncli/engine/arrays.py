@@ -110,6 +110,13 @@ def magnitude(*arrays: Array) -> float:
     return float(np.abs(np.array(extremes, dtype=float)).max())
 
 
+def row_sums(rows: Array) -> Array:
+    """The sum along the last axis, in the rows' own type."""
+    if rows.flags.c_contiguous:  # here `sum` takes nearly three times as long
+        return np.einsum("...j->...", rows)
+    return rows.sum(axis=-1, dtype=rows.dtype)
+
+
 def squared_lengths(rows: Array) -> Array:
     """The sum of squares along the last axis."""
     # vecdot calls BLAS once for each row, which pays only if rows are long and contiguous.

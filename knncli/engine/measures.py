@@ -11,7 +11,15 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from knncli.engine import filters
-from knncli.engine.arrays import ROUNDING, TINY, Array, magnitude, power_of_two, squared_lengths
+from knncli.engine.arrays import (
+    ROUNDING,
+    TINY,
+    Array,
+    magnitude,
+    power_of_two,
+    row_sums,
+    squared_lengths,
+)
 from knncli.engine.failures import EngineError
 from knncli.engine.quantized_filters import Quantized, with_indicators_apart
 
@@ -132,7 +140,7 @@ class Minkowski(Measure):
         """The length of each row of gaps, at any scale. The gaps are overwritten."""
         np.abs(gaps, out=gaps)
         if self.power == 1:
-            return gaps.sum(axis=-1, dtype=gaps.dtype)
+            return row_sums(gaps)
         largest = gaps.max(axis=-1, keepdims=True)
         if self.power == np.inf:
             return largest[..., 0]
