@@ -30,7 +30,7 @@ from knncli.engine.search.upright_tile import UprightTile
 MOST_AXES = 16
 POINTS_FOR_AXES = 500
 LARGEST_CELL = 400
-FEWEST_TO_SHARE = 32
+FEWEST_TO_SHARE = 32  # queries, for one window
 QUERIES_FOR_FORECAST = 16
 NANOSECONDS_PER_CELL = 4
 NANOSECONDS_PER_QUERY = 1000
