@@ -39,6 +39,12 @@ def mean_and_sd(x: Array, weights: Array) -> tuple[Array, Array]:
     return center, np.sqrt(weights @ gaps**2 / freedom) / scale
 
 
+def middle_ranks(codes: Array, weights: Array) -> Array:
+    """For each code: the share of the weight at lower codes, with half of its own."""
+    totals = np.bincount(codes, weights)
+    return (totals.cumsum() - totals / 2) / totals.sum()
+
+
 def group_means(x: Array, weights: Array, group: Array, groups: int) -> Array:
     """The means as groups by columns, with 0 for a group that has no rows."""
     # Measuring from one row of each group makes the mean of a constant exact.

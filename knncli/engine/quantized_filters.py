@@ -85,10 +85,13 @@ class QuantizedIndicators(Direct):
 def _two_valued(rows: Array, more_rows: Array) -> Array:
     """For each column, whether it holds only 0 and one other number."""
     other_value = rows.min(axis=0) + rows.max(axis=0)
-    result = np.ones(rows.shape[1], dtype=bool)
-    for own in (rows, more_rows):
-        result &= ((own == 0) | (own == other_value)).all(axis=0)
-    return result
+
+    def holds_no_third(own: Array) -> Array:
+        return ((own == 0) | (own == other_value)).all(axis=0)
+
+    if more_rows is rows:
+        return holds_no_third(rows)
+    return holds_no_third(rows) & holds_no_third(more_rows)
 
 
 def with_indicators_apart(plain: Quantized) -> Direct:

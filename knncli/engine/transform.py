@@ -170,9 +170,8 @@ class Ranking(Step):
                 ranks.append(np.empty(0))
                 continue
             distinct, codes = np.unique(column, return_inverse=True)
-            weights = np.bincount(codes, sample.weights)
             values.append(distinct)
-            ranks.append((weights.cumsum() - weights / 2) / weights.sum())
+            ranks.append(moments.middle_ranks(codes, sample.weights))
         starts = np.cumsum([0, *map(len, values)])
         return cls(starts, np.concatenate(values), np.concatenate(ranks))
 
