@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knncli.engine.arrays import Array
+from knncli.engine.moments import middle_ranks
 
 
 class Ratings(NamedTuple):
@@ -26,8 +27,8 @@ class Ratings(NamedTuple):
 
     def _placements(self) -> tuple[Array, Array]:
         """At each level: the shares of the controls below and of the cases above, ties as half."""
-        below = (self.controls.cumsum() - self.controls / 2) / self.controls.sum()
-        above = 1 - (self.cases.cumsum() - self.cases / 2) / self.cases.sum()
+        below = middle_ranks(self.controls)
+        above = 1 - middle_ranks(self.cases)
         return below, above
 
     def area(self) -> float:

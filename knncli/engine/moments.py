@@ -39,9 +39,8 @@ def mean_and_sd(x: Array, weights: Array) -> tuple[Array, Array]:
     return center, np.sqrt(weights @ gaps**2 / freedom) / scale
 
 
-def middle_ranks(codes: Array, weights: Array) -> Array:
-    """For each code: the share of the weight at lower codes, with half of its own."""
-    totals = np.bincount(codes, weights)
+def middle_ranks(totals: Array) -> Array:
+    """Given the weight at each level, in order: the share below each, with half of its own."""
     return (totals.cumsum() - totals / 2) / totals.sum()
 
 

@@ -21,7 +21,7 @@ def _bins(values: Array, sample: Sample) -> Array:
     if len(distinct) <= count:
         return distinct.searchsorted(values)
     _, codes = np.unique(values, return_inverse=True)
-    middles = moments.middle_ranks(codes, sample.weights)
+    middles = moments.middle_ranks(np.bincount(codes, sample.weights))
     # Rounding first keeps the order of summation from moving a value that lies on a border.
     return np.floor((middles * count).round(9)).astype(np.intp)[codes]
 

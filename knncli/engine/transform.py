@@ -171,7 +171,7 @@ class Ranking(Step):
                 continue
             distinct, codes = np.unique(column, return_inverse=True)
             values.append(distinct)
-            ranks.append(moments.middle_ranks(codes, sample.weights))
+            ranks.append(moments.middle_ranks(np.bincount(codes, sample.weights)))
         starts = np.cumsum([0, *map(len, values)])
         return cls(starts, np.concatenate(values), np.concatenate(ranks))
 
