@@ -15,6 +15,7 @@ class Repeats:
         self._rows = rows
         self._codes = data.group_codes(names, rows, ordered=False)
         self._sizes = np.bincount(self._codes)
+        self.size = len(self._codes)
 
     def table(self) -> list[tuple[int, int, int]]:
         """Each number of copies that occurs, the rows with that many, and the surplus ones."""

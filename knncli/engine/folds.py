@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from knncli.engine.arrays import Array, run_starts
-from knncli.engine.distinct import row_hashes
 from knncli.engine.failures import EngineError
 from knncli.engine.sample import Sample
 
@@ -50,7 +49,7 @@ def random_folds(sample: Sample, count: int, seed: int, column_order: Array) -> 
     if sample.size >= MOST_FOLDED_ROWS:
         raise EngineError("folds(#) takes fewer than a billion weighted rows; use folds(varname)")
     strata = sample.y if sample.groups else np.zeros(len(sample.y), dtype=np.intp)
-    order, runs = _runs_of_equal_rows(sample, strata, column_order, seed)
+    order, runs = _runs_of_equal_rows(sample, column_order, seed)
     copies = sample.copies[order].astype(np.int64)
     run_of_row = np.repeat(np.arange(len(runs) - 1), np.diff(runs))
     copies_before = copies.cumsum() - copies
@@ -81,7 +80,7 @@ def random_folds(sample: Sample, count: int, seed: int, column_order: Array) -> 
 def thinned(sample: Sample, most: int, seed: int, column_order: Array) -> Array:
     """The places, rising, of at most so many random rows. The largest groups give up rows first."""
     strata = sample.y if sample.groups else np.zeros(len(sample.y), dtype=np.intp)
-    order, _ = _runs_of_equal_rows(sample, strata, column_order, seed)
+    order, _ = _runs_of_equal_rows(sample, column_order, seed)
     members = np.split(order, run_starts(strata[order])[1:-1])
     generator = np.random.default_rng([seed, 2])
     chosen = []
@@ -92,14 +91,33 @@ def thinned(sample: Sample, most: int, seed: int, column_order: Array) -> Array:
     return np.sort(np.concatenate(chosen))
 
 
-def _runs_of_equal_rows(
-    sample: Sample, strata: Array, column_order: Array, seed: int
-) -> tuple[Array, Array]:
+def order_by_value(sample: Sample, column_order: Array, last_key: Array) -> tuple[Array, Array]:
+    """Sort the rows by group, predictors and outcome, and equal ones by the last key.
+
+    Returns the order, and where each run of equal rows starts in it. Neither depends on the order
+    in which the rows came, or on any variable's unit.
+    """
+    predictors = [sample.x[:, column] for column in column_order]
+    keys = [sample.y, *predictors] if sample.groups else [*predictors, sample.y]
+    order = last_key.argsort(kind="stable")
+    is_first = np.zeros(len(order) + 1, dtype=bool)
+    is_first[[0, -1]] = True
+    # Each key sorts only the rows that those before it left tied, which are soon few.
+    for key in keys:
+        tied = np.flatnonzero(~(is_first[:-1] & is_first[1:]))
+        if not len(tied):
+            break
+        values = np.nan_to_num(key[order[tied]], nan=np.inf)
+        within = np.lexsort((values, is_first.cumsum()[tied]))
+        order[tied] = order[tied[within]]
+        values = values[within]
+        is_first[tied[1:]] |= values[1:] != values[:-1]
+    return order, np.flatnonzero(is_first)
+
+
+def _runs_of_equal_rows(sample: Sample, column_order: Array, seed: int) -> tuple[Array, Array]:
     """An order of the rows that depends on their values alone, and where equal ones start in it."""
-    values = np.nan_to_num(sample.x[:, column_order], nan=1e308)
-    hashes = row_hashes(np.column_stack([values, sample.y]))
-    order = np.lexsort((sample.weights, hashes, strata))
-    runs = run_starts(strata[order], hashes[order])
+    order, runs = order_by_value(sample, column_order, sample.weights)
     if len(runs) <= len(order):  # shuffle equal rows, or the light ones would all be dealt first
         run_of_row = np.repeat(np.arange(len(runs) - 1), np.diff(runs))
         draws = np.random.default_rng([seed, 1]).random(len(order))

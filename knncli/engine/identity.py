@@ -53,7 +53,11 @@ def unchanged(known: Array, at: Array, x: Array) -> Array:
 
 
 def same_rows(known: Array, rows: Array) -> Array | None:
-    """For each known row, its equal in `rows`; or None, unless each occurs just as often there."""
+    """For each known row, its equal in `rows`; or None, unless `rows` hold them all.
+
+    Any large file of coarse values holds them all by chance, many times over. So most of the
+    distinct rows must occur just as often as they are known.
+    """
     known_order, wanted = _sorted_hashes(known)
     rows_order, offered = _sorted_hashes(rows)
     edges = run_starts(wanted)
@@ -62,7 +66,8 @@ def same_rows(known: Array, rows: Array) -> Array | None:
     hashes = wanted[starts]
     first = offered.searchsorted(hashes, side="left")
     last = offered.searchsorted(hashes, side="right")
-    if (last - first != sizes).any():
+    surplus = last - first - sizes
+    if (surplus < 0).any() or 2 * np.count_nonzero(surplus) >= len(surplus):
         return None
     # The nth known row with some hash is matched with the nth such row on offer.
     positions = np.arange(len(known)) + np.repeat(first - starts, sizes)

@@ -14,6 +14,7 @@ class Inference(NamedTuple):
     p_values: Array
     lower: Array
     upper: Array
+    critical_value: float
 
     @staticmethod
     def of(estimates: Array, errors: Array, level: float, freedom: float = np.inf) -> "Inference":
@@ -24,11 +25,13 @@ class Inference(NamedTuple):
         quantile = (1 + level / 100) / 2
         if np.isinf(freedom):
             tails = special.ndtr(-np.abs(ratios))
-            reach = special.ndtri(quantile) * errors
+            critical = float(special.ndtri(quantile))
         else:
             tails = special.stdtr(freedom, -np.abs(ratios))
-            reach = special.stdtrit(freedom, quantile) * errors
-        return Inference(estimates, errors, ratios, 2 * tails, estimates - reach, estimates + reach)
+            critical = float(special.stdtrit(freedom, quantile))
+        lower = estimates - critical * errors
+        upper = estimates + critical * errors
+        return Inference(estimates, errors, ratios, 2 * tails, lower, upper, critical)
 
     def exponentiated(self) -> "Inference":
         """Give odds ratios or relative risks. The tests stay as they are."""

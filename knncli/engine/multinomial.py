@@ -12,6 +12,8 @@ from knncli.engine.failures import EngineError
 MOST_COEFFICIENTS = 2_000
 MOST_ITERATIONS = 100
 TOLERANCE = 1e-10
+# At a maximum, the gradient is less than this share of the steepest that it could be.
+FLAT = 1e-4
 
 
 def check_size(groups: int, width: int) -> None:
@@ -26,25 +28,43 @@ def log_shares(scores: Array) -> Array:
 
 
 def maximize(design: Array, y: Array, weights: Array, start: Array) -> tuple[Array, list[float]]:
-    """Give the best coefficients, and the log likelihood at the start and after each step."""
+    """Give the best coefficients, and the log likelihood at the start and after each step.
+
+    The tolerance suits weights that count rows, so survey weights must have a mean of 1.
+    """
 
     def log_likelihood(coefficients: Array) -> float:
         return float(weights @ log_shares(coefficients @ design)[y, np.arange(len(y))])
 
+    steepest = (np.abs(design) @ weights).max()
     coefficients = start.copy()
     iterations = [log_likelihood(coefficients)]
     for _ in range(MOST_ITERATIONS):
         gradient, information = derivatives(design, y, weights, coefficients)
-        # Least squares still gives a step when some groups can be told apart perfectly.
-        solved = np.linalg.lstsq(information, gradient)[0]
+        solved = pseudo_inverse(information) @ gradient
         step = np.vstack([np.zeros(len(design)), solved.reshape(-1, len(design))])
         while (reached := log_likelihood(coefficients + step)) < iterations[-1]:
             step /= 2
         coefficients += step
         iterations.append(reached)
-        if reached - iterations[-2] < TOLERANCE * (1 - reached):
+        if not np.isfinite(reached):
             break
-    return coefficients, iterations
+        # A small gain alone proves nothing: the steps may be stuck where the slope is steep.
+        is_flat = np.abs(gradient).max() < FLAT * steepest
+        if is_flat and reached - iterations[-2] < TOLERANCE * (1 - reached):
+            return coefficients, iterations
+    raise EngineError(
+        "convergence not achieved; use fewer predictors, or combine rare outcomes and levels"
+    )
+
+
+def pseudo_inverse(information: Array) -> Array:
+    """Invert the information, which is singular when some groups can be told apart perfectly."""
+    rounding = len(information) * np.finfo(float).eps
+    try:
+        return np.linalg.pinv(information, rtol=rounding, hermitian=True)
+    except np.linalg.LinAlgError as error:
+        raise EngineError("convergence not achieved; use fewer predictors or outcomes") from error
 
 
 def derivatives(

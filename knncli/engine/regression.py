@@ -111,17 +111,23 @@ class Solution(NamedTuple):
         return (self.basis.apply(x) ** 2).sum(axis=1)
 
 
-def _spread_of_scores(scores: Array, sample: Sample, errors: Errors) -> Array:
-    """Give the filling of the sandwich, with its factor M/(M - 1) for M rows or clusters."""
+def _spread_of_scores(scores: Array, sample: Sample, errors: Errors) -> tuple[Array, int]:
+    """Give the sandwich's filling, with its factor M/(M - 1) for M rows or clusters, and its rank.
+
+    The scores add up to 0, so M clusters can tell about M - 1 coefficients at the most.
+    """
     weighted = scores * sample.weights[:, None]
-    if errors.clusters is None:
-        units = sample.size
-        spread = weighted.T @ (weighted / sample.copies[:, None])
-    else:
+    spread = weighted.T @ (weighted / sample.copies[:, None])
+    rounding = moments.COLLINEAR * np.trace(spread)
+    units = sample.size
+    if errors.clusters is not None:
         units = errors.cluster_count
         sums = np.array([np.bincount(errors.clusters, column) for column in weighted.T])
         spread = sums @ sums.T
-    return spread * units / np.float64(units - 1)
+    rank = 0
+    if np.isfinite(spread).all():
+        rank = int(np.count_nonzero(np.linalg.eigvalsh(spread) > rounding))
+    return spread * units / np.float64(units - 1), int(min(rank, units - 1))
 
 
 def _wald(solution: Solution, tested: Array) -> float:
@@ -159,20 +165,29 @@ def least_squares(sample: Sample, basis: Basis, errors: Errors, *, constant: boo
     df_r = size - rank
     rss = min(weights @ residuals**2, total) if df_m else total
     variance = rss / df_r if df_r else np.float64(np.nan)
-    if errors.kind in LEVERAGE_POWERS:
-        leverages = (z**2).sum(axis=1) * weights / sample.copies
-        inflated = residuals / (1 - leverages) ** (LEVERAGE_POWERS[errors.kind] / 2)
-        covariance = _spread_of_scores(z * inflated[:, None], sample, errors) * (size - 1) / size
-    elif errors.is_robust:
-        covariance = _spread_of_scores(z * residuals[:, None], sample, errors) * (size - 1) / df_r
-    else:
-        covariance = np.eye(rank) * variance
+    covariance = np.eye(rank) * variance
+    covariance_rank = rank
+    if errors.is_robust:
+        freedom = df_r
+        if errors.kind in LEVERAGE_POWERS:
+            leverages = (z**2).sum(axis=1) * weights / sample.copies
+            residuals = residuals / (1 - leverages) ** (LEVERAGE_POWERS[errors.kind] / 2)
+            freedom = size
+        spread, covariance_rank = _spread_of_scores(z * residuals[:, None], sample, errors)
+        covariance = spread * (size - 1) / freedom
     solution = Solution(basis, coefficients[None], covariance, {})
-    explained = _wald(solution, slopes) if errors.is_robust else (total - rss) / variance
+    if not df_m:
+        f = 0.0
+    elif covariance_rank < rank:
+        f = np.nan
+    elif errors.is_robust:
+        f = _wald(solution, slopes) / df_m
+    else:
+        f = float((total - rss) / variance / df_m)
     statistics = {
-        "df_m": df_m,
+        "df_m": max(df_m - (rank - covariance_rank), 0),
         "df_r": errors.cluster_count - 1 if errors.cluster_count else df_r,
-        "F": explained / df_m if df_m else 0.0,
+        "F": f,
         "r2": 1 - rss / total,
         "rmse": np.sqrt(variance),
         "mss": total - rss,
@@ -180,7 +195,7 @@ def least_squares(sample: Sample, basis: Basis, errors: Errors, *, constant: boo
         "r2_a": 1 - variance * (df_m + df_r) / total,
         "ll": _normal_log_likelihood(float(rss), size),
         "ll_0": _normal_log_likelihood(float(total), size),
-        "rank": rank,
+        "rank": covariance_rank,
     }
     return solution._replace(statistics=statistics)
 
@@ -189,8 +204,14 @@ def _normal_log_likelihood(squares: float, size: float) -> float:
     return float(-size * (1 + np.log(2 * np.pi * squares / size)) / 2)
 
 
-def logit(sample: Sample, basis: Basis, errors: Errors, base: int, *, constant: bool) -> Solution:
-    """Fit an equation for each group. That of the `base` group is all zeros."""
+def logit(
+    sample: Sample, basis: Basis, errors: Errors, base: int, *, constant: bool, weight_scale: float
+) -> Solution:
+    """Fit an equation for each group. That of the `base` group is all zeros.
+
+    As in Stata, the likelihoods are those of the weights as they were given, which are the
+    sample's times `weight_scale`. Nothing else depends on it.
+    """
     from scipy.special import chdtrc
 
     design = basis.apply(sample.x).T
@@ -203,13 +224,16 @@ def logit(sample: Sample, basis: Basis, errors: Errors, base: int, *, constant: 
     if constant:
         sizes = sample.group_sizes()[order]
         start = np.outer(np.log(sizes / sizes[0]), design @ sample.weights)
-    found, iterations = multinomial.maximize(design, y, sample.weights, start)
+    found, likelihoods = multinomial.maximize(design, y, sample.weights, start)
+    iterations = [weight_scale * likelihood for likelihood in likelihoods]
     _, information = multinomial.derivatives(design, y, sample.weights, found)
-    inverse = np.linalg.pinv(information, hermitian=True)
+    inverse = multinomial.pseudo_inverse(information)
+    rank = len(information)
     residuals = (y == np.arange(groups)[:, None]) - np.exp(multinomial.log_shares(found @ design))
     if errors.is_robust:
         scores = (residuals[1:, None] * design).reshape(-1, len(y)).T
-        inverse = inverse @ _spread_of_scores(scores, sample, errors) @ inverse
+        spread, rank = _spread_of_scores(scores, sample, errors)
+        inverse = inverse @ spread @ inverse
     determined = residuals[y, np.arange(len(y))] < DETERMINED
     if determined.all():  # the likelihood has no maximum
         inverse[:] = np.nan
@@ -222,12 +246,15 @@ def logit(sample: Sample, basis: Basis, errors: Errors, base: int, *, constant: 
     tested = np.outer(np.arange(groups) != base, _slopes(basis, constant=constant)).ravel()
     df_m = int(np.count_nonzero(tested))
     chi2 = 2 * (iterations[-1] - iterations[0])
-    if errors.is_robust or not constant:
+    if rank < len(information):
+        df_m = max(df_m - (len(information) - rank), 0)
+        chi2 = np.nan
+    elif errors.is_robust or not constant:
         chi2 = _wald(solution, tested)
     statistics = {
-        "rank": len(information),
+        "rank": rank,
         "ic": len(iterations) - 1,
-        "converged": float(len(iterations) <= multinomial.MOST_ITERATIONS),
+        "converged": 1.0,
         "ll": iterations[-1],
         "df_m": df_m,
         "chi2": chi2,

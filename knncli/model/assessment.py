@@ -134,7 +134,7 @@ def assess(
     fit = model.fit
     index = rows.index_in(data)
     truth = fit.schema.truth(data, index, notify)
-    places = model.training_places(data)[index]
+    places = model.sample_places(data)[index]
     trained = places >= 0
     posteriors = [int(policy.positive)] if with_posteriors and fit.groups else []
     as_they_stand = np.arange(len(places))
@@ -172,6 +172,7 @@ def assess(
         passed_over=int(np.count_nonzero(~scored)),
         apart_from_search=scoring == Scoring.CROSS_VALIDATED and bool(fit.outer_folds),
     )
+    _on_equal_rows(model, data, rows.positions[scored], notify)
     on_rows_that_chose(fit, data.ids[index], coverage.counts, notify)
     weights = rows.weights[entries.rows] * entries.shares
     if rows.surveyed:
@@ -185,6 +186,18 @@ def assess(
         entries.prediction,
         places=None if scoring == Scoring.RESUBSTITUTION else places[entries.rows],
     )
+
+
+def _on_equal_rows(model: Model, data: Dataset, positions: Array, notify: Notify) -> None:
+    """In another file, nothing but its values could tell that a row trained the model."""
+    if model.in_sample(data).any():
+        return
+    count = np.count_nonzero(model.equal_to_training_rows(data)[positions])
+    if count:
+        notify(
+            f"held out, though equal to a training row: {counted(count, 'observation')}; if these "
+            "trained the model they flatter its score, so leave them out with if"
+        )
 
 
 def _joined(parts: list[_Entries], posteriors: list[int], fit: Fit) -> _Entries:

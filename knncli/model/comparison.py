@@ -39,19 +39,16 @@ def shared_rows(
     """The rows that all can score. Unless the user `named` them, all must have trained on them."""
     positions = rows.positions
     used = np.logical_and.reduce([_scorable(model, data, positions) for model in models.values()])
-    trained = np.array([model.training_places(data)[positions] >= 0 for model in models.values()])
-    if any(model.in_sample(data).any() for model in models.values()):
-        if not named and trained.any():
-            used &= trained.all(axis=0)
-    elif not trained.all():  # a new file that repeats some training rows
-        used &= ~trained.any(axis=0)
+    trained = np.array([model.sample_places(data)[positions] >= 0 for model in models.values()])
+    if not named and trained.any():
+        used &= trained.all(axis=0)
     for model, own in zip(models.values(), trained, strict=True):
         if model.fit.outer_folds:  # its other rows took part in choosing it
             scored = np.concatenate([recorded.fold.places for recorded in model.fit.outer_folds])
-            used &= ~own | np.isin(model.training_places(data)[positions], scored)
+            used &= ~own | np.isin(model.sample_places(data)[positions], scored)
         spec = model.fit.spec
         if spec.is_regression and spec.radius is not None and used.any():
-            left_out = own[used].all() and model.in_sample(data).any()
+            left_out = own[used].all()
             scoring = _fair_scoring(model) if left_out else Scoring.RESUBSTITUTION
             fitted, _ = model.predict(data, positions[used], spec.policy, scoring=scoring)
             used[used] = ~np.isnan(fitted.values)
@@ -83,7 +80,7 @@ def compare(
     """None stands for a model that cannot be scored fairly on these rows."""
     assessments: dict[str, Assessment | None] = {}
     for name, model in models.items():
-        own = model.training_places(data)[rows.positions] >= 0
+        own = model.sample_places(data)[rows.positions] >= 0
         if own.any() and not own.all():
             raise KnnError(
                 f"of these rows, {np.count_nonzero(own):,} trained {name} and "

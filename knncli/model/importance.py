@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from knncli.data.dataset import Dataset
+from knncli.engine import identity
 from knncli.engine.arrays import Array
 from knncli.engine.failures import EngineError
-from knncli.engine.folds import Fold
+from knncli.engine.folds import Fold, order_by_value
 from knncli.engine.knn import Knn
 from knncli.engine.sample import Answers, Sample
 from knncli.engine.shuffling import Shuffles, donors, drawn_copies
@@ -101,22 +102,26 @@ def importance(
     rows = rows.rows(scorable)
     rows = rows._replace(y=rows.y.astype(fit.sample.y.dtype))
 
+    entries, entry_folds = _in_folds(rows, folds, places[scorable], held_weights)
+    # Draws go by the rows' values, so that their order in the file is no matter.
+    by_fold = np.lexsort((entry_folds, entries.weights / entries.copies))
+    order, _ = order_by_value(entries, np.argsort(fit.spec.names), by_fold.argsort())
     generator = np.random.default_rng(plan.seed)
-    drawn, weights = drawn_copies(rows, plan.most, generator)
-    scored = rows.rows(drawn)._replace(weights=weights)
-    fold_numbers = _fold_numbers(folds, places[scorable][drawn], held_weights, generator)
+    drawn, weights = drawn_copies(entries.rows(order), plan.most, generator)
+    scored = entries.rows(order[drawn])._replace(weights=weights)
+    fold_numbers = entry_folds[order[drawn]]
     dealt = np.array([donors(weights, generator) for _ in range(plan.repeats)])
     shuffles = Shuffles(scored, dealt, plan.criterion, plan.policy.decision(fit.sample))
     baseline, losses = _losses(model, folds, fold_numbers, shuffles, plan.policy)
 
-    order = np.argsort(-losses.mean(axis=1), kind="stable")
+    ranking = np.argsort(-losses.mean(axis=1), kind="stable")
     coverage = _coverage(fold_numbers, passed_over=int(np.count_nonzero(~scorable)))
     is_selected = fit.search is not None and bool(fit.search.steps)
     return Importance(
         outcome=fit.spec.outcome,
         criterion=plan.criterion,
-        names=[fit.spec.names[place] for place in order],
-        losses=losses[order],
+        names=[fit.spec.names[place] for place in ranking],
+        losses=losses[ranking],
         baseline=baseline,
         coverage=coverage,
         available=rows.size,
@@ -151,7 +156,7 @@ def _candidates(
         groups=fit.sample.groups,
         surveyed=named.surveyed,
     )
-    return rows, model.training_places(data)[index]
+    return rows, model.sample_places(data)[index]
 
 
 def _folds(fit: Fit) -> Sequence[Fold]:
@@ -166,18 +171,21 @@ def _folds(fit: Fit) -> Sequence[Fold]:
     return fit.folds or Dealer.of(fit.spec, fit.sample).folds(fit.sample)
 
 
-def _fold_numbers(
-    folds: Sequence[Fold], places: Array, held_weights: Array, generator: np.random.Generator
-) -> Array:
-    """Find each observation's fold. If a row's copies lie in several, one of those is drawn."""
-    numbers = np.full(len(places), NEW_ROW)
-    remaining = generator.random(len(places)) * held_weights[places]
-    for number, fold in enumerate(folds):
-        at = fold.places.searchsorted(places).clip(max=len(fold.places) - 1)
-        inside = (fold.places[at] == places) & (remaining >= 0)
-        numbers[inside] = number
-        remaining[inside] -= fold.weights[at[inside]]
-    return numbers
+def _in_folds(
+    rows: Sample, folds: Sequence[Fold], places: Array, held_weights: Array
+) -> tuple[Sample, Array]:
+    """Give the rows with their folds. One whose copies lie in several folds comes once for each."""
+    members = [np.flatnonzero(places == NEW_ROW)]
+    weights = [rows.weights[members[0]]]
+    for fold in folds:
+        at = identity.places(fold.places, places)
+        inside = np.flatnonzero(at >= 0)
+        shares = fold.weights[at[inside]] / held_weights[places[inside]]
+        members.append(inside)
+        weights.append(rows.weights[inside] * shares)
+    entries = rows.rows(np.concatenate(members))._replace(weights=np.concatenate(weights))
+    numbers = np.repeat([NEW_ROW, *range(len(folds))], [len(part) for part in members])
+    return entries, numbers
 
 
 def _estimators(

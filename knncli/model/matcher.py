@@ -7,7 +7,7 @@ import numpy as np
 from knncli.data.dataset import Dataset
 from knncli.engine import identity
 from knncli.engine.arrays import Array
-from knncli.engine.repeats import repeated_rows
+from knncli.engine.distinct import row_hashes
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError
 from knncli.model.fit import Fit
@@ -76,10 +76,11 @@ class RowMatcher:
             return old_places
         return identity.same_rows(known, rows) if has_outcome else None
 
-    def repeats(self, data: Dataset) -> Array:
-        """In a file with some of the training rows: each row's place in the sample, or -1."""
-        sample = self._fit.sample
+    def equal_to_training_rows(self, data: Dataset) -> Array:
+        """Which rows have the predictors and outcome of some training row, if only by chance."""
         compared = self._rows_to_compare(data)
-        if compared is None or compared[0].shape == sample.x.shape or sample.copies.max() > 1:
-            return np.full(len(data), -1)
-        return repeated_rows(*compared)
+        if compared is None:
+            return np.zeros(len(data), dtype=bool)
+        known, rows = compared
+        places = identity.places(row_hashes(known), row_hashes(rows))
+        return identity.unchanged(known, places, rows)

@@ -51,10 +51,8 @@ class Model:
     def is_training_data(self, data: Dataset) -> bool:
         return self._matcher.is_training_data(data)
 
-    def training_places(self, data: Dataset) -> Array:
-        """Like `sample_places`, but it also knows training rows in a file that has only some."""
-        places = self.sample_places(data)
-        return places if (places >= 0).any() else self._matcher.repeats(data)
+    def equal_to_training_rows(self, data: Dataset) -> Array:
+        return self._matcher.equal_to_training_rows(data)
 
     def sample_rows(self, data: Dataset) -> Array | None:
         """Where each training row stands in these data, if they are all there."""

@@ -23,7 +23,7 @@ class OtherEstimates:
     cmdline: str
     size: float  # as in e(N)
     ids: Array  # the identities of the rows that were used
-    only_in_stata = ""  # patterns for the names in Stata's e() that `stored` lacks
+    stored_if_applicable = "wtype wexp"  # names in e() that read as missing when they are absent
 
     def stored(self) -> dict[str, Any]:
         """Give everything in e()."""

@@ -38,7 +38,6 @@ class PrincipalComponents(OtherEstimates):
 
     family = "pca"
     command = "pca"
-    only_in_stata = "predict estat_cmd rotate_cmd marginsnotok properties"
 
     def __init__(self, request: Request, data: Dataset, rows: WeightedRows, notify: Notify) -> None:
         self.request = request

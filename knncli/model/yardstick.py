@@ -105,10 +105,7 @@ class Predictor(Parametric):
 class Yardstick(OtherEstimates):
     """Its `family` is regress, logit or mlogit. Its `model` reads data and recognises rows."""
 
-    only_in_stata = (
-        "marginsok marginsnotok marginsprop marginsdefault predict estat_cmd opt which ml_method "
-        "user technique rules mns ilog gradient V_modelbased Cns k_eq_model k_eq_base beta"
-    )
+    stored_if_applicable = "wtype wexp vcetype clustvar N_clust ll_0 r2_p"
 
     def __init__(
         self, family: str, command: str, model: Model, equations: Equations, cluster: str
@@ -182,13 +179,13 @@ class Yardstick(OtherEstimates):
         weighting = self.model.fit.weighting
         if weighting:
             values |= {"wtype": weighting.kind, "wexp": f"= {weighting.text}"}
-        names = self._column_names()
+        names = self.column_names()
         coefficients, covariance = self.coefficients()
         values["b"] = Matrix.row(coefficients, "y1", names)
         values["V"] = Matrix(covariance, names, names)
         return values | self._of_errors() | self._of_family()
 
-    def _column_names(self) -> list[str]:
+    def column_names(self) -> list[str]:
         equations = self.equations
         names = []
         for place, equation in enumerate(self.equation_names):

@@ -89,9 +89,10 @@ def fit_yardstick(
     if request.family == "regress":
         solution = regression.least_squares(expanded, basis, errors, constant=request.constant)
     else:
-        # Stata's pseudolikelihood is in the units of the weights as they were given.
-        expanded = expanded._replace(weights=rows.weights)
-        solution = regression.logit(expanded, basis, errors, base, constant=request.constant)
+        weight_scale = weighting.scale if weighting else 1.0
+        solution = regression.logit(
+            expanded, basis, errors, base, constant=request.constant, weight_scale=weight_scale
+        )
     equations = Equations(regressors, solution, errors, base, tuple(found), successes)
     model = Model(Fit(spec, schema, Predictor(sample, equations), weighting), workers)
     return Yardstick(request.family, request.command, model, equations, request.cluster)
@@ -149,9 +150,12 @@ def _order(request: Request, regressors: list[Regressor], sample: Sample) -> lis
     order = [column for column, regressor in enumerate(regressors) if not regressor.is_base]
     if request.family != "regress":
         return order
-    # Of x and 2*x, Stata's regress keeps the wider. Rounding lets equal spreads tie.
+    # Stata's regress keeps a factor's levels and, of x and 2*x, the wider. Rounding lets equal
+    # spreads tie.
     spreads = moments.mean_and_sd(sample.x, sample.weights)[1].astype(np.float32)
-    return sorted(order, key=lambda column: 0 if regressors[column].level else -spreads[column])
+    return sorted(
+        order, key=lambda column: -np.inf if regressors[column].level else -spreads[column]
+    )
 
 
 def _errors(request: Request, data: Dataset, rows: Array) -> Errors:

@@ -4,7 +4,11 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from knncli.data import missing
 from knncli.data.formats import fixed, general
+from knncli.data.matrix import Matrix
 from knncli.engine.inference import Inference, f_tail
 from knncli.engine.separation import Separation
 from knncli.errors import counted
@@ -41,6 +45,32 @@ class YardstickReport(Result):
 
     def values(self) -> dict[str, Any]:
         return self.fitted.stored()
+
+    def returned_by_fit(self) -> dict[str, Any]:
+        return {"level": self.display.level, "table": self._table_matrix()}
+
+    def _inference(self) -> Inference:
+        inference = self.fitted.inference(self.display.level)
+        return inference.exponentiated() if self.display.ratios else inference
+
+    def _table_matrix(self) -> Matrix:
+        """Give r(table). A base or omitted column has a coefficient, and no test."""
+        inference = self._inference()
+        freedom = self.statistics.get("df_r", math.nan)
+        is_tested = inference.errors > 0
+        rows: dict[str, Any] = {
+            "b": inference.estimates,
+            "se": np.where(is_tested, inference.errors, np.nan),
+            "t" if self.fitted.family == "regress" else "z": inference.ratios,
+            "pvalue": inference.p_values,
+            "ll": np.where(is_tested, inference.lower, np.nan),
+            "ul": np.where(is_tested, inference.upper, np.nan),
+            "df": freedom,
+            "crit": inference.critical_value,
+            "eform": float(self.display.ratios),
+        }
+        values = np.array(np.broadcast_arrays(*rows.values()))
+        return Matrix(missing.cleaned(values), list(rows), self.fitted.column_names())
 
     def blocks(self) -> Iterator[Block]:
         notes = list(self._fitting_notes()) if self.display.fitting else []
@@ -126,10 +156,7 @@ class YardstickReport(Result):
         """The stub has the equation if there are several, the variable, and any level."""
         fitted = self.fitted
         regressors = self.equations.regressors
-        inference = fitted.inference(self.display.level)
-        if self.display.ratios:
-            inference = inference.exponentiated()
-        figures = self._figures(inference)
+        figures = self._figures(self._inference())
         rows: list[list[str]] = []
         starts = []
         for place, equation in enumerate(fitted.equation_names):
@@ -204,8 +231,6 @@ class YardstickReport(Result):
         elif any(determined):
             rows = counted(sum(determined), "observation")
             yield f"Note: {rows} completely determined. Standard errors questionable."
-        if not self.statistics.get("converged", True):
-            yield "Warning: Convergence not achieved."
 
 
 def _separation_note(name: str, separation: Separation) -> Iterator[str]:

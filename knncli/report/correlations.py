@@ -36,6 +36,9 @@ class Correlations(Result):
         }
         if len(self.names) > 1:
             values["cov_12" if self.covariance else "rho"] = float(self.matrix[1, 0])
+        if self.covariance:
+            for place, variance in enumerate(self.matrix.diagonal()[:2]):
+                values[f"Var_{place + 1}"] = float(variance)
         values["N"] = self.count
         return values
 

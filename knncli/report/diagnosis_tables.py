@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from knncli.data import missing
 from knncli.data.formats import fixed, general
 from knncli.data.matrix import Matrix
 from knncli.engine.diagnosis import Ratings, classification_rates
@@ -96,15 +97,23 @@ def area_table(ratings: Ratings, level: float, *, hanley: bool) -> Result:
     row = [fixed(ratings.size, 0, commas=True), fixed(area, 4), fixed(error, 4)]
     row += [fixed(lower, 5), fixed(upper, 5)]
     table = Table.from_rows(heads, [row], 0, layout=Layout(Frame.ROC_AREA))
-    return Ready(table, N=ratings.size, area=area, se=error, lb=lower, ub=upper)
+    return Ready(table, N=ratings.size, area=area, se=error, lb=lower, ub=upper, level=level)
 
 
 def cutpoint_table(ratings: Ratings, labels: list[str]) -> Result:
     names = [*(f"( >= {label} )" for label in labels), f"( >  {labels[-1]} )"]
     rows = []
-    for name, figures in zip(names, ratings.by_cutpoint(), strict=True):
+    by_cutpoint = ratings.by_cutpoint()
+    for name, figures in zip(names, by_cutpoint, strict=True):
         ratios = [fixed(ratio, 4) if math.isfinite(ratio) else "" for ratio in figures[3:]]
         rows.append([name, *map(_percent, figures[:3]), *ratios])
     heads = ["Cutpoint", "Sensitivity", "Specificity", "Correctly classified", "LR+", "LR-"]
     title = "Detailed report of sensitivity and specificity"
-    return Ready(Table.from_rows(heads, rows, layout=Layout(Frame.CUTPOINTS), title=title))
+    table = Table.from_rows(heads, rows, layout=Layout(Frame.CUTPOINTS), title=title)
+    cutpoints = np.append(ratings.levels, np.nan)
+    detail = Matrix(
+        missing.cleaned(np.column_stack([cutpoints, by_cutpoint])),
+        [f"r{place + 1}" for place in range(len(cutpoints))],
+        ["cutpoint", "sensitivity", "specificity", "correct", "LRplus", "LRminus"],
+    )
+    return Ready(table, detail=detail)

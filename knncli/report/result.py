@@ -27,6 +27,18 @@ class Result:
     def values(self) -> dict[str, Any]:
         return {}
 
+    def returned(self) -> dict[str, Any]:
+        """Give those of the values that r() can hold."""
+        return {
+            name: value
+            for name, value in self.values().items()
+            if isinstance(value, str | int | float | Matrix)
+        }
+
+    def returned_by_fit(self) -> dict[str, Any]:
+        """Give r() after a fit, whose own values are those of e()."""
+        return {}
+
 
 class Note(Result):
     """A few lines of text, and any values that go with them."""
@@ -98,6 +110,9 @@ class Several(Result):
             else:
                 values.update(part.values())
         return values
+
+    def returned_by_fit(self) -> dict[str, Any]:
+        return self.parts[-1][1].returned_by_fit() if self.parts else {}
 
 
 def as_json(value: Any) -> Any:

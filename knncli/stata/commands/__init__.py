@@ -8,19 +8,26 @@ from typing import TypeAlias
 
 from knncli.report.result import Result
 from knncli.stata.language.syntax import Call, Syntax
-from knncli.stata.runtime.command_table import DECLARATIONS, Command
+from knncli.stata.runtime.command_table import DECLARATIONS, Command, Stores
 from knncli.stata.runtime.workspace import Workspace
+
+__all__ = ["Stores", "command"]
 
 Run: TypeAlias = Callable[[Workspace, Call], Result | None]
 
 
 def command(
-    name: str, arguments: str = "", takes: str = "", options: str = "", *, returns: bool = False
+    name: str,
+    arguments: str = "",
+    takes: str = "",
+    options: str = "",
+    *,
+    stores: Stores = Stores.NOTHING,
 ) -> Callable[[Run], Run]:
-    """Declare a command; see `Syntax`. If it `returns`, its results replace r()."""
+    """Declare a command; see `Syntax` and `Stores`."""
 
     def declare(run: Run) -> Run:
-        declared = Command(Syntax(name, arguments, takes, options), run, returns)
+        declared = Command(Syntax(name, arguments, takes, options), run, stores)
         earlier = getattr(run, DECLARATIONS, ())
         setattr(run, DECLARATIONS, (*earlier, declared))
         return run

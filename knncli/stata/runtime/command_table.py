@@ -1,6 +1,7 @@
 """What a command is, and the table that finds one by its name."""
 
 from collections.abc import Callable, Mapping
+from enum import Enum, auto
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -13,12 +14,22 @@ from knncli.stata.language.words import abbreviates, first_word
 DECLARATIONS = "declared_commands"
 
 
+class Stores(Enum):
+    """What a command does to r() and e()."""
+
+    NOTHING = auto()  # It leaves r() alone.
+    R = auto()  # It replaces r(). Reading a name that it did not store is an error.
+    ALL_OF_R = auto()  # It replaces r() with all that Stata's does, so other names are missing.
+    MORE_IN_R = auto()  # It adds to r(), and keeps the rest.
+    E = auto()  # It fits or replays a model. Its values are e(), and it replaces r() too.
+
+
 class Command(NamedTuple):
     """A syntax and its handler, which takes the workspace and the call."""
 
     syntax: Syntax
     run: Callable[[Any, Call], Result | None]
-    returns: bool
+    stores: Stores
 
     @property
     def name(self) -> str:

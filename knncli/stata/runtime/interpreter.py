@@ -6,7 +6,6 @@ from contextlib import contextmanager, nullcontext
 import numpy as np
 
 from knncli import limits
-from knncli.data.matrix import Matrix
 from knncli.engine.failures import EngineError
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported
 from knncli.report.result import Aside, Result
@@ -17,8 +16,7 @@ from knncli.stata.language.statements import Statement, read_statements
 from knncli.stata.language.syntax import Call
 from knncli.stata.language.words import first_word
 from knncli.stata.runtime.call_frame import Frame
-from knncli.stata.runtime.command_table import Command
-from knncli.stata.runtime.last_results import stored_by_stata
+from knncli.stata.runtime.command_table import Command, Stores
 from knncli.stata.runtime.stata_commands import stata_command
 from knncli.stata.runtime.system_values import SYSTEM_GLOBALS
 from knncli.stata.runtime.unsupported import (
@@ -210,19 +208,24 @@ def perform(workspace: Workspace, command: Command, call: Call) -> None:
         result = command.run(workspace, call)
     if result is None and command.syntax.allows("script"):
         return
+    if result is not None or command.stores != Stores.E:  # a skipped fit has no result
+        _store(workspace, command, result or Result())
     result = result or Result()
-    if command.returns:
-        workspace.r = {
-            name: value
-            for name, value in result.values().items()
-            if isinstance(value, str | int | float | Matrix)
-        }
-    in_stata = stored_by_stata(command.name, call.options)
-    if in_stata:
-        given = workspace.r if command.returns else {}
-        workspace.results.withhold([name for name in in_stata if name not in given], command.name)
     _keep_for_export(workspace, command, call, result)
     workspace.console.report(call.line, result)
+
+
+def _store(workspace: Workspace, command: Command, result: Result) -> None:
+    results = workspace.results
+    match command.stores:
+        case Stores.R:
+            results.set_returned(result.returned(), partly_by=command.name)
+        case Stores.ALL_OF_R:
+            results.set_returned(result.returned())
+        case Stores.MORE_IN_R:
+            results.add_returned(result.returned())
+        case Stores.E:
+            results.set_returned(result.returned_by_fit(), partly_by=command.name)
 
 
 def _keep_for_export(workspace: Workspace, command: Command, call: Call, result: Result) -> None:

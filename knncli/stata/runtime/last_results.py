@@ -1,10 +1,10 @@
-"""The last r() and fit, and what is known to be absent from them.
+"""The last r() and fit.
 
-Reading a result that Stata would have here is an error. Any other name is missing, as in Stata.
+Reading a name that the last command did not store is an error, since Stata's might have stored it.
+It is a missing value only after a command that declares that it stores all that Stata's does.
 """
 
-from collections.abc import Iterable, Mapping
-from fnmatch import fnmatchcase
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from knncli.errors import ReturnCode, Unsupported
@@ -13,28 +13,11 @@ if TYPE_CHECKING:
     from knncli.model.model import Model
     from knncli.model.other_estimates import OtherEstimates
 
-# What Stata stores and knncli may not, by the command, or by the command and an option.
-# A result that knncli does store is found first, so its name may stay here.
-STATA_RETURNS = {
-    "correlate, covariance": "Var_1 Var_2",
-    "describe": "width datalabel",
-    "describe, varlist": "sortlist",
-    "drop": "N_drop k_drop",
-    "keep": "N_drop k_drop",
-    "estat classtable": "nvalues",
-    "import delimited": "N k delimiters encoding",
-    "import excel": "N k",
-    "label list": "k min max hasemiss",
-    "levelsof": "N",
-}
-_EVERY_DISCRIM = "marginsnotok predict estat_cmd properties"
-_POOLED = "SSCP_W W_eigvals W_eigvecs S Sinv sqrtSinv"
-STATA_ESTIMATES = {
-    "knn": f"{_EVERY_DISCRIM} {_POOLED} s2d community datasignature datasignaturevars",
-    "lda": _EVERY_DISCRIM,
-    "qda": _EVERY_DISCRIM,
-    "logistic": f"{_EVERY_DISCRIM} dropped",
-}
+# Names in e() that discrim and knnregress store only under some options.
+STORED_IF_APPLICABLE = (
+    "wtype wexp subcmd mahalanobis measure_binary k_nn radius refit ranks relevance N_components "
+    "costs cutoff positive threshold ktable"
+)
 
 
 def absent(what: str, reason: str) -> Unsupported:
@@ -43,12 +26,6 @@ def absent(what: str, reason: str) -> Unsupported:
 
 def was_skipped(what: str, command: str) -> Unsupported:
     return absent(what, f"it would come from {command}, which was skipped")
-
-
-def stored_by_stata(command: str, options: Iterable[str]) -> list[str]:
-    """List the names in r() that Stata's command sets and knncli's may not."""
-    keys = [command, *(f"{command}, {option}" for option in options)]
-    return [name for key in keys for name in STATA_RETURNS.get(key, "").split()]
 
 
 class LastResults:
@@ -60,15 +37,16 @@ class LastResults:
         self.other: OtherEstimates | None = None  # at most one of these two is set
         self.skipped_returner = ""
         self.skipped_estimator = ""
-        self._not_returned: Mapping[str, str] = {}  # the command that would have set each name
+        self._partial_returner = ""
 
-    def set_returned(self, values: Mapping[str, Any]) -> None:
+    def set_returned(self, values: Mapping[str, Any], *, partly_by: str = "") -> None:
+        """Replace r(). `partly_by` names the command, if Stata's may store more than this."""
         self.returned = values
         self.skipped_returner = ""
-        self._not_returned = {}
+        self._partial_returner = partly_by
 
     def add_returned(self, values: Mapping[str, Any]) -> None:
-        """Add to r(). After a skipped command, the other names are still unknown."""
+        """Add to r(). Other names stay as they were, known or unknown."""
         self.returned = {**self.returned, **values}
 
     def set_model(self, model: "Model | None") -> None:
@@ -79,11 +57,6 @@ class LastResults:
     def set_other(self, other: "OtherEstimates") -> None:
         self.set_model(None)
         self.other = other
-
-    def withhold(self, names: list[str], command: str) -> None:
-        """Mark names in r() that the command would have set in Stata."""
-        self.returned = {name: value for name, value in self.returned.items() if name not in names}
-        self._not_returned = {**self._not_returned, **dict.fromkeys(names, command)}
 
     def skip_returning(self, command: str) -> None:
         self.set_returned({})
@@ -100,16 +73,16 @@ class LastResults:
         if command and not was_added_since:
             raise was_skipped(f"{kind}({name})", command)
 
-    def refuse_if_in_stata(self, kind: str, name: str) -> None:
-        """Fail if Stata would have a result that knncli does not."""
-        if kind == "r" and name in self._not_returned:
-            raise absent(f"r({name})", f"knncli's {self._not_returned[name]} does not store it")
-        if kind == "e" and self.other:
-            patterns = self.other.only_in_stata.split()
-            if any(fnmatchcase(name, pattern) for pattern in patterns):
-                raise absent(f"e({name})", f"knncli's {self.other.command} does not store it")
-        if kind == "e" and self.model:
-            method = self.model.fit.spec.method
-            patterns = STATA_ESTIMATES.get(method, "").split()
-            if any(fnmatchcase(name, pattern) for pattern in patterns):
-                raise absent(f"e({name})", f"knncli's discrim {method} does not store it")
+    def refuse_unless_missing_in_stata(self, kind: str, name: str) -> None:
+        """Fail at a name that was not stored, unless it is known that Stata lacks it too."""
+        command = ""
+        if kind == "r":
+            command = self._partial_returner
+        elif kind == "e" and self.other and name not in self.other.stored_if_applicable.split():
+            command = self.other.command
+        elif kind == "e" and self.model and name not in STORED_IF_APPLICABLE.split():
+            command = self.model.fit.spec.command
+        if command:
+            listing = "return list" if kind == "r" else "ereturn list"
+            reason = f"knncli's {command} did not store it; {listing} shows what it did"
+            raise absent(f"{kind}({name})", reason)

@@ -225,7 +225,7 @@ class Workspace:
         self.results.refuse_if_skipped(kind, name)
         value = self.stored(kind).get(name)
         if value is None:
-            self.results.refuse_if_in_stata(kind, name)
+            self.results.refuse_unless_missing_in_stata(kind, name)
         return value
 
     def _system_value(self, name: str) -> Any:

@@ -143,7 +143,7 @@ def test_the_return_code_of_a_skipped_check_is_unknown():
 
 def test_later_commands_store_results_again():
     session = iris(skip_unsupported=True)
-    session.run("probit species seplen; count; discrim knn sep*, group(species) k(3)")
+    session.run("probit species seplen; discrim knn sep*, group(species) k(3); count")
     assert printed(session, "browse; display r(N), e(k_nn)") == "150 3"
 
 

@@ -6,7 +6,7 @@ from knncli.data import formats, missing, names
 from knncli.data.dataset import INTEGER_TYPES, Dataset
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
 from knncli.report.result import Note, Result
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.editing import new_labels
 from knncli.stata.language import varlist, words
 from knncli.stata.language.syntax import Call
@@ -97,7 +97,7 @@ def _label_names(data: Dataset, span: Span) -> list[str]:
     return list(known) if not names or "_all" in names else names
 
 
-@command("LAbel List", "[names]")
+@command("LAbel List", "[names]", stores=Stores.R)
 def label_list(workspace: Workspace, call: Call) -> Result:
     data = workspace.data
     listed = {}
@@ -112,7 +112,7 @@ def label_list(workspace: Workspace, call: Call) -> Result:
     return Note(*lines, labels=listed)
 
 
-@command("LAbel DIr", returns=True)
+@command("LAbel DIr", stores=Stores.ALL_OF_R)
 def label_dir(workspace: Workspace, call: Call) -> Result:
     defined = list(workspace.data.value_labels)
     return Note(*defined, names=" ".join(defined))

@@ -9,7 +9,7 @@ from knncli.engine.quantiles import classes, even_percents, interpolated_percent
 from knncli.engine.statistics import Summary
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.report.result import Note, Result
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.looking.summarize import is_analytic, rows_and_weights
 from knncli.stata.language import varlist, words
 from knncli.stata.language.expressions import parse_expression
@@ -67,7 +67,7 @@ def _in_first_rows(data: Dataset, values: Array, storage: str, label: str) -> Va
     return Variable.of(column, storage)._replace(label=label)
 
 
-@command("pctile", "[type] newvar = exp", QUALIFIERS, f"{SHARED} Genp(newvar)")
+@command("pctile", "[type] newvar = exp", QUALIFIERS, f"{SHARED} Genp(newvar)", stores=Stores.R)
 def pctile(workspace: Workspace, call: Call) -> Result:
     data = workspace.data
     options = call.options
@@ -85,10 +85,14 @@ def pctile(workspace: Workspace, call: Call) -> Result:
         second = varlist.new_name(data.with_variables(made), options.text("genp"), options["genp"])
         made[second] = _in_first_rows(data, percents, workspace.default_type, "")
     workspace.data = data.with_variables(made)
-    return Note(generated=list(made))
+    return Note(generated=list(made), **_numbered(cuts))
 
 
-@command("_pctile", "varname", QUALIFIERS, f"{SHARED} Percentiles(numlist)", returns=True)
+def _numbered(percentiles: Array) -> dict[str, float]:
+    return {f"r{place + 1}": value for place, value in enumerate(percentiles.tolist())}
+
+
+@command("_pctile", "varname", QUALIFIERS, f"{SHARED} Percentiles(numlist)", stores=Stores.ALL_OF_R)
 def stored_percentiles(workspace: Workspace, call: Call) -> Result:
     options = call.options
     if options.one_of("nquantiles", "percentiles") == "percentiles":
@@ -98,8 +102,7 @@ def stored_percentiles(workspace: Workspace, call: Call) -> Result:
     [word] = call.words(1, 1)
     scope, weights = rows_and_weights(workspace, call)
     values = varlist.numeric_values(workspace.data, word)[scope.rows]
-    found = _percentiles(values, weights, percents, call).tolist()
-    return Note(**{f"r{number}": value for number, value in enumerate(found, start=1)})
+    return Note(**_numbered(_percentiles(values, weights, percents, call)))
 
 
 @command("xtile", "newvar = exp", QUALIFIERS, f"{SHARED} Cutpoints(varname)")

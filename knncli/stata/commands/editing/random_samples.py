@@ -11,7 +11,7 @@ from knncli.engine.generators import LARGEST_SEED
 from knncli.engine.splits import lowest_draws, splits
 from knncli.errors import KnnError, ReturnCode, Span, counted
 from knncli.report.result import Note, Result
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.language import varlist, words
 from knncli.stata.language.qualifiers import selected
 from knncli.stata.language.syntax import Call
@@ -42,7 +42,7 @@ def sample(workspace: Workspace, call: Call) -> Result:
     "if in",
     "GENerate(newvar[, replace])! NSPLIT(#) SPLIT(numlist) VALues(numlist) BALance(varlist) "
     "RSEED(#) SHOW",
-    returns=True,
+    stores=Stores.R,
 )
 def splitsample(workspace: Workspace, call: Call) -> Result:
     data = workspace.data

@@ -5,7 +5,7 @@ from knncli.data.dataset import Variable
 from knncli.data.string_parts import split_columns
 from knncli.errors import KnnError, ReturnCode
 from knncli.report.result import Note, Result
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.editing.destring import convert_to_numbers
 from knncli.stata.language import words
 from knncli.stata.language.qualifiers import selected
@@ -21,7 +21,7 @@ DESTRING_OPTIONS = ("ignore", "force", "float", "percent")
     "varname",
     "if in",
     "Generate(stub) Parse(strings) Limit(#) NOTrim DESTRING Ignore(characters) FORCE FLOAT PERCENT",
-    returns=True,
+    stores=Stores.R,
 )
 def split(workspace: Workspace, call: Call) -> Result:
     data = workspace.data

@@ -4,7 +4,7 @@ from knncli.engine.transform import Imputing
 from knncli.model.discriminant import LinearDiscriminant
 from knncli.report import discriminant_tables as tables
 from knncli.report.result import Result, Several
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.estimation.discrim import QUALIFIERS, REPLAY_OPTIONS, SHARED, report
 from knncli.stata.commands.estimation.model_options import estimate
 from knncli.stata.language.syntax import Call
@@ -18,6 +18,7 @@ OMITTING = {"nostats", "nocoef", "nostruct", "nomeans"}
     "varlist",
     QUALIFIERS,
     f"{SHARED} LOOtable NOSTats NOCOef NOSTRuct NOMeans {Imputing.option}",
+    stores=Stores.E,
 )
 def candisc(workspace: Workspace, call: Call) -> Result:
     options = call.options

@@ -15,7 +15,7 @@ from knncli.report.assessment_tables import class_summary, error_table
 from knncli.report.result import Deferred, Note, Result, Several
 from knncli.report.search_table import choice_report
 from knncli.report.tuning_table import IterationLog
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.estimation.model_options import estimate
 from knncli.stata.commands.estimation.policy_options import DECIDING, DECIDING_NAMES, policy_for
 from knncli.stata.commands.estimation.scored_rows import WEIGHTED
@@ -42,27 +42,34 @@ REPLAY_OPTIONS = {*DECIDING_NAMES, "notable", "lootable"}
     "varlist",
     f"{WEIGHTED} replay",
     f"{SHARED} LOOtable {SEARCHING} SELect(Error|F1|AUC|Brier|Cost)",
+    stores=Stores.E,
 )
 def discrim_knn(workspace: Workspace, call: Call) -> Result:
     return _fit_or_replay(workspace, call, "knn")
 
 
-@command("discrim lda", "varlist", QUALIFIERS, f"{SHARED} LOOtable {Imputing.option}")
+@command(
+    "discrim lda", "varlist", QUALIFIERS, f"{SHARED} LOOtable {Imputing.option}", stores=Stores.E
+)
 def discrim_lda(workspace: Workspace, call: Call) -> Result:
     return _fit_or_replay(workspace, call, "lda")
 
 
-@command("discrim qda", "varlist", QUALIFIERS, f"{SHARED} LOOtable {Imputing.option}")
+@command(
+    "discrim qda", "varlist", QUALIFIERS, f"{SHARED} LOOtable {Imputing.option}", stores=Stores.E
+)
 def discrim_qda(workspace: Workspace, call: Call) -> Result:
     return _fit_or_replay(workspace, call, "qda")
 
 
-@command("discrim LOGistic", "varlist", QUALIFIERS, f"{SHARED} NOLOG {Imputing.option}")
+@command(
+    "discrim LOGistic", "varlist", QUALIFIERS, f"{SHARED} NOLOG {Imputing.option}", stores=Stores.E
+)
 def discrim_logistic(workspace: Workspace, call: Call) -> Result:
     return _fit_or_replay(workspace, call, "logistic")
 
 
-@command("discrim", takes="raw", options=f"{DECIDING} NOTable LOOtable")
+@command("discrim", takes="raw", options=f"{DECIDING} NOTable LOOtable", stores=Stores.E)
 def replay(workspace: Workspace, call: Call) -> Result:
     method, options = words.partition(call.main, ",")
     if method:

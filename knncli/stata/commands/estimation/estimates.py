@@ -13,7 +13,7 @@ from knncli.model.weighting import WeightedRows
 from knncli.report.assessment_tables import comparison_table
 from knncli.report.metrics import PlainTable
 from knncli.report.result import Note, Result
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.estimation.policy_options import policy_for
 from knncli.stata.commands.estimation.scored_rows import WEIGHTED, named_rows
 from knncli.stata.language import words
@@ -71,7 +71,7 @@ def restore(workspace: Workspace, call: Call) -> Result:
     return Note(f"(results {name} are active now)")
 
 
-@command("ESTimates dir", "[names]", returns=True)
+@command("ESTimates dir", "[names]", stores=Stores.ALL_OF_R)
 def directory(workspace: Workspace, call: Call) -> Result:
     found = stored_estimates(workspace, call.main)
     rows = []
@@ -136,7 +136,7 @@ def compared_rows(workspace: Workspace, models: dict[str, Model], call: Call) ->
     )
 
 
-@command("ESTimates COMPare", "[names]", WEIGHTED, "PRIors(priors)", returns=True)
+@command("ESTimates COMPare", "[names]", WEIGHTED, "PRIors(priors)", stores=Stores.R)
 def compare(workspace: Workspace, call: Call) -> Result:
     models = stored_models(workspace, call.main)
     rows = compared_rows(workspace, models, call)

@@ -13,7 +13,7 @@ from knncli.report.metrics import MeasureTable
 from knncli.report.result import Deferred, Note, Result, Several
 from knncli.report.search_table import choice_report
 from knncli.report.tuning_table import SET_NAMES
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.estimation.model_options import estimate
 from knncli.stata.commands.estimation.scored_rows import WEIGHTED
 from knncli.stata.commands.estimation.search_options import SEARCHING
@@ -27,6 +27,7 @@ from knncli.stata.runtime.workspace import Workspace
     "depvar varlist",
     WEIGHTED,
     f"{SEARCHING} STATistic(MEAn|MEDian) SELect(MSE|MAE|MAPE)",
+    stores=Stores.E,
 )
 def knnregress(workspace: Workspace, call: Call) -> Result:
     if call.main or call.options or call.restricted or call.weight:

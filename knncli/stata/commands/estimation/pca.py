@@ -10,7 +10,7 @@ from knncli.model.principal_components import PrincipalComponents, Request
 from knncli.report.component_tables import LOADING_FORMAT, ComponentReport, VectorTable
 from knncli.report.discriminant_tables import MatrixTable
 from knncli.report.result import Note, Result, Several, generated
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.estimation.scored_rows import given_rows
 from knncli.stata.language import varlist, words
 from knncli.stata.language.qualifiers import selected
@@ -28,6 +28,7 @@ NORMS = {"unit": (0, "1"), "eigen": (1, "eigenvalue"), "inveigen": (-1, "1/eigen
     "varlist",
     "if in fweight aweight",
     "COMponents(#) FActors(#) MINEigen(#) CORrelation COVariance BLanks(#) MEans",
+    stores=Stores.E,
 )
 def pca(workspace: Workspace, call: Call) -> Result:
     options = call.options
@@ -77,7 +78,7 @@ def _format(options: Options) -> Format:
     "[type] newvarlist | stub*",
     "if in",
     "SCore CENter NOTABle FORmat(%fmt)",
-    returns=True,
+    stores=Stores.R,
 )
 def predict(workspace: Workspace, call: Call) -> Result:
     fitted = workspace.current_of(PrincipalComponents, "pca")
@@ -110,7 +111,7 @@ def predict(workspace: Workspace, call: Call) -> Result:
 
 
 @command(
-    "estat LOAdings after pca", options="CNorm(Unit|Eigen|Inveigen) FORmat(%fmt)", returns=True
+    "estat LOAdings after pca", options="CNorm(Unit|Eigen|Inveigen) FORmat(%fmt)", stores=Stores.R
 )
 def loadings(workspace: Workspace, call: Call) -> Result:
     fitted = workspace.current_of(PrincipalComponents, "pca")

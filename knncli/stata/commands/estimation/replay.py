@@ -5,7 +5,7 @@ from copy import copy
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.report.blocks import Heading
 from knncli.report.result import Ready, Result, Several
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.estimation.estimates import stored_estimates
 from knncli.stata.language import syntax
 from knncli.stata.language.syntax import Call
@@ -14,12 +14,12 @@ from knncli.stata.runtime.workspace import Workspace
 ACTIVE = "active results"
 
 
-@command("ESTimates")
+@command("ESTimates", stores=Stores.E)
 def current(workspace: Workspace, call: Call) -> Result:
     return _replayed(workspace, ACTIVE)
 
 
-@command("ESTimates Replay", "[names]")
+@command("ESTimates Replay", "[names]", stores=Stores.E)
 def named(workspace: Workspace, call: Call) -> Result:
     if not call.main:
         return _replayed(workspace, ACTIVE)

@@ -11,7 +11,7 @@ from knncli.model.yardstick import Yardstick
 from knncli.model.yardstick_fitting import Request, fit_yardstick
 from knncli.report.coefficient_tables import Display, YardstickReport
 from knncli.report.result import Result
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.estimation.model_options import read_weighting, weight_variables
 from knncli.stata.commands.estimation.scored_rows import given_rows
 from knncli.stata.commands.estimation.terms import parse_terms
@@ -32,7 +32,7 @@ _OTHER_FORMS = re.compile(r"#|(?<![\w.])(?:i?[0-9]+[bon]*|i?b?\([^)]*\)|o|[LFDSl
 _PLAIN_WEIGHT = re.compile(r"\[\s*w[a-z]*\s*=")
 
 
-@command("REGress", VARIABLES, f"{TAKES} aweight", f"{SHARED} Beta")
+@command("REGress", VARIABLES, f"{TAKES} aweight", f"{SHARED} Beta", stores=Stores.E)
 def regress(workspace: Workspace, call: Call) -> Result | None:
     if _PLAIN_WEIGHT.search(call.line):  # Stata's usual kind here
         call.weight_kind = "aweight"
@@ -40,13 +40,13 @@ def regress(workspace: Workspace, call: Call) -> Result | None:
     return _fit_or_replay(workspace, call, "regress", display)
 
 
-@command("logit", VARIABLES, TAKES, f"{SHARED} OR NOLOg ASIS")
+@command("logit", VARIABLES, TAKES, f"{SHARED} OR NOLOg ASIS", stores=Stores.E)
 def logit(workspace: Workspace, call: Call) -> Result | None:
     display = Display(ratios="or" in call.options, iterations="nolog" not in call.options)
     return _fit_or_replay(workspace, call, "logit", display)
 
 
-@command("logistic", VARIABLES, TAKES, f"{SHARED} COEF OR LOg NOLOg ASIS")
+@command("logistic", VARIABLES, TAKES, f"{SHARED} COEF OR LOg NOLOg ASIS", stores=Stores.E)
 def logistic(workspace: Workspace, call: Call) -> Result | None:
     display = Display(
         ratios=call.options.one_of("coef", "or") != "coef",
@@ -55,7 +55,7 @@ def logistic(workspace: Workspace, call: Call) -> Result | None:
     return _fit_or_replay(workspace, call, "logit", display)
 
 
-@command("MLOGit", VARIABLES, TAKES, f"{SHARED} Baseoutcome(outcome) RRr NOLOg")
+@command("MLOGit", VARIABLES, TAKES, f"{SHARED} Baseoutcome(outcome) RRr NOLOg", stores=Stores.E)
 def mlogit(workspace: Workspace, call: Call) -> Result | None:
     display = Display(ratios="rrr" in call.options, iterations="nolog" not in call.options)
     return _fit_or_replay(workspace, call, "mlogit", display)

@@ -15,7 +15,7 @@ from knncli.data.io.delimiters import WHITESPACE
 from knncli.data.io.load import load
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported, counted, suggestion
 from knncli.report.result import Note, Result
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.language import words
 from knncli.stata.language.qualifiers import selected
 from knncli.stata.language.syntax import CHARACTER_NAMES, Call, Options
@@ -119,7 +119,7 @@ def _renamed(data: Dataset, call: Call) -> Dataset:
     return replace(data, variables=dict(zip(names + kept, data.variables.values(), strict=True)))
 
 
-@command("import DELIMited", "[newvarlist using] filename", "using", TEXT_OPTIONS)
+@command("import DELIMited", "[newvarlist using] filename", "using", TEXT_OPTIONS, stores=Stores.R)
 def import_delimited(workspace: Workspace, call: Call) -> Result:
     options = call.options
     _refuse_choice(options, "bindquotes", "nobind")
@@ -207,6 +207,7 @@ def _import_text(
     "using",
     f"CLEAR SHeet(name) CELLRAnge(A1:D9) FIRSTrow ALLstring {CASE} "
     "DECIMALSEParator(character) MISSing(words)",
+    stores=Stores.R,
 )
 def import_excel(workspace: Workspace, call: Call) -> Result:
     from knncli.data.io.excel_reader import read_excel

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from knncli.report.result import Result
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.files.import_files import CASE, cell_options, check_clear, loaded
 from knncli.stata.language.qualifiers import selected
 from knncli.stata.language.syntax import Call
@@ -15,13 +15,13 @@ QUALIFIERS = "if in using"
 OPTIONS = f"CLEAR {CASE} ENCoding(encoding) MISSing(words)"
 
 
-@command("import spss", ARGUMENTS, QUALIFIERS, f"{OPTIONS} ZSAV")
+@command("import spss", ARGUMENTS, QUALIFIERS, f"{OPTIONS} ZSAV", stores=Stores.R)
 def import_spss(workspace: Workspace, call: Call) -> Result:
     path = workspace.find(call.file(), ".zsav" if "zsav" in call.options else ".sav")
     return _import(workspace, call, path, ".por" if path.suffix.lower() == ".por" else ".sav")
 
 
-@command("import sas", ARGUMENTS, QUALIFIERS, f"{OPTIONS} BCAT(filename)")
+@command("import sas", ARGUMENTS, QUALIFIERS, f"{OPTIONS} BCAT(filename)", stores=Stores.R)
 def import_sas(workspace: Workspace, call: Call) -> Result:
     path = workspace.find(call.file(), ".sas7bdat")
     catalog = workspace.find(call.options["bcat"], ".sas7bcat") if "bcat" in call.options else None

@@ -6,7 +6,7 @@ from knncli.engine.centile_limits import centiles
 from knncli.errors import KnnError, ReturnCode
 from knncli.report.centile_table import CentileTable
 from knncli.report.result import Result
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.language import words
 from knncli.stata.language.qualifiers import selected
 from knncli.stata.language.syntax import Call
@@ -21,7 +21,7 @@ LEVELS = (10, 99.99)  # the lowest and the highest level of confidence
     "[varlist]",
     "if in repeat",
     "Centile(numlist) CCi Normal Meansd Level(#)",
-    returns=True,
+    stores=Stores.R,
 )
 def centile(workspace: Workspace, call: Call) -> Result:
     data = workspace.data

@@ -14,7 +14,7 @@ from knncli.engine.association import (
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.report.correlations import Correlations
 from knncli.report.result import Note, Result, Several
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.looking.summarize import QUALIFIERS, is_analytic
 from knncli.stata.language import words
 from knncli.stata.language.qualifiers import selected, weighted
@@ -53,7 +53,7 @@ def _ignored(workspace: Workspace, call: Call) -> list[str]:
     ]
 
 
-@command("CORrelate", "[varlist]", QUALIFIERS, "Covariance", returns=True)
+@command("CORrelate", "[varlist]", QUALIFIERS, "Covariance", stores=Stores.ALL_OF_R)
 def correlate(workspace: Workspace, call: Call) -> Result:
     names, columns, weights = _columns(workspace, call, listwise=True)
     covariance = "covariance" in call.options
@@ -71,7 +71,7 @@ def _significance_level(written: Span) -> float:
     return level / 100 if level >= 1 else level
 
 
-@command("pwcorr", "[varlist]", QUALIFIERS, "Obs SIG STar(#) LISTwise", returns=True)
+@command("pwcorr", "[varlist]", QUALIFIERS, "Obs SIG STar(#) LISTwise", stores=Stores.R)
 def pwcorr(workspace: Workspace, call: Call) -> Result:
     options = call.options
     names, columns, weights = _columns(workspace, call, listwise="listwise" in options)

@@ -2,13 +2,13 @@
 
 from knncli.report.contents import Description
 from knncli.report.result import Result
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.language.syntax import Call
 from knncli.stata.language.varlist import varlist
 from knncli.stata.runtime.workspace import Workspace
 
 
-@command("Describe", "[varlist]", options="Short SImple Fullnames VARList", returns=True)
+@command("Describe", "[varlist]", options="Short SImple Fullnames VARList", stores=Stores.R)
 def describe(workspace: Workspace, call: Call) -> Result:
     names = varlist(workspace.data, call.main, default_all=True)
     options = call.options

@@ -9,7 +9,7 @@ from knncli.errors import KnnError, ReturnCode, Span
 from knncli.report.contents import Description
 from knncli.report.result import Note, Result, Several
 from knncli.report.step_tables import NameList
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.language import words
 from knncli.stata.language.strings import matches_wildcards
 from knncli.stata.language.syntax import Call, Options
@@ -27,7 +27,7 @@ TEXTS: dict[str, Callable[[Variable], str]] = {
     "ds",
     "[varlist]",
     options="NOT[(property)] HAS(property) INSEnsitive Alpha Detail Varwidth(#) SKIP(#)",
-    returns=True,
+    stores=Stores.ALL_OF_R,
 )
 def ds(workspace: Workspace, call: Call) -> Result:
     data = workspace.data

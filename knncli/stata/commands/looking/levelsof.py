@@ -4,14 +4,16 @@ from knncli import limits
 from knncli.data.formats import exact
 from knncli.data.frequencies import Factor
 from knncli.report.result import Note, Result
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.language.qualifiers import selected
 from knncli.stata.language.syntax import Call
 from knncli.stata.language.varlist import variable_name
 from knncli.stata.runtime.workspace import Workspace
 
 
-@command("levelsof", "varname", "if in", "Local(name) Clean MISSing Separate(text)", returns=True)
+@command(
+    "levelsof", "varname", "if in", "Local(name) Clean MISSing Separate(text)", stores=Stores.R
+)
 def levelsof(workspace: Workspace, call: Call) -> Result:
     data = workspace.data
     options = call.options

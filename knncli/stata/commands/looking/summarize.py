@@ -7,7 +7,7 @@ from knncli.engine.arrays import Array
 from knncli.engine.statistics import Summary
 from knncli.report.result import Result
 from knncli.report.summaries import Summaries
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.language.evaluate import Scope
 from knncli.stata.language.qualifiers import selected, weighted
 from knncli.stata.language.syntax import Call
@@ -30,7 +30,9 @@ def rows_and_weights(workspace: Workspace, call: Call) -> tuple[Scope, Array | N
     return scope, None
 
 
-@command("SUmmarize", "[varlist]", QUALIFIERS, "Detail MEANonly SEParator(#)", returns=True)
+@command(
+    "SUmmarize", "[varlist]", QUALIFIERS, "Detail MEANonly SEParator(#)", stores=Stores.ALL_OF_R
+)
 def summarize(workspace: Workspace, call: Call) -> Result:
     data = workspace.data
     mode = call.options.one_of("detail", "meanonly")

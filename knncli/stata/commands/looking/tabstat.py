@@ -8,7 +8,7 @@ from knncli.data.subsets import EVERY_ROW, subsets_by
 from knncli.engine.statistics import STATISTICS
 from knncli.report.result import Result
 from knncli.report.statistics_table import StatisticsTable
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.looking.summarize import QUALIFIERS, is_analytic, rows_and_weights
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call, Options
@@ -34,7 +34,7 @@ def _statistics(options: Options) -> list[str]:
     QUALIFIERS,
     "Statistics(names) STATS(names) BY(varname) Columns(Variables|Statistics|STATS) "
     "Format[(%fmt)] NOTotal Missing LONGstub SAVE~",
-    returns=True,
+    stores=Stores.R,
 )
 def tabstat(workspace: Workspace, call: Call) -> Result:
     data = workspace.data

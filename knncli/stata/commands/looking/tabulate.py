@@ -17,7 +17,7 @@ from knncli.report.cell_summaries import CellSummaries
 from knncli.report.result import Note, Ready, Result, Several
 from knncli.report.tabulation import OneWay, TwoWay
 from knncli.report.text import one_line
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.looking.summarize import is_analytic, rows_and_weights
 from knncli.stata.language.evaluate import Scope
 from knncli.stata.language.syntax import Call, Options
@@ -43,7 +43,7 @@ TWO_WAY = "Row COlumn CEll CHi2 NOKEY"
     "if in fweight aweight repeat",
     f"Generate(stub) SORT {TWO_WAY} {SHARED} MATCELL(name) "
     "SUmmarize(varname) MEans NOMEans STandard NOSTandard Obs NOObs",
-    returns=True,
+    stores=Stores.R,
 )
 def tabulate(workspace: Workspace, call: Call) -> Result:
     names = _names(workspace.data, call)
@@ -57,13 +57,15 @@ def tabulate(workspace: Workspace, call: Call) -> Result:
     return _frequency_table(workspace, call, names)
 
 
-@command("tab1", "varlist", "if in fweight repeat", f"SORT {SHARED}", returns=True)
+@command("tab1", "varlist", "if in fweight repeat", f"SORT {SHARED}", stores=Stores.R)
 def tab1(workspace: Workspace, call: Call) -> Result:
     call.words(1, math.inf)
     return _tables(workspace, call, [[name] for name in varlist(workspace.data, call.main)])
 
 
-@command("tab2", "varlist", "if in fweight repeat", f"{TWO_WAY} {SHARED} FIRSTonly", returns=True)
+@command(
+    "tab2", "varlist", "if in fweight repeat", f"{TWO_WAY} {SHARED} FIRSTonly", stores=Stores.R
+)
 def tab2(workspace: Workspace, call: Call) -> Result:
     call.words(1, math.inf)
     first, *others = varlist(workspace.data, call.main)

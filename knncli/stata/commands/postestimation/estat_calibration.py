@@ -6,7 +6,7 @@ from knncli.model.calibration import DECILES, calibration
 from knncli.model.fit import Fit
 from knncli.report.calibration_table import CalibrationTable
 from knncli.report.result import Result
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.estimation.policy_options import policy_for
 from knncli.stata.commands.estimation.scored_rows import SCORING, WEIGHTED, assessed
 from knncli.stata.commands.postestimation.knnplot import SAVING, saved
@@ -37,7 +37,7 @@ def _table(workspace: Workspace, call: Call) -> CalibrationTable:
     return CalibrationTable(calibration(assessment, count), priors_replaced=replace_priors)
 
 
-@command("estat CALibration", "", WEIGHTED, OPTIONS, returns=True)
+@command("estat CALibration", "", WEIGHTED, OPTIONS, stores=Stores.R)
 def estat_calibration(workspace: Workspace, call: Call) -> Result:
     return _table(workspace, call)
 

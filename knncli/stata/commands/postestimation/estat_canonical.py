@@ -5,7 +5,7 @@ from knncli.data.matrix import Matrix
 from knncli.model.discriminant import LinearDiscriminant
 from knncli.report import discriminant_tables as tables
 from knncli.report.result import Note, Result, Several
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.estimation.policy_options import policy_for
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.runtime.workspace import Workspace
@@ -25,22 +25,22 @@ def display_format(options: Options, usual: str = "%9.0g") -> Format:
     return parse_format(options.text("format", usual), "number", options.get("format"))
 
 
-@command("estat ANova", returns=True)
+@command("estat ANova", stores=Stores.R)
 def anova(workspace: Workspace, call: Call) -> Result:
     return tables.Anovas(linear_fit(workspace, call))
 
 
-@command("estat MANova", returns=True)
+@command("estat MANova", stores=Stores.R)
 def manova(workspace: Workspace, call: Call) -> Result:
     return tables.Manova(linear_fit(workspace, call))
 
 
-@command("estat CANontest", returns=True)
+@command("estat CANontest", stores=Stores.R)
 def canontest(workspace: Workspace, call: Call) -> Result:
     return tables.CanonicalTests(linear_fit(workspace, call))
 
 
-@command("estat STRucture", options="FORmat(%fmt)", returns=True)
+@command("estat STRucture", options="FORmat(%fmt)", stores=Stores.R)
 def structure(workspace: Workspace, call: Call) -> Result:
     return tables.structure_table(linear_fit(workspace, call), display_format(call.options))
 
@@ -48,7 +48,7 @@ def structure(workspace: Workspace, call: Call) -> Result:
 @command(
     "estat LOAdings",
     options="STandardized TOTalstandardized UNSTandardized ALL FORmat(%fmt)",
-    returns=True,
+    stores=Stores.R,
 )
 def loadings(workspace: Workspace, call: Call) -> Result:
     fitted = linear_fit(workspace, call)
@@ -61,7 +61,7 @@ def loadings(workspace: Workspace, call: Call) -> Result:
 @command(
     "estat CLASSFunctions",
     options="ADJUSTEQual PRIors(priors) NOPRIors FORmat(%fmt)",
-    returns=True,
+    stores=Stores.R,
 )
 def classfunctions(workspace: Workspace, call: Call) -> Result:
     fitted = linear_fit(workspace, call)
@@ -79,7 +79,7 @@ def classfunctions(workspace: Workspace, call: Call) -> Result:
     return Several([("", table), ("", Note(priors=priors))])
 
 
-@command("estat GRMeans", options="Raw Totalstd Withinstd Canonical ALL", returns=True)
+@command("estat GRMeans", options="Raw Totalstd Withinstd Canonical ALL", stores=Stores.R)
 def grmeans(workspace: Workspace, call: Call) -> Result:
     fitted = linear_fit(workspace, call)
     options = call.options

@@ -8,7 +8,7 @@ from knncli.errors import KnnError, ReturnCode
 from knncli.model.neighbors import condensing_roles
 from knncli.report.result import Result
 from knncli.report.roles import RoleTable
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.language.syntax import Call
 from knncli.stata.language.varlist import new_name
 from knncli.stata.runtime.workspace import Workspace
@@ -16,7 +16,7 @@ from knncli.stata.runtime.workspace import Workspace
 LABEL_NAME = "knn_role"
 
 
-@command("estat CONDense", options="GENerate(newvar) NOOUTliers", returns=True)
+@command("estat CONDense", options="GENerate(newvar) NOOUTliers", stores=Stores.R)
 def condense(workspace: Workspace, call: Call) -> Result:
     model = workspace.current_model()
     data = workspace.data

@@ -12,7 +12,7 @@ from knncli.model.discriminant import Discriminant, LinearDiscriminant
 from knncli.report.discriminant_tables import MatrixTable
 from knncli.report.layouts import Frame
 from knncli.report.result import Note, Result, Several
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.estimation.policy_options import policy_for
 from knncli.stata.commands.postestimation.estat_canonical import display_format
 from knncli.stata.language import words
@@ -56,7 +56,7 @@ def _triangle(name: str, title: str, matrix: Matrix, form: Format, options: Opti
     return MatrixTable(name, title, matrix, form, half="nohalf" not in options)
 
 
-@command("estat COVariance", options=SPREADS, returns=True)
+@command("estat COVariance", options=SPREADS, stores=Stores.R)
 def covariance(workspace: Workspace, call: Call) -> Result:
     fitted = _fitted(workspace, call)
     options = call.options
@@ -70,7 +70,7 @@ def covariance(workspace: Workspace, call: Call) -> Result:
     return Several(parts)
 
 
-@command("estat CORrelations", options=f"{SPREADS} P", returns=True)
+@command("estat CORrelations", options=f"{SPREADS} P", stores=Stores.R)
 def correlations(workspace: Workspace, call: Call) -> Result:
     fitted = _fitted(workspace, call)
     options = call.options
@@ -91,7 +91,7 @@ def correlations(workspace: Workspace, call: Call) -> Result:
 @command(
     "estat GRDistances",
     options="MAHalanobis[(f p)] GENeralized ALL PRIors(priors) FORmat(%fmt)",
-    returns=True,
+    stores=Stores.R,
 )
 def grdistances(workspace: Workspace, call: Call) -> Result:
     fitted = _fitted(workspace, call)

@@ -7,7 +7,7 @@ from knncli.model.fit import Fit
 from knncli.model.importance import USUAL_REPEATS, Importance, Plan, importance, usual_sample
 from knncli.report.importance_table import ImportanceTable
 from knncli.report.result import Result
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.estimation.policy_options import DECIDING, policy_for, underlining
 from knncli.stata.commands.estimation.scored_rows import WEIGHTED, named_rows
 from knncli.stata.commands.postestimation.knnplot import SAVING, saved
@@ -42,7 +42,7 @@ def _measured(workspace: Workspace, call: Call) -> Importance:
     return measured
 
 
-@command("estat IMPortance", "", WEIGHTED, OPTIONS, returns=True)
+@command("estat IMPortance", "", WEIGHTED, OPTIONS, stores=Stores.R)
 def estat_importance(workspace: Workspace, call: Call) -> Result:
     return ImportanceTable(_measured(workspace, call))
 

@@ -8,7 +8,7 @@ from knncli.model.neighbors import observation_numbers, vote_totals, voting_neig
 from knncli.report.listing import cells_of
 from knncli.report.neighbor_table import Detail, NeighborListing, VoteCount, predictor_details
 from knncli.report.result import Result
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.estimation.policy_options import DECIDING, policy_for
 from knncli.stata.commands.estimation.scored_rows import named_scope
 from knncli.stata.language.syntax import Call
@@ -16,7 +16,7 @@ from knncli.stata.language.varlist import variable_name
 from knncli.stata.runtime.workspace import Workspace
 
 
-@command("estat NEIGHbors", "", "if in", f"Id(varname) TOP(#) {DECIDING}", returns=True)
+@command("estat NEIGHbors", "", "if in", f"Id(varname) TOP(#) {DECIDING}", stores=Stores.R)
 def neighbors(workspace: Workspace, call: Call) -> Result:
     model = workspace.current_model()
     fit = model.fit

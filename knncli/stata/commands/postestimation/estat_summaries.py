@@ -4,7 +4,7 @@ from knncli.data.formats import parse_format
 from knncli.model.description import group_statistics, sample_statistics
 from knncli.report.result import Result
 from knncli.report.summaries import GroupSummary, SampleSummary
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
 
@@ -14,7 +14,7 @@ GROUP_STATISTICS = ["N", "Mean", "MEDian", "SD", "CV", "SEMean", "MIN", "MAX"]
 @command(
     "estat GRSummarize",
     options=" ".join(f"{name}[(%fmt)]" for name in GROUP_STATISTICS) + " NOTOTal TRANspose",
-    returns=True,
+    stores=Stores.R,
 )
 def grsummarize(workspace: Workspace, call: Call) -> Result:
     fit = workspace.current_model().fit
@@ -37,7 +37,7 @@ def grsummarize(workspace: Workspace, call: Call) -> Result:
     )
 
 
-@command("estat SUmmarize", options="LABels NOHEAder NOWEIghts", returns=True)
+@command("estat SUmmarize", options="LABels NOHEAder NOWEIghts", stores=Stores.R)
 def summarize_sample(workspace: Workspace, call: Call) -> Result:
     fit = workspace.current_model().fit
     options = call.options

@@ -7,7 +7,7 @@ from knncli.report.assessment_tables import (
     posterior_error_table,
 )
 from knncli.report.result import Result
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.estimation.policy_options import DECIDING
 from knncli.stata.commands.estimation.scored_rows import SCORING, WEIGHTED, assessed
 from knncli.stata.language import words
@@ -22,7 +22,7 @@ SHARED = f"{SCORING} {DECIDING}"
     "",
     WEIGHTED,
     f"{SHARED} NOPRIors TITle(text) PROBabilities NOPERcents NOTotals NOROWTotals NOCOLTotals",
-    returns=True,
+    stores=Stores.R,
 )
 def classtable(workspace: Workspace, call: Call) -> Result:
     options = call.options
@@ -54,7 +54,7 @@ def _posterior_kinds(options: Options) -> list[str]:
     "",
     WEIGHTED,
     f"{SHARED} COUnt PP[(stratified unstratified)] NOPRIors TITle(text) NOTotal",
-    returns=True,
+    stores=Stores.R,
 )
 def errorrate(workspace: Workspace, call: Call) -> Result:
     options = call.options
@@ -71,6 +71,6 @@ def errorrate(workspace: Workspace, call: Call) -> Result:
     return table
 
 
-@command("estat METrics", "", WEIGHTED, SHARED, returns=True)
+@command("estat METrics", "", WEIGHTED, SHARED, stores=Stores.R)
 def metrics(workspace: Workspace, call: Call) -> Result:
     return metrics_table(assessed(workspace, call, with_posteriors=True))

@@ -56,7 +56,7 @@ class _Job:
         made = {}
         for name, (label, values) in zip(names, columns, strict=True):
             spread = self.scope.spread(missing.cleaned(values))
-            made[name] = Variable.of(spread, self.storage)._replace(label=label)
+            made[name] = Variable.of(spread, self.storage)._replace(label=label, is_prediction=True)
         self.workspace.data = data.with_variables(made)
         return generated(made, *notes)
 

@@ -12,7 +12,7 @@ from knncli.model.yardstick_predictions import logit_ratings
 from knncli.report.diagnosis_tables import CutoffTable, area_table, cutpoint_table, logit_area
 from knncli.report.result import Note, Result, Several
 from knncli.report.tabulation import TwoWay
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.estimation.scored_rows import given_rows, named_scope
 from knncli.stata.commands.estimation.yardsticks import read_level
 from knncli.stata.language import varlist
@@ -53,9 +53,9 @@ def _require_both(ratings: Ratings) -> None:
 
 
 # After discrim, `estat class` is short for `estat classtable`.
-@command("estat CLASSIfication", "", AFTER_LOGIT, CUTTING, returns=True)
-@command("estat CLASsification after logit", "", AFTER_LOGIT, CUTTING, returns=True)
-@command("lstat", "", AFTER_LOGIT, CUTTING, returns=True)
+@command("estat CLASSIfication", "", AFTER_LOGIT, CUTTING, stores=Stores.R)
+@command("estat CLASsification after logit", "", AFTER_LOGIT, CUTTING, stores=Stores.R)
+@command("lstat", "", AFTER_LOGIT, CUTTING, stores=Stores.R)
 def classification(workspace: Workspace, call: Call) -> Result:
     cutoff = formats.real(call.options.text("cutoff", ".5"))
     if not 0 <= cutoff <= 1:
@@ -66,7 +66,7 @@ def classification(workspace: Workspace, call: Call) -> Result:
     return CutoffTable(fitted.outcome, f"{fitted.outcome} {condition}", ratings, cutoff)
 
 
-@command("lroc", "", AFTER_LOGIT, "ALL NOGraph", returns=True)
+@command("lroc", "", AFTER_LOGIT, "ALL NOGraph", stores=Stores.ALL_OF_R)
 def lroc(workspace: Workspace, call: Call) -> Result:
     fitted, ratings = _rated(workspace, call)
     _require_both(ratings)
@@ -80,7 +80,7 @@ def lroc(workspace: Workspace, call: Call) -> Result:
     "refvar classvar",
     "if in fweight",
     "Detail TABle HANley Level(#) Graph SUMmary",
-    returns=True,
+    stores=Stores.R,
 )
 def roctab(workspace: Workspace, call: Call) -> Result:
     data = workspace.data

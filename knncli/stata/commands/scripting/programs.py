@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from knncli.data import names
 from knncli.errors import KnnError, ReturnCode, Span
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.commands.scripting.macro_commands import macro_text
 from knncli.stata.language import words
 from knncli.stata.language.evaluate import scalar
@@ -40,7 +40,7 @@ def define(workspace: Workspace, call: Call) -> None:
     source = Frame(workspace.frame.name, workspace.frame.folder)
     program = _Program(call.statement.body, source, is_rclass="rclass" in call.options)
     syntax = Syntax(name, "[arguments]", "raw script")
-    workspace.programs[name] = Command(syntax, partial(_run, program), returns=False)
+    workspace.programs[name] = Command(syntax, partial(_run, program), Stores.NOTHING)
 
 
 def _name(span: Span) -> str:

@@ -1,7 +1,7 @@
 """Timing parts of a script."""
 
 from knncli.report.result import Note, Result
-from knncli.stata.commands import command
+from knncli.stata.commands import Stores, command
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.stopwatch import Stopwatch
@@ -32,7 +32,7 @@ def clear(workspace: Workspace, call: Call) -> None:
         workspace.timers = {}
 
 
-@command("timer list", "[#]")
+@command("timer list", "[#]", stores=Stores.MORE_IN_R)
 def list_timers(workspace: Workspace, call: Call) -> Result:
     lines = []
     values = {}
@@ -42,5 +42,4 @@ def list_timers(workspace: Workspace, call: Call) -> Result:
             lines.append(f"{number:4}: {timer.summary()}")
             values[f"t{number}"] = timer.seconds
             values[f"nt{number}"] = timer.laps
-    workspace.results.add_returned(values)
     return Note(*lines, **values)

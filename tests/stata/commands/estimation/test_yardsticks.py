@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
+from scipy import stats
 from sklearn.metrics import roc_auc_score
 from statsmodels.genmod.families import Binomial
 
 from knncli import Session
+from knncli.engine import multinomial
 from knncli.errors import Unsupported
 
 from helpers import column, failure, gaussian, printed, with_data
@@ -79,6 +81,93 @@ def test_logit_with_sampling_weights():
     assert value(session, "_b[d:x0]") == pytest.approx(expected.params["x0"])
     assert value(session, "`_se[x0]'") == pytest.approx(expected.bse["x0"] * np.sqrt(240 / 239))
     assert value(session, "e(ll)") == pytest.approx(expected.llf)
+
+
+@pytest.mark.filterwarnings("ignore:cov_type not fully supported")
+@pytest.mark.parametrize("scale", [0.001, 1000])
+@pytest.mark.parametrize("command", ["logit d x0", "logistic d x0", "mlogit d x0"])
+def test_sampling_weights_of_any_scale(command, scale):
+    weights = FRAME.w * scale
+    expected = smf.glm("d ~ x0", FRAME, family=Binomial(), var_weights=weights).fit(cov_type="HC0")
+    null = smf.glm("d ~ 1", FRAME, family=Binomial(), var_weights=weights).fit()
+    base = ", base(0)" if command.startswith("mlogit") else ""
+    fit = Session(FRAME).run(f"{command} [pw=w*{scale}]{base}")
+    assert_allclose(fit["b"].iloc[0, -2:], expected.params[["x0", "Intercept"]], rtol=1e-6)
+    assert fit["V"].iloc[-2, -2] == pytest.approx(expected.bse["x0"] ** 2 * 240 / 239)
+    assert (fit["ll"], fit["ll_0"]) == pytest.approx((expected.llf, null.llf))
+    assert fit["r2_p"] == pytest.approx(1 - expected.llf / null.llf)
+
+
+@pytest.mark.parametrize("weight", ["fw", "pw"])
+def test_mlogit_with_weights(weight):
+    expected = smf.mnlogit("y ~ x0 + x1", COPIED).fit()
+    session = after(f"mlogit y x0 x1 [{weight}=w], base(0)")
+    assert value(session, "_b[2:x0]") == pytest.approx(expected.params.loc["x0", 1])
+    assert value(session, "e(ll)") == pytest.approx(expected.llf)
+    if weight == "fw":
+        assert value(session, "_se[2:x0]") == pytest.approx(expected.bse.loc["x0", 1])
+
+
+def test_the_default_example_with_large_weights():
+    fit = Session().run("sysuse default; generate w = 1000; logit default balance [pw=w]")
+    assert_allclose(fit["b"].iloc[0], [0.0054989, -10.651], rtol=1e-4)  # James et al., table 4.1
+    assert round(fit["r2_p"], 4) == 0.4534
+
+
+def test_a_fit_that_does_not_converge_is_an_error(monkeypatch):
+    monkeypatch.setattr(multinomial, "MOST_ITERATIONS", 2)
+    for command in ("logit d x0", "mlogit y x0", "discrim logistic x0, group(y)"):
+        assert "convergence not achieved" in failure(Session(FRAME), command).message
+
+
+@pytest.mark.parametrize("seed", range(35, 40))
+def test_as_many_outcomes_as_rows(seed):
+    session = Session()
+    session.run(f"set seed {seed}; set obs 40; gen g = _n; gen z = runiformint(0, 3)")
+    session.run("capture mlogit g z")
+    assert printed(session, "display _rc") in ("0", "498")
+
+
+@pytest.mark.parametrize(("command", "test"), [("regress q", "F"), ("logit d", "chi2")])
+def test_too_few_clusters_for_the_test_of_the_model(command, test):
+    """Stata prints F(1, 2) = . and Wald chi2(1) = . for two predictors in three clusters."""
+    fit = Session(FRAME).run(f"{command} x0 x1, vce(cluster g)")
+    assert np.isnan(fit[test])
+    assert fit["df_m"] == 1
+    assert Session(FRAME).run(f"{command} x0, vce(cluster g)")[test] > 0
+
+
+def test_a_factor_keeps_its_levels_beside_a_copy_of_one():
+    assert "note: two omitted" in printed(Session(FRAME), "gen two = g == 2; regress q i.g two")
+
+
+def test_the_table_of_coefficients_is_in_r():
+    expected = smf.ols("q ~ x0 + C(g)", FRAME).fit()
+    returned = after("regress q x0 i.g, level(90)").run("return list")
+    limits = expected.conf_int(0.1).loc["x0"]
+    tests = [expected.params.x0, expected.bse.x0, expected.tvalues.x0, expected.pvalues.x0]
+    assert_allclose(returned["table"].x0, [*tests, *limits, 236, stats.t.ppf(0.95, 236), 0])
+    assert list(returned["table"].index) == [
+        "b",
+        "se",
+        "t",
+        "pvalue",
+        "ll",
+        "ul",
+        "df",
+        "crit",
+        "eform",
+    ]
+    assert np.isnan(returned["table"].loc["se", "1b.g"])
+    assert returned["level"] == 90
+    odds = after("logistic d x0").run("return list")["table"].x0
+    assert odds.b == pytest.approx(np.exp(smf.logit("d ~ x0", FRAME).fit().params.x0))
+    assert (odds.eform, round(odds.crit, 6)) == (1, 1.959964)
+
+
+def test_auto_drops_a_logits_predictions():
+    fit = Session(FRAME).run("logit d x0; predict p; discrim knn x* p*, group(d) auto")
+    assert "p" not in fit["varlist"].split()
 
 
 def test_logit_without_a_constant():

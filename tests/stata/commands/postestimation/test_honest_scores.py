@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from knncli import Session
 from knncli.engine import neighborhoods
 
-from helpers import SAMPLES, column, counts, failure, gaussian, loaded, with_data
+from helpers import SAMPLES, column, counts, failure, gaussian, loaded, table_of, with_data
 
 
 def table(text):
@@ -114,9 +114,32 @@ def test_a_new_file_with_training_rows_says_so():
     assert session.run("estat classtable if !e(sample)")["N_held_out"] == 100
     session.data = frame[150:]
     some = session.run("estat metrics")
-    assert (some["N_loo"], some["N_held_out"]) == (50, 100)
-    compared = session.run("estimates compare .")
-    assert (compared["N"], compared["scored_by"]) == (100, {"current": "held-out"})
+    assert (some["scored_by"], some["N"]) == ("held-out", 150)
+    assert "equal to a training row: 50 observations" in some.notes[0]
+
+
+def test_the_whole_sample_is_known_in_any_order_beside_a_copy_of_one_row():
+    frame = gaussian(300)
+    session = Session(frame[:200])
+    session.run("discrim knn x*, group(y) k(5)")
+    session.data = pd.concat([frame, frame[:1]]).sample(frac=1, random_state=0)
+    assert session.run("estat classtable if !e(sample)")["N_held_out"] == 101
+
+
+@pytest.mark.parametrize("new_rows", [500, 50_000])
+def test_the_order_of_a_new_file_does_not_change_its_score(new_rows):
+    random = np.random.default_rng(0)
+    frame = table_of(random.integers(0, 10, (1000 + new_rows, 3)))
+    frame["y"] = random.integers(0, 2, len(frame))
+    session = Session(frame[:1000])
+    session.run("discrim knn x*, group(y) k(5) vote(inverse)")
+    mixed = pd.concat([frame[1000:], frame[:100]])
+    scores = []
+    for data in (mixed, mixed.sample(frac=1, random_state=0)):
+        session.data = data
+        scores.append(session.run("estat errorrate"))
+    assert scores[0]["N_held_out"] == scores[1]["N_held_out"] == len(mixed)
+    assert scores[0]["error_rate"] == scores[1]["error_rate"]
 
 
 def test_rows_that_repeat_by_chance_or_design_are_held_out():
