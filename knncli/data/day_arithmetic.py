@@ -130,6 +130,12 @@ def day_of_moment(milliseconds: Array) -> Array:
 
 
 def clock_part(unit: str, milliseconds: Array) -> Array:
-    """Give the hour, minute or second that a clock shows at each moment."""
+    """Give the hour, minute or second that a clock shows at each moment.
+
+    Only the second has a fraction, which is its milliseconds.
+    """
     size = MILLISECONDS_IN[unit]
+    if unit == "second":
+        minute = MILLISECONDS_IN["minute"]
+        return _over_calendar(milliseconds, "c", lambda whole: whole % minute / size)
     return _over_calendar(milliseconds, "c", lambda whole: whole // size % _NEXT_UNIT[unit])

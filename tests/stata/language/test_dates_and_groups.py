@@ -93,3 +93,8 @@ def test_each_row_has_its_own_groups():
     found = session.data[["a", "b", "c", "d"]].fillna("").to_numpy().T.tolist()
     assert found == [["", "", "22", "333"], ["", "-", "b", "c"], ["a1", "no", "", ""], [""] * 4]
     assert isinstance(failure(session, "generate e = regexs(1)"), Unsupported)
+
+
+def test_seconds_keep_their_milliseconds():
+    assert printed(Session(), 'display ss(clock("14:42:57.123", "hms"))') == "57.123"
+    assert printed(Session(), "display ss(-1), mm(-1), hh(-1), ss(.)") == "59.999 59 23 ."
