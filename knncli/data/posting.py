@@ -16,6 +16,7 @@ class Posting(NamedTuple):
     path: Path
     types: dict[str, str]
     rows: list[list[float | str]]
+    replaces_a_file: bool
 
     def write(self, *, replace: bool) -> None:
         variables = {

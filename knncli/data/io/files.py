@@ -109,10 +109,22 @@ def refuse_overwrite(path: Path, *, replace: bool) -> None:
 def writing(path: Path, *, replace: bool) -> Iterator[Path]:
     """A place to write, which takes the place of `path` only if all goes well."""
     refuse_overwrite(path, replace=replace)
+    place = _for_stream(path) if streams.is_stream(path) else _for_file(path, replace=replace)
+    with _explaining_failure(path), place as draft:
+        yield draft
+
+
+def check_writable(path: Path, *, replace: bool) -> None:
+    """Fail now as `writing` would later, and leave the file as it is."""
+    refuse_overwrite(path, replace=replace)
+    with _explaining_failure(path), _draft(path.name, _real_target(path).parent):
+        pass
+
+
+@contextmanager
+def _explaining_failure(path: Path) -> Iterator[None]:
     try:
-        place = _for_stream(path) if streams.is_stream(path) else _for_file(path, replace=replace)
-        with place as draft:
-            yield draft
+        yield
     except OSError as error:
         reason = error.strerror or str(error)
         if not path.parent.is_dir():
@@ -144,13 +156,19 @@ def _for_stream(path: Path) -> Iterator[Path]:
             shutil.copyfileobj(written, outlet.buffer)
 
 
-@contextmanager
-def _for_file(path: Path, *, replace: bool) -> Iterator[Path]:
+def _real_target(path: Path) -> Path:
+    """The file that any links lead to, if it may be written."""
     real = Path(os.path.realpath(path))
     if real.is_symlink():  # only a loop of links is left unresolved
         raise OSError(errno.ELOOP, "its links form a loop")
     if real.exists() and not os.access(real, os.W_OK):
         raise PermissionError(errno.EACCES, "it is read-only")
+    return real
+
+
+@contextmanager
+def _for_file(path: Path, *, replace: bool) -> Iterator[Path]:
+    real = _real_target(path)
     with _draft(path.name, real.parent) as draft:
         yield draft
         with draft.open("rb+") as written:

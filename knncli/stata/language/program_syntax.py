@@ -25,6 +25,8 @@ _LISTS = {
     "anything": "anything",
 }
 _LIST_DETAIL = re.compile(r"(?:min|max)=\d+|default=none|numeric|string|fv|ts")
+_USUAL_LEVEL = "95"
+_LEVEL_RANGE = (10, 99.99)
 
 
 class _Element(NamedTuple):
@@ -182,6 +184,8 @@ def _option_value(data: Dataset, element: _Element, options: Options) -> str:
         return str(words.integer(text)) if text else detail
     if kind == "real":
         return as_text(words.number(text)) if text else detail
+    if kind == "cilevel":
+        return as_text(words.number(text, *_LEVEL_RANGE)) if text else _USUAL_LEVEL
     if not text:
         return ""
     if words.abbreviates(kind, "STRing"):

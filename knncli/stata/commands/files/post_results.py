@@ -1,6 +1,7 @@
 """Collecting results in a file, a row at a time: postfile, post and postclose."""
 
 from knncli.data.dataset import Dataset
+from knncli.data.io import files
 from knncli.data.io.load import TEMPORARY_SUFFIX
 from knncli.data.posting import Posting
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported
@@ -24,10 +25,14 @@ def open_posting(workspace: Workspace, call: Call) -> Result | None:
     if path.suffix.lower() not in (".dta", TEMPORARY_SUFFIX):
         raise Unsupported("postfile writes a .dta file", call.using, code=ReturnCode.SYNTAX)
     declared = declared_types(Dataset(), variables)
-    posting = Posting(path, {name: kind or "float" for name, kind in declared.items()}, [])
+    types = {name: kind or "float" for name, kind in declared.items()}
+    posting = Posting(path, types, [], replaces_a_file=path.is_file())
     is_new = not path.exists()
-    # Writing now finds a bad folder before the work is done, and leaves no old results to be read.
-    posting.write(replace="replace" in call.options)
+    # Either way, a bad folder is found before the work is done.
+    if posting.replaces_a_file:
+        files.check_writable(path, replace="replace" in call.options)
+    else:
+        posting.write(replace="replace" in call.options)
     workspace.postings[handle.text] = posting
     if is_new and "replace" in call.options:
         return Note(f"(note: file {path.name} not found)")
@@ -47,7 +52,11 @@ def post(workspace: Workspace, call: Call) -> None:
     try:
         posting.rows.append(_row(workspace, posting, expressions))
     except KnnError:
-        _close(workspace, handle)  # as Stata does, keeping the rows so far
+        # Stata closes the file with the rows so far, but these must not displace a whole file.
+        if posting.replaces_a_file:
+            del workspace.postings[handle.text]
+        else:
+            _close(workspace, handle)
         raise
 
 

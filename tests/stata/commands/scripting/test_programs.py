@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -199,3 +200,22 @@ def test_least_squares_by_matrices():
     assert printed(session, shown) == "612."
     assert failure(session, "matrix A = inv(J(2, 2, 1))").code == 506
     assert failure(session, "matrix A = invsym((1, 2 \\ 3, 4))").code == 505
+
+
+def test_a_confidence_level_is_95_unless_given():
+    session = Session()
+    session.run("program show\nsyntax [, Level(cilevel)]\ndisplay `level'\nend")
+    assert printed(session, "show; show, l(99.5)") == "95 99.5"
+    assert "99.99" in failure(session, "show, level(.95)").message
+
+
+@pytest.mark.parametrize("mistake", ["error 9", "post h (1) (2)", "postutil clear; error 9"])
+def test_postfile_leaves_an_old_file_whole_until_postclose(mistake):
+    session = with_data(x=[1, 2, 3])
+    session.run("save old")
+    before = Path("old.dta").read_bytes()
+    failure(session, f"postfile h a using old, replace; post h (7); {mistake}")
+    assert Path("old.dta").read_bytes() == before
+    session.run("postutil clear; postfile h a using old, replace; post h (7); postclose h")
+    assert pd.read_stata("old.dta")["a"].tolist() == [7]
+    assert [path.name for path in Path().iterdir()] == ["old.dta"]
