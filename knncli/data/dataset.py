@@ -198,22 +198,31 @@ class Variable(NamedTuple):
     def is_missing(self) -> Array:
         return self.values == "" if self.is_text else np.isnan(self.unwidened)
 
-    def with_values(self, values: Array) -> "Variable":
+    def with_values(self, values: Array, decimal_type: str = "double") -> "Variable":
         """The same variable with new values; an integer type widens to hold them."""
         if self.is_text:
             return self._replace(content=values)
         # Asking for an integer type would cut off fractions.
-        wanted = None if self.type in INTEGER_TYPES else self.type
+        if self.type in INTEGER_TYPES and all_whole(values):
+            wanted = None
+        else:
+            wanted = self.type_for_fractions(decimal_type)
         stored = Variable.of(values, wanted)
         return self._replace(content=stored.values, type=wider_type(self.type, stored.type))
 
-    def with_values_at(self, rows: Array | slice, values: Array) -> "Variable":
+    def type_for_fractions(self, decimal_type: str) -> str:
+        """The type that it has once it holds a fraction. `decimal_type` is that of `set type`."""
+        if self.type in INTEGER_TYPES:
+            return wider_type(self.type, decimal_type)
+        return self.type
+
+    def with_values_at(self, rows: Array | slice, values: Array, decimal_type: str) -> "Variable":
         """The same variable with new values in these rows, which are in ascending order."""
         if len(values) == len(self.values):
-            return self.with_values(values)
+            return self.with_values(values, decimal_type)
         whole = self.values.copy()
         whole[rows] = values
-        return self.with_values(whole)
+        return self.with_values(whole, decimal_type)
 
     def compressed(self) -> "Variable":
         """The same variable in a narrower type, if one holds all its values."""

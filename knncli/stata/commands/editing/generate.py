@@ -1,5 +1,7 @@
 """generate and replace."""
 
+import numpy as np
+
 from knncli.data.dataset import Variable, as_float
 from knncli.errors import Span, counted
 from knncli.report.result import Note, Result, generated
@@ -58,17 +60,22 @@ def replace(workspace: Workspace, call: Call) -> Result:
         return value
 
     def rounded(value: Value) -> Value:
-        return as_float(checked(value))
+        value = checked(value)
+        if old.type == "float":
+            return as_float(value)
+        # A whole number may yet be kept in an integer type, with more digits than a float has.
+        return np.where(value == np.trunc(value), value, as_float(value))[()]
 
     if any(sequential.looks_back(scope, name, node) for node in (expression, call.condition)):
         # Later rows read what earlier rows stored, so a float is rounded at once.
-        store = rounded if old.type == "float" else checked
+        is_float = old.type_for_fractions(workspace.default_type) == "float"
+        store = rounded if is_float else checked
         values = sequential.replaced(scope, name, expression, call.condition, store)
     else:
         scope = selected(workspace, call)
         values = old.values.copy()
         values[scope.rows] = checked(scope.value(expression))
-    return _store_changes(workspace, name, old.with_values(values))
+    return _store_changes(workspace, name, old.with_values(values, workspace.default_type))
 
 
 def _store_changes(workspace: Workspace, name: str, new: Variable) -> Result:

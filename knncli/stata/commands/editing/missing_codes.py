@@ -53,7 +53,8 @@ def _convert(
                     "add override to use it for missing too",
                     ReturnCode.ASSERTION_FALSE,
                 )
-        data = data.with_variables({name: old.with_values_at(rows, values)})
+        new = old.with_values_at(rows, values, workspace.default_type)
+        data = data.with_variables({name: new})
         notes.append(f"{name:>12}: {plainly_counted(changes, 'missing value')} {outcome}")
     workspace.data = data
     return Note(*notes)

@@ -39,7 +39,7 @@ def recode(workspace: Workspace, call: Call) -> Result:
     for source, target in zip(sources, targets, strict=True):
         old = data.variables[source]
         values, changes = recoding.recoded(old, scope.rows, rules)
-        new = old.with_values_at(scope.rows, values)
+        new = old.with_values_at(scope.rows, values, workspace.default_type)
         if target == source:
             notes.append(f"({plainly_counted(changes, 'change')} made to {source})")
         else:

@@ -1,12 +1,14 @@
 """generate and replace."""
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from knncli import Session
 from knncli.errors import ReturnCode
 
-from helpers import assert_refused, column, five_rows, with_data
+from helpers import assert_refused, column, five_rows, printed, with_data
 
 
 @pytest.mark.parametrize(
@@ -89,3 +91,30 @@ def test_draws_go_row_by_row_and_only_to_selected_rows():
     assert [normal[name] for name in ("mean", "sd", "kurtosis")] == pytest.approx(
         [3, 2, 3], abs=0.1
     )
+
+
+@pytest.mark.parametrize(
+    ("setting", "storage", "command", "expected"),
+    [
+        ("float", "int", "replace x = x / 3", "float"),
+        ("float", "byte", "recode x (1 = .1)", "float"),
+        ("float", "long", "replace x = x / 3", "double"),
+        ("float", "int", "replace x = 16777217", "long"),
+        ("float", "int", "replace x = 3000000001", "double"),
+        ("double", "int", "replace x = x / 3", "double"),
+    ],
+)
+def test_an_integer_widens_to_the_type_that_is_set(setting, storage, command, expected):
+    session = Session()
+    script = f"set type {setting}; set obs 1; generate {storage} x = 1; quietly {command}"
+    session.run(script)
+    assert printed(session, 'display "`: type x\'"') == expected
+
+
+def test_later_rows_read_the_floats_that_an_integer_has_become():
+    session = Session()
+    session.run("set type float; set obs 9; generate int x = 1; replace x = x[_n-1] / 3 in 2/9")
+    expected = [np.float32(1)]
+    for _ in range(8):
+        expected.append(np.float32(float(expected[-1]) / 3))
+    assert column(session, "x") == [float(value) for value in expected]
