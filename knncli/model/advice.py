@@ -7,13 +7,14 @@ import numpy as np
 from knncli.data.formats import general
 from knncli.engine import identity
 from knncli.engine.arrays import Array, evenly
+from knncli.engine.decide import UNCLASSIFIED, Prediction
 from knncli.engine.knn import Knn
 from knncli.engine.measures import Minkowski
 from knncli.engine.transform import Rotating
 from knncli.errors import counted
 from knncli.model.fit import Fit
 from knncli.model.scoring import Scoring
-from knncli.model.spec import Notify
+from knncli.model.spec import Notify, Policy
 
 DWARFING_RATIO = 10
 INDICATOR_SPREAD = 0.5
@@ -120,3 +121,21 @@ def _on_scales(fit: Fit, notify: Notify) -> None:
             f"{wide} spreads far wider than {narrow}, so it dominates the distances; "
             "std(varlist) puts predictors on one scale"
         )
+
+
+def on_unclassified(
+    fit: Fit, policy: Policy, predictions: list[Prediction], notify: Notify
+) -> None:
+    """Say why rows got no class, and what would give them one. A threshold is meant to do so."""
+    if policy.threshold or not predictions:
+        return
+    joined = Prediction.join(predictions)
+    is_unclassified = joined.values == UNCLASSIFIED
+    has_no_votes = np.isnan(joined.winning)
+    if (is_unclassified & ~has_no_votes).any():
+        advice = "ties(first) or ties(random) settles every tie"
+        if fit.spec.is_knn and policy.ties != "nearest":
+            advice += ", and ties(nearest) those where one group has the closest neighbor"
+        notify(f"unclassified observations tie between groups; {advice}")
+    if fit.spec.radius is not None and (is_unclassified & has_no_votes).any():
+        notify("unclassified observations have no neighbors; use a larger radius(), or k()")

@@ -7,7 +7,7 @@ import numpy as np
 from knncli.data.dataset import Dataset
 from knncli.engine import scores
 from knncli.engine.arrays import Array
-from knncli.engine.decide import Prediction, predict
+from knncli.engine.decide import UNCLASSIFIED, Prediction, predict
 from knncli.engine.roc import Roc, roc
 from knncli.engine.sample import with_mean_one
 from knncli.errors import KnnError, ReturnCode, counted
@@ -36,6 +36,13 @@ class Assessment(NamedTuple):
     def counts(self) -> Array:
         """True groups by classified groups, with a last column for the unclassified."""
         return self._by_cell(self.weights)
+
+    def unclassified(self) -> float:
+        """How many observations got no class. Under survey weights, each row is one."""
+        is_unclassified = self.prediction.values == UNCLASSIFIED
+        if self.coverage.total == len(self.weights):  # no row stands for several observations
+            return float(np.count_nonzero(is_unclassified))
+        return round(float(self.weights[is_unclassified].sum()), 6)
 
     def winning_sums(self) -> Array:
         return self._by_cell(self.weights * np.nan_to_num(self.prediction.winning))

@@ -53,6 +53,7 @@ class ClassMetrics(Result):
     variable: str
     labels: list[str]
     hits: Hits
+    unclassified: float
     error_rate: float
     auc: float | None
     expected_cost: float | None = None
@@ -77,7 +78,7 @@ class ClassMetrics(Result):
             measures["auc"] = self.auc
         if self.expected_cost is not None:
             measures["expected_cost"] = self.expected_cost
-        measures["N_unclassified"] = round(float(hits.true.sum() - hits.predicted.sum()), 6)
+        measures["N_unclassified"] = self.unclassified
         return measures
 
     def values(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from functools import partial
 from knncli.engine.knn import Knn
 from knncli.engine.transform import Imputing
 from knncli.errors import KnnError, ReturnCode, suggestion
-from knncli.model.advice import on_copies
+from knncli.model.advice import on_copies, on_unclassified
 from knncli.model.assessment import assess_sample, assess_set
 from knncli.model.model import Model
 from knncli.model.scoring import Scoring
@@ -148,18 +148,10 @@ def _tables(
     parts: list[tuple[str, Result]] = []
     assessments = {KEYS[scoring]: assess_sample(model, scoring, policy) for scoring in scorings}
     assessments |= {name: assess_set(model, name, policy) for name in sets}
-    any_unclassified = False
     for place, (key, assessment) in enumerate(assessments.items()):
         table = class_summary(assessment)
         table.blank_line = fit.selection is not None or place > 0
         parts += [(key, table), (key, error_table(assessment, table.counts))]
-        any_unclassified |= table.any_unclassified
-    if any_unclassified and not policy.threshold:
-        cause = "tie between groups"
-        if fit.spec.radius is not None:
-            cause += " or have no neighbors"
-        workspace.console.hint(
-            f"unclassified observations {cause}; ties(first), ties(random) or ties(nearest) "
-            "settles a tie"
-        )
+    predictions = [assessment.prediction for assessment in assessments.values()]
+    on_unclassified(fit, policy, predictions, workspace.console.hint)
     return Several(parts)

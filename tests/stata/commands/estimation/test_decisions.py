@@ -1,5 +1,7 @@
 """costs(), cutoff(), positive() and threshold(), against scikit-learn's posteriors."""
 
+import re
+
 import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
@@ -7,6 +9,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from knncli import Session
 from tests.helpers import column, failure, gaussian
+
+from helpers import with_data
 
 FIT = "discrim knn x*, group(y) k(7) priors(proportional) ties(first)"
 COSTS = np.array([[0, 1.1, 5.3], [2.3, 0, 1.7], [0.9, 3.1, 0]])
@@ -86,3 +90,35 @@ def test_the_area_under_the_curve_is_the_same_for_either_positive_group():
 )
 def test_a_decision_that_does_not_fit_the_groups_is_refused(options, cause):
     assert cause in failure(Session(gaussian()), f"{FIT} {options}").message
+
+
+def tied_rows():
+    return with_data(x=[0, 0, 5, 5, 9, 20], g=[0, 1, 0, 1, 0, 1], w=[7, 7, 7, 7, 1, 1])
+
+
+def test_advice_on_ties_helps():
+    fit = "discrim knn x, group(g) k(1)"
+    session = tied_rows()
+    [note] = [note for note in session.run(f"{fit} ties(nearest)").notes if "tie" in note]
+    advised = re.findall(r"ties\(\w+\)", note)
+    assert advised == ["ties(first)", "ties(random)"]
+    for option in advised:
+        assert session.run(f"{fit} {option}")["resubstitution"]["N_unclassified"] == 0
+
+
+def test_rows_with_no_neighbors_get_no_advice_on_ties():
+    notes = tied_rows().run("discrim knn x, group(g) radius(1) ties(first) lootable").notes
+    assert "larger radius()" in " ".join(notes)
+    assert "ties(" not in " ".join(notes)
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("pw", 4), ("fw", 28)])
+@pytest.mark.parametrize(
+    "report", ["estat errorrate", "estat metrics", "estat errorrate if x < 15"]
+)
+def test_unclassified_observations_are_counted_not_weighed(kind, expected, report):
+    session = tied_rows()
+    session.run(f"discrim knn x [{kind}=w], group(g) k(1)")
+    results = session.run(report)
+    assert results["N_unclassified"] == expected
+    assert f"{expected} unclassified observations" in results.text
