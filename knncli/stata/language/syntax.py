@@ -165,6 +165,7 @@ class Syntax(NamedTuple):
     raw                      it gets the rest of its line as it stands
     script                   it runs other commands, so it is not undone when one fails
     follows                  it is skipped if the last estimation command was
+    function                 it names a function, which it checks before any `Call.option_error`
     replay                   with no arguments, no option is required
     """
 
@@ -210,6 +211,7 @@ class Call:
     using: Span | None = None
     statement: Statement | None = None
     prefix: prefixes.Prefix | None = None  # set if the command is itself a prefix
+    option_error: KnnError | None = None  # for a command that takes a function to raise
     by: list[str] = field(default_factory=list)
     group: slice | None = None  # the one by-group that a repeated command is running for
 
@@ -261,8 +263,13 @@ def parse(syntax: Syntax, rest: Span) -> Call:
     ]
     ends = [mark.start for mark in marks] + [body.end]
     in_stata = stata_names.OPTIONS.get(syntax.name.lower(), "")
-    options = Options(given or nothing, syntax.options, in_stata)
-    call = Call(syntax, rest.line.strip(), body.cut(end=ends[0]), options)
+    call = Call(syntax, rest.line.strip(), body.cut(end=ends[0]), Options(nothing, ""))
+    try:
+        call.options = Options(given or nothing, syntax.options, in_stata)
+    except KnnError as error:
+        if not syntax.allows("function"):
+            raise
+        call.option_error = error
     if call.main and not syntax.arguments:
         raise call.misused()
     if call.main or not syntax.allows("replay"):

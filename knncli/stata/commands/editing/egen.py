@@ -40,7 +40,7 @@ OWN_OPTIONS = {
 @command(
     "egen",
     "[type] newvar = function(arguments)",
-    "if in by",
+    "if in by function",
     "BY(varlist) Mean(#) SD(#) Std(#) MIssing Label[(name)] "
     "AT(numlist) Group(#) ICodes Field Track Unique P(#)",
 )
@@ -92,6 +92,8 @@ def _check_function(function: Span, call: Call) -> None:
         raise KnnError(
             f"unknown egen function {name}(){hint}", ReturnCode.UNKNOWN_FUNCTION, function
         )
+    if call.option_error:
+        raise call.option_error
     allowed = set(OWN_OPTIONS.get(name, ()))
     if name in OVER_ROWS:
         allowed.add("by")

@@ -6,7 +6,7 @@ import pytest
 from knncli import Session
 from knncli.errors import ReturnCode, Unsupported
 
-from helpers import assert_refused, column, failure, five_rows, gaussian
+from helpers import assert_refused, column, failure, five_rows, gaussian, with_data
 
 
 @pytest.mark.parametrize(
@@ -49,3 +49,14 @@ def test_statistics_equal_pandas(ours, theirs):
 @pytest.mark.parametrize("definition", ["max(x), missing", "group(g), label(l, replace)"])
 def test_capture_does_not_hide_an_option_that_only_stata_has(definition):
     assert isinstance(failure(five_rows(), f"capture egen r = {definition}"), Unsupported)
+
+
+@pytest.mark.parametrize("call", ["seq(), from(1)", "ends(x), punct(-)", "nosuch(x), nq(4)"])
+def test_a_function_that_is_lacking_is_named_before_its_options(call):
+    error = failure(with_data(x=[1]), f"egen s = {call}")
+    assert error.code == 133
+    assert f"function {call.partition('(')[0]}()" in error.message
+
+
+def test_a_wrong_option_of_a_known_function_is_refused():
+    assert "option nq not allowed" in failure(with_data(x=[1]), "egen s = mean(x), nq(4)").message
