@@ -1,9 +1,12 @@
+import warnings
+
 import pandas as pd
 import pytest
 
 import knncli
+from knncli import Session
 
-from helpers import column
+from helpers import cli, column
 
 
 def test_the_frame_is_left_alone_and_its_index_comes_back():
@@ -75,3 +78,10 @@ def test_positions_are_not_passed_off_as_labels():
     assert session.neighbors().neighbor.tolist() == [1, 0]
     session.data = pd.DataFrame({"x": [1]})
     assert session.neighbors().position.tolist() == [0]
+
+
+def test_a_report_gives_no_numpy_warning():
+    script = "set obs 3; gen g = _n; gen b = mod(_n - 1, 2); candisc g, group(b)"
+    with warnings.catch_warnings(action="error"):
+        assert "Canonical" in Session().run(script).text
+    assert "Warning" not in cli(script).stderr

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
+import numpy as np
+
 from knncli.cli.own_workers import OwnWorkers
 from knncli.cli.progress import terminal_progress
 from knncli.data.cells import CellOptions
@@ -64,7 +66,8 @@ class Launch:
         progress = terminal_progress if err.isatty() else no_progress
         workers = OwnWorkers(self.threads, progress=progress)
         try:
-            with as_user_errors():
+            # What cannot be computed is missing, which is no news, even as a report is printed.
+            with as_user_errors(), np.errstate(all="ignore"):
                 self._run_in_workspace(console, workers)
                 out.flush()  # fails if output was lost, even under `capture`
         except KnnError as error:

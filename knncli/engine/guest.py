@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
+import numpy as np
 import pykdtree.kdtree  # noqa: F401  (loads OpenMP, so that the controller finds it)
 from threadpoolctl import ThreadpoolController
 
@@ -69,7 +70,8 @@ class GuestWorkers(Workers):
 
     @contextmanager
     def visit(self) -> Iterator[Workers]:
-        with _BLAS_LIMIT.held(), _libraries("openmp").limit(limits=1):
+        # What cannot be computed is missing, which is no news, even in a report made afterwards.
+        with _BLAS_LIMIT.held(), _libraries("openmp").limit(limits=1), np.errstate(all="ignore"):
             try:
                 yield self
             finally:

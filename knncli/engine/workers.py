@@ -146,7 +146,8 @@ class Workers:
         _free_a_large_array()
 
     def start_thread(self) -> None:
-        """Runs in each new thread. numpy keeps this setting for each thread apart."""
+        """Runs in each new thread. numpy keeps these settings for each thread apart."""
+        np.seterr(all="ignore")
         np.setbufsize(NUMPY_BUFFER)
 
     def limit_pandas(self) -> None:
