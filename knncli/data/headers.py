@@ -72,17 +72,23 @@ def for_export(headings: list[Heading]) -> list[str]:
 
     The file must still load under the same names, or else it has names alone.
     """
-    gists = defaultdict(set)
+    spellings = defaultdict(set)
     for heading in headings:
-        gists[names.from_header(heading.header)].add(_gist(heading.header))
+        spellings[names.from_header(heading.header)].add(heading.header)
     plain = [heading.name for heading in headings]
     texts = []
     for heading in headings:
         own_name = names.from_header(heading.header)
-        is_contested = bool(own_name) and len(gists[own_name]) > 1
-        is_inert = heading.header[:1].isalnum()  # a spreadsheet would run =1+x
-        texts.append(heading.header if is_contested and is_inert else heading.name)
+        is_contested = bool(own_name) and len(spellings[own_name]) > 1
+        needs_header = is_contested or names.is_positional(heading.name)
+        texts.append(_as_text(heading.header) if needs_header and heading.header else heading.name)
     return texts if names.from_headers(texts) == plain else plain
+
+
+def _as_text(header: str) -> str:
+    """In brackets, which matching ignores, if it might load as data or run as a formula."""
+    is_wordy = header[0].isalnum() and any(map(str.isalpha, header))
+    return header if is_wordy or header.startswith("[") else f"[{header}]"
 
 
 class Headings:
@@ -105,10 +111,12 @@ class Headings:
             return [wanted]
         by_header = self._with_header(wanted.header)
         if names.is_positional(wanted.name):
-            # The headers X and x are exported as x and v2, where x is no longer the second.
-            exported = Heading(wanted.name, wanted.name)
-            if exported in namesakes and all(found.is_bare for found in by_header):
-                return [exported]
+            # The headers X and x may be exported as x and v2, which no longer say which is which.
+            if all(found.is_bare for found in by_header):
+                if Heading(wanted.name) in namesakes:
+                    return [Heading(wanted.name)]
+                if Heading(wanted.name, wanted.name) in namesakes and not wanted.is_bare:
+                    return []
         elif Heading(wanted.name) in namesakes:
             return [Heading(wanted.name)]  # the user chose this name
         return by_header or self._with_name(wanted)
@@ -137,6 +145,9 @@ class Headings:
             for found in self.namesakes(wanted)
             if wanted.is_bare or found.is_bare or found.header == wanted.name
         ]
+        if names.is_positional(wanted.name) and wanted.header:
+            # Under different headers, v2 and v2 share nothing but a place.
+            allowed = [found for found in allowed if not found.header]
         same = [found for found in allowed if found.name == wanted.name]
         if same or allowed or not wanted.is_bare:
             return same or allowed

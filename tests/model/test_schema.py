@@ -95,9 +95,10 @@ def test_one_column_cannot_stand_for_two(meet):
     assert "both" in failure(session, "predict p").message
 
 
-def test_a_match_by_place_is_noted(meet):
+def test_a_match_by_place_is_refused(meet):
     session = meet(LATE, knn("dayslate v3"), "dayslate,v3 / 9,0")
-    assert "by its name alone" in notes(session, "predict p")
+    assert failure(session, "predict p").code == 111
+    assert "by its name alone" in notes(session, "rename v3 v3; predict p")
 
 
 @pytest.mark.parametrize("level", ["NA", "?", "1.10", "007", "TRUE"])
@@ -351,3 +352,25 @@ def test_numbers_coded_from_zero_are_not_taken_for_codes_from_one(meet, term):
     session = meet("s,x,g / F,1,a / M,1,b", fit, "sex,x / 0,1 / 1,1")
     assert "coded otherwise" in failure(session, "predict p").message
     assert predicted(session, 'label define s 0 "F" 1 "M"\nlabel values sex s') == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "headers", [("2019", "2020"), ("X", "x"), ("1", "2"), ("%", "#"), ("if", "in")]
+)
+@pytest.mark.parametrize("export", ["delimited out.csv", "excel out.xlsx", "parquet out.parquet"])
+def test_an_export_never_swaps_columns_that_are_named_by_place(meet, headers, export):
+    first, second = headers
+    training = f"{first},{second},g / 9,0,a / 0,9,b"
+    session = meet(training, knn("*"), f"{second},{first},g / 0,9,a / 9,0,b")
+    first_row = "firstrow" if "excel" in export else ""
+    session.run(f"export {export}; import {export}, clear {first_row}")
+    if "parquet" in export:  # such a file has names alone
+        assert failure(session, "predict p").code == 111
+    else:
+        assert predicted(session) == ["a", "b"]
+
+
+def test_rename_says_which_column_a_place_stands_for(meet):
+    session = meet("2019,2020,g / 9,0,a / 0,9,b", knn("*"), "v1,v2 / 9,0 / 0,9")
+    assert "rename v1 v1" in failure(session, "predict p").message
+    assert predicted(session, "rename v* v*") == ["a", "b"]
