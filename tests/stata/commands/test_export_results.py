@@ -1,6 +1,9 @@
 """export results, read back by other libraries."""
 
 import csv
+import re
+import shutil
+import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import ZipFile
@@ -10,6 +13,7 @@ from markdown_it import MarkdownIt
 from python_calamine import CalamineWorkbook
 
 from knncli import Session
+from knncli.report.documents.tex_characters import FOR_PDFLATEX, requirements
 
 from helpers import cli, failure, with_data
 
@@ -134,3 +138,34 @@ def test_refusals():
 def test_an_earlier_table_does_not_stand_in_for_a_skipped_command():
     script = "sysuse iris; summarize; ttest seplen == 5; export results using t.md"
     assert "ttest, made no table" in cli("--skip-unsupported", script).stderr
+
+
+def exported_to_tex(levels):
+    with_data(a=levels).run("tabulate a; export results using t.tex")
+    return Path("t.tex").read_text(encoding="utf-8")
+
+
+def test_tex_asks_for_what_its_letters_need():
+    assert r"\usepackage[T1]{fontenc}" in exported_to_tex(["Dąbrowa"]).splitlines()[0]
+    Path("t.tex").unlink()
+    written = exported_to_tex(["Київ_1"])
+    assert r"\usepackage{fontspec}" in written.splitlines()[0]
+    assert r"Київ\_1" in written
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "lualatex"])
+def test_tex_compiles_with_what_its_first_comment_asks_for(engine):
+    if not shutil.which(engine):
+        pytest.skip(f"{engine} is not installed")
+    characters = [chr(code) for code in range(1, 0x10000) if not 0xD800 <= code < 0xE000]
+    levels = [f"a{one}b" for one in characters if requirements([one]) == FOR_PDFLATEX]
+    if engine == "lualatex":
+        levels += ["Київ", "東京", "Nguyễn", "Gəncə", "⅓ ✓ ₹ \N{GRINNING FACE}"]
+    comment = exported_to_tex(["Dąbrowa", *levels]).splitlines()[0]
+    packages = "".join(re.findall(r"\\usepackage\S*\}", comment))
+    Path("main.tex").write_text(
+        rf"\documentclass{{article}}{packages}\begin{{document}}\input{{t}}\end{{document}}"
+    )
+    command = [engine, "-draftmode", "-interaction=nonstopmode", "main.tex"]
+    done = subprocess.run(command, capture_output=True, errors="replace")
+    assert done.returncode == 0, done.stdout[:3000]
