@@ -1,7 +1,7 @@
 """The dot prompt."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -78,12 +78,26 @@ def _opening(option: Option) -> str:
     return option.name
 
 
+class _OptionalHistory(FileHistory):
+    """A history whose file may fail, as on a full disk, while the prompt goes on."""
+
+    def load_history_strings(self) -> Iterable[str]:
+        try:
+            return super().load_history_strings()
+        except OSError:
+            return []
+
+    def store_string(self, string: str) -> None:
+        with suppress(OSError, UnicodeError):
+            super().store_string(string)
+
+
 def _history() -> History:
     with suppress(OSError):
         path = Path(click.get_app_dir("knncli"), "history")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)
-        return FileHistory(path)
+        return _OptionalHistory(path)
     return InMemoryHistory()
 
 

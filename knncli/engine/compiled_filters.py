@@ -4,6 +4,7 @@ Loading numba takes longer than most searches, so only long ones import this mod
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
@@ -22,11 +23,33 @@ BITS_PER_WORD = 64
 LARGEST_TABLE = 16_000_000
 
 
-def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    return numba.njit(function, nogil=True, cache=True)
+def _compiled(function: Callable[..., None]) -> Callable[..., None]:
+    """Compile a function that only fills an array, with numba's cache for as long as that works."""
+    uncached = numba.njit(function, nogil=True)
+    try:
+        current = numba.njit(function, nogil=True, cache=True)
+    except RuntimeError:  # there is no folder for a cache
+        return uncached
+
+    def run(*arrays: Array) -> None:
+        nonlocal current
+        try:
+            current(*arrays)
+        except Exception:  # A damaged cache raises every sort of error. Any other comes again.
+            current = uncached
+            with suppress(Exception):  # This empties the cache, so that the next run renews it.
+                numba.njit(function, nogil=True, cache=True).recompile()
+            uncached(*arrays)
+
+    return run
 
 
-@_compiled
+def _helper(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a function that compiled ones call. It is cached as a part of them."""
+    return numba.njit(function, nogil=True)
+
+
+@_helper
 def _gap(x: Any, y: Any) -> Any:
     """Narrowing each result keeps the arithmetic in 16 bits, so that more fits in a vector."""
     return np.int16(max(x, y) - min(x, y))
@@ -89,7 +112,7 @@ class SummedGaps(Direct):
         return keys
 
 
-@_compiled
+@_helper
 def _ones_in(word: Any) -> Any:
     """The compiler knows this way of counting bits, and makes it one instruction."""
     word = word - ((word >> np.uint64(1)) & np.uint64(0x5555555555555555))

@@ -147,7 +147,7 @@ def _deserves_compiling(scan: Scan, seconds_per_query: float, workers: Workers) 
 def _compiled(scan: Scan) -> Scan:
     try:
         from knncli.engine.compiled_filters import compiled
-    except (ImportError, RuntimeError):  # numba is absent, or has no folder for its cache
+    except ImportError:  # numba is absent
         return scan
     keys = compiled(scan.filter)
     scans = [Scan(scan.problem, keys)]  # not in one pass, as the binary filter has no reverse
