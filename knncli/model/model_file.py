@@ -32,6 +32,7 @@ from knncli.model.saved_search import (
     outer_fold_arrays,
     saved_search,
 )
+from knncli.model.saved_types import check_types
 from knncli.model.schema import Schema
 from knncli.model.spec import TITLES, Policy, Spec, Term
 from knncli.model.tuning import Selection
@@ -145,6 +146,7 @@ def load_model(path: Path, workers: Workers) -> Model:
                 f"up to {VERSION}; upgrade knncli",
                 ReturnCode.FILE_UNREADABLE,
             )
+        check_types(document)
         damaged = archive.testzip()
         if damaged:
             raise ValueError(f"{damaged} fails its checksum")

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -67,3 +68,47 @@ def test_an_edited_file_is_refused(key, value, tmp_path):
             new.writestr(name, content)
     with pytest.raises(KnnError, match="damaged"):
         load_model(tmp_path / "new.knn", Workers())
+
+
+def places_in(value):
+    """Every list or object in a document, with each of its keys."""
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(min(len(value), 2)):
+            yield value, key
+            yield from places_in(value[key])
+
+
+def of_other_types(value):
+    if value is None:  # it stands for a number, a list or an object
+        return ["text", True]
+    others = ["text", True, 7, [[[None]]]]
+    kind = int if type(value) is float else type(value)
+    return [other for other in others if type(other) is not kind]
+
+
+@pytest.mark.parametrize("path", sorted(MODELS.glob("*.knn")), ids=lambda path: path.stem)
+def test_a_wrong_type_anywhere_is_refused_on_loading(path):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    document = json.loads(members["model.json"])
+    workers = Workers()
+
+    def load_edited():
+        with zipfile.ZipFile("edited.knn", "w") as edited:
+            for name, content in (members | {"model.json": json.dumps(document)}).items():
+                edited.writestr(name, content)
+        return load_model(Path("edited.knn"), workers)
+
+    for holder, key in list(places_in(document)):
+        original = holder[key]
+        for wrong in of_other_types(original):
+            holder[key] = wrong
+            with pytest.raises(KnnError) as caught:
+                load_edited()
+            assert caught.value.code == 610
+        holder[key] = original
+    model = load_edited()
+    if path.stem in RELEASED:
+        data = load(MODELS / "v1_new.csv", CellOptions(), Reader(print, workers))
+        data = data.with_variables({"shade": data.variables["color"]})
+        assert predictions(model, data).equals(predictions(load_model(path, workers), data))
