@@ -2,6 +2,8 @@
 
 import base64
 import pickle
+import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -9,7 +11,7 @@ import pytest
 
 from knncli import Session
 
-from helpers import cli, failure, with_data
+from helpers import ENVIRONMENT, cli, failure, with_data
 
 FIT = "sysuse iris; discrim knn petlen petwid, group(species) k(1/5)"
 MARKUP = "<script>alert(1)</script> & <b>"
@@ -126,3 +128,17 @@ def test_a_notebook_shows_tables_and_pictures():
     assert texts(shown, "prose")[-1] == "species\nsetosa"
     assert pickle.loads(pickle.dumps(results)).text == results.text
     assert session.run("display 1")._repr_html_() is None
+
+
+def test_a_page_does_not_keep_the_figures_that_it_has_shown():
+    script = "sysuse iris; discrim knn sep*, group(species) k(3); log using page.html"
+    program = f"""
+import gc, sys
+from matplotlib.figure import Figure
+from knncli.cli import main, process
+process.leave = lambda status: print(status, sum(type(it) is Figure for it in gc.get_objects()))
+sys.argv = ["knncli", "-q", "{script}" + "; knnplot confusion" * 6]
+main.main()
+"""
+    output = subprocess.check_output([sys.executable, "-c", program], env=ENVIRONMENT, text=True)
+    assert output.split() in (["0", "1"], ["0", "2"])

@@ -1,5 +1,6 @@
 """knnplot: pictures of the current model. matplotlib loads only when one is drawn."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -55,6 +56,8 @@ def _drawn(
     fit = fit or workspace.current_model().fit
     from knncli.report.pictures import style
 
+    # Earlier figures are cycles that hold megabytes in few objects, which Python is slow to free.
+    gc.collect()
     with style.applied():
         figure = draw(fit)
         if "title" in call.options:
