@@ -112,15 +112,21 @@ def new_name(data: Dataset, name: str, span: Span | None = None) -> str:
     return name
 
 
+def check_room(data: Dataset, count: int) -> None:
+    """Refuse too many new variables before any of them is made."""
+    limits.check(len(data.variables) + count, limits.VARIABLES, "variables")
+
+
 def new_names(data: Dataset, span: Span, count: int | None = None, advice: str = "") -> list[str]:
     """Read new names, where `x1-x3` stands for three. If `count` is known, `stub*` will do."""
     if count and span.text.endswith("*"):
-        limits.check(len(data.variables) + count, limits.VARIABLES, "variables")
+        check_room(data, count)
         stub = span.text.removesuffix("*")
         return [new_name(data, f"{stub}{number}", span) for number in range(1, count + 1)]
     found = []
     for item in words.find_all(span, ITEM):
         found += [new_name(data, name, item) for name in _spelled_out(item.text)]
+        check_room(data, len(found))
     if len(set(found)) < len(found):
         raise KnnError("a new variable is named twice", ReturnCode.ALREADY_DEFINED, span)
     if not found:

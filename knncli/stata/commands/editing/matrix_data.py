@@ -57,6 +57,7 @@ def save_matrix(workspace: Workspace, call: Call) -> Result | None:
     new_names = _variable_names(matrix, source.text, call.options.text("names", source.text))
     if len(set(new_names)) < len(new_names):
         raise KnnError("two columns have the same name", ReturnCode.ALREADY_DEFINED, source)
+    varlist.check_room(workspace.data, len(new_names))
     before = len(workspace.data)
     height = len(matrix.rows)
     data = lengthened(workspace.data, height) if height > before else workspace.data

@@ -40,8 +40,9 @@ def split(workspace: Workspace, call: Call) -> Result:
     columns = split_columns(
         data.variables[source].values[scope.rows],
         _separators(options),
-        options.integer("limit", limits.VARIABLES + 1, 1, limits.VARIABLES),
+        options.integer("limit", 1, 1, limits.VARIABLES) if "limit" in options else None,
         trim="notrim" not in options,
+        beside=len(data.variables),
     )
     if not columns:
         raise KnnError(f"no observations: {source} is empty", ReturnCode.NO_OBSERVATIONS, call.main)

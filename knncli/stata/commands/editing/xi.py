@@ -12,7 +12,7 @@ from knncli.report.result import Note
 from knncli.stata.commands import command
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call, Options
-from knncli.stata.language.varlist import new_name, varlist
+from knncli.stata.language.varlist import check_room, new_name, varlist
 from knncli.stata.runtime.interpreter import run_command
 from knncli.stata.runtime.workspace import Workspace
 
@@ -110,6 +110,7 @@ def _indicators(
     texts = levels.tolist() if source.is_text else [exact(level) for level in levels]
     labels = data.labels_of(name)
     first_kept = 1 if omit_first else 0
+    check_room(data, len(levels) - first_kept)
     for code in range(first_kept, len(levels)):
         values = np.where(known, spread == code, np.nan)
         level = labels.get(levels[code], texts[code])

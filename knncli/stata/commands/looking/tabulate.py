@@ -21,7 +21,13 @@ from knncli.stata.commands import Stores, command
 from knncli.stata.commands.looking.summarize import is_analytic, rows_and_weights
 from knncli.stata.language.evaluate import Scope
 from knncli.stata.language.syntax import Call, Options
-from knncli.stata.language.varlist import new_name, numeric_values, variable_name, varlist
+from knncli.stata.language.varlist import (
+    check_room,
+    new_name,
+    numeric_values,
+    variable_name,
+    varlist,
+)
 from knncli.stata.runtime.workspace import Workspace
 
 ONE_WAY_OPTIONS = ("generate", "sort")
@@ -222,6 +228,7 @@ def _indicators(
 ) -> dict[str, Variable]:
     """Make the variables of generate(), numbered in order of value however the table is sorted."""
     limits.check(len(places), limits.LEVELS, "indicator variables")
+    check_room(data, len(places))
     places = np.sort(places)
     labels = data.shown(source, factor.levels[places], labeled="nolabel" not in options)
     made = {}
