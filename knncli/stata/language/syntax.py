@@ -134,7 +134,7 @@ class Options(dict[str, Span]):
             return ""
         text = words.unquoted(self[name])
         text = CHARACTER_NAMES.get(text, text)
-        if len(text) != 1 or not text.isascii() or text.isalnum() or text in '"\n':
+        if len(text) != 1 or not text.isascii() or text.isalnum() or text in '"\r\n':
             raise KnnError(
                 f'{name}() takes one punctuation mark, as in {name}(",")',
                 ReturnCode.SYNTAX,
