@@ -12,7 +12,11 @@ from knncli.data.io import streams
 from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported, suggestion
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "latin_1"]
+# Windows-1252 is Latin-1 but for these. Windows takes the five that Python's codec rejects.
+_WINDOWS_1252 = {
+    byte: bytes([byte]).decode("cp1252", errors="ignore") or chr(byte) for byte in range(128, 160)
+}
 # On Windows, a private folder would pass its permissions on to the finished file.
 DRAFT_FOLDER_MODE = 0o777 if os.name == "nt" else 0o700
 
@@ -92,8 +96,9 @@ def decode(
             "as in import delimited with encoding(utf-16-le)",
             ReturnCode.FILE_UNREADABLE,
         )
-    if best.encoding == "cp1252" and not content.isascii():
+    if best.encoding == "latin_1" and not content.isascii():
         hint(f"{name} is not UTF-8, so it was read as Windows-1252; encoding() can name another")
+        return str(best).translate(_WINDOWS_1252)
     return str(best).removeprefix("\ufeff")
 
 
