@@ -19,7 +19,8 @@ from knncli.engine.identity import place_in_file
 _COLUMNS_READ_SINGLY = 2  # after these, one reading takes all the others as text
 
 
-def _stamp(source: Path | bytes) -> tuple[int, int] | None:
+def stamp(source: Path | bytes) -> tuple[int, int] | None:
+    """A file's size and time, which tell whether it has changed."""
     if isinstance(source, bytes) or not source.is_file():
         return None
     status = source.stat()
@@ -33,14 +34,14 @@ class Rereader:
         self, source: Path | bytes, options: CellOptions, read: Callable[[CellOptions], Dataset]
     ) -> None:
         self._source = source
-        self._stamp = _stamp(source)
+        self._stamp = stamp(source)
         self._options = options._replace(numeric_columns=frozenset())
         self._read = read
         self._readings = 0
         self._texts: dict[str, Array] = {}
 
     def __call__(self, column: int, name: str) -> Array | None:
-        if name not in self._texts and _stamp(self._source) == self._stamp:
+        if name not in self._texts and stamp(self._source) == self._stamp:
             self._readings += 1
             wanted = cells.ALL_COLUMNS if self._readings > _COLUMNS_READ_SINGLY else column + 1
             chosen = self._options.string_columns | {wanted}
