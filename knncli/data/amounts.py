@@ -1,4 +1,4 @@
-"""Reading amounts as people write them: $1,200.50, 83.7%, (45), and a dash for none."""
+"""Reading amounts as people write them: $1,200.50, 83.7%, 12 cm, (45), and a dash for none."""
 
 import math
 import re
@@ -10,14 +10,23 @@ import numpy as np
 from knncli.data import cells
 from knncli.data.dataset import factorize
 from knncli.engine.arrays import Array
+from knncli.errors import KnnError, ReturnCode
 
 DASHES = frozenset("-\u2013\u2014\u2212")
-_CURRENCY = r"[A-Z]{0,2}\$|[¢£¤¥\u20a0-\u20c0]"
+# Only listed words are units, as P12, 3b and 2nd are codes.
+_CURRENCY = (
+    r"[A-Z]{0,2}\$|[¢£¤¥\u20a0-\u20c0]|Rs\.?|Rp\.?|kr\.?|zł|Kč|Ft|KSh"
+    r"|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|BRL|MXN|ZAR"
+)
+_MEASURE = (
+    r"[kcmµμn]m|[kmµμ]g|[cdm][lL]|ms|min|sec|hrs?|in|ft|mi|lbs?|oz|ha|m[²³]|°[CF]?"
+    r"|km/h|mph|kWh?|kcal|mmHg|bpm|[kMG]?Hz|[kMGT]B|(?<=\s)[mglLsh]"
+)
 _AMOUNT = re.compile(
     rf"""
     (?P<opening>[-+\u2212(]?) \s* (?P<before>{_CURRENCY})? \s* (?P<inner>[-+\u2212(]?) \s*
     (?P<digits> [0-9.,] (?:[-+0-9.,eE\s'\u2019]*[0-9.])? | [-\u2013\u2014] )
-    \s* (?P<early>\)?) \s* (?P<after>%|{_CURRENCY})? (?P<closing>\)?)
+    \s* (?P<early>\)?) \s* (?P<after>%|{_CURRENCY}|{_MEASURE})? (?P<closing>\)?)
     """,
     re.VERBOSE,
 )
@@ -25,7 +34,7 @@ _LONGEST_AMOUNT = 60
 
 
 class Style(NamedTuple):
-    """How a column writes its amounts: with a currency sign, % or no unit, and its decimal mark."""
+    """How a column writes its amounts: with one unit or none, and its decimal mark."""
 
     unit: str = ""
     decimal: str = "."
@@ -93,14 +102,18 @@ def _read(texts: Array, style: Style | None) -> Reading:
         if amount is None:
             return Reading(np.empty(0), Style(), stray=cell)
         amounts.append(amount)
-    style = style or _style_of(amounts)
+    example = _example(written, amounts)
+    if style is None:
+        style = _style_of(amounts)
+        if style.decimal == "," and example is None:  # bare 1,3 that was left as text is a list
+            stray = next(cell for cell in written if not cells.NOTATIONS["."].fits(cell) and cell)
+            return Reading(np.empty(0), Style(), stray=stray)
     numbers = []
     for cell, amount in zip(written, amounts, strict=True):
         number = _number(amount, style)
         if number is None:
             return Reading(np.empty(0), style, stray=cell)
         numbers.append(number)
-    example = _example(written, amounts)
     row = None if example is None else int((codes == example).argmax())
     return Reading(np.array(numbers, dtype=float)[codes], style, example=row)
 
@@ -111,9 +124,15 @@ def _style_of(amounts: list[Amount]) -> Style:
         marks = [mark for mark, notation in cells.NOTATIONS.items() if notation.fits(amount.digits)]
         if len(marks) == 1:
             return Style(unit, marks[0])
-    # Every mark left has three digits after it, so in euros a point parts the thousands.
-    if unit == "€" and any("." in amount.digits for amount in amounts):
-        return Style(unit, ",")
+    # Every mark left has three digits after it. Money seldom has three decimals, but may.
+    pointed = [amount.digits for amount in amounts if "." in amount.digits]
+    if pointed and cells.is_number(pointed[0]) and re.fullmatch(_CURRENCY, unit):
+        raise KnnError(
+            f"the point in amounts such as {unit}{pointed[0]} could mark decimals or thousands; "
+            f'convert them with destring, and either ignore("{unit} ,") for decimals or '
+            f'ignore("{unit} .") for thousands',
+            ReturnCode.TYPE_MISMATCH,
+        )
     return Style(unit)
 
 
