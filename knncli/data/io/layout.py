@@ -1,6 +1,7 @@
 """Judging the top of a table, in text or in a workbook: titles, header, labels and row names."""
 
 from collections.abc import Callable
+from itertools import takewhile
 from statistics import median_high
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from knncli.data.cells import is_number
 from knncli.data.io import evidence
 from knncli.data.io.evidence import CERTAIN, header_weight
 from knncli.data.io.records import Record
-from knncli.errors import counted
+from knncli.errors import KnnError, ReturnCode, counted
 
 SAMPLE_ROWS = 100
 _MANY_NAMES = 10  # the whole parts of so many decimals are seldom all different
@@ -36,6 +37,8 @@ class Voice(NamedTuple):
     header_option: str = "varnames({})"
     no_header_option: str = "varnames(nonames)"
     range_option: str = "rowrange()"
+    rows_option: str = "rowrange({first}:{last})"
+    skip_option: str = "rowrange({first}:)"
 
     def place(self, row: Record) -> str:
         return f"{self.unit} {row.first} of {self.name}"
@@ -66,22 +69,19 @@ def _is_title(row: Record, below: list[Record], width: int) -> bool:
         return False
     if row.is_comment and (len(row.cells) != len(top.cells) or below[0].is_comment):
         return True
-    texts = row.texts()
-    is_apart = below[0].first > row.last + 1
-    is_shorter = len(texts) < len(top.texts())
-    is_small = len(texts) <= len(top.texts()) / 2
-    if not (is_apart or is_shorter or row.is_comment or row.has_number()):
+    data = below[below.index(top) + 1 :]
+    if _is_subheader(top, row, data):
         return False
-    weight = header_weight(top, below[below.index(top) + 1 :])
-    if weight == CERTAIN:
-        if not top.has_number():
-            return True
-        # Names such as years are less sure, and a header may leave out the corner above row names.
-        return (is_apart and is_shorter) or is_small or len(texts) < len(top.texts()) - 1
-    if weight >= 0 and (is_small or (is_apart and is_shorter)):
-        return True
+    is_apart = below[0].first > row.last + 1
+    is_shorter = len(row.texts()) < len(top.texts())
+    is_small = len(row.texts()) <= len(top.texts()) / 2
+    weight = header_weight(top, data)
+    if weight == CERTAIN and not top.has_number():
+        return is_apart or is_shorter or row.is_comment or row.has_number()
     if weight > 0 and not top.has_number() and (is_apart or row.is_comment):
         return True
+    if weight >= 0:
+        return is_small or (is_apart and is_shorter)
     return is_small and _is_title_over_data(row, top, is_apart=is_apart)
 
 
@@ -124,7 +124,7 @@ def headless(rows: list[Record]) -> Layout:
 def headed(rows: list[Record], voice: Voice, *, find_labels: bool, delimiter: str = "") -> Layout:
     """Lay out a table whose first row is its header."""
     header, *body = rows
-    label_rows = _label_rows(header, body) if find_labels else []
+    label_rows = _label_rows(header, body, voice) if find_labels else []
     body = body[len(label_rows) :]
     before, after = _unnamed_columns(header, body, delimiter)
     headers = [*before, *header.tidy_cells(), *after]
@@ -132,6 +132,8 @@ def headed(rows: list[Record], voice: Voice, *, find_labels: bool, delimiter: st
         voice.hint(f"the header of {voice.name} is one short, so v1 holds the names of the rows")
     if not label_rows:
         return Layout(headers, [""] * len(headers), header.last, body)
+    if _is_subheader(label_rows[0], header, body) and not before:
+        headers = _joined(headers, label_rows[0].tidy_cells())
     voice.hint(
         f"took {voice.place(label_rows[0])} as variable labels, and the data from {voice.unit} "
         f"{body[0].first}; {voice.as_header(label_rows[0])} makes it the header, and "
@@ -140,33 +142,46 @@ def headed(rows: list[Record], voice: Voice, *, find_labels: bool, delimiter: st
     return Layout(headers, [*before, *label_rows[0].tidy_cells()], label_rows[-1].last, body)
 
 
-def _label_rows(header: Record, body: list[Record]) -> list[Record]:
-    """Find the rows of questions or units between a header and columns of numbers."""
-    data = body[evidence.wordy_rows(body) :]
-    found: list[Record] = []
-    for row in body[: len(body) - len(data)]:
-        words = [
-            cell
-            for place, cell in enumerate(row.tidy_cells())
-            if evidence.is_word_over_numbers(cell, evidence.values_under(place, data))
-        ]
-        if found:  # after one row of labels, less evidence will do
-            is_labels = bool(words) or evidence.is_unlike_data(row, data, share=0)
-        else:
-            is_labels = _is_labels(row, words, header, data)
-        if row.texts() == header.texts() or not is_labels:
-            break
-        found.append(row)
-    return found
+def _is_subheader(row: Record, header: Record, data: list[Record]) -> bool:
+    """Whether a row of words names columns in the header's gaps, as under a survey's questions."""
+    stacked = zip(header.tidy_cells(), row.tidy_cells(), strict=False)
+    fills_gap = any(below and not above for above, below in stacked)
+    is_next = row.first == header.last + 1 and len(header.texts()) > 1
+    are_words = not (row.has_number() or header.has_number())
+    return fills_gap and is_next and are_words and evidence.lacks_key(row, header, data)
 
 
-def _is_labels(row: Record, words: list[str], header: Record, data: list[Record]) -> bool:
-    """`words` stand over numbers. One alone may be a slip, or a way to write "missing"."""
-    if len(set(words)) > 1 or (len(words) > 1 and evidence.is_unlike_data(row, data)):
-        return True
-    echoes_header = any(word in header.texts() for word in words)
-    completes_header = not row.cells[0].strip() and row.filled > header.filled
-    return echoes_header or completes_header
+def _joined(headers: list[str], parts: list[str]) -> list[str]:
+    """A question with gaps after it heads several columns, and each adds its own part."""
+    joined = list(headers)
+    for place, part in enumerate(parts[: len(headers)]):
+        if headers[place]:
+            start = place
+        elif part:
+            joined[start] = f"{headers[start]} {parts[start]}".strip()
+            joined[place] = f"{headers[start]} {part}"
+    return joined
+
+
+def _label_rows(header: Record, body: list[Record], voice: Voice) -> list[Record]:
+    """Find the rows of questions or units under a header, and refuse a row that may be one."""
+    wordy = max(evidence.wordy_rows(body), 1)
+    data = body[wordy:]
+    if not data or body[0].texts() == header.texts():
+        return []
+    first = body[0]
+    if _is_subheader(first, header, data) or evidence.is_labels(first, header, data):
+        more = takewhile(lambda row: evidence.is_unlike_data(row, data), body[1:wordy])
+        return [first, *more]
+    if evidence.may_be_labels(first, header, data):
+        raise KnnError(
+            f"{voice.place(first)} could be data, or more of the header; "
+            f"{voice.rows_option.format(first=first.first, last='')} keeps it as data, "
+            f"{voice.skip_option.format(first=data[0].first)} leaves it out, and "
+            f"{voice.as_header(first)} makes it the header",
+            ReturnCode.FILE_UNREADABLE,
+        )
+    return []
 
 
 def _unnamed_columns(

@@ -4,14 +4,15 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from threading import Lock
 from typing import NamedTuple
 
 from knncli.data.cells import is_number, means_missing
 
 LINE_END = r"\r\n?|\n"
 COMMENT_MARKS = ("#", "%", ";")
-_INSIDE_QUOTES = r'(?:[^"]++|"")*+'
+_LONGEST_CELL = 2**31 - 1
+_FIELD_LIMIT_LOCK = Lock()
 
 
 class Record(NamedTuple):
@@ -51,40 +52,21 @@ class Record(NamedTuple):
 def records(text: str, delimiter: str) -> Iterator[Record]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     last = 0
-    try:
-        for cells in reader:
-            yield Record(cells, last + 1, reader.line_num)
-            last = reader.line_num
-    except csv.Error:
-        # A cell is past the csv module's limit, which can be raised only for the whole process.
-        rest = "".join(islice(io.StringIO(text, newline=""), last, None))
-        yield from records_of_any_size(rest, delimiter, first_line=last + 1)
-
-
-def records_of_any_size(text: str, delimiter: str, first_line: int = 1) -> Iterator[Record]:
-    """The same records as the csv module finds, more slowly."""
-    gap = re.escape(delimiter)
-    cell_pattern = re.compile(
-        rf' *+(?:"(?P<quoted>{_INSIDE_QUOTES})"?)?(?P<bare>[^{gap}\r\n]*+)'
-        rf"(?P<end>{gap}|{LINE_END}|\Z)"
-    )
-    position = 0
-    while position < len(text):
-        start = position
-        cells = []
-        for cell in cell_pattern.finditer(text, start):
-            cells.append((cell["quoted"] or "").replace('""', '"') + cell["bare"])
-            position = cell.end()
-            if cell["end"] != delimiter:
-                break
-        lines = io.StringIO(text[start:position], newline="").readlines()
-        is_empty_line = lines[0][0] in "\r\n"
-        yield Record([] if is_empty_line else cells, first_line, first_line + len(lines) - 1)
-        first_line += len(lines)
+    while True:
+        with _FIELD_LIMIT_LOCK:  # the limit is the whole process's, so it is lifted only briefly
+            usual_limit = csv.field_size_limit(_LONGEST_CELL)
+            try:
+                cells = next(reader, None)
+            finally:
+                csv.field_size_limit(usual_limit)
+        if cells is None:
+            return
+        yield Record(cells, last + 1, reader.line_num)
+        last = reader.line_num
 
 
 def is_well_quoted(record_text: str, delimiter: str) -> bool:
     """Whether each cell that opens with a quote also ends with one."""
     gap = re.escape(delimiter)
-    cell = rf' *+(?:"{_INSIDE_QUOTES}"|(?!")[^{gap}\r\n]*+)'
+    cell = rf' *+(?:"(?:[^"]++|"")*+"|(?!")[^{gap}\r\n]*+)'
     return re.fullmatch(rf"{cell}(?:{gap}{cell})*+(?:{LINE_END})?", record_text) is not None

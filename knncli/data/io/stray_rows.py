@@ -2,12 +2,12 @@
 
 import math
 import re
-from contextlib import suppress
+from itertools import groupby
 
-from knncli.data.cells import NOTATIONS
+from knncli.data.cells import NOTATIONS, is_number
 from knncli.data.io.layout import Voice
 from knncli.data.io.records import Record
-from knncli.errors import counted
+from knncli.errors import KnnError, ReturnCode, counted
 
 _TOTAL = re.compile(r"\b(?:tota(?:l|ls|le|al)|sum|summe|gesamt)\b", re.IGNORECASE)
 _RULE = re.compile(r"[-=_*`~]{3,}|\x1a")  # a drawn line, or the mark that ends a DOS file
@@ -19,7 +19,7 @@ def may_have_strays(rows: list[Record], headers: list[str]) -> bool:
     if not rows or len(headers) < 2:
         return False
     has_comments = any(_is_comment(row, len(headers)) for row in rows)
-    return has_comments or bool(_notes_below(rows, len(headers))) or _says_total(rows[-1])
+    return has_comments or _is_sparse(rows[-1], len(headers)) or _says_total(rows[-1])
 
 
 def stray_rows(rows: list[Record], headers: list[str], voice: Voice) -> list[Record]:
@@ -31,7 +31,11 @@ def stray_rows(rows: list[Record], headers: list[str], voice: Voice) -> list[Rec
     repeats = [row for row in rows if _is_repeat(row, names)]
     comments = [row for row in rows if _is_comment(row, width)]
     data = without(rows, repeats + comments)
-    notes = _notes_below(data, width)
+    notes = []
+    for is_header, run in groupby(without(rows, comments), lambda row: _is_repeat(row, names)):
+        if not is_header:
+            section = list(run)
+            notes += _notes_below(section, width, voice, before_header=section[-1] != data[-1])
     totals = _totals(without(data, notes), voice)
     kinds = {
         "repeating the header": repeats,
@@ -70,18 +74,40 @@ def _is_comment(row: Record, width: int) -> bool:
     return is_phrase or (len(row.cells) != width and not row.has_number())
 
 
-def _notes_below(rows: list[Record], width: int) -> list[Record]:
-    """Find the last rows, if they are a few words each and a blank row sets them apart."""
-    start = len(rows)
-    for place in range(len(rows) - 1, 0, -1):
+def _is_sparse(row: Record, width: int) -> bool:
+    return len(row.texts()) <= width / 2 and not row.has_number()
+
+
+def _notes_below(
+    rows: list[Record], width: int, voice: Voice, *, before_header: bool
+) -> list[Record]:
+    """Find the notes, or the next section's title, among the sparse rows that end a table."""
+    end = len(rows)
+    while end > 1 and _is_sparse(rows[end - 1], width):
+        end -= 1
+    column = {row.cells[0].strip() for row in rows[:end]} if end < len(rows) else set()
+    most_words = max((len(cell.split()) for cell in column), default=0)
+    has_colons = any(":" in cell for cell in column)
+    for place in range(end, len(rows)):
         row = rows[place]
-        if row.has_number() or len(row.texts()) > width / 2:
-            break
-        if row.first > rows[place - 1].last + 1:
-            start = place
-    notes = rows[start:]
-    has_phrase = any(" " in text for row in notes for text in row.texts())
-    return notes if has_phrase else []
+        is_apart = row.first > rows[place - 1].last + 1
+        if is_apart and any(" " in text for note in rows[place:] for text in note.texts()):
+            return rows[place:]
+        start = row.cells[0].strip()
+        if len(row.texts()) < row.filled:
+            continue  # a note starts in the first cell, and has no gaps
+        is_prose = len(start.split()) > max(most_words, 1) or (":" in start[1:] and not has_colons)
+        if is_prose and row.filled == 1 and (before_header or all(map(is_number, column))):
+            return rows[place:]
+        if is_prose or (before_header and start not in column):
+            without_it = voice.rows_option.format(first=rows[0].first, last=rows[place - 1].last)
+            with_it = voice.rows_option.format(first=rows[0].first, last=row.last)
+            raise KnnError(
+                f"{voice.place(row)} could be a note, or data with missing values; "
+                f"{without_it} ends the table above it, and {with_it} keeps it as data",
+                ReturnCode.FILE_UNREADABLE,
+            )
+    return []
 
 
 def _says_total(row: Record) -> bool:
@@ -106,27 +132,10 @@ def _totals(rows: list[Record], voice: Voice) -> list[Record]:
 def _adds_up(last: Record, above: list[Record], mark: str) -> bool:
     """Half of the numbers are enough, as a row of totals often has means or rates too."""
     notation = NOTATIONS[mark]
-    totals = {
-        place: notation.read(cell)
-        for place, cell in enumerate(last.tidy_cells())
-        if notation.fits(cell) and notation.read(cell) != 0
-    }
-    matches = 0
-    for place, total in totals.items():
-        column = [row.cells[place] for row in above if place < len(row.cells)]
-        if math.isclose(_sum(column, mark), total, rel_tol=_ROUNDING):
-            matches += 1
-        if 2 * matches >= len(totals):
-            return True
-    return False
-
-
-def _sum(column: list[str], mark: str) -> float:
-    """Of the cells that are numbers with this decimal mark."""
-    if mark == ".":
-        with suppress(ValueError):  # plain numbers are far quicker to read
-            total = sum(map(float, column))
-            if math.isfinite(total):
-                return total
-    notation = NOTATIONS[mark]
-    return sum(map(notation.read, filter(notation.fits, map(str.strip, column))))
+    matches = []
+    for place, cell in enumerate(last.tidy_cells()):
+        if notation.fits(cell) and notation.read(cell) != 0:
+            column = [row.cells[place].strip() for row in above if place < len(row.cells)]
+            total = sum(map(notation.read, filter(notation.fits, column)))
+            matches.append(math.isclose(total, notation.read(cell), rel_tol=_ROUNDING))
+    return any(matches) and sum(matches) >= len(matches) / 2

@@ -2,12 +2,14 @@
 
 import csv
 import random
+import re
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import xlsxwriter
 
+from knncli import KnnError, Session
 from knncli.data.cells import CellOptions
 from knncli.data.io.files import Reader
 from knncli.data.io.frames import to_frame
@@ -86,17 +88,36 @@ TABLES = [
     ("id,x / #1,2 / #2,3", "id x / #1 2 / #2 3", ""),
     ("a,b / 1,2 / # a pause / 3,4", "a b / 1 2 / 3 4", "of comment"),
     (QUALTRICS, "progress q1 / 100 34", "variable labels"),
+    ("g,x,y / ,-,- / a,1,2", "g x y / a 1 2", "variable labels"),
     ("x,y / cm,cm / 1,2", "x y / 1 2", "variable labels"),
     ("g,x,y / ,%,% / a,1,2", "g x y / a 1 2", "variable labels"),
-    ("id,pets, / ,Cat,Dog / 1,Cat, / 2,,Dog", "id pets v3 / 1 Cat _ / 2 _ Dog", "variable labels"),
     (
-        "x,y,g / cm,cm,kind / ,,class / 1,2,a / 3,4,a / 5,6,a",
-        "x y g / 1 2 a / 3 4 a / 5 6 a",
+        "id,pets, / ,Cat,Dog / 1,Cat, / 2,,Dog",
+        "id petscat petsdog / 1 Cat _ / 2 _ Dog",
         "variable labels",
+    ),
+    (
+        "ID,Member?,Rank these,,,Gender / ,Response,Tea,Milk,Juice,Response / "
+        "901,Yes,1,2,3,F / 902,No,3,1,2,M",
+        "id member rankthesetea rankthesemilk rankthesejuice gender / "
+        "901 Yes 1 2 3 F / 902 No 3 1 2 M",
+        "variable labels",
+    ),
+    ("x,y,g / refused,lost,a / 1,2,b / 3,4,a", "x y g / refused lost a / 1 2 b / 3 4 a", ""),
+    ("a,b,c / 1,2,3 / 4,5,6", "a b c / 1 2 3 / 4 5 6", ""),
+    ("x,g / ,a / 1,b / 2,c", "x g / _ a / 1 b / 2 c", ""),
+    ("x,y,g / 1,2,a / 3,4,b / Source: a yearbook,,", "x y g / 1 2 a / 3 4 b", "of notes"),
+    ("s,x,y / New York,1,2 / New Mexico,,", "s x y / New York 1 2 / New Mexico _ _", ""),
+    ("s,x,g,y / Guam,1,a,2 / Wake Island,,b,", "s x g y / Guam 1 a 2 / Wake Island _ b _", ""),
+    ("s,x,y / Iowa,1,2 / Ohio,,", "s x y / Iowa 1 2 / Ohio _ _", ""),
+    (
+        "West plot,, / s,x,y / oak,1,2 / East plot,, / s,x,y / elm,3,4",
+        "s x y / oak 1 2 / elm 3 4",
+        "of notes",
     ),
     ("x,y,g / cm,cm, / ,,a / 1,2,a", "x y g / _ _ a / 1 2 a", "variable labels"),
     ("x,y,g / lost,lost,a / 1,2,a", "x y g / lost lost a / 1 2 a", ""),
-    ("n,x,y / Al,ill,ill / Bo,1,2 / Cy,3,4", "n x y / Al ill ill / Bo 1 2 / Cy 3 4", ""),
+    ("n,x,y / Al,-,- / Bo,1,2 / Cy,3,4", "n x y / Al - - / Bo 1 2 / Cy 3 4", ""),
     ("inf,g / 1,a / 2,a / 3,a", "inf g / 1 a / 2 a / 3 a", ""),
     ("x,g / oops,a / 1,b", "x g / oops a / 1 b", ""),
     (
@@ -138,6 +159,9 @@ TEXTS = [
     ),
     ('a,b / 2.155,"19,47" / 980,"2,5"', "a b / 2155 19.47 / 980 2.5", "going by the other columns"),
     ('a,b / 2.155,"1,2"', "a b / 2.155 1.2", "reads it as thousands"),
+    ('x,picks / 1.5,"1,3" / 2.5,2 / 3.5,"2,10"', "x picks / 1.5 1,3 / 2.5 2 / 3.5 2,10", "as text"),
+    ('n,road / 1,""B"" AVE / 2,"C" ST / 3,"a, b"', 'n road / 1 ""B"" AVE / 2 "C" ST / 3 a, b', ""),
+    ('n,road / 1,""B"" AVE / 2,"a ""b"" c"', 'n road / 1 ""B"" AVE / 2 a "b" c', ""),
     ("id / 0047E2 / 12E3", "id / 0047E2 / 12E3", ""),
     ("id / +4412345678", "id / +4412345678", ""),
     ("x / +5 / 12E3", "x / 5 / 12000", ""),
@@ -178,6 +202,12 @@ def test_strays_far_down(save):
     assert data.variables["x"].values.tolist() == [1] * 600
 
 
+def test_wavelengths_in_uneven_steps_are_a_header():
+    header = ",".join(str(400 + place**2) for place in range(12))
+    data, _ = read(as_text(header + " / " + ",".join(["500", "450"] * 6)))
+    assert len(data) == 1
+
+
 def test_an_infinite_value_does_not_make_its_row_a_header():
     data = loaded(as_text("inf,2,3 / 4,5,6 / 7,8,9"), "missing(inf)")
     assert column(data, "v2") == [2, 5, 8]
@@ -193,6 +223,46 @@ def test_options_overrule_the_judge():
     assert column(loaded(units, "varnames(2)"), "kg") == [2]
     words = as_text("a \t b / c\t\td")
     assert column(loaded(words, "delimiters(whitespace) varnames(1)"), "b") == ["d"]
+
+
+# The file, and the first column that each option in the refusal gives.
+DOUBTS = [
+    (
+        "ID,Smoke?,Drink? / ,Response,Response / 901,Yes,No / 902,No,Yes",
+        [[None, 901, 902], [901, 902], [901, 902]],
+    ),
+    (
+        "State,Y1990,Y2000,Y2010 / 1,2,3,4 / Ohio,510,620,700 / Iowa,310,320,330",
+        [["1", "Ohio", "Iowa"], ["Ohio", "Iowa"], ["Ohio", "Iowa"]],
+    ),
+    ("n,x,y / Al,ill,away / Bo,1,2 / Cy,3,4", [["Al", "Bo", "Cy"], ["Bo", "Cy"], ["Bo", "Cy"]]),
+    ("x,y,g / cm,cm,kind / 1,2,a / 3,4,a", [["cm", "1", "3"], [1, 3], [1, 3]]),
+    ("s,x,y / New York,1,2 / Source: us,,", [["New York"], ["New York", "Source: us"]]),
+    ("s,x,y / oak,1,2 / East,, / s,x,y / elm,3,4", [["oak"], ["oak", "East"]]),
+]
+
+
+def first_column(session):
+    return column(session, session.data.columns[0])
+
+
+@pytest.mark.parametrize(("lines", "readings"), DOUBTS)
+def test_a_doubtful_row_is_refused_with_an_option_for_each_reading(lines, readings):
+    with pytest.raises(KnnError) as caught:
+        read(as_text(lines))
+    options = re.findall(r"\w+\(.*?\)", caught.value.message)
+    assert [first_column(loaded("a.csv", option)) for option in options] == readings
+
+
+@pytest.mark.parametrize(("lines", "readings"), DOUBTS)
+def test_a_doubtful_row_of_a_sheet_is_refused_alike(lines, readings):
+    with pytest.raises(KnnError) as caught:
+        read(as_workbook(lines))
+    options = re.findall(r"cellrange\(.*?\) firstrow", caught.value.message)
+    for option, expected in zip(options, [readings[0], readings[-1]], strict=True):
+        session = Session()
+        session.run(f"import excel a.xlsx, {option}")
+        assert first_column(session) == expected
 
 
 def random_table(generator):

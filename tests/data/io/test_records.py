@@ -6,7 +6,7 @@ import io
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knncli.data.io.records import is_well_quoted, records, records_of_any_size
+from knncli.data.io.records import is_well_quoted, records
 
 TEXTS = st.text('a,"" \n\r^', max_size=14)
 DELIMITERS = st.sampled_from(", ^")
@@ -15,14 +15,6 @@ DELIMITERS = st.sampled_from(", ^")
 def csv_reader(text, delimiter, **options):
     lines = io.StringIO(text, newline="")
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **options)
-
-
-@settings(max_examples=500)
-@given(TEXTS, DELIMITERS)
-def test_records_of_any_size_are_those_of_the_csv_module(text, delimiter):
-    reader = csv_reader(text, delimiter)
-    expected = [(cells, reader.line_num) for cells in reader]
-    assert [(row.cells, row.last) for row in records_of_any_size(text, delimiter)] == expected
 
 
 @settings(max_examples=500)
