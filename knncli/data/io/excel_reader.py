@@ -104,6 +104,9 @@ def _table(
     may_skip = first_row is not False and not is_exact
     top = without_titles(rows[:SAMPLE_ROWS], voice) if may_skip else rows[:SAMPLE_ROWS]
     is_headed = has_header(top, voice) if first_row is None else first_row
+    corners = f"A{top[0].first}:{column_letters(len(top[0].cells) - 1)}{{last}}"
+    rows_option = f"import excel with cellrange({corners})" + (" firstrow" if is_headed else "")
+    voice = voice._replace(rows_option=rows_option, skip_option="deleting that row")
     layout = headed(top, voice, find_labels=may_skip) if is_headed else headless(top)
     data = [row for row in rows if row.first > layout.skipped]
     kept = without(data, stray_rows(data, layout.headers, voice)) if may_skip else data
