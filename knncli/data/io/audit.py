@@ -77,7 +77,7 @@ class Audit(NamedTuple):
     def delimiters_add_up(self, rows: int) -> bool:
         """A quick proof that no row is short, for a file with no quotes in its data."""
         start = self.file.after_lines(self.layout.skipped)
-        if self.file.content.find(b'"', start) >= 0:
+        if self.file.count('"', start):
             return False
         per_row = len(self.layout.headers) - 1
         return self.file.count(self.layout.delimiter, start) == rows * per_row

@@ -3,11 +3,14 @@
 A warning can be silenced only for the whole process, which a library must not do.
 """
 
-import io
 import re
+import shutil
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
+from io import BufferedIOBase
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,6 +58,14 @@ def _parsed(columns: Any, text_columns: Collection[int]) -> Parsed:
     return Parsed(rows, values, texts)
 
 
+@contextmanager
+def _private_copy(path: Path) -> Iterator[Path]:
+    import tempfile
+
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield shutil.copyfile(path, Path(folder, "copy.csv"))
+
+
 def _pandas_is_loaded() -> bool:
     return "pandas" in sys.modules
 
@@ -91,7 +102,7 @@ class CsvParser:
 
     def _type_for_numpy(self, text_columns: Collection[int]) -> Any:
         """The type to try for the numbers, or None if pandas suits the file better."""
-        if len(self.file.content) <= SMALL_FILE:
+        if self.file.size <= SMALL_FILE:
             return None if _pandas_is_loaded() else float
         width = len(self.columns)
         if width < FEWEST_INTEGER_COLUMNS or len(text_columns) > MOST_TEXT_SHARE * width:
@@ -141,14 +152,24 @@ class CsvParser:
         return _parsed(columns, text_columns)
 
     def _read(self, **options: Any) -> Any:
+        """pandas uses threads only on a path, which it maps into memory.
+
+        If a mapped file shrinks, the system kills the process. So pandas gets a private copy.
+        """
+        with ExitStack() as stack:
+            source: Path | BufferedIOBase = stack.enter_context(self.file.opened_at(0))
+            suits_threads = self.file.size > SMALL_FILE and self.file.workers.threads > 1
+            if suits_threads and isinstance(self.file.source, Path):
+                with suppress(OSError):  # with no room for a copy, one thread reads the file
+                    source = stack.enter_context(_private_copy(self.file.source))
+            return self._read_from(source, **options)
+
+    def _read_from(self, source: Path | BufferedIOBase, **options: Any) -> Any:
         import pandas as pd
 
         self.file.workers.limit_pandas()
-        if self.file.workers.threads == 1:
-            # pandas starts threads of its own unless it has a limit on rows. This one is never met.
-            options["nrows"] = len(self.file.content) + 1
         return pd.read_csv(
-            self.file.path or io.BytesIO(self.file.content),
+            source,
             sep=self.layout.delimiter,
             compression=None,
             header=None,
@@ -179,6 +200,6 @@ class CsvParser:
                     return True
                 if record.filled and record.last < lines:
                     return False
-            if end == len(self.file.content):
+            if end == self.file.size:
                 return False
             lines *= 2  # blank lines, or line breaks in quotes, took up all of those

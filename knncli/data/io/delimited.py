@@ -27,7 +27,7 @@ from knncli.data.io.layout import (
 )
 from knncli.data.io.records import Record, records
 from knncli.data.io.stray_rows import may_have_strays, stray_rows
-from knncli.data.io.text_file import TextFile
+from knncli.data.io.text_file import TextFile, unchanged
 from knncli.data.written import Rereader
 from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode, counted
@@ -51,6 +51,11 @@ class TextOptions(NamedTuple):
 
 
 def read_delimited(source: Path | bytes, options: TextOptions, reader: files.Reader) -> Dataset:
+    with unchanged(source):
+        return _read(source, options, reader)
+
+
+def _read(source: Path | bytes, options: TextOptions, reader: files.Reader) -> Dataset:
     file = TextFile(source, options.encoding, reader)
     reread = _rereader(source, file, options, reader)
     voice = Voice(reader.hint, file.name)
@@ -88,6 +93,9 @@ def _find_layout(file: TextFile, options: TextOptions, voice: Voice) -> Layout:
         file.replace(delimiters.with_tabs_for_gaps(file.text()))
         head = file.head(lines)
         delimiter = "\t"
+    if file.may_have_loose_quotes(delimiter):
+        file.replace(delimiters.with_loose_quotes_kept(file.text(), delimiter))
+        head = file.head(lines)
     found = (row for row in records(head, delimiter) if row.filled and row.last >= first_line)
     rows = list(islice(found, wanted))
     if not rows:
@@ -127,7 +135,7 @@ def _rereader(
     if isinstance(source, Path) and source.is_file():
         source = source.absolute()
     else:  # a pipe gives its text only once
-        source = bytes(file.content)
+        source = file.read()
         options = options._replace(encoding="utf-8")
     quiet = reader._replace(hint=lambda _: None)
 
@@ -348,7 +356,7 @@ class _Table:
     def _variables(self) -> dict[int, tuple[Variable, dict[float, str]]]:
         """The columns that were asked for, each with its value labels."""
         self._rule_out_decimal_commas()
-        self._note_mixed_marks()
+        self._weigh_mixed_marks()
         agreed_mark = self._agreed_decimal_mark()
         first, last = self.options.columns
         variables: dict[int, tuple[Variable, dict[float, str]]] = {}
@@ -370,16 +378,30 @@ class _Table:
             if is_open_question and not any("," in cell for cell in text.cells):
                 text.marks = text.marks.replace(",", "")
 
-    def _note_mixed_marks(self) -> None:
-        """Beside a column with decimal commas, 1.234 could have its thousands marked."""
-        if self.decimal != "." or not any(text.marks == "," for text in self.texts.values()):
+    def _weigh_mixed_marks(self) -> None:
+        """A file has one decimal mark: beside 1.5, "1,3" is text. 1.234 does not show which."""
+        with_commas = {column: text for column, text in self.texts.items() if text.marks == ","}
+        if self.decimal != "." or not with_commas:
             return
         for column in self.numbers:
             pointed = [cell for cell in self._sampled(column) if "." in cell]
-            if pointed and all(map(cells.NOTATIONS[","].fits, pointed)):
+            pointed = [cell for cell in pointed if cells.is_number(cell)]
+            if not all(map(cells.NOTATIONS[","].fits, pointed)):
+                self._keep_as_text(with_commas)
+                return
+            if pointed:
                 self.hint(
                     f'read "{pointed[0]}" in column {column + 1} as a decimal, though another '
                     'column has decimal commas; decimalseparator(",") reads it as thousands'
+                )
+
+    def _keep_as_text(self, with_commas: dict[int, TextColumn]) -> None:
+        for column, text in with_commas.items():
+            if not text.forced:
+                text.marks = ""
+                self.hint(
+                    f"kept column {column + 1} as text, as it has commas and the file's decimal "
+                    f"mark is the point; numericcols({column + 1}) reads them as decimal commas"
                 )
 
     def _agreed_decimal_mark(self) -> str | None:

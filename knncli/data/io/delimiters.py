@@ -92,3 +92,17 @@ def with_tabs_for_gaps(text: str) -> str:
     parts = trimmed.split('"')
     parts[::2] = [_WIDE_GAP.sub("\t", part) for part in parts[::2]]
     return '"'.join(parts)
+
+
+def with_loose_quotes_kept(text: str, delimiter: str) -> str:
+    """Quote each cell that goes on after its closing quote, so that it is read as written."""
+    edges = re.escape(delimiter) + r"\r\n"
+    quoted = rf'"(?:[^"]++|"")*+"[ \t]*(?![^{edges}])'
+    loose = rf'"[^"{edges}]*+"[^{edges}]*+'
+
+    def requoted(cell: re.Match[str]) -> str:
+        if not cell["loose"]:
+            return cell[0]
+        return '"' + cell["loose"].replace('"', '""') + '"'
+
+    return re.sub(rf"(?<![^{edges}]) *+(?:{quoted}|(?P<loose>{loose}))", requoted, text)

@@ -4,7 +4,6 @@ For a small file, that takes less time than importing pandas does. For short int
 quick as pandas on two cores, and takes far less memory.
 """
 
-import re
 from collections.abc import Collection
 from itertools import groupby
 from typing import Any
@@ -15,8 +14,6 @@ from knncli.data.io.layout import Layout
 from knncli.data.io.text_file import TextFile
 from knncli.engine.arrays import PIECE, Array, slices
 from knncli.engine.workers import Workers
-
-_NOT_BLANK = re.compile(rb"\S")
 
 
 def plain_columns(
@@ -29,7 +26,7 @@ def plain_columns(
     width = len(layout.headers)
     start = file.after_lines(layout.skipped)
     # pandas passes over blanks at the start of a cell, and keeps the blank lines of one column.
-    if layout.delimiter == " " or width == 1 or not _NOT_BLANK.search(file.content, start):
+    if layout.delimiter == " " or width == 1 or file.is_blank(start):
         return None
     # The libraries differ over quotes, control characters and Unicode's blanks.
     if not file.is_plain(start):

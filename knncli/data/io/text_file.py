@@ -1,9 +1,9 @@
 """The bytes of a text file, as UTF-8, and quick looks at all of them."""
 
 import io
-import mmap
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,25 +12,41 @@ import numpy as np
 
 from knncli.data.io import compression, file_kinds, files
 from knncli.data.io.records import COMMENT_MARKS, LINE_END
+from knncli.data.written import stamp
 from knncli.engine.arrays import PIECE, Array, slices
+from knncli.errors import KnnError, ReturnCode
 
 _LINE_END = re.compile(LINE_END.encode())
 _PIECES_PER_TASK = 16
 _LEADING_COMMENTS = re.compile(rf"\A(?:[{''.join(COMMENT_MARKS)}].*\n|\r?\n)*")
 _LONGEST_PREAMBLE = 2**16  # bytes
+_FIRST_LOOK = 2**14  # bytes
 
 
-def _content(source: Path | bytes) -> tuple[bytes | mmap.mmap, Path | None]:
-    """The bytes, and the path of a file that holds just those bytes, if there is one."""
+@contextmanager
+def unchanged(source: Path | bytes) -> Iterator[None]:
+    """A file is read in several passes. If it changes meanwhile, no result or error is true."""
+    before = stamp(source)
+    try:
+        yield
+    finally:
+        if isinstance(source, Path) and stamp(source) != before:
+            raise KnnError(
+                f"{source.name} changed while it was being read; load it again once it is complete",
+                ReturnCode.FILE_UNREADABLE,
+            )
+
+
+def _content(source: Path | bytes) -> Path | bytes:
+    """The bytes, or the path of a file that holds just those bytes."""
     if isinstance(source, bytes):
-        return source, None
+        return source
     unpacked = compression.unpacked(source)
     if unpacked is not None:
-        return unpacked, None
-    if not source.is_file() or source.stat().st_size == 0:
-        return source.read_bytes(), None  # pipes and empty files cannot be mapped
-    with source.open("rb") as file:
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), source
+        return unpacked
+    if source.is_file() and source.stat().st_size > 0:
+        return source
+    return source.read_bytes()  # a pipe gives its text only once, and has no size
 
 
 def _is_beyond_ascii(piece: Array) -> Any:
@@ -39,29 +55,36 @@ def _is_beyond_ascii(piece: Array) -> Any:
 
 
 class TextFile:
-    """`path` is set while the file on disk holds just these bytes: pandas reads a path fastest."""
+    """`source` is a path while that file holds just these bytes: pandas reads a path fastest."""
 
     def __init__(self, source: Path | bytes, encoding: str | None, reader: files.Reader) -> None:
         self.name = "standard input" if isinstance(source, bytes) else source.name
         self.workers = reader.workers
-        self.content, self.path = _content(source)
-        file_kinds.require_delimited(self.name, self.content[: file_kinds.TELLING_BYTES])
+        self.source = _content(source)
+        self.size = (
+            self.source.stat().st_size if isinstance(self.source, Path) else len(self.source)
+        )
+        file_kinds.require_delimited(self.name, self.read(file_kinds.TELLING_BYTES))
         # Plain ASCII is the same in every usual encoding, so there is nothing to decode.
         if encoding or any(self._scan(_is_beyond_ascii)):
-            self.replace(files.decode(bytes(self.content), self.name, reader.hint, encoding))
-        first_line_end = _LINE_END.search(self.content)
+            self.replace(files.decode(self.read(), self.name, reader.hint, encoding))
+        first_line_end = _LINE_END.search(self.read(self.after_lines(1)))
         if first_line_end and first_line_end.group() == b"\r":  # as on an old Macintosh
             self.replace(re.sub(r"\r\n?", "\n", self.text()))
 
     def replace(self, text: str) -> None:
         """Read this text from now on. The file on disk is left as it is."""
         content = text.encode(errors="replace")
-        if len(content) != len(self.content) or content != self.content[:]:
-            self.content = content
-            self.path = None
+        if len(content) != self.size or content != self.read():
+            self.source = content
+            self.size = len(content)
+
+    def read(self, length: int | None = None, start: int = 0) -> bytes:
+        with self.opened_at(start) as file:
+            return file.read(length)
 
     def text(self, length: int | None = None) -> str:
-        return self.content[:length].decode(errors="ignore")
+        return self.read(length).decode(errors="ignore")
 
     def lines(self) -> list[str]:
         return io.StringIO(self.text(), newline="").readlines()
@@ -72,10 +95,12 @@ class TextFile:
 
     def tail(self, lines: int) -> str:
         """This many lines from the end."""
-        start = len(self.content)
-        for _ in range(lines):
-            start = max(self.content.rfind(b"\n", 0, start), 0)
-        return self.content[start:].decode(errors="ignore")
+        length = _FIRST_LOOK
+        while True:
+            pieces = self.read(start=max(self.size - length, 0)).rsplit(b"\n", lines)
+            if len(pieces) > lines or length >= self.size:
+                return b"\n".join(pieces[-lines:]).decode(errors="ignore")
+            length *= 4
 
     def leading_comments(self) -> int:
         """How many lines at the top are comments or blank."""
@@ -83,11 +108,17 @@ class TextFile:
 
     def after_lines(self, count: int) -> int:
         """The position of the first byte after this many lines."""
-        ends = [0, *(end.end() for end in islice(_LINE_END.finditer(self.content), count))]
-        return ends[-1] if len(ends) > count else len(self.content)
+        length = _FIRST_LOOK
+        while True:
+            ends = [0, *(end.end() for end in islice(_LINE_END.finditer(self.read(length)), count))]
+            if len(ends) > count and ends[-1] < length:  # or a \r might be parted from its \n
+                return ends[-1]
+            if length > self.size:
+                return self.size
+            length *= 4
 
     def opened_at(self, start: int) -> io.BufferedReader | io.BytesIO:
-        file = self.path.open("rb") if self.path else io.BytesIO(self.content)
+        file = self.source.open("rb") if isinstance(self.source, Path) else io.BytesIO(self.source)
         file.seek(start)
         return file
 
@@ -106,11 +137,30 @@ class TextFile:
                     total += int(look(piece[:length]))
             return total
 
-        parts = slices(len(self.content) - start, _PIECES_PER_TASK * PIECE)
+        parts = slices(self.size - start, _PIECES_PER_TASK * PIECE)
         return self.workers.map(scan_part, parts)
 
     def count(self, character: str, start: int) -> int:
         return sum(self._scan(lambda piece: np.count_nonzero(piece == ord(character)), start))
+
+    def is_blank(self, start: int) -> bool:
+        with self.opened_at(start) as lines:
+            return all(line.isspace() for line in lines)
+
+    def may_have_loose_quotes(self, delimiter: str) -> bool:
+        """Whether a quote stands inside a cell, or two quotes open one."""
+
+        def look(piece: Array) -> Any:
+            quotes = piece == ord('"')
+            if not quotes.any():
+                return False
+            edges = (piece == ord(delimiter)) | (piece == ord("\n")) | (piece == ord("\r"))
+            others = ~(quotes | edges)
+            is_inside = others[:-2] & quotes[1:-1] & others[2:]
+            is_doubled = quotes[:-2] & quotes[1:-1] & others[2:]
+            return (is_inside | is_doubled).any()
+
+        return any(self._scan(look, overlap=2))
 
     def is_plain(self, start: int) -> bool:
         """Whether the rest is printable ASCII with no quotes, but for tabs and line ends."""

@@ -15,6 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knncli import KnnError, Session
+from knncli.data.io import csv_parser
 
 from helpers import SAMPLES, column, counts, failure, loaded
 
@@ -25,7 +26,9 @@ IRIS = pd.read_csv(SAMPLES / "iris.csv")
 
 
 def text_of(frame, **options):
-    return frame.to_csv(**{"index": False, "lineterminator": "\n", **options})
+    line_end = options.pop("line_end", "\n")
+    text = frame.to_csv(**{"index": False, "lineterminator": "\n", **options})
+    return text.replace("\n", line_end)
 
 
 def grouped(frame, **marks):
@@ -47,9 +50,9 @@ RESAVINGS = {
     "blanks": lambda f: text_of(f, sep=" ").encode(),
     "bom": lambda f: text_of(f).encode("utf-8-sig"),
     "utf-16": lambda f: text_of(f, sep="\t").encode("utf-16"),
-    "crlf": lambda f: text_of(f, lineterminator="\r\n").encode(),
-    "cr, then lf": lambda f: (text_of(f, lineterminator="\r") + "\n").encode(),
-    "cr": lambda f: text_of(f, lineterminator="\r").encode(),
+    "crlf": lambda f: text_of(f, line_end="\r\n").encode(),
+    "cr, then lf": lambda f: (text_of(f, line_end="\r") + "\n").encode(),
+    "cr": lambda f: text_of(f, line_end="\r").encode(),
     "r": lambda f: text_of(f.rename(index=str), index=True, quoting=2).encode(),
     "r table": lambda f: text_of(
         f.rename(index=str), index=True, index_label=False, quoting=2
@@ -59,7 +62,7 @@ RESAVINGS = {
     "padded title": lambda f: f"Résumé;;;\n;;;\n{text_of(f, sep=';')}".encode("cp1252"),
     "sep line": lambda f: f"sep=;\r\n{text_of(f, sep=';')}".encode(),
     "blank rows": lambda f: (text_of(f).replace("\n", "\n\n,,,\n", 5) + ",,,\n\n").encode(),
-    "empty columns": lambda f: text_of(f, lineterminator=",,\n").encode(),
+    "empty columns": lambda f: text_of(f, line_end=",,\n").encode(),
     "padding": lambda f: text_of(f).replace(",", " , ").replace("\n", " \n ").encode(),
     "thousands": lambda f: text_of(grouped(f, marks={})).encode(),
     "european thousands": lambda f: text_of(
@@ -69,8 +72,11 @@ RESAVINGS = {
 }
 
 
-@pytest.fixture
-def read(tmp_path):
+@pytest.fixture(params=["pandas", "numpy"])
+def read(request, tmp_path, monkeypatch):
+    """The command line has not loaded pandas, and so tries numpy on a small file."""
+    monkeypatch.setattr(csv_parser, "_pandas_is_loaded", lambda: request.param == "pandas")
+
     def reading(content, options="", name="data.csv"):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return loaded(name, options)
@@ -138,7 +144,7 @@ def test_cells(read, cells, options, expected):
         ("a,b\n1,2\n3,1e999\n", ["line 3, column 2", "too large"]),
         ('x,g\n1,"a"\n2,"b\n3,"a"\n4,"b"\n', ["line 3", "quote"]),
         ("x,g\ninf,a\n" + "1.5,a\n" * 9, ["line 2, column 1", "infinite"]),
-        ("g,x\na,1\nb,2\nSource: foo\n", ["rowrange(:3)"]),
+        ("g,x\na,1\nb,2\nSource: foo\n", ["rowrange(2:3)"]),
         ("", ["no data"]),
         (b"PK\x03\x04\x00\x00\x81\xff", ["not text"]),
     ],
