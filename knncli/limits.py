@@ -16,6 +16,10 @@ NUMLIST = 100_000
 K_VALUES = 2_500
 FOLDS = 1_000
 MATRIX_COLUMNS = 5_000  # for a covariance matrix
+SPARSE_CELLS = 50_000_000  # in sparse ARFF, with those that it leaves out
+# A larger workbook or JSON table must have a value in one cell out of CELLS_PER_VALUE.
+MOSTLY_EMPTY_CELLS = 5_000_000
+CELLS_PER_VALUE = 100
 TOTAL_WEIGHT = 2**53  # Up to here, a float counts exactly.
 
 
@@ -26,3 +30,9 @@ def check(amount: float, limit: int, what: str, advice: str = "", span: Span | N
         if advice:
             message += f"; {advice}"
         raise KnnError(message, ReturnCode.PAST_LIMIT, span)
+
+
+def check_mostly_empty(name: str, cells: int, filled: int, advice: str) -> None:
+    """Raise an error if a file with few values would make a huge table."""
+    if cells > filled * CELLS_PER_VALUE:
+        check(cells, MOSTLY_EMPTY_CELLS, f"cells in {name}, nearly all of them empty", advice)
