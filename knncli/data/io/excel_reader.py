@@ -13,15 +13,17 @@ from python_calamine import (
     CalamineError,
     CalamineWorkbook,
     CellError,
-    MergedCellsNotSupported,
+    PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
 
-from knncli.data import cells, periods
+from knncli import limits
+from knncli.data import cells
 from knncli.data.cells import CellOptions, TextColumn
 from knncli.data.dataset import Dataset, Variable, factorize
-from knncli.data.io import files
+from knncli.data.io import files, sheet_markup
+from knncli.data.io.excel_dates import Temporal, temporal_variable
 from knncli.data.io.layout import (
     SAMPLE_ROWS,
     Layout,
@@ -32,12 +34,16 @@ from knncli.data.io.layout import (
     without_titles,
 )
 from knncli.data.io.records import Record
+from knncli.data.io.sheet_markup import Markup, Place, column_number
 from knncli.data.io.stray_rows import stray_rows, without
 from knncli.data.written import Rereader
 from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode, counted, suggestion
 
 _CORNER = r"([A-Z]{1,3})([1-9]\d{0,6})?"
+_STRAY_CELL_ADVICE = (
+    "delete any stray cell far from the table (Ctrl+End finds it), or save the table as CSV"
+)
 
 
 def read_excel(
@@ -51,7 +57,8 @@ def read_excel(
 ) -> Dataset:
     """With `first_row` None, the header is found as it is in a text file."""
     row_range, column_range = _cell_range(cell_range)
-    grid = _read_sheet(path, sheet, hint)
+    grid, unsaved_formulas = _read_sheet(path, sheet, hint)
+    _note_formulas(unsaved_formulas, row_range, column_range, path.name, hint)
     values = _filled_rows(grid, row_range, column_range)
     _blank_errors(values, path.name, hint)
     rows = [Record(list(map(_text, row)), number, number) for number, row in values.items()]
@@ -77,6 +84,9 @@ def read_excel(
     for column in range(len(letters)):
         column_values = [values[row.first][column] for row in rows]
         variable, labels = _column(column_values, options, column, partial(locate, column))
+        if variable.format and datetime.time.min in column_values:
+            zeros = counted(column_values.count(datetime.time.min), "zero")
+            hint(f"read {zeros} among the dates in column {letters[column]} as missing")
         if first_row is not False or not variable.is_missing().all():
             columns[column] = (variable, labels)
     whole_path = path.absolute()
@@ -125,14 +135,6 @@ def column_letters(place: int) -> str:
     return prefix + ascii_uppercase[letter]
 
 
-def _column_number(letters: str) -> int:
-    """1 for A, and 27 for AA."""
-    number = 0
-    for letter in letters:
-        number = number * len(ascii_uppercase) + ascii_uppercase.index(letter) + 1
-    return number
-
-
 def _cell_range(text: str) -> tuple[slice, slice]:
     """The rows and the columns of a range such as A2:D100, any part of which may be left out."""
     corners = re.fullmatch(f"(?:{_CORNER})?(?::{_CORNER})?", text.upper())
@@ -140,40 +142,75 @@ def _cell_range(text: str) -> tuple[slice, slice]:
         raise KnnError(f"invalid cellrange({text}); write it like A2:D100")
     left, top, right, bottom = corners.groups()
     rows = slice(int(top or 1) - 1, int(bottom) if bottom else None)
-    columns = slice(_column_number(left or "A") - 1, _column_number(right) if right else None)
+    columns = slice(column_number(left or "A") - 1, column_number(right) if right else None)
     return rows, columns
 
 
-def _read_sheet(path: Path, sheet: str, hint: Callable[[str], None]) -> list[list[Any]]:
-    with (
-        files.reading(path.name, "an Excel workbook; if it is text, use import delimited"),
-        CalamineWorkbook.from_path(path) as workbook,
-    ):
-        sheets = _worksheets(workbook)
-        if sheet and sheet not in sheets:
-            advice = suggestion(sheet, sheets, otherwise=f"; there are: {', '.join(sheets)}")
-            raise KnnError(f"worksheet {sheet} not found{advice}", ReturnCode.FILE_NOT_FOUND)
-        if not sheets:
-            raise KnnError(f"{path.name} has no worksheet", ReturnCode.FILE_UNREADABLE)
-        try:
+def _read_sheet(
+    path: Path, sheet: str, hint: Callable[[str], None]
+) -> tuple[list[list[Any]], list[Place]]:
+    """Give the cells, and the places of formulas that have no saved value."""
+    with files.reading(path.name, "an Excel workbook; if it is text, use import delimited"):
+        ods_sheets = sheet_markup.ods_sheets(path)
+        for markup in ods_sheets.values():  # opening an .ods file loads them all
+            _check_area(markup, path.name)
+        with _opened(path) as workbook:
+            sheets = _worksheets(workbook)
+            _require_sheet(sheet, sheets, path.name)
             for name in [sheet] if sheet else sheets:
-                grid = _grid(workbook, name)
+                markup = ods_sheets.get(name) or sheet_markup.xlsx_sheet(path, name)
+                _check_area(markup, path.name)
+                grid = _grid(workbook, name, markup.merged if ods_sheets else None)
                 if grid:
                     break
-        except CalamineError as error:
-            if "limit exceeded" not in str(error):
-                raise
-            raise KnnError(
-                f"the cells of {path.name} span too large an area; delete any stray cell far "
-                "from the table (Ctrl+End finds it), or save the table as CSV",
-                ReturnCode.PAST_LIMIT,
-            ) from error
     if len(sheets) > 1 and not sheet:
         hint(
             f"read {name}, the first of {len(sheets)} worksheets that has cells; "
             "import excel with sheet() picks another"
         )
-    return grid
+    return grid, markup.unsaved_formulas
+
+
+def _opened(path: Path) -> CalamineWorkbook:
+    try:
+        return CalamineWorkbook.from_path(path)
+    except PasswordError:
+        raise
+    except CalamineError:
+        # Given a path, calamine goes by the extension, which may be that of another workbook.
+        with path.open("rb") as file:
+            return CalamineWorkbook.from_filelike(file)
+
+
+def _check_area(markup: Markup, name: str) -> None:
+    limits.check_mostly_empty(name, markup.rows * markup.columns, markup.filled, _STRAY_CELL_ADVICE)
+
+
+def _require_sheet(sheet: str, sheets: list[str], name: str) -> None:
+    if sheet and sheet not in sheets:
+        advice = suggestion(sheet, sheets, otherwise=f"; there are: {', '.join(sheets)}")
+        raise KnnError(f"worksheet {sheet} not found{advice}", ReturnCode.FILE_NOT_FOUND)
+    if not sheets:
+        raise KnnError(f"{name} has no worksheet", ReturnCode.FILE_UNREADABLE)
+
+
+def _note_formulas(
+    unsaved: list[Place], rows: slice, columns: slice, name: str, hint: Callable[[str], None]
+) -> None:
+    addresses = [
+        f"{column_letters(column)}{row + 1}"
+        for row, column in unsaved
+        if _is_within(row, rows) and _is_within(column, columns)
+    ]
+    if addresses:
+        hint(
+            f"read {counted(len(addresses), 'formula')} of {name} with no saved value as missing, "
+            f"such as {addresses[0]}; a spreadsheet computes them if you open and save the file"
+        )
+
+
+def _is_within(place: int, part: slice) -> bool:
+    return part.start <= place and (part.stop is None or place < part.stop)
 
 
 def _worksheets(workbook: CalamineWorkbook) -> list[str]:
@@ -183,14 +220,24 @@ def _worksheets(workbook: CalamineWorkbook) -> list[str]:
     return [sheet.name for sheet in sheets]
 
 
-def _grid(workbook: CalamineWorkbook, sheet: str) -> list[list[Any]]:
-    """Read a sheet's cells. A merged cell gives its value to each row that it spans."""
+def _grid(
+    workbook: CalamineWorkbook, sheet: str, merged: list[tuple[Place, Place]] | None
+) -> list[list[Any]]:
+    """Read a sheet's cells. A merged cell gives its value to each row that it spans.
+
+    calamine finds the `merged` cells if they are not given, which it cannot do in an .ods file.
+    """
     try:
-        worksheet = workbook.get_sheet_by_name(sheet, load_merged_cells=True)
+        worksheet = workbook.get_sheet_by_name(sheet, load_merged_cells=merged is None)
+    except CalamineError as error:
+        if "limit exceeded" not in str(error):
+            raise
+        raise KnnError(
+            f"the cells of worksheet {sheet} span too large an area; {_STRAY_CELL_ADVICE}",
+            ReturnCode.PAST_LIMIT,
+        ) from error
+    if merged is None:
         merged = worksheet.merged_cell_ranges
-    except MergedCellsNotSupported:
-        worksheet = workbook.get_sheet_by_name(sheet, load_merged_cells=False)
-        merged = []
     grid: list[list[Any]] = worksheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, _) in merged:
         for row in grid[top + 1 : bottom + 1]:
@@ -233,23 +280,15 @@ def _text(value: Any) -> str:
     return str(value)
 
 
-def _dates(values: list[Any], options: CellOptions) -> Variable | None:
-    """Make Stata dates of a column whose cells are all dates or missing, if it is one."""
-    moments = {}
+def _dates_or_times(values: list[Any], options: CellOptions) -> Variable | None:
+    """The column, if its cells are all dates, times or missing."""
+    temporal = {}
     for row, value in enumerate(values):
-        if isinstance(value, datetime.datetime):
-            moments[row] = value
-        elif isinstance(value, datetime.date):
-            moments[row] = datetime.datetime.combine(value, datetime.time.min)
+        if isinstance(value, Temporal):
+            temporal[row] = value
         elif not (cells.means_missing(_text(value).strip()) or _text(value) in options.missing):
             return None
-    if not moments:
-        return None
-    has_times = any(moment.time() != datetime.time.min for moment in moments.values())
-    unit = "c" if has_times else "d"
-    counts = np.full(len(values), np.nan)
-    counts[list(moments)] = [periods.to_count(moment, unit) for moment in moments.values()]
-    return Variable.of(counts, "double" if has_times else None)._replace(format=f"%t{unit}")
+    return temporal_variable(temporal, len(values)) if temporal else None
 
 
 def _column(
@@ -262,7 +301,7 @@ def _column(
         codes, distinct = factorize(texts, ordered=False)
         return TextColumn(codes, distinct, options, column)
 
-    dates = None if options.forced(column) else _dates(values, options)
+    dates = None if options.forced(column) else _dates_or_times(values, options)
     if dates is not None:
         return dates, {}
     all_cells = np.array(values, dtype=object)
