@@ -4,7 +4,6 @@ pyreadstat reads the names, types, formats and labels, and the values of files f
 It makes a Python object of every value, which is slow, so numpy reads the rows of later files.
 """
 
-import mmap
 import re
 from functools import cache
 from pathlib import Path
@@ -17,7 +16,7 @@ from knncli.data import missing
 from knncli.data.dataset import Dataset, Variable
 from knncli.data.formats import real
 from knncli.data.headers import headers_in_labels
-from knncli.data.io import dta_rows, files
+from knncli.data.io import dta_rows, dta_untagged, files
 from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode
 
@@ -30,6 +29,7 @@ _TYPE_NAMES = {
     "string": "str",
 }
 _RELEASE = re.compile(rb"<stata_dta><header><release>(\d+)")
+_CLOSING_TAG = b"</value_labels></stata_dta>"
 _LAST_FORMAT = 119
 # Up to format 105, a missing double was this number, which pyreadstat does not know.
 _LAST_EARLY_FORMAT = 105
@@ -40,21 +40,27 @@ _BYTE_FOR_BYTE = "latin1"
 
 def read_dta(path: Path) -> Dataset:
     with files.reading(path.name, "a Stata dataset"):
-        with path.open("rb") as file:
-            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        content = path.read_bytes()
         release = _RELEASE.match(content)
         version = int(release[1]) if release else content[0]
         if not release and version not in dta_rows.UNTAGGED_FORMATS:
-            return _read_old(path, version)
+            old = _read_old(path, version)
+            dta_untagged.check_ending(content)
+            return old
         if version > _LAST_FORMAT:
             raise KnnError(
                 f"{path.name} is in .dta format {version}, and the last that can be read is "
                 f"{_LAST_FORMAT}; in Stata, drop its alias variables and save it again",
                 ReturnCode.FILE_UNREADABLE,
             )
+        if release and content.rfind(_CLOSING_TAG) < 0:
+            raise ValueError("it is cut off")
         _, details = _pyreadstat(path, metadataonly=True)
-        find_layout = dta_rows.tagged_layout if release else dta_rows.untagged_layout
-        layout = find_layout(content, version, details.number_columns)
+        if release:
+            layout = dta_rows.tagged_layout(content, version, details.number_columns)
+        else:
+            dta_untagged.check_ending(content)
+            layout = dta_rows.untagged_layout(content)
         return _dataset(layout.columns(content, details.number_rows), details, layout.sort_order())
 
 

@@ -1,21 +1,16 @@
 """Finding the rows in a .dta file's bytes, and turning them into columns with numpy."""
 
-import mmap
 import struct
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from knncli.data.io import dta_types
+from knncli.data.io import dta_types, dta_untagged
 from knncli.engine.arrays import Array
 
-# Formats 113 to 115 have a header and then lists of fixed widths, in place of tagged sections.
+# Formats up to 115 have a header and then lists of fixed widths, in place of tagged sections.
 UNTAGGED_FORMATS = (113, 114, 115)
-_UNTAGGED_HEADER_WIDTH = 109
-_UNTAGGED_NAME_WIDTH = 33
-_UNTAGGED_LABEL_WIDTH = 81
-_UNTAGGED_FORMAT_WIDTHS = {113: 12, 114: 49, 115: 49}
 _UNTAGGED_TYPES = {251: "byte", 252: "int", 253: "long", 254: "float", 255: "double"}
 
 
@@ -33,7 +28,7 @@ class RowLayout(NamedTuple):
         end = [*self.sort_list, 0].index(0)
         return [number - 1 for number in self.sort_list[:end]]
 
-    def columns(self, content: mmap.mmap, row_count: int) -> list[Array]:
+    def columns(self, content: bytes, row_count: int) -> list[Array]:
         if not self.type_codes:
             return []
         dtype = dta_types.row_dtype(self.type_codes, self.byte_order)
@@ -58,30 +53,16 @@ def decoded(stored: bytes) -> str:
         return stored.decode("cp1252", errors="replace")
 
 
-def untagged_layout(content: mmap.mmap, version: int, variables: int) -> RowLayout:
-    byte_order = ">" if content[1] == 1 else "<"
-    position = _UNTAGGED_HEADER_WIDTH
+def untagged_layout(content: bytes) -> RowLayout:
+    parts = dta_untagged.find_parts(content)
     codes = [
         dta_types.NUMBER_TYPES[_UNTAGGED_TYPES[code]].code if code in _UNTAGGED_TYPES else code
-        for code in content[position : position + variables]
+        for code in parts.type_codes
     ]
-    position += variables * (1 + _UNTAGGED_NAME_WIDTH)  # the type codes, and the names
-    sort_field = struct.Struct(f"{byte_order}{variables + 1}H")
-    sort_list = list(sort_field.unpack_from(content, position))
-    position += sort_field.size
-    # Then come formats, the names of value labels, variable labels, and characteristics.
-    position += variables * (
-        _UNTAGGED_FORMAT_WIDTHS[version] + _UNTAGGED_NAME_WIDTH + _UNTAGGED_LABEL_WIDTH
-    )
-    heading = struct.Struct(f"{byte_order}BI")
-    while True:
-        kind, length = heading.unpack_from(content, position)
-        position += heading.size + length
-        if kind == 0:
-            return RowLayout(byte_order, codes, sort_list, position, long_texts={})
+    return RowLayout(parts.byte_order, codes, parts.sort_list, parts.rows_start, long_texts={})
 
 
-def tagged_layout(content: mmap.mmap, version: int, variables: int) -> RowLayout:
+def tagged_layout(content: bytes, version: int, variables: int) -> RowLayout:
     """From format 117, a map says where each section starts."""
     byte_order = "<" if content[_after(content, b"<byteorder>")] == ord("L") else ">"
 
@@ -102,11 +83,11 @@ def tagged_layout(content: mmap.mmap, version: int, variables: int) -> RowLayout
     )
 
 
-def _after(content: mmap.mmap, tag: bytes) -> int:
+def _after(content: bytes, tag: bytes) -> int:
     return content.find(tag) + len(tag)
 
 
-def _long_texts(content: mmap.mmap, position: int, version: int, byte_order: str) -> dict[int, str]:
+def _long_texts(content: bytes, position: int, version: int, byte_order: str) -> dict[int, str]:
     """Each strL, under the reference that rows have to it."""
     row_format = "I" if version == 117 else "Q"
     heading = struct.Struct(f"{byte_order}3sI{row_format}BI")

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
+from knncli import limits
 from knncli.data import cells, dates, missing
 from knncli.data.cells import CellOptions
 from knncli.data.dataset import INTEGER_TYPES, Dataset, Variable, all_whole, extremes, factorize
@@ -20,6 +21,7 @@ _COLLECTIONS = (list, dict, set, bytes, np.ndarray)
 
 
 def from_frame(frame: pd.DataFrame, options: CellOptions) -> Dataset:
+    limits.check(len(frame.columns), limits.VARIABLES, "variables")
     headers = [str(header) for header in frame.columns]
     columns = [
         column_of(frame.iloc[:, number], header, options) for number, header in enumerate(headers)
@@ -63,11 +65,19 @@ def column_of(series: pd.Series, header: str, options: CellOptions) -> Column:
             if series.dtype == np.float32 or (options.as_float and variable.type == "double"):
                 variable = Variable.of(values, "float")
             return variable, {}
+    if series.dtype == object:
+        series = _with_truth_as_text(series)
     codes, distinct = series.factorize()
     texts = [str(value).strip() for value in distinct.astype(str)]
     texts = ["" if text in options.missing else text for text in texts]
     texts.append("")  # for missing values, whose code is -1
     return Variable(np.array(texts, dtype=object)[codes], "str"), {}
+
+
+def _with_truth_as_text(series: pd.Series) -> pd.Series:
+    """To Python, True equals 1, so the two would become one level."""
+    spelled = [str(cell) if isinstance(cell, bool | np.bool_) else cell for cell in series]
+    return pd.Series(spelled, dtype=object)
 
 
 def _in_plain_type(series: pd.Series) -> pd.Series:
@@ -86,6 +96,8 @@ def _in_plain_type(series: pd.Series) -> pd.Series:
         return series.map(_seconds_since_midnight, na_action="ignore").astype("Float64")
     if kind == "timedelta":
         return pd.to_timedelta(series)
+    if kind == "integer" and series.dropna().abs().max() >= cells.EXACT_INTEGERS:
+        return series
     if kind in ("decimal", "integer"):
         numbers = series.map(float, na_action="ignore").astype("Float64")
         too_long = (numbers.abs() >= cells.EXACT_INTEGERS).any()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from knncli import limits
 from knncli.data import dates
 from knncli.data.cells import CellOptions
 from knncli.data.dataset import Dataset
@@ -20,9 +21,15 @@ def _require_pyarrow() -> None:
 
 def read_parquet(path: Path, options: CellOptions, hint: Callable[[str], None]) -> Dataset:
     _require_pyarrow()
+    import pyarrow
+
     with files.reading(path.name, "a Parquet file"):
         # Nullable types keep long integers whole beside missing values.
         frame = pd.read_parquet(path, dtype_backend="numpy_nullable")
+        limits.check(len(frame.columns), limits.VARIABLES, "variables")
+        # Arrow does not look at text until it is used.
+        for _, series in frame.select_dtypes("string").items():
+            pyarrow.array(series).validate(full=True)
     levels = [name for name in frame.index.names if name and name not in frame.columns]
     if levels:
         frame = frame.reset_index(levels)

@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 
+from knncli import limits
 from knncli.data import dates, missing, periods
 from knncli.data.cells import CellOptions
 from knncli.data.dataset import INTEGER_TYPES, Dataset, Variable
-from knncli.data.io import files
+from knncli.data.io import cut_off, files
 from knncli.data.io.frames import Column, column_of, from_columns
 from knncli.errors import KnnError, ReturnCode
 
@@ -25,7 +26,8 @@ _SPSS = (".sav", ".zsav", ".por")
 _SPSS_EPOCH = periods.to_count(datetime(1582, 10, 14), "c")
 _SPSS_DATE = re.compile("[AEJS]?DATE|QYR|MOYR|WKYR|YMDHMS")
 _SAS_SECONDS = re.compile(
-    "DATETIME|DATEAMPM|MDYAMPM|DT[DMWY]|NLDATM|EURDFDT|(?:[BE]|IS)8601D[NTXZ]"
+    "(?:DATETIME|DATEAMPM|MDYAMPM|DT(?:DATE|MONYY|WKDATX|YEAR|YYQC|WEEKV)|NLDATM[A-Z]*|EURDFDT"
+    "|(?:[BE]|IS)8601D[NTXZ])[0-9.]*$"
 )
 _SAS_DAYS = re.compile(
     "(?:DATE|DAY|DOWNAME|JULDAY|JULIAN|MONNAME|MONTH|MONYY|QTRR?|YEAR|YYMON|WEEK(?:DAT[EX]|DAY|[UVW])"
@@ -49,6 +51,8 @@ def read_spss_or_sas(
     is_spss = extension in _SPSS
     with files.reading(path.name, "an SPSS file" if is_spss else "a SAS file"):
         frame, details = _pyreadstat(path, extension, encoding)
+        _check_whole(path, extension, details)
+    limits.check(len(frame.columns), limits.VARIABLES, "variables")
     label_sets = details.value_labels
     if catalog:
         with files.reading(catalog.name, "a SAS catalog"):
@@ -94,6 +98,15 @@ def _pyreadstat(path: Path, extension: str, encoding: str | None) -> tuple[pd.Da
         ) from error
 
 
+def _check_whole(path: Path, extension: str, details: Any) -> None:
+    if not all(details.column_names):
+        raise ValueError("a variable has no name")
+    if extension == ".por":
+        cut_off.check_portable(path.read_bytes())
+    elif extension in (".xpt", ".v8xpt"):
+        cut_off.check_transport(path.read_bytes(), sum(details.variable_storage_width.values()))
+
+
 def _date_scale(form: str, *, is_spss: bool) -> tuple[int, int] | None:
     """For a date's format: the milliseconds in its unit, and those from 1960 to its zero."""
     if is_spss:
@@ -117,6 +130,7 @@ def _numbers(
         numbers = numbers.mask(numbers.between(bounds["lo"], bounds["hi"]))
     if date_scale:
         unit, zero = date_scale
+        numbers = numbers.mask(numbers.isin(options.missing_numbers()))
         variable = dates.from_milliseconds(np.round(numbers.to_numpy(dtype=float) * unit + zero))
     else:
         variable, _ = column_of(numbers.astype(float), str(series.name), options)

@@ -6,6 +6,7 @@ import zipfile
 from datetime import datetime
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from knncli import Session
@@ -110,3 +111,43 @@ def test_headers_that_only_look_like_other_formats(header):
 def test_import_delimited_refuses_other_formats(text, named):
     Path("a.csv").write_text(text)
     assert named in failure(Session(), "import delimited a").message
+
+
+def test_true_and_one_stay_apart_in_text():
+    session = used("a.json", '[{"a": true}, {"a": 1}, {"a": "x"}, {"a": 0}, {"a": false}, {}]')
+    assert column(session, "a") == ["True", "1", "x", "0", "False", None]
+
+
+def test_an_integer_beyond_any_double_is_text():
+    assert column(used("a.json", f'[{{"a": {10**400}}}]'), "a") == [str(10**400)]
+
+
+def test_a_pair_of_surrogates_is_one_character():
+    assert column(used("a.json", r'[{"a": "\ud83d\ude00"}]'), "a") == ["😀"]
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        (r'[{"a": "\ud83d"}]', "surrogates"),
+        (r'[{"\udc00": 1}]', "surrogates"),
+        ('[{"a": 1, "a": 2}]', "'a' twice"),
+    ],
+)
+def test_json_that_cannot_be_read_whole(text, named):
+    Path("a.json").write_text(text)
+    assert named in failure(Session(), "use a.json").message
+
+
+@pytest.mark.parametrize(("keys", "separator"), [(100_000, ","), (10_000, "}\n{")])
+def test_json_with_too_many_keys(keys, separator):
+    Path("a.json").write_text("{" + separator.join(f'"k{key}": 1' for key in range(keys)) + "}")
+    assert failure(Session(), "use a.json").code == 1000
+
+
+@pytest.mark.parametrize("kind", ["str", "category"])
+@pytest.mark.parametrize("spoiled", [b"cell", b"name"])
+def test_bad_utf8_in_parquet(kind, spoiled):
+    content = pd.DataFrame({"name": ["cell"]}, dtype=kind).to_parquet(compression=None)
+    Path("a.parquet").write_bytes(content.replace(spoiled, b"caf\xe9"))
+    assert "damaged" in failure(Session(), "use a.parquet").message

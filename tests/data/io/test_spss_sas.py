@@ -118,3 +118,32 @@ def test_lettered_missing_values_and_a_catalog(tmp_path, monkeypatch):
     session = after("import sas a, bcat(formats)")
     assert printed(session, "display q[1], q[2], q[3]") == "1 .b ."
     assert column(session, "q") == ["yes", "refused", None]
+
+
+def test_a_format_of_the_user_is_no_date():
+    session = after(f'use "{FIXTURES / "user_format.xpt"}"')
+    assert column(session, "x") == [1, 2, 3]
+
+
+def test_a_code_for_missing_among_dates():
+    session = after(f'import spss "{FIXTURES / "coded_date.sav"}", missing(-99)')
+    assert column(session, "d") == [datetime(2020, 1, 2), None]
+
+
+def test_a_portable_file_has_one_kind_of_missing():
+    session = after(f'use "{FIXTURES / "declared_missing.por"}"')
+    assert printed(session, "display u[1], u[2]") == "1 ."
+
+
+def test_a_blank_name(tmp_path):
+    WRITERS["a.sav"](pd.DataFrame({"QQ": [1], "b": [2]}), "a.sav")
+    path = tmp_path / "a.sav"
+    path.write_bytes(path.read_bytes().replace(b"QQ", b"  ", 1))
+    assert "no name" in failure(Session(), "use a.sav").message
+
+
+def test_a_transport_file_of_two_datasets(tmp_path):
+    WRITERS["a.xpt"](pd.DataFrame({"x": [1]}), "a.xpt")
+    content = (tmp_path / "a.xpt").read_bytes()
+    (tmp_path / "a.xpt").write_bytes(content + content[240:])
+    assert "several datasets" in failure(Session(), "use a.xpt").message
