@@ -101,4 +101,9 @@ def _kind(variable: Variable) -> str:
 def _stacked(upper: Variable, lower: Variable) -> Variable:
     storage = "str" if upper.is_text else wider_type(upper.type, lower.type)
     values = np.concatenate([upper.values, lower.values])
-    return upper._replace(content=values, type=storage, written=None)
+    return upper._replace(
+        content=values,
+        type=storage,
+        written=None,
+        may_be_percent=upper.may_be_percent or lower.may_be_percent,
+    )

@@ -154,6 +154,8 @@ class Variable(NamedTuple):
     indicates: str = ""
     written: Callable[[], Array | None] | None = None
     is_prediction: bool = False  # a model made it, so it must not pass for evidence
+    may_be_percent: bool = False  # its workbook may show 0.85 as 85%
+    text_labels: tuple[tuple[str, str], ...] = ()  # SPSS and SAS label strings too: f is Female
 
     @staticmethod
     def of(values: Array, type: str | None = None) -> "Variable":

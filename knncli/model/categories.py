@@ -1,6 +1,7 @@
 """The values of a categorical variable, and recognising them again in other data."""
 
 import math
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -53,7 +54,7 @@ class Categories(NamedTuple):
             values = sorted({composed(text) for text in distinct} - {""})
         else:
             values = sorted(value for value in distinct.tolist() if not math.isnan(value))
-        labels = data.labels_of(name)
+        labels: Mapping[Any, str] = dict(variable.text_labels) or data.labels_of(name)
         value_labels = [labels.get(value, "") for value in values]
         return Categories(values, value_labels, variable.type, origin(data.ids))
 
@@ -77,7 +78,9 @@ class Categories(NamedTuple):
         return shown
 
     def as_exported(self) -> list[Any]:
-        """Each one's value label if it has one, or else its value."""
+        """Each one's value label if it has one, or else its value. Text stays as it is."""
+        if self.is_text:
+            return self.values
         return [label or value for label, value in zip(self.value_labels, self.values, strict=True)]
 
     def place_named(self, text: str, *, is_label: bool = False) -> int:

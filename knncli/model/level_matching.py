@@ -50,6 +50,7 @@ class LevelMatcher:
         self._are_text = bool(levels) and isinstance(levels[0], str)
         self._texts = levels if self._are_text else labels
         self._spellings = Spellings(dict(enumerate(self._texts)))
+        self._level_labels = labels
         self._places = {level: place for place, level in enumerate(levels)}
         self._data = data
         self._name = name
@@ -82,7 +83,8 @@ class LevelMatcher:
 
     def place_of(self, value: Any) -> int:
         if isinstance(value, str):
-            return self._place_of_text(value.strip())
+            place = self._place_of_text(value.strip())
+            return self._place_by_text_label(value.strip()) if place == self.unseen else place
         if math.isnan(value):
             return MISSING
         label = self._labels.get(value)
@@ -130,6 +132,13 @@ class LevelMatcher:
         if number.is_integer() and not cells.is_identifier(text):
             return self._place_of_label(exact(number))
         return self.unseen
+
+    def _place_by_text_label(self, text: str) -> int:
+        """A string may have a label, in the model or in these data, that the other spells out."""
+        label = dict(self._variable.text_labels).get(text)
+        if self._are_text and self._level_labels.count(label or text) == 1:
+            return self._level_labels.index(label or text)
+        return self._place_of_text(label) if label else self.unseen
 
     def _place_of_label(self, text: str) -> int:
         places = self._spellings.find(text)

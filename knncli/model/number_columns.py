@@ -60,6 +60,12 @@ class Numbers(NamedTuple):
         else:
             values = variable.unwidened[rows]
             if self.amounts and self.amounts.unit == "%":
+                if variable.may_be_percent:
+                    raise KnnError(
+                        f"{name} was written with % in the fit, but comes from a workbook, which "
+                        "holds a cell shown as 85% as 0.85; save the sheet as CSV, and load that",
+                        ReturnCode.AMBIGUOUS_DATA,
+                    )
                 notify(f"{name} was written with % in the fit, so 50 here is taken as 50%")
         if self.floats and variable.type != "float":
             return as_float(
