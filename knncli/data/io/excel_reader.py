@@ -57,8 +57,8 @@ def read_excel(
 ) -> Dataset:
     """With `first_row` None, the header is found as it is in a text file."""
     row_range, column_range = _cell_range(cell_range)
-    grid, unsaved_formulas = _read_sheet(path, sheet, hint)
-    _note_formulas(unsaved_formulas, row_range, column_range, path.name, hint)
+    grid, markup = _read_sheet(path, sheet, hint)
+    _note_formulas(markup.unsaved_formulas, row_range, column_range, path.name, hint)
     values = _filled_rows(grid, row_range, column_range)
     _blank_errors(values, path.name, hint)
     rows = [Record(list(map(_text, row)), number, number) for number, row in values.items()]
@@ -84,6 +84,7 @@ def read_excel(
     for column in range(len(letters)):
         column_values = [values[row.first][column] for row in rows]
         variable, labels = _column(column_values, options, column, partial(locate, column))
+        variable = variable._replace(may_be_percent=markup.may_show_percent)
         if variable.format and datetime.time.min in column_values:
             zeros = counted(column_values.count(datetime.time.min), "zero")
             hint(f"read {zeros} among the dates in column {letters[column]} as missing")
@@ -148,8 +149,7 @@ def _cell_range(text: str) -> tuple[slice, slice]:
 
 def _read_sheet(
     path: Path, sheet: str, hint: Callable[[str], None]
-) -> tuple[list[list[Any]], list[Place]]:
-    """Give the cells, and the places of formulas that have no saved value."""
+) -> tuple[list[list[Any]], Markup]:
     with files.reading(path.name, "an Excel workbook; if it is text, use import delimited"):
         ods_sheets = sheet_markup.ods_sheets(path)
         for markup in ods_sheets.values():  # opening an .ods file loads them all
@@ -168,7 +168,7 @@ def _read_sheet(
             f"read {name}, the first of {len(sheets)} worksheets that has cells; "
             "import excel with sheet() picks another"
         )
-    return grid, markup.unsaved_formulas
+    return grid, markup
 
 
 def _opened(path: Path) -> CalamineWorkbook:

@@ -15,6 +15,7 @@ from xml.parsers import expat
 Place = tuple[int, int]  # a row and a column, from 0
 
 _XLSX_CONTENTS = "xl/workbook.xml"
+_XLSX_STYLES = "xl/styles.xml"
 _XLSX_LINKS = "xl/_rels/workbook.xml.rels"
 _ODS_CONTENTS = "content.xml"
 # Parsing each element would take longer than loading the sheet, so its XML is searched as text.
@@ -31,6 +32,7 @@ _UNSAVED_FORMULA = re.compile(
     re.VERBOSE,
 )
 _FORMULA = re.compile(rb"[/:]f>")
+_PERCENT_FORMAT = re.compile(rb'numFmtId="(?:9|10)"|formatCode="[^"]*%')
 
 
 @dataclass
@@ -40,6 +42,7 @@ class Markup:
     rows: int = 0
     columns: int = 0
     filled: int = 0
+    may_show_percent: bool = False
     merged: list[tuple[Place, Place]] = field(default_factory=list)
     unsaved_formulas: list[Place] = field(default_factory=list)
 
@@ -60,13 +63,15 @@ def _members(path: Path) -> list[str]:
 
 
 def xlsx_sheet(path: Path, sheet: str) -> Markup:
-    """Nothing is found in a workbook of another format."""
-    if not {_XLSX_CONTENTS, _XLSX_LINKS} <= set(_members(path)):
-        return Markup()
+    """Nothing is known of a workbook in another format."""
+    members = _members(path)
+    if _XLSX_CONTENTS not in members or _XLSX_LINKS not in members:
+        return Markup(may_show_percent=True)
     with zipfile.ZipFile(path) as archive:
         xml = archive.read(_xlsx_member(archive, sheet))
+        styles = archive.read(_XLSX_STYLES) if _XLSX_STYLES in members else b""
     cells_in_column: Counter[bytes] = Counter()
-    markup = Markup()
+    markup = Markup(may_show_percent=bool(_PERCENT_FORMAT.search(styles)))
     for cell in _FILLED_CELL.finditer(xml):
         cells_in_column[cell[1]] += 1
         markup.rows = max(markup.rows, int(cell[2]))
@@ -128,6 +133,8 @@ class _OdsWalker:
         left = self._column
         width = int(attributes.get("table:number-columns-repeated", 1))
         self._column += width
+        if attributes.get("office:value-type") == "percentage":
+            sheet.may_show_percent = True
         if "office:value-type" in attributes:
             sheet.rows = self._rows.stop
             sheet.columns = max(sheet.columns, self._column)

@@ -66,6 +66,8 @@ def read_spss_or_sas(
         if details.readstat_variable_types[name] == "string":
             absent = [bounds["lo"] for bounds in ranges]
             variable, kept = column_of(series.mask(series.isin(absent)), name, options)
+            text_labels = tuple((str(code).strip(), label) for code, label in labels.items())
+            variable = variable._replace(text_labels=text_labels)
         else:
             form = details.original_variable_types.get(name) or ""
             scale = _date_scale(form.upper(), is_spss=is_spss)
