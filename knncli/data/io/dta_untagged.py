@@ -8,6 +8,7 @@ _NUMBER_WIDTHS = {251: 1, 252: 2, 253: 4, 254: 4, 255: 8}
 _EARLY_NUMBER_WIDTHS = {ord("b"): 1, ord("i"): 2, ord("l"): 4, ord("f"): 4, ord("d"): 8}
 _EARLY_TEXT_CODE = 127
 _TIME_STAMP_WIDTH = 18
+_PADDING = b"\0\x1a"  # which old systems added to the end of a file
 
 
 class Parts(NamedTuple):
@@ -55,7 +56,7 @@ def check_ending(content: bytes) -> None:
     while position + heading.size <= len(content):
         (length,) = heading.unpack_from(content, position)
         position += heading.size + length * unit
-    if position != len(content):
+    if position > len(content) or content[position:].strip(_PADDING):
         raise ValueError("it is cut off")
 
 

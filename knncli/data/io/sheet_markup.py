@@ -7,7 +7,7 @@ import re
 import zipfile
 from collections import Counter
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from string import ascii_uppercase
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -90,8 +90,8 @@ def _xlsx_member(archive: zipfile.ZipFile, sheet: str) -> str:
     link_id = next(value for key, value in entry.items() if key.endswith("}id"))
     links = ElementTree.fromstring(archive.read(_XLSX_LINKS))
     target = next(link.attrib["Target"] for link in links if link.get("Id") == link_id)
-    file_name = PurePosixPath("/xl", target).as_posix().lower()
-    return next(name for name in archive.namelist() if f"/{name.lower()}" == file_name)
+    ending = target.removeprefix("..").lower()  # it may start from xl/ or from the top
+    return next(name for name in archive.namelist() if f"/{name.lower()}".endswith(ending))
 
 
 def ods_sheets(path: Path) -> dict[str, Markup]:

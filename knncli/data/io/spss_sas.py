@@ -105,6 +105,8 @@ def _check_whole(path: Path, extension: str, details: Any) -> None:
         raise ValueError("a variable has no name")
     if extension == ".por":
         cut_off.check_portable(path.read_bytes())
+    elif extension in _SPSS:
+        cut_off.check_sav(path.read_bytes())
     elif extension in (".xpt", ".v8xpt"):
         cut_off.check_transport(path.read_bytes(), sum(details.variable_storage_width.values()))
 

@@ -125,6 +125,20 @@ def test_an_untagged_dta_file_cut_within_its_value_labels():
     assert [length for length, _ in loaded_cuts("a.dta")] == [before_labels]
 
 
+@pytest.mark.parametrize("row_compress", [False, True])
+def test_a_sav_file_with_no_count_of_rows_loads_only_if_cut_between_rows(row_compress):
+    def streamed(rows):
+        pyreadstat.write_sav(TABLE[:rows], "a.sav", row_compress=row_compress)
+        content = Path("a.sav").read_bytes()
+        Path("a.sav").write_bytes(content[:80] + b"\xff" * 4 + content[84:])
+        return len(content)
+
+    sizes = {rows: streamed(rows) for rows in range(1, ROWS + 1)}
+    assert len(loaded("a.sav")) == ROWS
+    for length, data in loaded_cuts("a.sav"):
+        assert data.empty or length == sizes[len(data)]
+
+
 def test_a_cut_model_is_refused():
     Session(TABLE).run("discrim knn X, group(G) k(1); estimates save a.knn")
     for length in cuts("a.knn"):
