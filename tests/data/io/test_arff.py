@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.io.arff import loadarff
 
 from knncli import Session
 
@@ -85,12 +84,11 @@ def test_a_last_value_that_may_be_cut_short_gets_a_note():
 
 
 @given(st.lists(st.tuples(st.floats(-1e9, 1e9), st.sampled_from("ab")), min_size=1))
-def test_against_scipy(rows):
+def test_values_are_read_as_written(rows):
     lines = "\n".join(f"{number!r},{level}" for number, level in rows)
     session = used("@attribute x real\n@attribute c {a,b}", lines)
-    expected, _ = loadarff("a.arff")
-    assert column(session, "x") == expected["x"].tolist()
-    assert column(session, "c") == expected["c"].astype(str).tolist()
+    assert column(session, "x") == [number for number, _ in rows]
+    assert column(session, "c") == [level for _, level in rows]
 
 
 @pytest.mark.parametrize(("columns", "rows"), [(50_000, 1), (10_000, 10_000)])
