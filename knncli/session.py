@@ -11,15 +11,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from knncli.data.cells import CellOptions
-from knncli.data.io.frames import from_frame, to_frame
+from knncli.compute import row_ids
+from knncli.compute.arrays import Array
+from knncli.compute.host_threads import HostedWorkers
 from knncli.data.matrix import Matrix
-from knncli.engine import identity
-from knncli.engine.arrays import Array
-from knncli.engine.guest import GuestWorkers
+from knncli.data.text.cells import CellOptions
 from knncli.errors import KnnError
-from knncli.model.neighbors import voting_neighbors
-from knncli.model.other_estimates import OtherEstimates
+from knncli.files.dataframes import from_frame, to_frame
+from knncli.model.estimates import OtherEstimates
+from knncli.model.evaluation.neighbors import voting_neighbors
 from knncli.report.blocks import Block, Paragraph, Picture, Table
 from knncli.report.documents import web_page
 from knncli.report.layouts import Layout
@@ -132,7 +132,7 @@ class Session:
         if threads is not None and threads < 1:
             raise ValueError(f"threads must be at least 1, or None for all; got {threads}")
         self._console = _Recorder()
-        self._workers = GuestWorkers(threads)
+        self._workers = HostedWorkers(threads)
         self._workspace = Workspace(
             self._console, self._workers, skip_unsupported=skip_unsupported, commands=COMMANDS
         )
@@ -168,15 +168,15 @@ class Session:
 
     def _labels(self, ids: Array) -> pd.Index | None:
         """The index entries of rows that came from a frame; rows added later get none."""
-        origin = identity.origin(ids)
+        origin = row_ids.origin(ids)
         index = self._indexes.get(origin)
         if index is None:
             return None
-        in_frame = identity.origins(ids) == origin
+        in_frame = row_ids.origins(ids) == origin
         if in_frame.all():
-            return index[identity.place_in_file(ids)]
+            return index[row_ids.place_in_file(ids)]
         labels = np.full(len(ids), None)
-        labels[in_frame] = index.to_flat_index()[identity.place_in_file(ids[in_frame])]
+        labels[in_frame] = index.to_flat_index()[row_ids.place_in_file(ids[in_frame])]
         return pd.Index(labels, name=index.name, tupleize_cols=False)
 
     def _index(self) -> pd.Index:
@@ -200,14 +200,14 @@ class Session:
             workspace.data = data
             fits = [workspace.model, *workspace.estimates.values()]
             models = [fit for fit in fits if fit and not isinstance(fit, OtherEstimates)]
-            in_use = {identity.origin(model.fit.sample.ids) for model in models}
+            in_use = {row_ids.origin(model.fit.sample.ids) for model in models}
             if workspace.frame.preserved is not None:
-                in_use.add(identity.origin(workspace.frame.preserved.ids))
+                in_use.add(row_ids.origin(workspace.frame.preserved.ids))
             self._indexes = {
                 origin: index for origin, index in self._indexes.items() if origin in in_use
             }
             if len(data):
-                self._indexes[identity.origin(data.ids)] = frame.index
+                self._indexes[row_ids.origin(data.ids)] = frame.index
 
     def neighbors(self) -> pd.DataFrame:
         """A row for each row of the data and each of its neighbours under the current model.
@@ -227,7 +227,7 @@ class Session:
             name = "neighbor"
             if training_index is None:
                 name = "position"
-                training_index = pd.Index(identity.place_in_file(sample.ids))
+                training_index = pd.Index(row_ids.place_in_file(sample.ids))
             outcomes = sample.y[found.neighbors]
             if model.fit.groups:
                 outcomes = np.array(model.fit.groups.as_exported(), dtype=object)[outcomes]

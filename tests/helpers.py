@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from knncli import KnnError, Session
-from knncli.data.cells import CellOptions
-from knncli.data.io.frames import from_frame
+from knncli.data.text.cells import CellOptions
+from knncli.files.dataframes import from_frame
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "sample_data"

@@ -12,11 +12,11 @@ import numpy as np
 
 from knncli.cli.own_workers import OwnWorkers
 from knncli.cli.progress import terminal_progress
-from knncli.data.cells import CellOptions
-from knncli.data.io import files, streams
-from knncli.data.io.load import load
-from knncli.engine.workers import Workers, no_progress
+from knncli.compute.workers import Workers, no_progress
+from knncli.data.text.cells import CellOptions
 from knncli.errors import KnnError, ReturnCode
+from knncli.files import paths, streams
+from knncli.files.load import load
 from knncli.stata.commands.table import COMMANDS
 from knncli.stata.language.words import free_words, quoted
 from knncli.stata.runtime.console import Console
@@ -107,9 +107,9 @@ class Launch:
         do_file = ""
         if len(words) > 1 and words[0] in ("do", "run"):
             do_file = words[1].rstrip(",;")
-        log = Path(f"{files.as_path(do_file, Path()).stem or 'knncli'}.log")
+        log = Path(f"{paths.as_path(do_file, Path()).stem or 'knncli'}.log")
         for name in filter(None, (do_file, self.data, self.model)):
-            source = files.as_path(name, Path())
+            source = paths.as_path(name, Path())
             if log.exists() and source.exists() and log.samefile(source):
                 raise KnnError(
                     f"-b would write its log over {name}; rename that file", ReturnCode.FILE_EXISTS
@@ -125,7 +125,7 @@ class Launch:
         if self.scheduler:
             self._connect(workspace, self.scheduler)
         if self.model:
-            from knncli.model.model_file import load_model
+            from knncli.model.storage.model_file import load_model
 
             workspace.model = load_model(workspace.find(self.model, ".knn"), workspace.workers)
         if self.data:
@@ -139,9 +139,9 @@ class Launch:
 
     def _connect(self, workspace: Workspace, address: str) -> None:
         try:
-            from knncli.engine.cluster import Cluster
+            from knncli.compute.cluster import Cluster
         except ImportError as error:
-            raise files.missing_extra("dask", "--scheduler") from error
+            raise paths.missing_extra("dask", "--scheduler") from error
         workspace.workers.cluster = workspace.cleanup.enter_context(closing(Cluster(address)))
 
     def _run(self, workspace: Workspace) -> None:
@@ -155,6 +155,6 @@ class Launch:
             workspace.frame.name = "standard input"
             run_script(
                 workspace,
-                files.decode(workspace.read_stdin(), "standard input", workspace.console.hint),
+                paths.decode(workspace.read_stdin(), "standard input", workspace.console.hint),
                 semicolons=True,
             )

@@ -1,6 +1,6 @@
 """Workers for a process of our own."""
 
-from knncli.engine.workers import Workers, allowed_cpus
+from knncli.compute.workers import Workers, allowed_cpus
 
 
 class OwnWorkers(Workers):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from knncli.engine.workers import Advance
+from knncli.compute.workers import Advance
 
 PATIENCE_SECONDS = 2
 LAYOUT = "Searching {percentage:3.0f}% |{bar}| {remaining} left"

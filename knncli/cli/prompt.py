@@ -13,7 +13,7 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.commands.table import COMMANDS
-from knncli.stata.language import prefix
+from knncli.stata.language import statements
 from knncli.stata.language.lines import UnfinishedError
 from knncli.stata.language.statements import read_statements
 from knncli.stata.language.syntax import Option, declared_options
@@ -66,7 +66,7 @@ def _command_being_typed(typed: str) -> str:
     line = typed.rpartition(";")[2]
     last_word = re.split(r"\W", line)[-1]
     finished = line.removesuffix(last_word)
-    command = prefix.peel(Span.of(finished))[1]
+    command = statements.peel(Span.of(finished))[1]
     if not command:
         return last_word
     return command.line[command.start :] + last_word

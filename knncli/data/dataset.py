@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from knncli import limits
+from knncli.compute.arrays import PIECE, Array, run_starts, slices
+from knncli.compute.row_ids import fresh_ids
 from knncli.data import missing
 from knncli.data.formats import FORMAT, Format, parse_format
-from knncli.data.headers import Heading, Headings
-from knncli.engine.arrays import PIECE, Array, run_starts, slices
-from knncli.engine.identity import fresh_ids
+from knncli.data.headers import ColumnTitle, Headings
 
 INTEGER_TYPES = {
     "byte": (-127, 100),
@@ -293,10 +293,10 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def heading(self, name: str) -> Heading:
+    def heading(self, name: str) -> ColumnTitle:
         """What a variable is known by in other datasets."""
         variable = self.variables[name]
-        return Heading(name, variable.indicates or variable.header)
+        return ColumnTitle(name, variable.indicates or variable.header)
 
     @cached_property
     def headings(self) -> Headings:

@@ -6,7 +6,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from knncli.data import missing
-from knncli.data.date_formats import CODE, DEFAULT_DETAILS, MONTH_NAMES, date_text, date_width
+from knncli.data.calendar.date_formats import (
+    CODE,
+    DEFAULT_DETAILS,
+    MONTH_NAMES,
+    date_text,
+    date_width,
+)
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported
 
 FORMAT = re.compile(

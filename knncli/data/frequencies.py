@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from knncli.compute.arrays import Array
 from knncli.data.dataset import Variable, factorize
-from knncli.engine.arrays import Array
-from knncli.engine.cell_moments import CellMoments, cell_moments
+from knncli.stats.cell_moments import CellMoments, cell_moments
 
 
 class Factor(NamedTuple):

@@ -1,4 +1,4 @@
-"""Recognising a column of one file in another.
+"""Recognising a column, a label or a level of one file in another.
 
 A name alone proves little: `30 days late` and `60 days late` both give dayslate, and whichever
 comes second is named after its place. So headers decide wherever both sides have one.
@@ -8,15 +8,51 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from knncli.data import names
 
+Key = TypeVar("Key")
+_STRAY_MARKS = " .,;:!*'\"`"
 LONGEST_IN_DTA = 80  # a .dta file keeps this many characters of a header, as the variable's label
 # Blanks and punctuation that only part words. Between digits, or as a sign, they mean something.
 _SEPARATORS = re.compile(
     r"""(?<!\d)[\s.,_]+|[\s.,_]+(?!\d)|(?<=[^\W\d])-(?=[^\W\d])|[()\[\]?:'"]|\*$"""
 )
+
+
+def composed(text: str) -> str:
+    """The text without outer blanks, and with é as one character however it was typed."""
+    return unicodedata.normalize("NFC", text.strip())
+
+
+class Spellings(Generic[Key]):
+    """Finds the keys of a mapping by their text."""
+
+    def __init__(self, texts: Mapping[Key, str]) -> None:
+        self._exact: dict[str, list[Key]] = defaultdict(list)
+        self._folded: dict[str, list[Key]] = defaultdict(list)
+        for key, text in texts.items():
+            if text:
+                self._exact[text].append(key)
+                self._folded[folded(text)].append(key)
+
+    def find(self, text: str) -> list[Key]:
+        """The keys with this very text, or else those that differ in case, blanks or form."""
+        same = self._exact.get(text) or self._exact.get(composed(text))
+        return same or self._folded.get(folded(text), [])
+
+
+def look_alikes(texts: Iterable[str]) -> tuple[str, str] | None:
+    """The first two texts that differ only in case, accents, blanks or stray punctuation."""
+    seen: dict[str, str] = {}
+    for text in texts:
+        unaccented = re.sub(r"[\u0300-\u036f\u200b\ufeff]", "", unicodedata.normalize("NFKD", text))
+        outline = " ".join(unaccented.casefold().split()).rstrip(_STRAY_MARKS).lstrip("'\"")
+        other = seen.setdefault(outline, text)
+        if outline and other != text:
+            return other, text
+    return None
 
 
 def folded(text: str) -> str:
@@ -42,7 +78,7 @@ def headers_in_labels(labels: Mapping[str, str]) -> dict[str, str]:
     return headers
 
 
-class Heading(NamedTuple):
+class ColumnTitle(NamedTuple):
     """A variable's name, and its file's header, or "" if it had none or the user named it."""
 
     name: str
@@ -58,7 +94,7 @@ class Heading(NamedTuple):
         """Whether the header adds nothing to the name, as in a file that knncli exported."""
         return self.header in ("", self.name)
 
-    def is_guess_for(self, other: "Heading") -> bool:
+    def is_guess_for(self, other: "ColumnTitle") -> bool:
         """Whether only a name ties the two, though that name could have come from other headers."""
         if self.header == other.header or (self.is_bare and other.is_bare):
             return False
@@ -67,7 +103,7 @@ class Heading(NamedTuple):
         return _gist(self.header[:LONGEST_IN_DTA]) != _gist(other.header[:LONGEST_IN_DTA])
 
 
-def for_export(headings: list[Heading]) -> list[str]:
+def for_export(headings: list[ColumnTitle]) -> list[str]:
     """The names, but the headers of columns that only their order would tell apart.
 
     The file must still load under the same names, or else it has names alone.
@@ -94,17 +130,17 @@ def _as_text(header: str) -> str:
 class Headings:
     """The headings of a dataset, indexed so that a look-up does not go through them all."""
 
-    def __init__(self, headings: Iterable[Heading]) -> None:
-        self._by_name: dict[str, list[Heading]] = defaultdict(list)
-        self._by_gist: dict[str, list[Heading]] = defaultdict(list)
-        self._by_start: dict[str, list[Heading]] = defaultdict(list)
+    def __init__(self, headings: Iterable[ColumnTitle]) -> None:
+        self._by_name: dict[str, list[ColumnTitle]] = defaultdict(list)
+        self._by_gist: dict[str, list[ColumnTitle]] = defaultdict(list)
+        self._by_start: dict[str, list[ColumnTitle]] = defaultdict(list)
         for heading in headings:
             self._by_name[folded(heading.name)].append(heading)
             if heading.header:
                 self._by_gist[_gist(heading.header)].append(heading)
                 self._by_start[heading.header[:LONGEST_IN_DTA]].append(heading)
 
-    def candidates(self, wanted: Heading) -> list[Heading]:
+    def candidates(self, wanted: ColumnTitle) -> list[ColumnTitle]:
         """The columns with the best claim to be the wanted one. More than one is a doubt."""
         namesakes = self.namesakes(wanted)
         if wanted in namesakes:
@@ -113,19 +149,19 @@ class Headings:
         if names.is_positional(wanted.name):
             # The headers X and x may be exported as x and v2, which no longer say which is which.
             if all(found.is_bare for found in by_header):
-                if Heading(wanted.name) in namesakes:
-                    return [Heading(wanted.name)]
-                if Heading(wanted.name, wanted.name) in namesakes and not wanted.is_bare:
+                if ColumnTitle(wanted.name) in namesakes:
+                    return [ColumnTitle(wanted.name)]
+                if ColumnTitle(wanted.name, wanted.name) in namesakes and not wanted.is_bare:
                     return []
-        elif Heading(wanted.name) in namesakes:
-            return [Heading(wanted.name)]  # the user chose this name
+        elif ColumnTitle(wanted.name) in namesakes:
+            return [ColumnTitle(wanted.name)]  # the user chose this name
         return by_header or self._with_name(wanted)
 
-    def namesakes(self, wanted: Heading) -> list[Heading]:
+    def namesakes(self, wanted: ColumnTitle) -> list[ColumnTitle]:
         """The columns of this name, in any case, whatever their headers."""
         return self._by_name.get(folded(wanted.name), [])
 
-    def _with_header(self, header: str) -> list[Heading]:
+    def _with_header(self, header: str) -> list[ColumnTitle]:
         if not header:
             return []
         alike = self._by_gist.get(_gist(header), [])
@@ -138,7 +174,7 @@ class Headings:
             if LONGEST_IN_DTA in (len(header), len(found.header))
         ]
 
-    def _with_name(self, wanted: Heading) -> list[Heading]:
+    def _with_name(self, wanted: ColumnTitle) -> list[ColumnTitle]:
         """A name counts only where one side has no header that says more."""
         allowed = [
             found

@@ -1,7 +1,7 @@
 """Finding a variable by what the user called it, and explaining why it will not do."""
 
-from knncli.data import cells
 from knncli.data.dataset import Dataset, Variable
+from knncli.data.text import cells
 from knncli.errors import KnnError, ReturnCode, Span, closest
 
 NAMES_SHOWN = 12

@@ -1,11 +1,11 @@
-"""A matrix with named rows and columns."""
+"""A matrix with named rows and columns, and replacing a part of one."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from knncli.engine.arrays import Array
+from knncli.compute.arrays import Array
 
 
 class Matrix(NamedTuple):
@@ -24,3 +24,19 @@ class Matrix(NamedTuple):
     @staticmethod
     def row(values: Any, name: str, columns: Sequence[str]) -> "Matrix":
         return Matrix(np.array([values], dtype=float), [name], list(columns))
+
+
+def replaced_from(whole: Matrix, part: Matrix, row: float, column: float) -> Matrix | None:
+    """Return a copy with `part` laid over it from this row and column, which count from 1.
+
+    The result is None if the part does not fit there.
+    """
+    places = []
+    for first, size, room in zip((row, column), part.values.shape, whole.values.shape, strict=True):
+        start = first - 1
+        if not 0 <= start <= room - size:
+            return None
+        places.append(slice(int(start), int(start) + size))
+    values = whole.values.copy()
+    values[tuple(places)] = part.values
+    return whole._replace(values=values)

@@ -5,11 +5,11 @@ from datetime import datetime
 
 import numpy as np
 
-from knncli.data import cells
-from knncli.data.amounts import amount_in, read_amounts
+from knncli.compute.arrays import Array
 from knncli.data.dataset import Variable
 from knncli.data.lookup import require_numbers
-from knncli.engine.arrays import Array
+from knncli.data.text import cells
+from knncli.data.text.amounts import amount_in, read_amounts
 from knncli.errors import KnnError, ReturnCode, Span
 
 _CELLS_GLIMPSED = 200
@@ -62,7 +62,7 @@ def _as_dates(name: str, filled: list[str]) -> str:
 
 def _readings(name: str, dates: list[str]) -> list[str]:
     """Give the call of date() that reads most of these. Day and month may fit either way round."""
-    from knncli.data.date_reading import read_dates
+    from knncli.data.text.date_reading import read_dates
 
     texts = np.array(dates, dtype=object)
     top_year = datetime.now().year + _YEARS_AHEAD

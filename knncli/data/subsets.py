@@ -1,13 +1,36 @@
-"""The rows that descriptive statistics are taken over."""
+"""The rows that a command covers: their weights, their groups, and variables that mark them."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from knncli import limits
-from knncli.data.dataset import Dataset
-from knncli.engine import statistics
-from knncli.engine.arrays import Array
+from knncli.compute.arrays import Array
+from knncli.data import missing
+from knncli.data.dataset import Dataset, Variable
+from knncli.errors import KnnError, ReturnCode, Span
+from knncli.stats import summary
+
+FREQUENCY = "fweight"
+# Weights are capped at this before they are added up, so that their sum cannot overflow.
+_HUGE_WEIGHT = 1e18
+
+
+def counted_rows(weights: Array, kind: str, span: Span | None = None, advice: str = "") -> Array:
+    """Which rows count: those with a positive weight. `advice` is for fractional frequencies."""
+    if (weights < 0).any():
+        raise KnnError("negative weights encountered", ReturnCode.NEGATIVE_WEIGHTS, span)
+    used = weights > 0
+    if kind == FREQUENCY:
+        if (weights % 1 > 0).any():
+            raise KnnError(
+                f"may not use noninteger frequency weights{advice}",
+                ReturnCode.FRACTIONAL_WEIGHTS,
+                span,
+            )
+        total = weights[used].clip(max=_HUGE_WEIGHT).sum()
+        limits.check(total, limits.TOTAL_WEIGHT, "weighted rows", span=span)
+    return used
 
 
 class Subset(NamedTuple):
@@ -27,7 +50,7 @@ class Subset(NamedTuple):
         """Return a table of the named statistics by the columns."""
         own_weights = None if weights is None else weights[self.rows]
         own_columns = [column[self.rows] for column in columns]
-        return statistics.statistics_table(own_columns, own_weights, names, analytic=analytic)
+        return summary.statistics_table(own_columns, own_weights, names, analytic=analytic)
 
 
 EVERY_ROW = Subset("", slice(None))
@@ -46,7 +69,7 @@ def subsets_by(
     codes = data.group_codes([name], positions[known])
     limits.check(codes.max(initial=0), limits.TABLE_ROWS, "groups in a table")
     subsets = []
-    for members in statistics.group_rows(codes):
+    for members in summary.group_rows(codes):
         rows = known[members]
         (label,) = data.shown(name, key.values[positions[rows[:1]]])
         subsets.append(Subset(label or " ", rows))
@@ -62,3 +85,29 @@ def complete_rows(columns: list[Array], weights: Array) -> tuple[list[Array], Ar
         return columns, weights
     complete = ~incomplete
     return [column[complete] for column in columns], weights[complete]
+
+
+def marker_of(data: Dataset, rows: Array | slice) -> Variable:
+    """A variable that is 1 in these rows."""
+    values = np.zeros(len(data))
+    values[rows] = 1
+    return Variable(values, "byte")
+
+
+def incomplete_rows(data: Dataset, names: list[str], *, allow_plain: bool = False) -> Array:
+    """Which rows miss a value. With `allow_plain`, only .a to .z count among the numbers."""
+    incomplete = np.zeros(len(data), dtype=bool)
+    for name in names:
+        variable = data.variables[name]
+        absent = variable.is_missing()
+        if allow_plain and not variable.is_text:
+            absent &= missing.codes(variable.values) > 0
+        incomplete |= absent
+    return incomplete
+
+
+def marked_out(marker: Variable, rows: Array | slice) -> Variable:
+    """The marker, with 0 in these rows."""
+    values = marker.values.copy()
+    values[rows] = 0
+    return marker._replace(content=values)

@@ -8,19 +8,19 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from knncli.engine.arrays import Array
-from knncli.engine.decide import UNCLASSIFIED, Decision
+from knncli.compute.arrays import Array
 from knncli.errors import KnnError
 from knncli.estimators.parameters import USUAL_K, require_choice
-from knncli.estimators.shared import Neighbors
-from knncli.model.categories import Categories
-from knncli.model.schema import Column, Schema
+from knncli.estimators.shared import NeighborEstimator
+from knncli.learning.decision import UNCLASSIFIED, Decision
+from knncli.model.inputs.categories import Categories
+from knncli.model.inputs.schema import ModelColumn, Schema
 from knncli.model.spec import Policy, Spec
 
 CRITERIA = ("error", "f1", "auc", "brier", "cost")
 
 
-class KNNClassifier(ClassifierMixin, Neighbors):
+class KNNClassifier(ClassifierMixin, NeighborEstimator):
     """scikit-learn's KNeighborsClassifier, except that all rows at the kth distance vote.
 
     `auto`, or lists of values, make it search for a model. `priors`, `ties`, `costs`, `cutoff` and
@@ -112,7 +112,7 @@ class KNNClassifier(ClassifierMixin, Neighbors):
         groups = Categories(list(range(len(labels))), labels, "long")
         spec = spec._replace(policy=self._policy(self._seed()))
         spec = spec._replace(tuning=self._tuning(spec, CRITERIA))
-        self._train(spec, Schema(columns, Column(spec.outcome, groups)), x, codes)
+        self._train(spec, Schema(columns, ModelColumn(spec.outcome, groups)), x, codes)
         return self
 
     def predict_proba(self, X: Any) -> Array:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from knncli.engine.relevance import RELEVANCES
-from knncli.engine.votes import Rule
-from knncli.model import auto
+from knncli.learning.relevance import RELEVANCES
+from knncli.model.selection import auto
 from knncli.model.spec import Space, Spec, Tuning
+from knncli.neighbors.votes import Rule
 
 VOTES = {None: "uniform", "uniform": "uniform", "distance": "inverse", "dudani": "dudani"}
 # Where scikit-learn has another name for a measure of ours.

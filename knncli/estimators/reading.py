@@ -11,15 +11,14 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_array, check_X_y
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from knncli.engine.arrays import Array
-from knncli.engine.failures import EngineError
-from knncli.engine.guest import GuestWorkers, threads_allowed_by_host
-from knncli.engine.workers import Workers, allowed_cpus
+from knncli.compute.arrays import Array, ComputeError
+from knncli.compute.host_threads import HostedWorkers, threads_allowed_by_host
+from knncli.compute.workers import Workers, allowed_cpus
 from knncli.errors import KnnError
 from knncli.estimators.parameters import Parameters
 from knncli.model.fit import Fit
 from knncli.model.frame_inputs import frame_matrix, learn_frame
-from knncli.model.schema import Column
+from knncli.model.inputs.schema import ModelColumn
 from knncli.model.spec import Spec, Term
 
 MOST_CELLS_MADE_DENSE = 500_000_000
@@ -44,7 +43,7 @@ def _dense(x: Any) -> Array:
     return x.toarray(order="C")
 
 
-class Reader(Parameters, BaseEstimator):
+class ArrayReader(Parameters, BaseEstimator):
     """`_headers` names every column of X, and `_is_plain` says that all are used as they are."""
 
     _fit: Fit
@@ -62,11 +61,11 @@ class Reader(Parameters, BaseEstimator):
         if threads < 0:
             threads = max(allowed_cpus() + 1 + threads, 1)
         try:
-            with GuestWorkers(threads).visit() as workers:
+            with HostedWorkers(threads).visit() as workers:
                 yield workers
         except KnnError as error:
             raise ValueError(error.message) from error
-        except EngineError as error:
+        except ComputeError as error:
             raise ValueError(str(error)) from error
 
     def _numbers(self, X: Any, **options: Any) -> Any:
@@ -83,7 +82,7 @@ class Reader(Parameters, BaseEstimator):
 
     def _training_rows(
         self, spec: Spec, X: Any, y: Any
-    ) -> tuple[Spec, tuple[Column, ...], Array, Array]:
+    ) -> tuple[Spec, tuple[ModelColumn, ...], Array, Array]:
         """The specification with its terms, their columns, the predictors and the outcomes."""
         has_text = _is_frame(X) and not _is_numeric(X)
         self._is_plain = not (has_text or self.auto or self.forward)
@@ -102,7 +101,7 @@ class Reader(Parameters, BaseEstimator):
         self._headers = list(map(str, headers))
         spec = spec._replace(terms=tuple(map(Term, self._headers)))
         if not (has_text or self.auto):
-            return spec, tuple(Column(own, header=own) for own in self._headers), rows, y
+            return spec, tuple(ModelColumn(own, header=own) for own in self._headers), rows, y
         frame = pd.DataFrame(rows).set_axis(self._headers, axis="columns")
         with self._working() as workers:
             spec, columns = learn_frame(frame, spec, automatic=self.auto)

@@ -5,16 +5,16 @@ from typing import Any, Self
 from sklearn.base import RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from knncli.engine.arrays import Array
+from knncli.compute.arrays import Array
 from knncli.estimators.parameters import USUAL_K, require_choice
-from knncli.estimators.shared import Neighbors
-from knncli.model.schema import Column, Schema
+from knncli.estimators.shared import NeighborEstimator
+from knncli.model.inputs.schema import ModelColumn, Schema
 from knncli.model.spec import Spec
 
 CRITERIA = ("mse", "mae", "mape")
 
 
-class KNNRegressor(RegressorMixin, Neighbors):
+class KNNRegressor(RegressorMixin, NeighborEstimator):
     """scikit-learn's KNeighborsRegressor, except that all rows at the kth distance count.
 
     `auto`, or lists of values, make it search for a model. `statistic` is "mean" or "median".
@@ -61,7 +61,7 @@ class KNNRegressor(RegressorMixin, Neighbors):
         spec = self._with_parameters(Spec("regress", "", (), statistic=self.statistic))
         spec, columns, x, y = self._training_rows(spec, X, y)
         spec = spec._replace(tuning=self._tuning(spec, CRITERIA))
-        self._train(spec, Schema(columns, Column(spec.outcome)), x, y.astype(float))
+        self._train(spec, Schema(columns, ModelColumn(spec.outcome)), x, y.astype(float))
         return self
 
     def predict(self, X: Any) -> Array:

@@ -5,25 +5,25 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from knncli.engine.arrays import Array
-from knncli.engine.decide import Decision, Prediction, predict
-from knncli.engine.identity import fresh_ids
-from knncli.engine.knn import Poll
-from knncli.engine.nearest import nearest_rows
-from knncli.engine.sample import Sample
-from knncli.engine.votes import Rule
-from knncli.engine.workers import Workers
+from knncli.compute.arrays import Array
+from knncli.compute.row_ids import fresh_ids
+from knncli.compute.workers import Workers
 from knncli.estimators.parameters import chosen_parameters, whole_k
-from knncli.estimators.reading import Reader
+from knncli.estimators.reading import ArrayReader
+from knncli.learning.decision import Decision, Prediction, predict
+from knncli.learning.sample import Sample
 from knncli.model.fit import Fit, train_estimator
-from knncli.model.sample_fitting import fit_sample
-from knncli.model.schema import Schema
-from knncli.model.searches import Searches
+from knncli.model.inputs.schema import Schema
+from knncli.model.search_cache import SearchCache
+from knncli.model.selection.choose_k import TuningRows
 from knncli.model.spec import Spec
-from knncli.model.tuning import Trial
+from knncli.model.train_on_sample import fit_sample
+from knncli.neighbors.knn import Poll
+from knncli.neighbors.pairs import nearest_rows
+from knncli.neighbors.votes import Rule
 
 
-class Neighbors(Reader):
+class NeighborEstimator(ArrayReader):
     def _train(self, spec: Spec, schema: Schema, x: Array, y: Array) -> None:
         groups = schema.outcome.categories
         sample = Sample(
@@ -34,7 +34,7 @@ class Neighbors(Reader):
             if spec.tuning:
                 # Here the honest score comes from outside, as from cross_val_score.
                 self._fit, _ = fit_sample(
-                    spec, schema, Trial(sample), workers, score_the_search=False
+                    spec, schema, TuningRows(sample), workers, score_the_search=False
                 )
             else:
                 spec.policy.check(sample.groups)
@@ -58,7 +58,7 @@ class Neighbors(Reader):
             )
         knn = self._fit.knn("a search")
         if x is None:
-            return Searches.of(knn, workers).left_out(rule)
+            return SearchCache.of(knn, workers).left_out(rule)
         return knn.at(x, rule, workers)
 
     def _predicted(

@@ -5,26 +5,26 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from knncli.engine.arrays import Array
-from knncli.engine.decide import Decision
-from knncli.engine.distinct import row_hashes
-from knncli.engine.folds import Fold
-from knncli.engine.knn import Knn
-from knncli.engine.recorded import Recorded
-from knncli.engine.sample import Sample
-from knncli.engine.transform import Transform, learn
-from knncli.engine.workers import Workers
+from knncli.compute.arrays import Array
+from knncli.compute.distinct_rows import row_hashes
+from knncli.compute.workers import Workers
 from knncli.errors import KnnError, ReturnCode
-from knncli.model.categories import Categories
-from knncli.model.choosing import Search
-from knncli.model.schema import Schema
-from knncli.model.scoring import Scoring
+from knncli.learning.decision import Decision
+from knncli.learning.folds import Fold
+from knncli.learning.recorded_answers import Recorded
+from knncli.learning.sample import Sample
+from knncli.learning.transform import Transform, learn
+from knncli.model.inputs.categories import Categories
+from knncli.model.inputs.schema import Schema
+from knncli.model.scored_by import Scoring
+from knncli.model.selection.choose_k import KSelection
+from knncli.model.selection.choose_model import ModelSelection
 from knncli.model.spec import Spec
-from knncli.model.tuning import Selection
-from knncli.model.weighting import Weighting
+from knncli.model.weights import Weighting
+from knncli.neighbors.knn import Knn
 
 if TYPE_CHECKING:
-    from knncli.engine.parametric import Parametric
+    from knncli.linear.discriminant import Parametric
 
 
 def train_estimator(
@@ -34,7 +34,7 @@ def train_estimator(
     settings = spec.settings()
     if spec.is_knn:
         return Knn.train(sample, settings, workers, transform)
-    from knncli.engine.parametric import METHODS
+    from knncli.linear.discriminant import METHODS
 
     if transform is None:
         transform, _ = learn(settings.recipe, sample)
@@ -53,11 +53,11 @@ class Fit(NamedTuple):
     schema: Schema
     estimator: "Knn | Parametric"
     weighting: Weighting | None = None
-    selection: Selection | None = None
+    selection: KSelection | None = None
     folds: tuple[Fold, ...] = ()
     held_out: Mapping[str, Sample] = {}
     measures: Mapping[str, Mapping[str, float]] = {}
-    search: Search | None = None
+    search: ModelSelection | None = None
     outer_folds: tuple[Recorded, ...] = ()
     prepared: Mapping[str, list[str]] = {}
 

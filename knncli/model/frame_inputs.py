@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from knncli.data.amounts import read_amounts
-from knncli.data.cells import CellOptions
+from knncli.compute.arrays import Array
+from knncli.compute.workers import Workers
 from knncli.data.dataset import Dataset, Variable
-from knncli.data.io.frames import column_of
 from knncli.data.quantities import require_quantity
-from knncli.engine.arrays import Array
-from knncli.engine.workers import Workers
+from knncli.data.text.amounts import read_amounts
+from knncli.data.text.cells import CellOptions
 from knncli.errors import KnnError, ReturnCode
-from knncli.model import auto
-from knncli.model.schema import Column, Schema, learn_predictors, quantity_names
+from knncli.files.dataframes import column_of
+from knncli.model.inputs.schema import ModelColumn, Schema, learn_predictors, quantity_names
+from knncli.model.selection import auto
 from knncli.model.spec import Spec
 
 _ALL_ROWS = slice(None)
@@ -32,7 +32,7 @@ def _dataset(frame: Any, headers: Sequence[str]) -> Dataset:
     return Dataset.of(variables)
 
 
-def learn_frame(frame: Any, spec: Spec, *, automatic: bool) -> tuple[Spec, tuple[Column, ...]]:
+def learn_frame(frame: Any, spec: Spec, *, automatic: bool) -> tuple[Spec, tuple[ModelColumn, ...]]:
     """Describe the columns of a frame, which the terms name. `auto` may change those terms."""
     data = _dataset(frame, spec.names)
     if automatic:
@@ -46,13 +46,13 @@ def learn_frame(frame: Any, spec: Spec, *, automatic: bool) -> tuple[Spec, tuple
 
 
 def frame_matrix(
-    predictors: tuple[Column, ...], frame: Any, workers: Workers, *, allow_missing: bool
+    predictors: tuple[ModelColumn, ...], frame: Any, workers: Workers, *, allow_missing: bool
 ) -> Array:
     """The predictors side by side. Other columns are not even looked at."""
     empty = Variable(np.empty(0), "double")
     outline = Dataset({header: empty._replace(header=header) for header in frame.columns})
     data = _dataset(frame, [column.require(outline, "predictor") for column in predictors])
-    x = Schema(predictors, Column("")).matrix(data, _ALL_ROWS, workers)
+    x = Schema(predictors, ModelColumn("")).matrix(data, _ALL_ROWS, workers)
     incomplete = np.isnan(x).any(axis=0)
     if incomplete.any() and not allow_missing:
         name = predictors[incomplete.argmax()].name

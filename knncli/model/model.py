@@ -5,30 +5,30 @@ from functools import cached_property
 
 import numpy as np
 
+from knncli.compute import row_ids
+from knncli.compute.arrays import Array, expand, run_starts
+from knncli.compute.workers import Workers
 from knncli.data.dataset import Dataset
-from knncli.engine import identity
-from knncli.engine.arrays import Array, expand, run_starts
-from knncli.engine.decide import Prediction, predict
-from knncli.engine.folds import Fold
-from knncli.engine.knn import Knn, Poll
-from knncli.engine.moments import column_extremes
-from knncli.engine.recorded import Recorded
-from knncli.engine.sample import Answers
-from knncli.engine.search.method import check_range
-from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode
-from knncli.model import remarks
+from knncli.learning.decision import Prediction, predict
+from knncli.learning.folds import Fold
+from knncli.learning.recorded_answers import Recorded
+from knncli.learning.sample import Answers
+from knncli.model import notes
 from knncli.model.fit import Fit
-from knncli.model.matcher import RowMatcher
-from knncli.model.scoring import Scoring
-from knncli.model.searches import Found, Searches
+from knncli.model.scored_by import Scoring
+from knncli.model.search_cache import Found, SearchCache
 from knncli.model.spec import Notify, Policy, say_nothing
+from knncli.model.training_rows import RowMatcher
+from knncli.neighbors.knn import Knn, Poll
+from knncli.neighbors.search.choose import check_range
+from knncli.stats.moments import column_extremes
 
 
 class Model:
     """`searches` hands on any that were made while fitting."""
 
-    def __init__(self, fit: Fit, workers: Workers, searches: Searches | None = None) -> None:
+    def __init__(self, fit: Fit, workers: Workers, searches: SearchCache | None = None) -> None:
         self.fit = fit
         self.workers = workers
         self._matcher = RowMatcher(fit, workers)
@@ -36,9 +36,9 @@ class Model:
         self.remembered_measures: dict[str, dict[str, float]] = {}
 
     @property
-    def searches(self) -> Searches:
+    def searches(self) -> SearchCache:
         if self._searches is None:
-            self._searches = Searches.of(self.fit.knn("a search"), self.workers)
+            self._searches = SearchCache.of(self.fit.knn("a search"), self.workers)
         return self._searches
 
     def sample_places(self, data: Dataset) -> Array:
@@ -153,11 +153,11 @@ class Model:
         return result, usable
 
     def _remark_on(self, ids: Array, x: Array, usable: Array, notify: Notify) -> None:
-        remarks.on_imputed_rows(self.fit, x, usable, notify)
+        notes.on_imputed_rows(self.fit, x, usable, notify)
         measure = self.fit.spec.settings().measure
         is_discrete = measure.binary or measure.categorical
         if not is_discrete and not np.array_equal(ids, self.fit.sample.ids):
-            remarks.on_far_rows(self.fit, x, self._extremes, notify)
+            notes.on_far_rows(self.fit, x, self._extremes, notify)
 
     @cached_property
     def _extremes(self) -> tuple[Array, Array]:
@@ -234,7 +234,7 @@ class Model:
         by_place = entries.argsort(kind="stable")
         starts = run_starts(entries[by_place])
         # A search on large data scores only some of the rows.
-        runs = identity.places(entries[by_place][starts[:-1]], places[found])
+        runs = row_ids.places(entries[by_place][starts[:-1]], places[found])
         found = found[runs >= 0]
         positions, owners = expand(starts, runs[runs >= 0])
         chosen = by_place[positions]
@@ -252,7 +252,7 @@ class Model:
                 f"{scoring} results exist only for the estimation sample, which is not in memory",
                 ReturnCode.CANNOT_COMPUTE,
             )
-        same = bool(identity.unchanged(sample.x, places, self.matrix(data, rows))[found].all())
+        same = bool(row_ids.unchanged(sample.x, places, self.matrix(data, rows))[found].all())
         if same and schema.outcome.find(data):
             same = np.array_equal(schema.truth(data, rows)[found], sample.y[places[found]])
         if not same:

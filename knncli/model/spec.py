@@ -5,14 +5,14 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from knncli.engine.arrays import Array
-from knncli.engine.decide import Decision
-from knncli.engine.knn import Settings
-from knncli.engine.measures import Measure, measure_named
-from knncli.engine.sample import Sample
-from knncli.engine.transform import STEPS, Imputing, Ranking, Recipe, Weighing, Whitening
-from knncli.engine.votes import Rule
+from knncli.compute.arrays import Array
 from knncli.errors import KnnError, ReturnCode
+from knncli.learning.decision import Decision
+from knncli.learning.sample import Sample
+from knncli.learning.transform import STEPS, Imputing, Ranking, Recipe, Weighing, Whitening
+from knncli.neighbors.knn import Settings
+from knncli.neighbors.measures import Measure, measure_named
+from knncli.neighbors.votes import Rule
 
 TITLES = {
     "knn": "Kth-nearest-neighbor discriminant analysis",

@@ -12,8 +12,8 @@ As text, a heading and a plain table each start with a blank line, and a paragra
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from knncli.engine.arrays import Array
-from knncli.report.layouts import Frame, Layout
+from knncli.compute.arrays import Array
+from knncli.report.layouts import Layout, TableStyle
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -72,7 +72,7 @@ class Table(NamedTuple):
     """Columns of equal length, with their structure. Only the text renderer needs `layout`."""
 
     columns: Sequence[Column]
-    layout: Layout = Layout(Frame.PLAIN)
+    layout: Layout = Layout(TableStyle.PLAIN)
     stub_columns: int = 1  # how many columns, from the left, name the rows
     title: str = ""
     captions: Sequence[Caption] = ()

@@ -9,7 +9,7 @@ COUNT_WIDTH = 6
 FIGURE_WIDTH = 9
 
 
-class Frame(Enum):
+class TableStyle(Enum):
     """Each of these has a function in `plain_text/` that draws it."""
 
     PLAIN = auto()  # our own, for tables that Stata does not have
@@ -67,7 +67,7 @@ def every(rows: int, among: int) -> range:
 class Layout(NamedTuple):
     """A frame and its settings. The comments name the frames that read each setting."""
 
-    frame: Frame
+    frame: TableStyle
     least_width: int = 0  # DISCRIM, TWO_WAY and BARRED_MATRIX: of each column of figures
     least_stub: int = 0  # ONE_WAY, TWO_WAY and TABSTAT
     odd_column: int | None = None  # DISCRIM: one that does not share the width of the others

@@ -17,7 +17,7 @@ from tabulate import tabulate
 RUNS = 5
 STOPWATCH = """
 import sys, time, pandas
-import knncli.session, knncli.data.io.delimited, knncli.stata.commands.files.import_files
+import knncli.session, knncli.files.csv.csv_reader, knncli.stata.commands.files.import_files
 session = knncli.Session()
 session.run('clear')
 wall, cpu = time.perf_counter(), time.process_time()

@@ -139,10 +139,10 @@ def test_pictures_whatever_matplotlib_is_set_to(backend):
 
 def test_threads_cap_the_parser(monkeypatch):
     from knncli.cli import own_workers
-    from knncli.data.cells import CellOptions
-    from knncli.data.io.files import Reader
-    from knncli.data.io.load import load
-    from knncli.engine import workers
+    from knncli.compute import workers
+    from knncli.data.text.cells import CellOptions
+    from knncli.files.load import load
+    from knncli.files.paths import Reader
 
     for module in (own_workers, workers):
         monkeypatch.setattr(module, "allowed_cpus", lambda: 8)

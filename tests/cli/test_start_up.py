@@ -22,13 +22,13 @@ SLOW_LIBRARIES = {
 }
 OTHER_FEATURES = {
     "knncli.cli.prompt",
-    "knncli.data.io.dta_reader",
-    "knncli.data.io.excel_reader",
-    "knncli.engine.cluster",
-    "knncli.model.model_file",
+    "knncli.files.dta.dta_reader",
+    "knncli.files.excel.excel_reader",
+    "knncli.compute.cluster",
+    "knncli.model.storage.model_file",
     "knncli.report.pictures",
     "knncli.session",
-    "knncli.stata.commands.editing",
+    "knncli.stata.commands.edit",
     "knncli.stata.commands.postestimation",
     "knncli.stata.manual",
 }
@@ -48,5 +48,5 @@ def test_the_default_example_imports_only_what_it_needs(arguments):
     # For each module, -v writes a line such as: import 'numpy' # <its loader>
     lines = done.stderr.splitlines()
     imported = {line.split("'")[1] for line in lines if line.startswith("import '")}
-    assert "knncli.engine.knn" in imported
+    assert "knncli.neighbors.knn" in imported
     assert imported & (SLOW_LIBRARIES | OTHER_FEATURES) == set()

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from knncli.data.matrix import Matrix
-from knncli.model.scoring import Coverage, Scoring
+from knncli.model.scored_by import Coverage, Scoring
 from knncli.report.blocks import Caption, Heading, Table
-from knncli.report.classification import ClassTable
-from knncli.report.correlations import Correlations
+from knncli.report.data.correlations import Correlations
+from knncli.report.data.tabulate import TwoWay
+from knncli.report.knn.classification import ClassTable
 from knncli.report.result import Result
-from knncli.report.tabulation import TwoWay
 from knncli.stata.runtime import console
 
 from helpers import SAMPLES, loaded

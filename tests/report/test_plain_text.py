@@ -1,7 +1,7 @@
 """The text renderer, given blocks and no command."""
 
 from knncli.report.blocks import Caption, Heading, Paragraph, Picture, Table
-from knncli.report.layouts import Frame, Layout
+from knncli.report.layouts import Layout, TableStyle
 from knncli.report.plain_text import FITTED_FRAMES, FRAMES, render
 
 
@@ -10,7 +10,7 @@ def drawn(*blocks):
 
 
 def test_every_frame_can_be_drawn():
-    assert {*FRAMES, *FITTED_FRAMES} == set(Frame)
+    assert {*FRAMES, *FITTED_FRAMES} == set(TableStyle)
 
 
 def test_a_heading_follows_a_blank_line_and_a_paragraph_does_not():
@@ -41,7 +41,7 @@ def test_the_discrim_frame_draws_caption_sections_gaps_totals_and_wide_character
     table = Table.from_rows(
         ["True a_long_variable_name", "日本", "b", "Total"],
         [["日本", "1", "2", "3"], ["b", "0", "4", "4"], ["Priors", "0.5", "0.5"]],
-        layout=Layout(Frame.DISCRIM, least_width=6),
+        layout=Layout(TableStyle.DISCRIM, least_width=6),
         captions=[Caption("Classified", first=1, span=2)],
         total_column=True,
         sections=[2],

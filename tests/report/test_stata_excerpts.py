@@ -13,9 +13,9 @@ import pytest
 
 from knncli import Session
 from knncli.data.matrix import Matrix
-from knncli.report.contents import StoredListing
+from knncli.report.data.contents import StoredListing
+from knncli.report.data.summaries import SampleSummary
 from knncli.report.plain_text import render
-from knncli.report.summaries import SampleSummary
 
 from helpers import stata, trimmed, with_data
 

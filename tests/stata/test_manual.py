@@ -8,10 +8,10 @@ import pytest
 
 from knncli import Session, limits
 from knncli.cli import main as cli
-from knncli.engine.measures import MEASURES
+from knncli.neighbors.measures import MEASURES
 from knncli.stata.commands.table import COMMANDS
-from knncli.stata.language import draws
-from knncli.stata.language.functions import FUNCTIONS, NAMED
+from knncli.stata.language.expressions import draws
+from knncli.stata.language.expressions.functions import FUNCTIONS, NAMED
 from knncli.stata.language.syntax import declared_options
 from knncli.stata.manual.generated import generated_files
 from knncli.stata.manual.pages import documented, pages, sections

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from knncli.data.io import excel_writer
+from knncli.files.excel import excel_writer
 from knncli.report.blocks import Table
 from knncli.report.documents import table_parts
 from knncli.report.documents.table_parts import Cell, Exhibit

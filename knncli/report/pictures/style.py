@@ -18,7 +18,7 @@ import numpy as np
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
-from knncli.engine.arrays import Array
+from knncli.compute.arrays import Array
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ too.
 COLORS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#F0E442", "#000000"]

@@ -3,54 +3,52 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from knncli.report.blocks import Block, Heading, Paragraph, Table
-from knncli.report.layouts import Frame
+from knncli.report.layouts import TableStyle
 from knncli.report.plain_text import (
-    content_frames,
-    count_frames,
-    list_frames,
-    model_frames,
-    multivariate_frames,
-    panel_frames,
-    sentence_frames,
-    statistic_frames,
-    step_frames,
-    yardstick_frames,
+    contents,
+    counts,
+    knn,
+    listing,
+    multivariate,
+    regression,
+    sentences,
+    summaries,
 )
 
 DEFAULT_LINE_SIZE = 79
 
 # These frames fit themselves to the line size.
-FITTED_FRAMES: dict[Frame, Callable[[Table, int], Iterable[str]]] = {
-    Frame.LIST: list_frames.data_list,
-    Frame.DESCRIBE: content_frames.describe,
-    Frame.NAMES: content_frames.names_in_columns,
-    Frame.MATRIX: content_frames.matrix,
-    Frame.BARRED_MATRIX: multivariate_frames.barred_matrix,
-    Frame.DISTANCES: multivariate_frames.barred_matrix,
-    Frame.EIGENVECTORS: multivariate_frames.eigenvectors,
-    Frame.TWO_WAY: count_frames.two_way,
-    Frame.TABSTAT: statistic_frames.tabstat,
-    Frame.CORRELATIONS: statistic_frames.correlations,
+FITTED_FRAMES: dict[TableStyle, Callable[[Table, int], Iterable[str]]] = {
+    TableStyle.LIST: listing.data_list,
+    TableStyle.DESCRIBE: contents.describe,
+    TableStyle.NAMES: contents.names_in_columns,
+    TableStyle.MATRIX: contents.matrix,
+    TableStyle.BARRED_MATRIX: multivariate.barred_matrix,
+    TableStyle.DISTANCES: multivariate.barred_matrix,
+    TableStyle.EIGENVECTORS: multivariate.eigenvectors,
+    TableStyle.TWO_WAY: counts.two_way,
+    TableStyle.TABSTAT: summaries.tabstat,
+    TableStyle.CORRELATIONS: summaries.correlations,
 }
-FRAMES: dict[Frame, Callable[[Table], Iterable[str]]] = {
-    Frame.PLAIN: model_frames.plain,
-    Frame.DISCRIM: model_frames.discrim,
-    Frame.MERGE: step_frames.merge,
-    Frame.COPIES: step_frames.copies,
-    Frame.CANONICAL: multivariate_frames.canonical,
-    Frame.MANOVA: multivariate_frames.manova,
-    Frame.PCA_HEADER: multivariate_frames.pca_header,
-    Frame.EIGENVALUES: multivariate_frames.eigenvalues,
-    Frame.PANELS: panel_frames.panels,
-    Frame.ONE_WAY: count_frames.one_way,
-    Frame.ONE_WAY_SUMMARY: count_frames.one_way_summary,
-    Frame.SUMMARIZE: statistic_frames.summarize,
-    Frame.WEIGHTED_SUMMARIZE: statistic_frames.weighted_summarize,
-    Frame.CENTILES: statistic_frames.centiles,
-    Frame.DETAIL: statistic_frames.detail,
-    Frame.SAMPLE_SUMMARY: statistic_frames.sample_summary,
-    **yardstick_frames.FRAMES,
-    **dict.fromkeys(sentence_frames.TEMPLATES, sentence_frames.sentences),
+FRAMES: dict[TableStyle, Callable[[Table], Iterable[str]]] = {
+    TableStyle.PLAIN: knn.plain,
+    TableStyle.DISCRIM: knn.discrim,
+    TableStyle.MERGE: counts.merge,
+    TableStyle.COPIES: counts.copies,
+    TableStyle.CANONICAL: multivariate.canonical,
+    TableStyle.MANOVA: multivariate.manova,
+    TableStyle.PCA_HEADER: multivariate.pca_header,
+    TableStyle.EIGENVALUES: multivariate.eigenvalues,
+    TableStyle.PANELS: knn.panels,
+    TableStyle.ONE_WAY: counts.one_way,
+    TableStyle.ONE_WAY_SUMMARY: counts.one_way_summary,
+    TableStyle.SUMMARIZE: summaries.summarize,
+    TableStyle.WEIGHTED_SUMMARIZE: summaries.weighted_summarize,
+    TableStyle.CENTILES: summaries.centiles,
+    TableStyle.DETAIL: summaries.detail,
+    TableStyle.SAMPLE_SUMMARY: summaries.sample_summary,
+    **regression.FRAMES,
+    **dict.fromkeys(sentences.TEMPLATES, sentences.sentences),
 }
 
 

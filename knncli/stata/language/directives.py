@@ -7,10 +7,11 @@ from knncli import limits
 from knncli.data.formats import FORMAT, general, parse_format
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported
 from knncli.report.plain_text import DEFAULT_LINE_SIZE
-from knncli.stata.language import strings, words
-from knncli.stata.language.context import Context
-from knncli.stata.language.evaluate import scalar, scalar_number
-from knncli.stata.language.expressions import Parser
+from knncli.stata.language import words
+from knncli.stata.language.expression_parser import Parser
+from knncli.stata.language.expressions import strings
+from knncli.stata.language.expressions.context import Context
+from knncli.stata.language.expressions.evaluate import scalar, scalar_number
 
 _STYLE = re.compile(
     r"(?:as\s+(?:smcl|text|txt|res\w*|err\w*|inp\w*)|in\s+(?:smcl|red|ye\w*|gr\w*|wh\w*|bl\w*))\b"

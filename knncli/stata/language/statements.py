@@ -1,17 +1,54 @@
-"""Grouping lines into statements: braces, `else`, and the rows of `input`."""
+"""Grouping lines into statements: prefixes, braces, `else`, and the rows of `input`."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from knncli import limits
 from knncli.errors import Span
-from knncli.stata.language import prefix, words
+from knncli.stata.language import words
 from knncli.stata.language.lines import Line, UnfinishedError, read_lines
 
+QUIETLY = "QUIetly"
+NOISILY = "Noisily"
+BARE = (QUIETLY, NOISILY, "CAPture")  # these take no arguments, so their colon is optional
+WITH_ARGUMENTS = ("by", "BYSort", "xi", "VERSion")
+SPELLINGS = BARE + WITH_ARGUMENTS
 _ELSE = re.compile(r"else\b")
 _PROGRAM = re.compile(r"\bpr(?:o|og|ogr|ogra|ogram)?\s")
 _IF = re.compile(r"(?:else\s+)?if\b")
+
+
+class Prefix(NamedTuple):
+    """A prefix's own arguments, and the command after it, which is None if a colon is lacking."""
+
+    spelling: str
+    arguments: Span
+    command: Span | None
+
+
+def split(spelling: str, rest: Span) -> Prefix:
+    """Parse what follows a prefix's name."""
+    if spelling in WITH_ARGUMENTS:
+        return Prefix(spelling, *words.partition(rest, ":"))
+    command = rest.cut(rest.start + 1) if rest.text.startswith(":") else rest
+    return Prefix(spelling, rest.cut(end=rest.start), command)
+
+
+def peel(text: Span, among: tuple[str, ...] = SPELLINGS) -> tuple[list[str], Span]:
+    """Return the spellings of the prefixes that the text starts with, and what follows them."""
+    found: list[str] = []
+    while True:
+        word, rest = words.first_word(text)
+        spelling = next((name for name in among if words.abbreviates(word.text, name)), None)
+        if spelling is None:
+            return found, text
+        command = split(spelling, rest).command
+        if command is None:
+            return found, text
+        found.append(spelling)
+        text = command
 
 
 @dataclass
@@ -83,7 +120,7 @@ def _block(
 def _starts_input(text: str) -> bool:
     if "inp" not in text:  # spares most lines the parsing of prefixes
         return False
-    command = prefix.peel(Span.of(text), among=prefix.BARE)[1]
+    command = peel(Span.of(text), among=BARE)[1]
     name, variables = words.first_word(command)
     return words.abbreviates(name.text, "INPut") and bool(variables)
 
@@ -91,7 +128,7 @@ def _starts_input(text: str) -> bool:
 def _starts_program(text: str) -> bool:
     if not _PROGRAM.search(text):  # spares most lines the parsing of prefixes
         return False
-    command = prefix.peel(Span.of(text), among=prefix.BARE)[1]
+    command = peel(Span.of(text), among=BARE)[1]
     name, rest = words.first_word(command)
     second = words.first_word(rest)[0].text
     if not words.abbreviates(name.text, "PRogram") or not second:

@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
-from knncli.stata.language import prefix as prefixes
 from knncli.stata.language import stata_names, words
-from knncli.stata.language.expressions import Node, parse_expression
+from knncli.stata.language import statements as prefixes
+from knncli.stata.language.expression_parser import Node, parse_expression
 from knncli.stata.language.statements import Statement
 
 AFTER = " after "  # in a name such as "predict after logit", which is typed as `predict`

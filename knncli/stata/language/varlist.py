@@ -3,13 +3,13 @@
 import re
 
 from knncli import limits
+from knncli.compute.arrays import Array
 from knncli.data import names
 from knncli.data.dataset import Dataset
 from knncli.data.lookup import find_variable, not_found, require_numbers
-from knncli.engine.arrays import Array
 from knncli.errors import KnnError, ReturnCode, Span, counted
 from knncli.stata.language import stata_names, words
-from knncli.stata.language.strings import matches_wildcards
+from knncli.stata.language.words import matches_wildcards
 
 # One name or a range. A name may also be a header, as the file spelled it, in quotes.
 ITEM = r"[^\s-]+(?:\s*-\s*[^\s-]+)?|-"

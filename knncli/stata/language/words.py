@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 
 from knncli import limits
 from knncli.data import formats
@@ -277,3 +278,8 @@ def numlist(span: Span) -> list[float]:
     if not values:
         raise KnnError("expected a list of numbers here", ReturnCode.NUMLIST_TOO_SHORT, span)
     return values
+
+
+def matches_wildcards(text: str, pattern: str) -> bool:
+    """Match a pattern in which only * and ? are special."""
+    return fnmatchcase(text, pattern.replace("[", "[[]"))

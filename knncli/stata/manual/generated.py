@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from textwrap import wrap
 
-from knncli.data.io.files import bundled
+from knncli.files.paths import bundled
 from knncli.stata.language.syntax import Option, Syntax, declared_options
 from knncli.stata.manual.pages import SYNTAX_BLOCK, pages
 from knncli.stata.manual.roff import man_page

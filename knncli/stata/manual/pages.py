@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from knncli.data.io.files import bundled
+from knncli.files.paths import bundled
 
 INDEX = "index"
 TABLE_WIDTH = 90
@@ -17,7 +17,7 @@ COLUMN_GAP = 2
 SYNTAX_BLOCK = re.compile(r"<!-- syntax: (.*?) -->\n(?:```text\n.*?```\n)?", re.DOTALL)
 
 
-class Part(NamedTuple):
+class PagePart(NamedTuple):
     """A piece of a page, without Markdown's own marks."""
 
     kind: Literal["title", "heading", "code", "prose"]
@@ -43,18 +43,18 @@ def documented(text: str) -> list[str]:
     return [name for names in SYNTAX_BLOCK.findall(text) for name in names.split(", ")]
 
 
-def parts(text: str) -> Iterator[Part]:
+def parts(text: str) -> Iterator[PagePart]:
     for node in _parse(text).children:
         if node.type == "heading":
-            yield Part("title" if node.tag == "h1" else "heading", [_text(node)])
+            yield PagePart("title" if node.tag == "h1" else "heading", [_text(node)])
         elif node.type in ("fence", "code_block"):
-            yield Part("code", node.content.rstrip("\n").split("\n"))
+            yield PagePart("code", node.content.rstrip("\n").split("\n"))
         elif node.type == "table":
-            yield Part("code", _table_lines(node))
+            yield PagePart("code", _table_lines(node))
         elif node.type != "html_block":
             lines = _prose_lines(node)
             if lines:
-                yield Part("prose", lines)
+                yield PagePart("prose", lines)
 
 
 def _parse(text: str) -> SyntaxTreeNode:

@@ -1,6 +1,6 @@
 """The manual as a man page."""
 
-from knncli.stata.manual.pages import Part, pages, parts
+from knncli.stata.manual.pages import PagePart, pages, parts
 from knncli.version import __version__
 
 ESCAPES = {"\\": r"\e", "-": r"\-", "'": r"\(aq", "`": r"\(ga", "^": r"\(ha", "~": r"\(ti"}
@@ -19,7 +19,7 @@ def man_page() -> str:
     return "\n".join(lines) + "\n"
 
 
-def _requests(part: Part) -> list[str]:
+def _requests(part: PagePart) -> list[str]:
     if part.kind == "title":
         return [f".SH {_escaped(part.lines[0].upper())}"]
     if part.kind == "heading":

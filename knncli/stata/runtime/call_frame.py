@@ -9,7 +9,7 @@ from knncli.stata.language import words
 
 
 @dataclass(eq=False, repr=False)
-class Frame:
+class CallFrame:
     """The local macros, preserved data and temporary names of a do-file, program or session."""
 
     name: str = ""

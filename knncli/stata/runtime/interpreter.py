@@ -6,16 +6,17 @@ from contextlib import contextmanager, nullcontext
 import numpy as np
 
 from knncli import limits
-from knncli.engine.failures import EngineError
+from knncli.compute.arrays import ComputeError
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported
 from knncli.report.result import Aside, Result
-from knncli.stata.language import macros, syntax
+from knncli.stata.language import syntax
 from knncli.stata.language.lines import UnfinishedError
-from knncli.stata.language.macro_values import macro_value
+from knncli.stata.language.macros import expansion
+from knncli.stata.language.macros.values import macro_value
 from knncli.stata.language.statements import Statement, read_statements
 from knncli.stata.language.syntax import Call
 from knncli.stata.language.words import first_word
-from knncli.stata.runtime.call_frame import Frame
+from knncli.stata.runtime.call_frame import CallFrame
 from knncli.stata.runtime.command_table import Command, Stores
 from knncli.stata.runtime.stata_commands import stata_command
 from knncli.stata.runtime.system_values import SYSTEM_GLOBALS
@@ -97,7 +98,7 @@ def _stack_is_full() -> KnnError:
 
 
 @contextmanager
-def called(workspace: Workspace, frame: Frame) -> Iterator[None]:
+def called(workspace: Workspace, frame: CallFrame) -> Iterator[None]:
     """Run the body in a frame of its own, which a plain `exit` leaves."""
     workspace.frames.append(frame)
     try:
@@ -130,7 +131,9 @@ def expanded(workspace: Workspace, text: str) -> Span:
             return macro_value(workspace, f"c({SYSTEM_GLOBALS[name]})")
         return workspace.globals.get(name, "")
 
-    return Span.of(macros.expand(text, lambda inner: macro_value(workspace, inner), global_value))
+    return Span.of(
+        expansion.expand(text, lambda inner: macro_value(workspace, inner), global_value)
+    )
 
 
 def run_command(workspace: Workspace, text: Span, statement: Statement | None) -> None:
@@ -244,7 +247,7 @@ def as_user_errors() -> Iterator[None]:
     """
     try:
         yield
-    except EngineError as error:
+    except ComputeError as error:
         raise KnnError(str(error), ReturnCode.CANNOT_COMPUTE) from error
     except RecursionError:
         raise _stack_is_full() from None

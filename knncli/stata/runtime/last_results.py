@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from knncli.errors import ReturnCode, Unsupported
 
 if TYPE_CHECKING:
+    from knncli.model.estimates import OtherEstimates
     from knncli.model.model import Model
-    from knncli.model.other_estimates import OtherEstimates
 
 # Names in e() that discrim and knnregress store only under some options.
 STORED_IF_APPLICABLE = (

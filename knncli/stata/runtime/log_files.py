@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, TextIO
 
-from knncli.data.io import streams
 from knncli.errors import KnnError, ReturnCode
+from knncli.files import streams
 from knncli.report.blocks import Block, Paragraph
 
 Mode = Literal["a", "w", "x"]

@@ -9,26 +9,25 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from knncli.compute.workers import Workers
 from knncli.data.dataset import Dataset
-from knncli.data.io import files
 from knncli.data.matrix import Matrix
-from knncli.engine.generators import Generators
-from knncli.engine.random_stream import RandomStream
-from knncli.engine.workers import Workers
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported
-from knncli.model.other_estimates import OtherEstimates
+from knncli.files import paths
+from knncli.model.estimates import OtherEstimates
 from knncli.report.result import Result
 from knncli.stata.language import words
-from knncli.stata.language.expressions import Function, Node, Token
-from knncli.stata.language.regex_memory import RegexMemory
-from knncli.stata.runtime.call_frame import Frame
+from knncli.stata.language.expression_parser import Function, Node, Token
+from knncli.stata.language.expressions.regex_memory import RegexMemory
+from knncli.stata.runtime.call_frame import CallFrame
 from knncli.stata.runtime.command_table import Command, CommandTable
 from knncli.stata.runtime.console import Console
 from knncli.stata.runtime.last_results import LastResults, absent, was_skipped
 from knncli.stata.runtime.system_values import STATA_NAMES, STATA_VERSION, system_values
+from knncli.stats.random_numbers import Generators, RandomStream
 
 if TYPE_CHECKING:
-    from knncli.data.posting import Posting
+    from knncli.files.postfile import Posting
     from knncli.model.model import Model
     from knncli.stata.runtime.stopwatch import Stopwatch
 
@@ -49,7 +48,7 @@ class Workspace:
         self.workers = workers
         self.skip_unsupported = skip_unsupported
         self.folder = Path.cwd()
-        self.frames = [Frame()]
+        self.frames = [CallFrame()]
         self.globals: dict[str, str] = {}
         self.scalars: dict[str, float | str] = {}
         self.matrices: dict[str, Matrix] = {}
@@ -171,7 +170,7 @@ class Workspace:
             raise
 
     @property
-    def frame(self) -> Frame:
+    def frame(self) -> CallFrame:
         return self.frames[-1]
 
     @property
@@ -214,7 +213,7 @@ class Workspace:
             return self.results.other.stored()
         if kind == "s" or self.model is None:
             return {}
-        from knncli.stata.runtime.stored_results import all_stored_results
+        from knncli.model.e_results import all_stored_results
 
         return all_stored_results(self.model)
 
@@ -293,15 +292,15 @@ class Workspace:
         if self.frame.folder:
             folders.append(self.frame.folder)
         if isinstance(name, str):
-            return files.find(name, folders, extension)
-        return files.find(words.unquoted(name), folders, extension, name)
+            return paths.find(name, folders, extension)
+        return paths.find(words.unquoted(name), folders, extension, name)
 
     @property
-    def reader(self) -> files.Reader:
-        return files.Reader(self.console.hint, self.workers)
+    def reader(self) -> paths.Reader:
+        return paths.Reader(self.console.hint, self.workers)
 
     def target(self, name: Span, extension: str = "") -> Path:
-        return files.as_path(words.unquoted(name), self.folder, extension)
+        return paths.as_path(words.unquoted(name), self.folder, extension)
 
     def read_stdin(self) -> bytes:
         if self._stdin_used or sys.stdin is None:

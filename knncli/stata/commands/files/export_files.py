@@ -5,13 +5,13 @@ from pathlib import Path
 
 from knncli.data.dataset import Dataset
 from knncli.data.headers import for_export
-from knncli.data.io import files, streams
-from knncli.data.io.load import PARQUET, TEMPORARY_SUFFIX, require_text_name
 from knncli.errors import KnnError, ReturnCode, Unsupported, counted
+from knncli.files import paths, streams
+from knncli.files.load import PARQUET, TEMPORARY_SUFFIX, require_text_name
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
 from knncli.stata.language import words
-from knncli.stata.language.qualifiers import selected
+from knncli.stata.language.expressions.qualifiers import selected
 from knncli.stata.language.syntax import Call
 from knncli.stata.language.varlist import varlist
 from knncli.stata.runtime.workspace import Workspace
@@ -65,7 +65,7 @@ def outsheet(workspace: Workspace, call: Call) -> Result | None:
 def _write_text(
     workspace: Workspace, call: Call, path: Path, usual_delimiter: str, *, header: bool, quote: bool
 ) -> Result | None:
-    from knncli.data.io.csv_writer import TextStyle, write_delimited
+    from knncli.files.csv.csv_writer import TextStyle, write_delimited
 
     options = call.options
     console = workspace.console
@@ -83,7 +83,7 @@ def _write_text(
         guarded = write_delimited(data, console.data_out, style)
         console.data_out.flush()
     else:
-        with files.writing(path, replace="replace" in options) as draft:
+        with paths.writing(path, replace="replace" in options) as draft:
             guarded = write_delimited(data, draft, style)
         result = _saved(path, data)
     if guarded:
@@ -101,7 +101,7 @@ def _write_text(
     "SHeet(name) FIRSTrow(VARiables|VARLabels|NONE) NOLabel REPLACE",
 )
 def export_excel(workspace: Workspace, call: Call) -> Result:
-    from knncli.data.io.excel_writer import write_excel
+    from knncli.files.excel.excel_writer import write_excel
 
     options = call.options
     path = workspace.target(call.file(), ".xlsx")
@@ -119,7 +119,7 @@ def export_excel(workspace: Workspace, call: Call) -> Result:
             options["sheet"],
             code=ReturnCode.SYNTAX,
         )
-    with files.writing(path, replace="replace" in options) as draft:
+    with paths.writing(path, replace="replace" in options) as draft:
         write_excel(
             data,
             draft,
@@ -140,7 +140,7 @@ def _first_row(data: Dataset, choice: str) -> list[str]:
 
 @command("export parquet", ARGUMENTS, QUALIFIERS, "NOLabel REPLACE")
 def export_parquet(workspace: Workspace, call: Call) -> Result:
-    from knncli.data.io.parquet import write_parquet
+    from knncli.files.parquet import write_parquet
 
     path = workspace.target(call.file(), ".parquet")
     if path.suffix.lower() not in (*PARQUET, TEMPORARY_SUFFIX) and not streams.is_stream(path):
@@ -150,14 +150,14 @@ def export_parquet(workspace: Workspace, call: Call) -> Result:
             call.file(),
         )
     data = _chosen(workspace, call)
-    with files.writing(path, replace="replace" in call.options) as draft:
+    with paths.writing(path, replace="replace" in call.options) as draft:
         write_parquet(data, draft, labeled="nolabel" not in call.options)
     return _saved(path, data)
 
 
 @command("SAve", "filename", options="REPLACE")
 def save(workspace: Workspace, call: Call) -> Result:
-    from knncli.data.io.dta_writer import LONGEST_LABEL, cut_labels, write_dta
+    from knncli.files.dta.dta_writer import LONGEST_LABEL, cut_labels, write_dta
 
     if not call.main:
         raise Unsupported(
@@ -171,7 +171,7 @@ def save(workspace: Workspace, call: Call) -> Result:
             call.file(),
             code=ReturnCode.SYNTAX,
         )
-    with files.writing(path, replace="replace" in call.options) as draft:
+    with paths.writing(path, replace="replace" in call.options) as draft:
         write_dta(data, draft)
     for owner in cut_labels(data):
         workspace.console.hint(

@@ -2,8 +2,8 @@
 
 from importlib import import_module
 
-from knncli.data.io import files
 from knncli.errors import KnnError, ReturnCode, counted
+from knncli.files import paths
 from knncli.report.documents.table_parts import exhibits
 from knncli.report.result import Aside, Result, Several
 from knncli.stata.commands import command
@@ -37,7 +37,7 @@ def export_results(workspace: Workspace, call: Call) -> Result:
             f"{cause}; put export results right after a command that prints one",
             ReturnCode.NO_ESTIMATES,
         )
-    with files.writing(path, replace="replace" in call.options) as draft:
+    with paths.writing(path, replace="replace" in call.options) as draft:
         import_module(f"knncli.report.documents.{writer}").write(tables, draft)
     return Aside(
         f"file {path.name} saved, with {counted(len(tables), 'table')} from {source}",

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from knncli.data.cells import CellOptions
-from knncli.data.combine import appended
 from knncli.data.dataset import Dataset, Variable
-from knncli.data.io import files
-from knncli.data.io.delimiters import WHITESPACE
-from knncli.data.io.load import load
+from knncli.data.edit.appending import appended
+from knncli.data.text.cells import CellOptions
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported, counted, suggestion
+from knncli.files import paths
+from knncli.files.csv.delimiters import WHITESPACE
+from knncli.files.load import load
 from knncli.report.result import Note, Result
 from knncli.stata.commands import Stores, command
 from knncli.stata.language import words
-from knncli.stata.language.qualifiers import selected
+from knncli.stata.language.expressions.qualifiers import selected
 from knncli.stata.language.syntax import CHARACTER_NAMES, Call, Options
 from knncli.stata.language.varlist import new_name, new_names, varlist
 from knncli.stata.runtime.workspace import Workspace
@@ -181,7 +181,7 @@ def insheet(workspace: Workspace, call: Call) -> Result:
 def _import_text(
     workspace: Workspace, call: Call, cells: CellOptions, delimiter: str, header_line: int | None
 ) -> Result:
-    from knncli.data.io.delimited import TextOptions, read_delimited
+    from knncli.files.csv.csv_reader import TextOptions, read_delimited
 
     options = call.options
     settings = TextOptions(
@@ -210,7 +210,7 @@ def _import_text(
     stores=Stores.R,
 )
 def import_excel(workspace: Workspace, call: Call) -> Result:
-    from knncli.data.io.excel_reader import read_excel
+    from knncli.files.excel.excel_reader import read_excel
 
     options = call.options
     path = workspace.find(call.file(), ".xlsx")
@@ -229,7 +229,7 @@ def import_excel(workspace: Workspace, call: Call) -> Result:
 
 @command("import parquet", "filename", "using", f"CLEAR {CASE} MISSing(words)")
 def import_parquet(workspace: Workspace, call: Call) -> Result:
-    from knncli.data.io.parquet import read_parquet
+    from knncli.files.parquet import read_parquet
 
     path = workspace.find(call.file(), ".parquet")
     check_clear(workspace, call.options)
@@ -259,7 +259,7 @@ def load_any(workspace: Workspace, path: Path) -> Dataset:
 
 @command("sysuse", "name", options="CLEAR")
 def sysuse(workspace: Workspace, call: Call) -> Result:
-    known = {path.stem.lower(): path for path in sorted(files.bundled("sample_data").glob("*.csv"))}
+    known = {path.stem.lower(): path for path in sorted(paths.bundled("sample_data").glob("*.csv"))}
     name = words.unquoted(call.words(1, 1)[0]).lower().removesuffix(".dta").removesuffix(".csv")
     if name == "dir":
         return Note(" ".join(known), names=list(known))

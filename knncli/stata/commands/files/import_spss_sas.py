@@ -5,7 +5,7 @@ from pathlib import Path
 from knncli.report.result import Result
 from knncli.stata.commands import Stores, command
 from knncli.stata.commands.files.import_files import CASE, cell_options, check_clear, loaded
-from knncli.stata.language.qualifiers import selected
+from knncli.stata.language.expressions.qualifiers import selected
 from knncli.stata.language.syntax import Call
 from knncli.stata.language.varlist import varlist
 from knncli.stata.runtime.workspace import Workspace
@@ -48,7 +48,7 @@ def _import(
     case: str = "preserve",
     catalog: Path | None = None,
 ) -> Result:
-    from knncli.data.io.spss_sas import read_spss_or_sas
+    from knncli.files.spss_sas import read_spss_or_sas
 
     options = call.options
     check_clear(workspace, options)

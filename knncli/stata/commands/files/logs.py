@@ -1,8 +1,8 @@
 """Logs: copies of the output, written as it happens."""
 
-from knncli.data.io import files
-from knncli.data.io.load import require_text_name
 from knncli.errors import KnnError, ReturnCode
+from knncli.files import paths
+from knncli.files.load import require_text_name
 from knncli.stata.commands import command
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.log_files import Log, Mode, Page
@@ -21,7 +21,7 @@ def open_log(workspace: Workspace, call: Call) -> None:
     if name in console.logs or any(log.path == path for log in console.logs.values()):
         raise KnnError("log file already open; log close first", ReturnCode.LOG_OPEN)
     require_text_name(path)
-    files.refuse_overwrite(path, replace=bool(if_exists))
+    paths.refuse_overwrite(path, replace=bool(if_exists))
     mode: Mode = "w" if if_exists else "x"
     if if_exists == "append":
         mode = "a"

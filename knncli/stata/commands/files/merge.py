@@ -1,12 +1,19 @@
 """merge."""
 
 from knncli.data.dataset import Dataset, Variable
-from knncli.data.merging import MATCH_LABELS, Match, Merge, MergeRules, match_counts, with_keys_and
+from knncli.data.edit.merging import (
+    MATCH_LABELS,
+    Match,
+    Merge,
+    MergeRules,
+    match_counts,
+    with_keys_and,
+)
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported, counted
+from knncli.report.data.merge_duplicates import MergeReport
 from knncli.report.result import Result
-from knncli.report.step_tables import MergeReport
 from knncli.stata.commands import command
-from knncli.stata.commands.editing.new_labels import name_for_labels
+from knncli.stata.commands.edit.new_labels import name_for_labels
 from knncli.stata.commands.files.import_files import load_any
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call, Options

@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from knncli.data.io import files
 from knncli.data.lookup import not_found
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported
+from knncli.files import paths
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
 from knncli.stata.language import varlist, words
@@ -94,7 +94,7 @@ def _confirm_file(workspace: Workspace, name: Span, *, new: bool) -> None:
         workspace.find(name)
         return
     path = workspace.target(name)
-    files.refuse_overwrite(path, replace=False)
+    paths.refuse_overwrite(path, replace=False)
     if not path.parent.is_dir():
         raise KnnError(
             f"file {path.name} could not be written: its folder does not exist",

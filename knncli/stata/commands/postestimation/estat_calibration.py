@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from knncli.model.calibration import DECILES, calibration
+from knncli.model.evaluation.calibration import DECILES, calibration
 from knncli.model.fit import Fit
-from knncli.report.calibration_table import CalibrationTable
+from knncli.report.knn.calibration import CalibrationTable
 from knncli.report.result import Result
 from knncli.stata.commands import Stores, command
-from knncli.stata.commands.estimation.policy_options import policy_for
-from knncli.stata.commands.estimation.scored_rows import SCORING, WEIGHTED, assessed
+from knncli.stata.commands.knn.decision_options import policy_for
+from knncli.stata.commands.knn.scored_rows import SCORING, WEIGHTED, assessed
 from knncli.stata.commands.postestimation.knnplot import SAVING, saved
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
@@ -45,8 +45,8 @@ def estat_calibration(workspace: Workspace, call: Call) -> Result:
 @command("knnplot CALibration", "", WEIGHTED, f"{SAVING} {OPTIONS}")
 def plot_calibration(workspace: Workspace, call: Call) -> Result:
     def draw(fit: Fit) -> "Figure":
-        from knncli.report.pictures import reason_charts
+        from knncli.report.pictures import importance_calibration
 
-        return reason_charts.calibration_curves(_table(workspace, call))
+        return importance_calibration.calibration_curves(_table(workspace, call))
 
     return saved(workspace, call, draw)

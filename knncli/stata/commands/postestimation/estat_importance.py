@@ -2,14 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from knncli.model.advice import on_copies
+from knncli.model.evaluation.importance import (
+    USUAL_REPEATS,
+    Importance,
+    Plan,
+    importance,
+    usual_sample,
+)
 from knncli.model.fit import Fit
-from knncli.model.importance import USUAL_REPEATS, Importance, Plan, importance, usual_sample
-from knncli.report.importance_table import ImportanceTable
+from knncli.model.notes import on_copies
+from knncli.report.knn.importance import ImportanceTable
 from knncli.report.result import Result
 from knncli.stata.commands import Stores, command
-from knncli.stata.commands.estimation.policy_options import DECIDING, policy_for, underlining
-from knncli.stata.commands.estimation.scored_rows import WEIGHTED, named_rows
+from knncli.stata.commands.knn.decision_options import DECIDING, policy_for, underlining
+from knncli.stata.commands.knn.scored_rows import WEIGHTED, named_rows
 from knncli.stata.commands.postestimation.knnplot import SAVING, saved
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
@@ -50,8 +56,8 @@ def estat_importance(workspace: Workspace, call: Call) -> Result:
 @command("knnplot IMPortance", "", WEIGHTED, f"{SAVING} {OPTIONS}")
 def plot_importance(workspace: Workspace, call: Call) -> Result:
     def draw(fit: Fit) -> "Figure":
-        from knncli.report.pictures import reason_charts
+        from knncli.report.pictures import importance_calibration
 
-        return reason_charts.importance_bars(_measured(workspace, call))
+        return importance_calibration.importance_bars(_measured(workspace, call))
 
     return saved(workspace, call, draw)

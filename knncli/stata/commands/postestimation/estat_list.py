@@ -4,17 +4,17 @@ from typing import Any
 
 import numpy as np
 
+from knncli.compute.arrays import Array
 from knncli.data.formats import Format, parse_format
-from knncli.engine.arrays import Array
-from knncli.engine.decide import Prediction
 from knncli.errors import KnnError, Span
-from knncli.model.scoring import Scoring
+from knncli.learning.decision import Prediction
+from knncli.model.scored_by import Scoring
 from knncli.model.spec import say_nothing
-from knncli.report.listing import ClassListing, Column, cells_of
+from knncli.report.data.listing import ClassListing, Column, cells_of
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
-from knncli.stata.commands.estimation.policy_options import DECIDING, policy_for
-from knncli.stata.commands.estimation.scored_rows import LEFT_OUT, named_rows
+from knncli.stata.commands.knn.decision_options import DECIDING, policy_for
+from knncli.stata.commands.knn.scored_rows import LEFT_OUT, named_rows
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.language.varlist import variable_name

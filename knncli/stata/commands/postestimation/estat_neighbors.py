@@ -1,19 +1,30 @@
-"""estat neighbors: the rows behind a prediction."""
+"""estat neighbors and condense: the rows behind a prediction, and those that could be spared."""
 
 import numpy as np
 
-from knncli.engine.arrays import Array
+from knncli.compute.arrays import Array
+from knncli.data.dataset import Variable
+from knncli.errors import KnnError, ReturnCode
+from knncli.model.evaluation.neighbors import (
+    condensing_roles,
+    observation_numbers,
+    vote_totals,
+    voting_neighbors,
+)
 from knncli.model.model import Model
-from knncli.model.neighbors import observation_numbers, vote_totals, voting_neighbors
-from knncli.report.listing import cells_of
-from knncli.report.neighbor_table import Detail, NeighborListing, VoteCount, predictor_details
+from knncli.neighbors.condense import ROLES
+from knncli.report.data.listing import cells_of
+from knncli.report.knn.condensing import RoleTable
+from knncli.report.knn.neighbors import Detail, NeighborListing, VoteCount, predictor_details
 from knncli.report.result import Result
 from knncli.stata.commands import Stores, command
-from knncli.stata.commands.estimation.policy_options import DECIDING, policy_for
-from knncli.stata.commands.estimation.scored_rows import named_scope
+from knncli.stata.commands.knn.decision_options import DECIDING, policy_for
+from knncli.stata.commands.knn.scored_rows import named_scope
 from knncli.stata.language.syntax import Call
-from knncli.stata.language.varlist import variable_name
+from knncli.stata.language.varlist import new_name, variable_name
 from knncli.stata.runtime.workspace import Workspace
+
+LABEL_NAME = "knn_role"
 
 
 @command("estat NEIGHbors", "", "if in", f"Id(varname) TOP(#) {DECIDING}", stores=Stores.R)
@@ -69,3 +80,27 @@ def _ids(workspace: Workspace, model: Model, name: str, rows: Array, places: Arr
     if training_rows is None:
         return Detail(name, own, np.full(len(places), "", dtype=object))
     return Detail(name, own, np.array(cells_of(data, name, training_rows[places]), dtype=object))
+
+
+@command("estat CONDense", options="GENerate(newvar) NOOUTliers", stores=Stores.R)
+def condense(workspace: Workspace, call: Call) -> Result:
+    model = workspace.current_model()
+    data = workspace.data
+    options = call.options
+    name = None
+    if "generate" in options:
+        name = new_name(data, options.text("generate"), options["generate"])
+        if not model.in_sample(data).any():
+            raise KnnError(
+                "generate() needs the estimation sample in memory", ReturnCode.CANNOT_COMPUTE
+            )
+    roles = condensing_roles(model, find_outliers="nooutliers" not in options)
+    if name:
+        places = model.sample_places(data)
+        codes = np.where(places >= 0, roles[places] + 1.0, np.nan)
+        variable = Variable(codes, "byte", "role in condensing", LABEL_NAME)
+        labels = {float(code): role for code, role in enumerate(ROLES, start=1)}
+        data = data.with_variables({name: variable})
+        workspace.data = data.with_value_labels({LABEL_NAME: labels})
+    fit = model.fit
+    return RoleTable(fit.spec.outcome, fit.labels, fit.sample.y, roles, fit.sample.weights)

@@ -1,9 +1,9 @@
 """estat summarize and grsummarize: the estimation sample, as it was when it was fitted."""
 
 from knncli.data.formats import parse_format
-from knncli.model.description import group_statistics, sample_statistics
+from knncli.model.evaluation.sample_summary import group_statistics, sample_statistics
+from knncli.report.data.summaries import GroupSummary, SampleSummary
 from knncli.report.result import Result
-from knncli.report.summaries import GroupSummary, SampleSummary
 from knncli.stata.commands import Stores, command
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace

@@ -1,6 +1,6 @@
 """estat classtable, errorrate and metrics: how well the model does on some rows."""
 
-from knncli.report.assessment_tables import (
+from knncli.report.knn.assessment import (
     class_table,
     error_table,
     metrics_table,
@@ -8,8 +8,8 @@ from knncli.report.assessment_tables import (
 )
 from knncli.report.result import Result
 from knncli.stata.commands import Stores, command
-from knncli.stata.commands.estimation.policy_options import DECIDING
-from knncli.stata.commands.estimation.scored_rows import SCORING, WEIGHTED, assessed
+from knncli.stata.commands.knn.decision_options import DECIDING
+from knncli.stata.commands.knn.scored_rows import SCORING, WEIGHTED, assessed
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.runtime.workspace import Workspace

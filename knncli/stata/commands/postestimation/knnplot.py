@@ -8,22 +8,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from knncli.data.dataset import Dataset, Variable
-from knncli.data.io import files
 from knncli.data.lookup import find_variable
 from knncli.errors import KnnError, ReturnCode, Span
-from knncli.model import comparison
-from knncli.model.assessment import Assessment
+from knncli.files import paths
+from knncli.model.evaluation import comparison
+from knncli.model.evaluation.assessment import Assessment
+from knncli.model.evaluation.decision_map import numeric_predictors, survey
 from knncli.model.fit import Fit
-from knncli.model.plane import survey
-from knncli.model.plane_axes import numeric_predictors
-from knncli.report.assessment_tables import class_table
 from knncli.report.blocks import Picture
+from knncli.report.knn.assessment import class_table
 from knncli.report.result import Note, Ready, Result, Several
 from knncli.stata.commands import command
-from knncli.stata.commands.estimation.estimates import compared_rows, stored_models
-from knncli.stata.commands.estimation.policy_options import DECIDING, policy_for
-from knncli.stata.commands.estimation.scored_rows import SCORING, SCORINGS, WEIGHTED, assessed
-from knncli.stata.commands.estimation.search_options import read_k
+from knncli.stata.commands.knn.decision_options import DECIDING, policy_for
+from knncli.stata.commands.knn.scored_rows import SCORING, SCORINGS, WEIGHTED, assessed
+from knncli.stata.commands.knn.selection_options import read_k
+from knncli.stata.commands.postestimation.estimates import compared_rows, stored_models
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
@@ -80,7 +79,7 @@ def saved(
     from knncli.report.pictures import style
 
     # The file is checked first, as drawing can take long.
-    with files.writing(path, replace=replace) as draft, style.applied():
+    with paths.writing(path, replace=replace) as draft, style.applied():
         picture = _drawn(workspace, call, draw, fit)
         style.save(picture.figure, draft, workspace.console.hint)
     return Several([("", Ready(picture)), ("", Note(f"file {path.name} saved", file=str(path)))])
@@ -118,7 +117,7 @@ def plot_map(workspace: Workspace, call: Call) -> Result:
         )
 
     def draw(fit: Fit) -> "Figure":
-        from knncli.report.pictures import map_picture
+        from knncli.report.pictures import decision_map
 
         surveyed = survey(
             workspace.current_model(),
@@ -127,7 +126,7 @@ def plot_map(workspace: Workspace, call: Call) -> Result:
             ks=ks,
             condensed="condensed" in options,
         )
-        return map_picture.draw(surveyed)
+        return decision_map.draw(surveyed)
 
     return saved(workspace, call, draw)
 
@@ -135,14 +134,14 @@ def plot_map(workspace: Workspace, call: Call) -> Result:
 @command("knnplot k", options=SAVING)
 def plot_k(workspace: Workspace, call: Call) -> Result:
     def draw(fit: Fit) -> "Figure":
-        from knncli.report.pictures import charts
+        from knncli.report.pictures import scores
 
         if not fit.selection or len(fit.selection.ks) < 2:
             raise KnnError(
                 "there is no curve to draw; fit with a list of k, such as k(1/25)",
                 ReturnCode.WRONG_ESTIMATES,
             )
-        return charts.k_curve(fit.selection, fit.spec.outcome, searched=bool(fit.search))
+        return scores.k_curve(fit.selection, fit.spec.outcome, searched=bool(fit.search))
 
     return saved(workspace, call, draw)
 
@@ -150,10 +149,10 @@ def plot_k(workspace: Workspace, call: Call) -> Result:
 @command("knnplot CONFusion", "", WEIGHTED, SCORED)
 def plot_confusion(workspace: Workspace, call: Call) -> Result:
     def draw(fit: Fit) -> "Figure":
-        from knncli.report.pictures import charts
+        from knncli.report.pictures import scores
 
         fit.require_groups("knnplot confusion")
-        return charts.confusion(class_table(assessed(workspace, call)))
+        return scores.confusion(class_table(assessed(workspace, call)))
 
     return saved(workspace, call, draw)
 
@@ -195,12 +194,12 @@ def _compared(workspace: Workspace, call: Call) -> dict[str, Assessment]:
 @command("knnplot roc", "[names]", WEIGHTED, SCORED)
 def plot_roc(workspace: Workspace, call: Call) -> Result:
     def draw(fit: Fit) -> "Figure":
-        from knncli.report.pictures import roc_picture
+        from knncli.report.pictures import scores
 
         if call.main:
-            return roc_picture.draw(_compared(workspace, call))
+            return scores.draw(_compared(workspace, call))
         _check_two_groups(fit)
-        return roc_picture.draw({"Model": assessed(workspace, call, with_posteriors=True)})
+        return scores.draw({"Model": assessed(workspace, call, with_posteriors=True)})
 
     # With names, the current estimates may be of any kind.
     named = stored_models(workspace, call.main).values() if call.main else ()
@@ -210,13 +209,13 @@ def plot_roc(workspace: Workspace, call: Call) -> Result:
 @command("knnplot FITted", "", WEIGHTED, f"{SAVING} {SCORING}")
 def plot_fitted(workspace: Workspace, call: Call) -> Result:
     def draw(fit: Fit) -> "Figure":
-        from knncli.report.pictures import fitted_picture
+        from knncli.report.pictures import fitted
 
         if fit.groups:
             raise KnnError(
                 "knnplot fitted follows knnregress; for groups, use knnplot confusion",
                 ReturnCode.WRONG_ESTIMATES,
             )
-        return fitted_picture.draw(assessed(workspace, call))
+        return fitted.draw(assessed(workspace, call))
 
     return saved(workspace, call, draw)

@@ -2,26 +2,26 @@
 
 import numpy as np
 
+from knncli.compute.arrays import Array
 from knncli.data.dataset import Variable
-from knncli.engine.arrays import Array
-from knncli.engine.decide import Prediction
 from knncli.errors import KnnError, ReturnCode, Span, counted
-from knncli.model.categories import Categories
+from knncli.learning.decision import Prediction
+from knncli.model.evaluation.neighbors import nearest_neighbors, observation_numbers
 from knncli.model.fit import Fit
-from knncli.model.neighbors import nearest_neighbors, observation_numbers
-from knncli.model.remarks import on_missing_results
-from knncli.model.scoring import Scoring
+from knncli.model.inputs.categories import Categories
+from knncli.model.notes import on_missing_results
+from knncli.model.scored_by import Scoring
 from knncli.report.result import Result, generated
 from knncli.stata.commands import command
-from knncli.stata.commands.estimation.policy_options import (
+from knncli.stata.commands.knn.decision_options import (
     DECIDING,
     DECIDING_NAMES,
     policy_for,
     underlining,
 )
-from knncli.stata.commands.estimation.scored_rows import LEFT_OUT
+from knncli.stata.commands.knn.scored_rows import LEFT_OUT
 from knncli.stata.language import varlist, words
-from knncli.stata.language.qualifiers import selected
+from knncli.stata.language.expressions.qualifiers import selected
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.runtime.workspace import Workspace
 
@@ -181,7 +181,7 @@ class _Job:
         return varlist.new_names(self.data, self.names, len(wanted), advice), wanted
 
     def _canonical_scores(self) -> dict[str, Variable]:
-        from knncli.model.discriminant import LinearDiscriminant
+        from knncli.model.linear.discriminant import LinearDiscriminant
 
         self.options.one_of("dscore", "group", *DECIDING_NAMES)
         fitted = LinearDiscriminant(self.model, "predict, dscore")
@@ -203,7 +203,7 @@ class _Job:
         }
 
     def _group_scores(self) -> dict[str, Variable]:
-        from knncli.model.discriminant import Discriminant
+        from knncli.model.linear.discriminant import Discriminant
 
         fitted = Discriminant(self.model, f"predict, {self.statistic}")
         names, wanted = self._names_for_groups(self.fit.require_groups("predict"))

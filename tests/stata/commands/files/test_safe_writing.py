@@ -9,8 +9,8 @@ import pytest
 
 from knncli import KnnError, Session
 from knncli.data.dataset import Dataset
-from knncli.data.io import files
-from knncli.data.io.dta_writer import write_dta
+from knncli.files import paths
+from knncli.files.dta.dta_writer import write_dta
 
 from helpers import column, dataset, failure, five_rows, loaded, with_data
 
@@ -67,8 +67,8 @@ def test_the_slower_of_two_writers_fails(tmp_path, monkeypatch, has_links):
     path = tmp_path / "a"
     with (
         pytest.raises(KnnError, match="already exists"),
-        files.writing(path, replace=False) as slower,
-        files.writing(path, replace=False) as faster,
+        paths.writing(path, replace=False) as slower,
+        paths.writing(path, replace=False) as faster,
     ):
         slower.write_text("slower")
         faster.write_text("faster")

@@ -11,7 +11,7 @@ from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from knncli import KnnError, Session
-from knncli.model.plane import survey
+from knncli.model.evaluation.decision_map import survey
 
 NAMES = ["a", "b", "c", "d"]
 

@@ -7,7 +7,7 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 from knncli import Session
-from knncli.engine import neighborhoods
+from knncli.neighbors import index
 
 from helpers import FIXTURES, SAMPLES, column, counts, failure, gaussian, loaded, with_data
 
@@ -15,13 +15,13 @@ from helpers import FIXTURES, SAMPLES, column, counts, failure, gaussian, loaded
 @pytest.fixture
 def searches(monkeypatch):
     """The number of queries in each search so far."""
-    sizes, search = [], neighborhoods.search
+    sizes, search = [], index.search
 
     def counting(problem, *rest):
         sizes.append(len(problem.queries))
         return search(problem, *rest)
 
-    monkeypatch.setattr(neighborhoods, "search", counting)
+    monkeypatch.setattr(index, "search", counting)
     return sizes
 
 
@@ -299,7 +299,7 @@ def test_picture_files(tmp_path):
 
 
 def test_a_map_shows_what_predict_says():
-    from knncli.model.plane import survey
+    from knncli.model.evaluation.decision_map import survey
 
     frame = gaussian()
     session = Session(frame)

@@ -1,0 +1,1 @@
+"""Arrays, threads and clusters. It knows no statistics."""

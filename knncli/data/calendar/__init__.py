@@ -1,0 +1,1 @@
+"""Stata's calendar, and its formats for dates."""

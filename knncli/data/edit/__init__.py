@@ -1,0 +1,1 @@
+"""Steps that make a new dataset from old ones."""

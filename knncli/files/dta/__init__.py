@@ -1,0 +1,1 @@
+"""Stata's own format."""

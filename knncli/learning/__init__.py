@@ -1,0 +1,1 @@
+"""What every estimator shares: rows, transforms, decisions, folds and scores."""

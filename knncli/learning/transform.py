@@ -1,0 +1,410 @@
+"""From predictors to coordinates, by a list of fitted steps.
+
+To add a step, write its class and give it a place in STEPS. Its option, its place in folds and
+its place in model files follow from that.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from knncli.compute.arrays import Array, ComputeError, SingularError, power_of_two
+from knncli.learning.relevance import RELEVANCES
+from knncli.learning.sample import Sample
+from knncli.stats import moments
+from knncli.stats.principal_axes import leading_axes
+
+# Stands for the predictor behind a column that mixes several.
+MIXED = -1
+# A coordinate this small, beside the largest, is rounding error.
+NEGLIGIBLE = 1e-12
+
+
+class Recipe(NamedTuple):
+    """What to do. The first two fields have a flag for each predictor.
+
+    `requested` has the setting of each step that an option asked for, under the step's name.
+    """
+
+    standardized: tuple[bool, ...]
+    indicators: tuple[bool, ...]
+    requested: Mapping[str, Any] = {}
+    shift_invariant: bool = True  # whether the measure lets a step move all rows alike
+    omit_first: bool = False  # whether a predictor's first level goes without an indicator
+
+
+class Step:
+    """What a step learned from the training rows. Its fields are arrays, and never change."""
+
+    name: ClassVar[str]
+    # How a command asks for the step, with the shortest form in capitals. A "#" is a number.
+    option: ClassVar[str] = ""
+    # True if it makes values that binary and categorical measures cannot take.
+    makes_continuous: ClassVar[bool] = False
+
+    @classmethod
+    def is_wanted(cls, recipe: Recipe) -> bool:
+        return cls.name in recipe.requested
+
+    @classmethod
+    def objection(cls, setting: Any) -> str:
+        """What is wrong with the setting, if anything."""
+        return ""
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        """From rows as the earlier steps left them. Column j came from predictor sources[j]."""
+        raise NotImplementedError
+
+    def apply(self, x: Array) -> Array:
+        """New coordinates. Each row's must depend on that row alone, to the last bit."""
+        raise NotImplementedError
+
+    def sources(self, before: Array) -> Array:
+        """The predictor behind each new column."""
+        return before
+
+
+StepKind = TypeVar("StepKind", bound=Step)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Coding(Step):
+    """New column j is column source[j] itself if level[j] is NaN, or else indicates that level.
+
+    With `keeps_missing`, the indicators of a missing value are missing, and otherwise 0.
+    """
+
+    name = "indicators"
+    source: Array
+    level: Array
+    keeps_missing: Array
+
+    @classmethod
+    def is_wanted(cls, recipe: Recipe) -> bool:
+        return any(recipe.indicators)
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        levels = []
+        for column, indicators in zip(sample.x.T, recipe.indicators, strict=True):
+            found = np.unique(column[~np.isnan(column)]) if indicators else np.array([np.nan])
+            if indicators and recipe.omit_first:
+                found = found[1:]
+            # A predictor keeps a column, if only for a level that no row has.
+            levels.append(found if len(found) else np.array([-1.0]))
+        source = np.repeat(np.arange(len(levels)), [len(found) for found in levels])
+        # Where all 0 means the first level, it cannot mean missing too.
+        return cls(source, np.concatenate(levels), np.array(recipe.omit_first))
+
+    def apply(self, x: Array) -> Array:
+        coded = ~np.isnan(self.level)
+        x = x.take(self.source, axis=1)
+        absent = np.isnan(x) if self.keeps_missing else None
+        x[:, coded] = x[:, coded] == self.level[coded]
+        if absent is not None:
+            x[absent] = np.nan
+        return x
+
+    def sources(self, before: Array) -> Array:
+        return before[self.source]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Imputing(Step):
+    """A missing value becomes its column's mean. Each `flagged` column gets an indicator too."""
+
+    name = "impute"
+    option = "IMPute(mean|INDicators)"
+    fill: Array
+    flagged: Array
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        absent = np.isnan(sample.x)
+        fill = moments.mean(sample.x, sample.weights)
+        incomplete = np.flatnonzero(absent.any(axis=0))
+        for place in incomplete:
+            known = ~absent[:, place]
+            values = sample.x[known, place]
+            fill[place] = moments.mean(values, sample.weights[known]) if len(values) else 0
+        wants_flags = recipe.requested[cls.name] == "indicators"
+        return cls(fill, incomplete if wants_flags else incomplete[:0])
+
+    def apply(self, x: Array) -> Array:
+        absent = np.isnan(x)
+        if absent.any():
+            x = np.where(absent, self.fill, x)
+        return np.hstack([x, absent[:, self.flagged]]) if len(self.flagged) else x
+
+    def sources(self, before: Array) -> Array:
+        return np.concatenate([before, before[self.flagged]])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranking(Step):
+    """A value becomes the share of training rows below it, with half of those that equal it.
+
+    Column j's distinct `values` and their `ranks` lie in starts[j]:starts[j + 1]. New values are
+    interpolated. A column of two values has none listed, and stays as it is.
+    """
+
+    name = "ranks"
+    option = "RANKs"
+    makes_continuous = True
+    starts: Array
+    values: Array
+    ranks: Array
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        values = []
+        ranks = []
+        for column in np.ascontiguousarray(sample.x.T):
+            if len(np.unique(column)) <= 2:  # far quicker than with the codes
+                values.append(np.empty(0))
+                ranks.append(np.empty(0))
+                continue
+            distinct, codes = np.unique(column, return_inverse=True)
+            values.append(distinct)
+            ranks.append(moments.middle_ranks(np.bincount(codes, sample.weights)))
+        starts = np.cumsum([0, *map(len, values)])
+        return cls(starts, np.concatenate(values), np.concatenate(ranks))
+
+    def apply(self, x: Array) -> Array:
+        columns = x.T.copy()
+        for column, (start, stop) in zip(columns, pairwise(self.starts), strict=True):
+            if stop > start:
+                order = column.argsort()  # in order, each lookup starts where the last one ended
+                known = slice(start, stop)
+                column[order] = np.interp(column[order], self.values[known], self.ranks[known])
+        return np.ascontiguousarray(columns.T)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Standardizing(Step):
+    """Centres and scales the columns that ask for it. Those that do not vary are not `kept`."""
+
+    name = "standardize"
+    kept: Array
+    center: Array
+    scale: Array
+
+    @classmethod
+    def is_wanted(cls, recipe: Recipe) -> bool:
+        return any(recipe.standardized)
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        means, deviations = moments.mean_and_sd(sample.x, sample.weights)
+        wanted = np.array(recipe.standardized)[sources]
+        center = np.where(wanted, means, 0)
+        scale = np.where(wanted, deviations, 1)
+        kept = np.flatnonzero(scale > 0)
+        if not len(kept):  # a search needs a column, so one stays, scaled to 0
+            return cls(np.array([0]), center[:1], np.array([np.inf]))
+        return cls(kept, center[kept], scale[kept])
+
+    def apply(self, x: Array) -> Array:
+        if len(self.kept) < x.shape[1]:
+            x = x.take(self.kept, axis=1)
+        return (x - self.center) / self.scale
+
+    def sources(self, before: Array) -> Array:
+        return before[self.kept]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Weighing(Step):
+    """Each column is standardised, then multiplied by its relevance, or dropped if it has none."""
+
+    name = "relevance"
+    makes_continuous = True
+    kept: Array
+    center: Array
+    factors: Array
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        center, scale = moments.mean_and_sd(sample.x, sample.weights)
+        varying = np.flatnonzero(scale > 0)
+        if not len(varying):  # a search needs a column
+            return cls(np.array([0]), center[:1], np.zeros(1))
+        standardized = (sample.x[:, varying] - center[varying]) / scale[varying]
+        weights = RELEVANCES[recipe.requested[cls.name]](sample._replace(x=standardized))
+        relevant = weights > NEGLIGIBLE**0.5  # the root of a rounding error is no relevance
+        if not relevant.any():
+            return cls(varying, center[varying], 1 / scale[varying])
+        kept = varying[relevant]
+        return cls(kept, center[kept], weights[relevant] / scale[kept])
+
+    def apply(self, x: Array) -> Array:
+        return (x.take(self.kept, axis=1) - self.center) * self.factors
+
+    def sources(self, before: Array) -> Array:
+        return before[self.kept]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rotating(Step):
+    """Principal components. The setting is their number or, if below 1, their share of variance."""
+
+    name = "pca"
+    option = "PCA(#)"
+    makes_continuous = True
+    center: Array
+    axes: Array
+
+    @classmethod
+    def objection(cls, setting: Any) -> str:
+        if setting <= 0 or (setting > 1 and setting % 1):
+            return "pca() takes a whole number of components, or a share below 1"
+        return ""
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        wanted = recipe.requested[cls.name]
+        columns = sample.x.shape[1]
+        if wanted > columns:
+            raise ComputeError(
+                f"pca({wanted:g}) asks for more components than the {columns} columns"
+            )
+        center = moments.mean(sample.x, sample.weights)
+        covariance = moments.Covariance.of(
+            sample.x - center, sample.weights, sample.weights.sum() - 1
+        )
+        scaled = covariance.matrix(power_of_two(covariance.sd.max()))
+        return cls(center, leading_axes(scaled, wanted))
+
+    def apply(self, x: Array) -> Array:
+        return _product(x - self.center, self.axes)
+
+    def sources(self, before: Array) -> Array:
+        return np.full(self.axes.shape[1], MIXED)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Whitening(Step):
+    """The Mahalanobis transform, after which the pooled within-group covariance is the identity."""
+
+    name = "mahalanobis"
+    option = "MAHalanobis"
+    makes_continuous = True
+    center: Array
+    factor: Array
+    covariance: Array
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        _, covariance = moments.pooled(sample.x, sample.weights, *pooling_groups(sample))
+        try:
+            factor = covariance.whitening()
+        except SingularError as error:
+            if sources[error.column] == MIXED:
+                raise ComputeError(
+                    "the components' covariance is singular; keep fewer in pca()"
+                ) from error
+            raise SingularError(int(sources[error.column])) from error
+        center = np.zeros(sample.x.shape[1])
+        if recipe.shift_invariant:  # centring saves the digits that a large offset would take
+            center = moments.mean(sample.x, sample.weights)
+        return cls(center, factor, covariance.matrix())
+
+    def apply(self, x: Array) -> Array:
+        return _product(x - self.center, self.factor)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Zeroing(Step):
+    """A value at its column's mean becomes exactly 0, whichever way the mean was rounded.
+
+    Measures of direction and of sign would otherwise make much of that rounding.
+    """
+
+    name = "zeroing"
+    negligible: Array
+
+    @classmethod
+    def is_wanted(cls, recipe: Recipe) -> bool:
+        centered = any(step.is_wanted(recipe) for step in (Standardizing, Weighing, Rotating))
+        return centered and not recipe.shift_invariant
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        centered = np.array(recipe.standardized)[sources] | (sources == MIXED)
+        centered |= Weighing.is_wanted(recipe)
+        return cls(np.where(centered, NEGLIGIBLE * np.abs(sample.x).max(axis=0), 0))
+
+    def apply(self, x: Array) -> Array:
+        return np.where(np.abs(x) <= self.negligible, 0, x)
+
+
+# In the order in which they apply.
+STEPS: tuple[type[Step], ...] = (
+    Coding,
+    Imputing,
+    Ranking,
+    Standardizing,
+    Weighing,
+    Rotating,
+    Whitening,
+    Zeroing,
+)
+
+
+def _product(rows: Array, matrix: Array) -> Array:
+    # BLAS rounds a row according to its position, which would move equal rows apart.
+    return np.einsum("ij,jk->ik", np.ascontiguousarray(rows), np.ascontiguousarray(matrix))
+
+
+def pooling_groups(sample: Sample) -> tuple[Array, int]:
+    """The groups to pool a covariance over. In regression all rows form one."""
+    if sample.groups:
+        return sample.y, sample.groups
+    return np.zeros(len(sample.y), np.intp), 1
+
+
+class Transform(NamedTuple):
+    """Fitted steps, for rows of this many predictors."""
+
+    predictors: int
+    steps: tuple[Step, ...] = ()
+
+    def apply(self, x: Array) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):
+            for step in self.steps:
+                x = step.apply(x)
+        return np.ascontiguousarray(x)
+
+    def sources(self) -> Array:
+        """The predictor behind each coordinate, or MIXED."""
+        sources = np.arange(self.predictors)
+        for step in self.steps:
+            sources = step.sources(sources)
+        return sources
+
+    def step(self, kind: type[StepKind]) -> StepKind | None:
+        return next((step for step in self.steps if isinstance(step, kind)), None)
+
+    def constant_predictors(self) -> list[int]:
+        """Those that standardising left out, as they do not vary."""
+        standardizing = self.step(Standardizing)
+        if standardizing is None:
+            return []
+        so_far = self._replace(steps=self.steps[: self.steps.index(standardizing) + 1])
+        varying = so_far.sources()[np.isfinite(standardizing.scale)]
+        return sorted(set(range(self.predictors)) - set(varying.tolist()))
+
+
+def learn(recipe: Recipe, sample: Sample) -> tuple[Transform, Array]:
+    """The transform, and the training rows' coordinates under it."""
+    transform = Transform(sample.x.shape[1])
+    for kind in STEPS:
+        if kind.is_wanted(recipe):
+            step = kind.learn(recipe, sample, transform.sources())
+            sample = sample._replace(x=Transform(sample.x.shape[1], (step,)).apply(sample.x))
+            transform = transform._replace(steps=(*transform.steps, step))
+    return transform, np.ascontiguousarray(sample.x)

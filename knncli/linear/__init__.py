@@ -1,0 +1,1 @@
+"""The models that kNN is compared with, on arrays."""

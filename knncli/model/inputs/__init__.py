@@ -1,0 +1,1 @@
+"""Reading any data as a model's columns."""

@@ -1,0 +1,231 @@
+"""The columns that a model reads, and reading them from any dataset."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from knncli import limits
+from knncli.compute.arrays import Array, as_slice_if_unbroken
+from knncli.compute.workers import Workers
+from knncli.data import date_columns
+from knncli.data.dataset import Dataset
+from knncli.data.headers import ColumnTitle, look_alikes
+from knncli.data.lookup import not_found
+from knncli.data.text import cells
+from knncli.data.text.date_matching import in_unit
+from knncli.errors import KnnError, ReturnCode, counted
+from knncli.model.inputs.categories import Categories, groups_of
+from knncli.model.inputs.numbers import Numbers
+from knncli.model.spec import Notify, Spec, Term, say_nothing
+from knncli.neighbors.measures import measure_named
+
+
+class ModelColumn(NamedTuple):
+    """A variable as the model knows it: `categories`, or else `numbers`.
+
+    `indicators` says that each category becomes a column of its own. `date_unit` is the letter of a
+    date's format, such as d for days.
+    """
+
+    name: str
+    categories: Categories | None = None
+    header: str = ""
+    numbers: Numbers = Numbers()
+    indicators: bool = False
+    date_unit: str = ""
+
+    @staticmethod
+    def numeric(data: Dataset, name: str) -> "ModelColumn":
+        """A plain numeric variable of these data, to be found again in others."""
+        return ModelColumn(name, header=data.heading(name).header)
+
+    @property
+    def heading(self) -> ColumnTitle:
+        return ColumnTitle(self.name, self.header)
+
+    def find(self, data: Dataset) -> str | None:
+        """Its name in these data, if just one variable matches it."""
+        if self.name in data.variables and data.heading(self.name) == self.heading:
+            return self.name
+        candidates = data.headings.candidates(self.heading)
+        return candidates[0].name if len(candidates) == 1 else None
+
+    def require(self, data: Dataset, role: str) -> str:
+        """Its name in these data, or an error that names it and what the data have instead."""
+        found = self.find(data)
+        if found is not None:
+            return found
+        rivals = data.headings.candidates(self.heading)
+        namesakes = data.headings.namesakes(self.heading)
+        source, is_indicator, _ = self.header.partition("==")
+        if rivals:
+            problem = (
+                f"{self.heading} could be {' or '.join(map(str, rivals))}; drop the wrong ones"
+            )
+        elif is_indicator:
+            # A namesake stands for another level, so renaming it would give wrong answers.
+            problem = (
+                f"{self.heading} is not in these data; xi i.{source}, noomit makes an indicator "
+                f"for each level that they have. If they lack this level, fit the model on "
+                f"i.{source} without xi"
+            )
+        elif namesakes:
+            problem = (
+                f"{self.heading} is not in these data, which have {namesakes[0]}; if that is the "
+                f"same thing, say so: rename {namesakes[0].name} {self.name}"
+            )
+        else:
+            message = not_found(data, self.name).message
+            problem = message.replace(f"variable {self.name}", f"variable {self.heading}", 1)
+        raise KnnError(f"the model's {role} {problem}", ReturnCode.NOT_FOUND)
+
+    def read(
+        self, data: Dataset, rows: Array | slice, role: str, notify: Notify = say_nothing
+    ) -> Array:
+        """Numbers, or codes as `Categories.codes` gives them."""
+        values = self.read_unwidened(data, rows, role, notify)
+        return values if self.categories else values.astype(float, copy=False)
+
+    def read_unwidened(
+        self, data: Dataset, rows: Array | slice, role: str, notify: Notify
+    ) -> Array:
+        """Like `read`, but short integers may stay such."""
+        name = self.require(data, role)
+        found = data.heading(name)
+        if found.is_guess_for(self.heading):
+            notify(f"took {found} for the model's {role} {self.heading}, by its name alone")
+        if self.date_unit:
+            data = in_unit(data, name, self.date_unit, rows)
+        if self.categories:
+            return self.categories.codes(data, name, rows, notify)
+        return self.numbers.read(data, name, rows, notify)
+
+
+class Schema(NamedTuple):
+    predictors: tuple[ModelColumn, ...]
+    outcome: ModelColumn
+
+    @staticmethod
+    def learn(
+        spec: Spec, data: Dataset, rows: Array | slice, notify: Notify = say_nothing
+    ) -> "Schema":
+        """Describe the columns that the training rows have."""
+        if spec.is_regression:
+            outcome = _quantity(data, spec.outcome, rows, notify)
+        else:
+            groups = groups_of(data, spec.outcome, rows)
+            _note_look_alikes(spec.outcome, groups, notify)
+            outcome = _column(data, spec.outcome)._replace(categories=groups)
+        return Schema(learn_predictors(spec, data, rows, notify), outcome)
+
+    def matrix(
+        self, data: Dataset, rows: Array | slice, workers: Workers, notify: Notify = say_nothing
+    ) -> Array:
+        """The predictors, side by side."""
+        self._sources(data)
+        rows = as_slice_if_unbroken(rows)
+        columns = []
+        for predictor in self.predictors:
+            values = predictor.read_unwidened(data, rows, "predictor", notify)
+            _note_unseen(predictor, values, notify)
+            columns.append(values)
+        if not columns:  # a regression on the constant alone
+            return np.empty((len(data.ids[rows]), 0))
+        return workers.side_by_side(columns)
+
+    def truth(self, data: Dataset, rows: Array | slice, notify: Notify = say_nothing) -> Array:
+        """The outcomes, or group numbers as `Categories.codes` gives them."""
+        role = "group" if self.outcome.categories else "outcome"
+        name = self.outcome.require(data, role)
+        if data.heading(name) != self.outcome.heading:
+            predictor = self._sources(data).get(name)
+            if predictor:
+                raise _shared(data, name, predictor, self.outcome)
+        return self.outcome.read(data, rows, role, notify)
+
+    def _sources(self, data: Dataset) -> dict[str, ModelColumn]:
+        """The predictors by their names in these data. One variable cannot stand for two."""
+        sources: dict[str, ModelColumn] = {}
+        for predictor in self.predictors:
+            name = predictor.require(data, "predictor")
+            if name in sources:
+                raise _shared(data, name, sources[name], predictor)
+            sources[name] = predictor
+        return sources
+
+
+def _shared(data: Dataset, name: str, first: ModelColumn, second: ModelColumn) -> KnnError:
+    return KnnError(
+        f"the model has both {first.heading} and {second.heading}, but these data have only "
+        f"{data.heading(name)}; add the other",
+        ReturnCode.NOT_FOUND,
+    )
+
+
+def quantity_names(spec: Spec) -> set[str]:
+    """The variables that serve as numbers even if they are text."""
+    names = {spec.outcome} if spec.is_regression else set()
+    if not measure_named(spec.measure).categorical:
+        names.update(term.name for term in spec.terms if not term.indicators)
+    return names
+
+
+def learn_predictors(
+    spec: Spec, data: Dataset, rows: Array | slice, notify: Notify = say_nothing
+) -> tuple[ModelColumn, ...]:
+    takes_categories = measure_named(spec.measure).categorical
+    columns = []
+    for term in spec.terms:
+        has_text = data.variables[term.name].is_text or data.labels_of(term.name)
+        if term.indicators or (takes_categories and has_text):
+            columns.append(_categorical(term, data, rows, notify))
+        else:
+            columns.append(_quantity(data, term.name, rows, notify))
+    return tuple(columns)
+
+
+def _column(data: Dataset, name: str) -> ModelColumn:
+    unit = date_columns.unit_of(data.variables[name])
+    return ModelColumn(name, header=data.heading(name).header, date_unit=unit)
+
+
+def _quantity(data: Dataset, name: str, rows: Array | slice, notify: Notify) -> ModelColumn:
+    numbers = Numbers.of(data, name, rows, notify)
+    return _column(data, name)._replace(numbers=numbers)
+
+
+def _categorical(term: Term, data: Dataset, rows: Array | slice, notify: Notify) -> ModelColumn:
+    name = term.name
+    categories = Categories.of(data, name, rows)
+    if term.indicators:
+        advice = "measure(hamming) takes categories as they are"
+        limits.check(len(categories.values), limits.LEVELS, f"levels in i.{name}", advice)
+    word = next((level for level in categories.values if level in cells.MISSING_WORDS), None)
+    if word:
+        notify(
+            f'{name} has the level "{word}", which counts like any other; if it means missing, '
+            f'load the file with --missing "{word}" or missing("{word}")'
+        )
+    _note_look_alikes(name, categories, notify)
+    return _column(data, name)._replace(categories=categories, indicators=term.indicators)
+
+
+def _note_look_alikes(name: str, categories: Categories, notify: Notify) -> None:
+    pair = look_alikes(categories.values if categories.is_text else categories.value_labels)
+    if pair:
+        notify(
+            f'{name} has both "{pair[0]}" and "{pair[1]}", which are kept apart; '
+            "if they are the same, replace one with the other"
+        )
+
+
+def _note_unseen(predictor: ModelColumn, codes: Array, notify: Notify) -> None:
+    if not predictor.categories:
+        return
+    unseen = np.count_nonzero(codes == len(predictor.categories.values))
+    if not unseen:
+        return
+    effect = "it matches no training row's level there"
+    if predictor.indicators:
+        effect = "all its indicators are 0 there"
+    notify(f"{predictor.name} has a level unseen in training in {counted(unseen, 'row')}; {effect}")

@@ -1,0 +1,1 @@
+"""regress, logit, LDA and PCA, on named variables."""

@@ -1,0 +1,1 @@
+"""Choosing k, or the whole model."""

@@ -1,0 +1,1 @@
+"""Cheap keys that bound a measure's distances, so that a scan can pass over most pairs."""

@@ -1,0 +1,205 @@
+"""From votes to estimates: a likelihood for each group, a mean or a median."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from knncli.compute.arrays import PIECE, Array, expand, gather, slices
+from knncli.compute.distinct_rows import Distinct
+from knncli.learning.sample import Estimate
+from knncli.neighbors.index import Index, Members
+from knncli.neighbors.search.problem import Block
+from knncli.neighbors.votes import Votes
+
+Counter = Callable[[Votes], Iterator[Estimate]]
+
+
+class Outcome:
+    """A way to turn the neighbours' votes into an estimate for each query row."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.members = index.members
+
+    def line_costs(self, block: Block) -> Array:
+        """How many numbers each line's estimate takes, so that work can be cut to size."""
+        lines, width = block.neighbors.shape
+        starts = self.members.starts
+        if starts[-1] == len(starts) - 1:  # each point has one member
+            return np.full(lines, width + self.index.sample.groups)
+        sizes = starts[block.neighbors + 1] - starts[block.neighbors]
+        return sizes.sum(axis=1) + self.index.sample.groups
+
+    def counter(self, block: Block, queries: Distinct) -> Counter:
+        """What turns the block's votes, under any rule, into estimates."""
+        raise NotImplementedError
+
+
+class Voters:
+    """The members behind a table of points, column by column, so that a smaller k is a prefix."""
+
+    def __init__(self, members: Members, points: Array) -> None:
+        self.lines = len(points)
+        # For each voter: its member, its entry in the flattened table, and its line.
+        self.member, self.entry = expand(members.starts, points.ravel("F"))
+        self.line = np.tile(np.arange(self.lines), points.shape[1])
+        self.one_each = len(self.entry) == points.size
+        if not self.one_each:
+            self.line = self.line[self.entry]
+        self.weights = members.weights.take(self.member)
+
+    def weighted(self, votes: Array) -> Array:
+        """The vote of each member of the first columns, as many as `votes` has."""
+        flat = votes.ravel("F")
+        if not self.one_each:
+            flat = flat[self.entry[: self.entry.searchsorted(len(flat))]]
+        return self.weights[: len(flat)] * flat
+
+
+class Likelihoods(Outcome):
+    """k_j and n_j for each group j, where k_j sums the votes of its members."""
+
+    def __init__(self, index: Index) -> None:
+        super().__init__(index)
+        self.groups = index.sample.groups
+        sizes = index.sample.group_sizes()
+        self.sizes = np.where(sizes > 0, sizes, 1)
+
+    def _tallier(self, points: Array) -> Callable[[Array], Array]:
+        """From votes for these points to their sums, groups by lines."""
+        voters = Voters(self.members, points)
+        slots = self.members.outcomes.take(voters.member) * voters.lines + voters.line
+
+        def tally(votes: Array) -> Array:
+            weights = voters.weighted(votes)
+            sums = np.bincount(slots[: len(weights)], weights, self.groups * voters.lines)
+            return sums.reshape(self.groups, -1)
+
+        return tally
+
+    def counter(self, block: Block, queries: Distinct) -> Counter:
+        rows, lines = queries.rows_of(block.queries)
+        return partial(self._estimates, self._tallier(block.neighbors), rows, lines)
+
+    def _estimates(
+        self, tallier: Callable[[Array], Array], all_rows: Array, all_lines: Array, votes: Votes
+    ) -> Iterator[Estimate]:
+        tally = tallier(votes.votes)
+        if votes.own_vote is not None:
+            own = votes.block.queries[:, None]
+            at_own_point = self._tallier(own)(np.ones(own.shape))
+        for part in slices(len(all_rows), PIECE // self.groups):
+            rows = all_rows[part]
+            lines = all_lines[part]
+            counts = tally.take(lines, axis=1)
+            twins = None
+            if votes.own_vote is not None:
+                # A left-out row's twins are the other rows at its point, counted by group.
+                twins = at_own_point.take(lines, axis=1)
+                twins[self.index.sample.y[rows], np.arange(len(rows))] -= self.index.own_weights(
+                    rows
+                )
+                counts += twins * votes.own_vote[lines]
+            yield Estimate(rows, counts, self.sizes, partial(self._closest, votes, lines, twins))
+
+    def _closest(
+        self, votes: Votes, lines: Array, twins: Array | None, tied: Array, columns: Array
+    ) -> Array:
+        """Narrow the tied groups of some rows, the `columns`, to those with the closest voter."""
+        needed, place = np.unique(lines[columns], return_inverse=True)
+        block = votes.block.lines(needed)
+        member, entry = expand(self.members.starts, block.neighbors.ravel())
+        distances = np.where(votes.inside[needed], block.distances, np.inf).ravel()[entry]
+        nearest = np.full((self.groups, len(needed)), np.inf)
+        line = entry // block.neighbors.shape[1]
+        np.minimum.at(nearest, (self.members.outcomes[member], line), distances)
+        nearest = nearest[:, place]
+        if twins is not None and votes.own_distance is not None:
+            own = np.where(twins[:, columns] > 0, votes.own_distance[lines[columns]], np.inf)
+            nearest = np.minimum(nearest, own)
+        nearest[~tied] = np.inf
+        return nearest <= self.index.measure.reach(nearest.min(axis=0))
+
+
+class Averages(Outcome):
+    """A fitted value for each row."""
+
+    def counter(self, block: Block, queries: Distinct) -> Counter:
+        rows, lines = queries.rows_of(block.queries)
+        return partial(self._estimates, rows, lines)
+
+    def _estimates(self, rows: Array, lines: Array, votes: Votes) -> Iterator[Estimate]:
+        raise NotImplementedError
+
+
+class Means(Averages):
+    """The mean of the neighbours' outcomes, weighted by their votes."""
+
+    def __init__(self, index: Index) -> None:
+        super().__init__(index)
+        starts, outcomes, weights = self.members
+        self.sums = np.add.reduceat(outcomes * weights, starts[:-1])
+
+    def line_costs(self, block: Block) -> Array:
+        return np.full(len(block.queries), block.neighbors.shape[1])
+
+    def _estimates(self, rows: Array, lines: Array, votes: Votes) -> Iterator[Estimate]:
+        block = votes.block
+        weights = self.index.weights
+        total = np.einsum("ij,ij->i", votes.votes, gather(self.sums, block.neighbors))[lines]
+        weight = np.einsum("ij,ij->i", votes.votes, gather(weights, block.neighbors))[lines]
+        if votes.own_vote is not None:
+            own_vote = votes.own_vote[lines]
+            point = block.queries[lines]
+            own_weight = self.index.own_weights(rows)
+            total += own_vote * (self.sums[point] - own_weight * self.index.sample.y[rows])
+            weight += own_vote * (weights[point] - own_weight)
+        yield Estimate(rows, total / np.where(weight > 0, weight, np.nan))
+
+
+class Medians(Averages):
+    """The value with half the vote on each side, or the midpoint of two such values."""
+
+    def __init__(self, index: Index) -> None:
+        super().__init__(index)
+        self.levels, self.ranks = np.unique(self.members.outcomes, return_inverse=True)
+
+    def _estimates(self, rows: Array, lines: Array, votes: Votes) -> Iterator[Estimate]:
+        points = votes.block.neighbors
+        cast = votes.votes
+        own_vote = np.zeros(len(rows))
+        own_value = np.full(len(rows), np.inf)
+        if votes.own_vote is not None:
+            # Rows at one point share a line, so the whole point votes, and each row is taken off.
+            points = np.column_stack([points, votes.block.queries])
+            cast = np.column_stack([cast, votes.own_vote])
+            own_vote = votes.own_vote[lines] * self.index.own_weights(rows)
+            own_value = self.index.sample.y[rows]
+        values, running, ends = self._in_order(points, cast)
+        before = np.append(0, ends[:-1])[lines]
+        total = ends[lines] - before - own_vote
+        rounding = np.minimum(1e-9 * total, 0.25)
+
+        def value_at(share: Array) -> Array:
+            # From the left-out row's value upwards, the running vote includes one copy too many.
+            target = before + share
+            below = values.take(running.searchsorted(target), mode="clip")
+            above = values.take(running.searchsorted(target + own_vote), mode="clip")
+            return np.where(below < own_value, below, above)
+
+        middle = value_at(total / 2 - rounding) / 2 + value_at(total / 2 + rounding) / 2
+        has_voters = cast.max(axis=1)[lines] > 0
+        yield Estimate(rows, np.where(has_voters, middle, np.nan))
+
+    def _in_order(self, points: Array, votes: Array) -> tuple[Array, Array, Array]:
+        """Sort the voters by line, and then by outcome.
+
+        Returns their outcomes, the running total of all votes, and that total at each line's end.
+        """
+        voters = Voters(self.members, points)
+        order = np.argsort(voters.line * len(self.levels) + self.ranks[voters.member])
+        values = self.members.outcomes[voters.member[order]]
+        running = np.cumsum(voters.weighted(votes)[order])
+        last_voters = np.cumsum(np.bincount(voters.line)) - 1
+        return values, running, running[last_voters]

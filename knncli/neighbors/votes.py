@@ -1,0 +1,108 @@
+"""Who is a neighbour, and what their vote weighs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from knncli.compute.arrays import Array, gather, running_totals
+from knncli.neighbors.index import Index
+from knncli.neighbors.measures import Measure
+from knncli.neighbors.search.problem import Block
+
+
+class Rule(NamedTuple):
+    """Which rows vote, and how.
+
+    They are the k nearest or, if there is a radius, all within it. The radius is in the measure's
+    reported units.
+    """
+
+    k: int = 1
+    radius: float | None = None
+    vote: str = "uniform"
+
+
+class Votes(NamedTuple):
+    """For each entry of a block: whether it is a neighbour, and the vote of each of its rows.
+
+    When a row is left out, its own point is taken out of both arrays. What remains of that point
+    votes with `own_vote`, from `own_distance`, which is infinite where nothing does remain.
+    """
+
+    block: Block
+    inside: Array
+    votes: Array
+    own_vote: Array | None = None
+    own_distance: Array | None = None
+
+
+class Ballot:
+    """A block, ready to be counted under any rule that its search covers."""
+
+    def __init__(self, block: Block, index: Index, *, leave_out: bool) -> None:
+        self.block = block
+        self.measure = index.measure
+        self.copies = gather(index.copies, block.neighbors)
+        self.own = None
+        if leave_out:
+            self.own = block.neighbors == block.queries[:, None]
+            self.copies -= self.own  # one copy fewer, at the query's own point
+        self.running = running_totals(self.copies)
+
+    def count(self, rule: Rule) -> Votes:
+        # The edge is the distance at which the neighbourhood ends, ties aside.
+        if rule.radius is None:
+            edge = self.block.kth_distance(self.running, rule.k)
+        else:
+            edge = np.full(len(self.copies), self.measure.unreport(rule.radius))
+        limits = self.measure.reach(edge)
+        block = self.block.within(limits)
+        width = block.distances.shape[1]
+        inside = block.distances <= limits[:, None]
+        if self.own is not None:
+            inside &= self.copies[:, :width] > 0
+        if rule.vote == "uniform":
+            votes = Votes(block, inside, inside)
+        else:
+            votes = Votes(block, inside, self._weigh(block.distances, inside, rule, edge))
+        if self.own is None:
+            return votes
+        return _set_apart(votes, own=self.own[:, :width] & inside)
+
+    def _weigh(self, distances: Array, inside: Array, rule: Rule, edge: Array) -> Array:
+        """Weights come from ratios of distances, which cannot overflow as powers can."""
+        distances = self.measure.zeroed(distances)
+        first = distances[np.arange(len(inside)), inside.argmax(axis=1)][:, None]
+        with np.errstate(all="ignore"):
+            if rule.vote == "inverse":
+                weights = _inverse_weights(self.measure, distances, first)
+            else:
+                weights = _dudani_weights(self.measure, distances, first, last=edge[:, None])
+        return np.where(inside, weights, 0)
+
+
+def _inverse_weights(measure: Measure, distances: Array, first: Array) -> Array:
+    """Weights in inverse proportion to dissimilarity. If any rows are at 0, only they vote."""
+    return np.where(first == 0, distances == 0, (first / distances) ** measure.exponent)
+
+
+def _dudani_weights(measure: Measure, distances: Array, first: Array, last: Array) -> Array:
+    """Weights that fall from 1 at the first neighbour to 0 at the last, or 1 if those two tie."""
+    closeness = 1 - (distances / last) ** measure.exponent
+    weights = closeness / (1 - (first / last) ** measure.exponent)
+    weights[measure.reach(distances) >= last] = 0
+    return np.where(measure.reach(first) >= last, 1, weights)
+
+
+def _set_apart(votes: Votes, own: Array) -> Votes:
+    """Take the entries marked as a query's own point out of the lines."""
+    if not own.any():
+        return votes
+    others = ~own
+    return Votes(
+        votes.block,
+        inside=votes.inside & others,
+        votes=votes.votes * others,
+        own_vote=(votes.votes * own).sum(axis=1),
+        own_distance=np.where(own, votes.block.distances, np.inf).min(axis=1),
+    )

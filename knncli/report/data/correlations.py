@@ -1,0 +1,71 @@
+"""Correlation and covariance matrices."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from knncli.compute.arrays import Array
+from knncli.data.formats import fixed, general
+from knncli.data.matrix import Matrix
+from knncli.report.blocks import Block, Table
+from knncli.report.layouts import Layout, TableStyle, every
+from knncli.report.result import Result
+
+EXTRA_NAMES = {"sig": "Significance level", "Nobs": "Observations"}
+COVARIANCE_WIDTH = 8
+
+
+@dataclass(eq=False, repr=False)
+class Correlations(Result):
+    """A lower triangle. Under each entry come its `extras`, named as in `EXTRA_NAMES`."""
+
+    names: list[str]
+    matrix: Array
+    count: float | None
+    covariance: bool
+    extras: dict[str, Array]
+    stars: Array | None = None
+    known_names: Collection[str] = ()
+
+    def values(self) -> dict[str, Any]:
+        values: dict[str, Any] = {
+            name: Matrix(grid, self.names, self.names)
+            for name, grid in {"C": self.matrix, **self.extras}.items()
+        }
+        if len(self.names) > 1:
+            values["cov_12" if self.covariance else "rho"] = float(self.matrix[1, 0])
+        if self.covariance:
+            for place, variance in enumerate(self.matrix.diagonal()[:2]):
+                values[f"Var_{place + 1}"] = float(variance)
+        values["N"] = self.count
+        return values
+
+    def _shown(self, value: float) -> str:
+        return general(value, COVARIANCE_WIDTH) if self.covariance else fixed(value, 4)
+
+    def _entry(self, row: int) -> Iterator[list[str]]:
+        yield [self.names[row], *map(self._shown, self.matrix[row, : row + 1])]
+        if "sig" in self.extras:
+            yield ["", *(fixed(level, 4) for level in self.extras["sig"][row, :row])]
+        if "Nobs" in self.extras:
+            yield ["", *(fixed(count, 0) for count in self.extras["Nobs"][row, : row + 1])]
+
+    def blocks(self) -> Iterator[Block]:
+        rows = [line for row in range(len(self.names)) for line in self._entry(row)]
+        layout = Layout(TableStyle.CORRELATIONS, known_names=self.known_names)
+        table = Table.from_rows(["", *self.names], rows, layout=layout)
+        entry_rows = 1 + len(self.extras)
+        if self.extras:
+            key = ["Correlation", *(EXTRA_NAMES[name] for name in self.extras)]
+            table = table._replace(key=key, gaps=every(entry_rows, among=len(rows)))
+        if self.stars is not None:
+            stars = np.zeros((len(rows), len(self.names)), dtype=bool)
+            stars[::entry_rows] = np.tril(self.stars)
+            stub, *columns = table.columns
+            starred = [
+                column._replace(stars=marks) for column, marks in zip(columns, stars.T, strict=True)
+            ]
+            table = table._replace(columns=[stub, *starred])
+        yield table

@@ -1,0 +1,1 @@
+"""The tables of discrim and knnregress, and of what follows them."""

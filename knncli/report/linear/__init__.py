@@ -1,0 +1,1 @@
+"""The tables of the models that kNN is compared with."""

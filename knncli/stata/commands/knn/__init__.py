@@ -1,0 +1,1 @@
+"""Commands that use neighbours, and their options."""

@@ -1,0 +1,141 @@
+"""From the text of an estimation command to a model, and back for the one that `auto` chose."""
+
+from knncli.data.dataset import Dataset
+from knncli.data.lookup import find_variable
+from knncli.data.quantities import require_quantity
+from knncli.errors import KnnError, Span
+from knncli.learning.transform import Imputing
+from knncli.model.fit import Fit
+from knncli.model.inputs.schema import ModelColumn
+from knncli.model.model import Model
+from knncli.model.selection import auto
+from knncli.model.spec import Spec, measure_title
+from knncli.model.train import train
+from knncli.model.weights import Weighting
+from knncli.neighbors.measures import measure_named
+from knncli.stata.commands.knn.decision_options import DECIDING_NAMES, read_policy, underlining
+from knncli.stata.commands.knn.scored_rows import given_rows
+from knncli.stata.commands.knn.selection_options import (
+    read_splitters,
+    read_transforms,
+    read_tuning,
+    with_knn_options,
+)
+from knncli.stata.commands.knn.terms import parse_terms
+from knncli.stata.language import words
+from knncli.stata.language.expression_parser import parse_expression
+from knncli.stata.language.expressions.evaluate import Scope
+from knncli.stata.language.expressions.qualifiers import selected
+from knncli.stata.language.syntax import Call
+from knncli.stata.language.varlist import variable_name
+from knncli.stata.runtime.workspace import Workspace
+
+# These stay as the user wrote them.
+KEPT_OPTIONS = ("s2d", "statistic", "pca", "mahalanobis", "validation", *DECIDING_NAMES)
+
+
+def refit_command(spec: Spec, call: Call) -> str:
+    terms = " ".join(str(term._replace(standardized=False)) for term in spec.terms)
+    if spec.terms[0].standardized:  # `auto` standardises all the predictors or none
+        terms = f"std({terms})"
+    rest = call.main._replace(start=call.main.end, end=len(call.main.line))
+    qualifiers, _ = words.partition(rest, ",")
+    if spec.is_regression:
+        main = [spec.command, spec.outcome, terms, qualifiers.text.strip()]
+        options = []
+    else:
+        main = [spec.command, terms, qualifiers.text.strip()]
+        options = [f"group({spec.outcome})"]
+    options += [f"k({spec.k})", f"measure({measure_title(spec.measure)})", f"vote({spec.vote})"]
+    if spec.space.ranked:
+        options.append("ranks")
+    if spec.learns_from_outcome:
+        options.append(f"relevance({spec.space.relevance})")
+    if spec.imputes:
+        options.append(f"impute({spec.transforms[Imputing.name]})")
+    if not spec.is_regression and "ties" not in call.options:
+        options.append(f"ties({spec.policy.ties})")
+    if spec.tuning and isinstance(spec.tuning.folds, str):  # rows that lack a fold were left out
+        options.append(f"folds({spec.tuning.folds})")
+    options += [call.options.written[name].text for name in KEPT_OPTIONS if name in call.options]
+    return f"{' '.join(filter(None, main))}, {' '.join(options)}"
+
+
+def estimate(workspace: Workspace, call: Call, method: str, outcome: Span, terms: Span) -> Model:
+    options = call.options
+    parts = {name: span or options.written[name] for name, span in options.items()}
+    with underlining(parts | {"outcome": outcome, "terms": terms}):
+        spec = Spec(
+            method, outcome.text, (), transforms=read_transforms(options), cmdline=call.line
+        )
+        if spec.is_knn:
+            spec = with_knn_options(spec, options)
+        spec.check()  # before the data are loaded, so that a slip is reported at once
+        model = _trained(workspace, call, spec, outcome, terms)
+    fit = model.fit
+    if "rseed" in options and not _deals_folds(fit):
+        raise KnnError(
+            "rseed() seeds random folds, and this fit has none; for ties(random), use set seed",
+            span=options.written["rseed"],
+        )
+    # Every fit keeps a seed for a later ties(random), but only one that draws moves the stream on.
+    if fit.spec.policy.ties == "random" or (_deals_folds(fit) and "rseed" not in options):
+        workspace.random.bits(1)
+    if "auto" not in options:
+        return model
+    spec = fit.spec._replace(refit=refit_command(fit.spec, call))
+    return Model(fit._replace(spec=spec), workspace.workers)
+
+
+def _deals_folds(fit: Fit) -> bool:
+    tuning = fit.spec.tuning
+    return bool(fit.folds or fit.outer_folds) and not (tuning and isinstance(tuning.folds, str))
+
+
+def _trained(workspace: Workspace, call: Call, spec: Spec, outcome: Span, terms: Span) -> Model:
+    data = workspace.data
+    options = call.options
+    automatic = "auto" in options
+    name = variable_name(data, outcome)
+    if spec.is_regression:
+        require_quantity(name, data.variables[name], outcome, "; for groups, use discrim knn")
+    splitters = [named for named in read_splitters(data, options) if isinstance(named, str)]
+    parsed = parse_terms(
+        data,
+        terms,
+        takes_text=automatic or measure_named(spec.measure).categorical,
+        reserved={name, *splitters, *weight_variables(data, call)},
+    )
+    policy = spec.policy._replace(seed=int(workspace.random.peek(1)[0]))
+    if automatic:
+        policy = policy._replace(ties="first")
+    spec = spec._replace(outcome=name, terms=parsed.terms, policy=policy)
+    spec = spec._replace(policy=read_policy(workspace, spec, options))
+    rows = given_rows(selected(workspace, call), call)
+    prepared = None
+    if automatic and len(rows.positions):
+        spec, prepared = auto.prepared(
+            spec, data, rows.index_in(data), parsed.settled, parsed.named
+        )
+    spec = spec._replace(tuning=read_tuning(spec, data, options))
+    hint = workspace.console.hint
+    return train(
+        spec, data, workspace.workers, rows, hint, read_weighting(workspace, call), prepared
+    )
+
+
+def weight_variables(data: Dataset, call: Call) -> list[str]:
+    names = words.NAME.findall(call.weight.text) if call.weight else []
+    return [found[0] for found in (find_variable(data, name) for name in names) if len(found) == 1]
+
+
+def read_weighting(workspace: Workspace, call: Call) -> Weighting | None:
+    if call.weight is None:
+        return None
+    data = workspace.data
+    weighting = Weighting(call.weight_kind, call.weight.text)
+    named = find_variable(data, call.weight.text)
+    if len(named) == 1:
+        return weighting._replace(column=ModelColumn.numeric(data, named[0]))
+    values = Scope(workspace).numbers(parse_expression(call.weight))
+    return weighting._replace(ids=data.ids, values=values)

@@ -1,0 +1,1 @@
+"""Commands for the models that kNN is compared with."""

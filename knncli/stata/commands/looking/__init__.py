@@ -1,1 +1,0 @@
-"""Commands that show the data and stored values."""

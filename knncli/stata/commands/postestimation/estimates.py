@@ -1,0 +1,185 @@
+"""estimates: keep fits by name or in files, show them again, and compare them."""
+
+import math
+from copy import copy
+from fnmatch import fnmatchcase
+
+from knncli.data import names
+from knncli.errors import KnnError, ReturnCode, Span, Unsupported, suggestion
+from knncli.model.estimates import OtherEstimates
+from knncli.model.evaluation import comparison
+from knncli.model.model import Model
+from knncli.model.storage.model_file import load_model, save_model
+from knncli.model.weights import WeightedRows
+from knncli.report.blocks import Heading
+from knncli.report.knn.assessment import comparison_table
+from knncli.report.knn.metrics import PlainTable
+from knncli.report.result import Note, Ready, Result, Several
+from knncli.stata.commands import Stores, command
+from knncli.stata.commands.knn.decision_options import policy_for
+from knncli.stata.commands.knn.scored_rows import WEIGHTED, named_rows
+from knncli.stata.language import syntax, words
+from knncli.stata.language.syntax import Call
+from knncli.stata.runtime.workspace import Workspace
+
+ACTIVE = "active results"
+
+
+def stored_estimates(workspace: Workspace, span: Span) -> dict[str, Model | OtherEstimates]:
+    """The estimates that the names or patterns stand for; all of them if there are none."""
+    if not span:
+        return dict(workspace.estimates)
+    found = {}
+    for word in words.words(span):
+        if word.text == ".":
+            found["current"] = workspace.current_estimates()
+            continue
+        pattern = "*" if word.text == "_all" else word.text
+        matches = [name for name in workspace.estimates if fnmatchcase(name, pattern)]
+        if not matches and pattern != "*":
+            advice = suggestion(word.text, workspace.estimates)
+            raise KnnError(
+                f"estimation result {word.text} not found{advice}", ReturnCode.NOT_FOUND, word
+            )
+        found |= {name: workspace.estimates[name] for name in matches}
+    return found
+
+
+def scoring_model(estimates: Model | OtherEstimates) -> Model:
+    return estimates.comparable() if isinstance(estimates, OtherEstimates) else estimates
+
+
+def stored_models(workspace: Workspace, span: Span) -> dict[str, Model]:
+    """Like `stored_estimates`, for a command that scores predictions."""
+    models = {}
+    for name, estimates in stored_estimates(workspace, span).items():
+        models[name] = scoring_model(estimates)
+    return models
+
+
+@command("ESTimates STOre", "name", options="TITle(text)~")
+def store(workspace: Workspace, call: Call) -> None:
+    [name] = call.words(1, 1)
+    if not names.is_valid(name.text):
+        raise KnnError(f"{name.text} is not a valid name", span=name)
+    workspace.estimates[name.text] = workspace.current_estimates()
+
+
+@command("ESTimates REStore", "name")
+def restore(workspace: Workspace, call: Call) -> Result:
+    found = stored_estimates(workspace, call.words(1, 1)[0])
+    if len(found) != 1:
+        raise call.misused()
+    [name] = found
+    workspace.last_fit = found[name]
+    return Note(f"(results {name} are active now)")
+
+
+@command("ESTimates dir", "[names]", stores=Stores.ALL_OF_R)
+def directory(workspace: Workspace, call: Call) -> Result:
+    found = stored_estimates(workspace, call.main)
+    rows = []
+    for name, one in found.items():
+        if isinstance(one, OtherEstimates):
+            rows.append([name, one.cmdline, f"{one.size:,.0f}"])
+        else:
+            rows.append([name, one.fit.spec.cmdline, f"{one.fit.sample.size:,.0f}"])
+    stored = {"names": " ".join(found)}
+    return PlainTable("Stored estimates", ["Name", "Command", "N"], rows, stored, text_columns=2)
+
+
+@command("ESTimates drop", "names")
+def drop(workspace: Workspace, call: Call) -> None:
+    call.words(1, math.inf)
+    for name in stored_estimates(workspace, call.main):
+        workspace.estimates.pop(name, None)
+
+
+@command("ESTimates clear")
+def clear(workspace: Workspace, call: Call) -> None:
+    workspace.estimates.clear()
+
+
+@command("ESTimates save", "filename", "using", "REPLACE")
+def save(workspace: Workspace, call: Call) -> Result:
+    if other := workspace.results.other:
+        raise Unsupported(
+            f"a model file holds a fit of discrim or knnregress, not of {other.command}; "
+            "keep it with estimates store, or fit it again where it is needed",
+            code=ReturnCode.WRONG_ESTIMATES,
+        )
+    path = workspace.target(call.file(), ".knn")
+    save_model(workspace.current_model(), path, replace="replace" in call.options)
+    return Note(f"file {path.name} saved", file=str(path))
+
+
+@command("ESTimates use", "filename", "using")
+def use(workspace: Workspace, call: Call) -> None:
+    workspace.model = load_model(workspace.find(call.file(), ".knn"), workspace.workers)
+
+
+def compared_rows(workspace: Workspace, models: dict[str, Model], call: Call) -> WeightedRows:
+    """Find the rows on which the models can be compared, or say why they cannot be."""
+    if not models:
+        raise KnnError(
+            "no estimates are stored; keep each fit with estimates store NAME",
+            ReturnCode.NO_ESTIMATES,
+        )
+    comparison.check_comparable(models)
+    weightings = [model.fit.weighting for model in models.values()]
+    weights = {(one.kind, one.text) if one else None for one in weightings}
+    if not call.weight and len(weights) > 1:
+        example = next(f"[{one.kind}={one.text}]" for one in weightings if one)
+        raise KnnError(
+            f"the models were fitted with different weights; say which to use, as in {example}",
+            ReturnCode.AMBIGUOUS_DATA,
+        )
+    rows = named_rows(workspace, next(iter(models.values())), call)
+    return comparison.shared_rows(
+        models, workspace.data, rows, named=call.restricted, notify=workspace.console.hint
+    )
+
+
+@command("ESTimates COMPare", "[names]", WEIGHTED, "PRIors(priors)", stores=Stores.R)
+def compare(workspace: Workspace, call: Call) -> Result:
+    models = stored_models(workspace, call.main)
+    rows = compared_rows(workspace, models, call)
+    policies = {
+        name: policy_for(workspace, model.fit, call.options) for name, model in models.items()
+    }
+    assessments = comparison.compare(models, policies, workspace.data, rows, workspace.console.hint)
+    count = len(rows.weights) if rows.surveyed else rows.weights.sum()
+    first = next(iter(models.values()))
+    return comparison_table(first.fit.spec.outcome, assessments, count)
+
+
+@command("ESTimates", stores=Stores.E)
+def current(workspace: Workspace, call: Call) -> Result:
+    return _replayed(workspace, ACTIVE)
+
+
+@command("ESTimates Replay", "[names]", stores=Stores.E)
+def named(workspace: Workspace, call: Call) -> Result:
+    if not call.main:
+        return _replayed(workspace, ACTIVE)
+    before = copy(workspace.results)
+    parts = []
+    for name, model in stored_estimates(workspace, call.main).items():
+        workspace.last_fit = model
+        parts.append((name, _replayed(workspace, f"Model {name}")))
+    workspace.results = before
+    return Several(parts)
+
+
+def _replayed(workspace: Workspace, title: str) -> Result:
+    """Do what the last fit's command does when it is typed alone."""
+    name = workspace.stored_value("e", "cmd")
+    if name is None:
+        raise KnnError("last estimates not found; fit a model first", ReturnCode.NO_ESTIMATES)
+    found = workspace.commands.find(Span.of(name))
+    assert found
+    fitter, rest = found
+    shown = fitter.run(workspace, syntax.parse(fitter.syntax, rest))
+    assert shown
+    heading = Ready(Heading(title, ruled=True))
+    return Several([("", heading), ("", shown)])

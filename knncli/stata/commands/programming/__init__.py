@@ -1,0 +1,1 @@
+"""Commands for scripts: control, macros, programs and matrices."""

@@ -1,0 +1,57 @@
+"""_b[] and _se[]: a coefficient of the last estimates, or its standard error, by name."""
+
+import math
+import re
+
+from knncli.data.lookup import find_variable
+from knncli.data.matrix import Matrix
+from knncli.errors import KnnError, ReturnCode, Span, Unsupported
+from knncli.stata.language.expressions.context import Context
+
+# The marks of a base level or an omitted column, as in 1b.g and o.x, and the optional i and c.
+_MARKS = re.compile(r"^[ic]?([0-9]*)(?:bn|b|o)?\.")
+
+
+def coefficient(context: Context, span: Span) -> float:
+    """Compute text such as _b[x], _se[2.g] or _b[high:_cons]."""
+    kind, _, inside = span.text.removesuffix("]").partition("[")
+    matrix = context.stored_value("e", "V" if kind == "_se" else "b")
+    if not isinstance(matrix, Matrix):
+        raise KnnError(f"{span.text} not found; fit a model first", ReturnCode.NOT_FOUND, span)
+    columns = [_parts(name) for name in matrix.columns]
+    equation, level, variable = _parts(inside.replace('"', ""))
+    equation = _equation(context, equation, [column[0] for column in columns], span)
+    for name in [variable, *_unabbreviated(context, variable)]:
+        if (equation, level, name) in columns:
+            place = columns.index((equation, level, name))
+            if kind == "_se":
+                return math.sqrt(max(matrix.values[place, place], 0))
+            return float(matrix.values[0, place])
+    raise KnnError(f"[{inside}] not found", ReturnCode.NOT_FOUND, span)
+
+
+def _parts(name: str) -> tuple[str, str, str]:
+    """Split a name into its equation, level and variable."""
+    equation, _, term = (part.strip() for part in name.rpartition(":"))
+    level, _, variable = _MARKS.sub(r"\1.", term).rpartition(".")
+    return equation, level, variable
+
+
+def _unabbreviated(context: Context, variable: str) -> list[str]:
+    found = find_variable(context.data, variable) if variable else []
+    return list(found) if len(found) == 1 else []
+
+
+def _equation(context: Context, given: str, of_columns: list[str], span: Span) -> str:
+    """Find the equation that is meant: by name, by number as in #2, or by its outcome's value."""
+    names = list(dict.fromkeys(of_columns))
+    if len(names) == 1 and given in ("", context.stored_value("e", "depvar")):
+        return names[0]
+    if not given:
+        raise Unsupported(f"name the equation, as in _b[{names[-1]}:_cons]", span)
+    aliases = {f"#{place + 1}": name for place, name in enumerate(names)}
+    outcomes = context.stored_value("e", "out")
+    if isinstance(outcomes, Matrix):
+        values = [f"{value:g}" for value in outcomes.values[0]]
+        aliases |= dict(zip(values, names, strict=True))
+    return given if given in names else aliases.get(given, given)

@@ -1,0 +1,1 @@
+"""Descriptive statistics and random draws, by Stata's definitions. It knows no model."""
