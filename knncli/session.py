@@ -18,7 +18,7 @@ from knncli.data.matrix import Matrix
 from knncli.data.text.cells import CellOptions
 from knncli.errors import KnnError
 from knncli.files.dataframes import from_frame, to_frame
-from knncli.model.estimates import OtherEstimates
+from knncli.model.estimates import OutcomeEstimates
 from knncli.model.evaluation.neighbors import voting_neighbors
 from knncli.report.blocks import Block, Paragraph, Picture, Table
 from knncli.report.documents import web_page
@@ -198,8 +198,8 @@ class Session:
         with self._taking_turn():
             workspace = self._workspace
             workspace.data = data
-            fits = [workspace.model, *workspace.estimates.values()]
-            models = [fit for fit in fits if fit and not isinstance(fit, OtherEstimates)]
+            fits = [workspace.estimates, *workspace.stored_estimates.values()]
+            models = [fit.model for fit in fits if isinstance(fit, OutcomeEstimates)]
             in_use = {row_ids.origin(model.fit.sample.ids) for model in models}
             if workspace.frame.preserved is not None:
                 in_use.add(row_ids.origin(workspace.frame.preserved.ids))

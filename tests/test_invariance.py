@@ -134,7 +134,9 @@ SCRIPTS = {
     "regress, robust": regression("regress price {x} {w}, robust; predict r, residuals", ANY),
     "regress, hc3": regression("regress price {x} {w}, vce(hc3) noconstant", ANY),
     "regress, cluster": regression("regress price {x} {w}, vce(cluster branch)", ANY),
-    "logit": regression("logit bad {x} i.job {w}; predict p; predict s, stdp"),
+    "logit": regression(
+        "logit bad {x} i.job {w}; predict p; predict s, stdp; estat metrics; estat calibration"
+    ),
     "logit, cluster": regression("logit bad {x} {w}, vce(cluster branch) noconstant"),
     "logistic": regression("logistic bad {x} {w}, robust; predict p"),
     "mlogit": regression("mlogit job {x} {w}; predict p*"),

@@ -125,9 +125,11 @@ class Launch:
         if self.scheduler:
             self._connect(workspace, self.scheduler)
         if self.model:
+            from knncli.model.discrim_estimates import DiscrimEstimates
             from knncli.model.storage.model_file import load_model
 
-            workspace.model = load_model(workspace.find(self.model, ".knn"), workspace.workers)
+            model = load_model(workspace.find(self.model, ".knn"), workspace.workers)
+            workspace.estimates = DiscrimEstimates(model)
         if self.data:
             source = workspace.read_stdin() if self.data == "-" else workspace.find(self.data)
             absent = frozenset(

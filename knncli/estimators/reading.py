@@ -18,8 +18,9 @@ from knncli.errors import KnnError
 from knncli.estimators.parameters import Parameters
 from knncli.model.fit import Fit
 from knncli.model.frame_inputs import frame_matrix, learn_frame
+from knncli.model.geometry import Term
 from knncli.model.inputs.schema import ModelColumn
-from knncli.model.spec import Spec, Term
+from knncli.model.spec import Spec
 
 MOST_CELLS_MADE_DENSE = 500_000_000
 
@@ -105,7 +106,7 @@ class ArrayReader(Parameters, BaseEstimator):
         frame = pd.DataFrame(rows).set_axis(self._headers, axis="columns")
         with self._working() as workers:
             spec, columns = learn_frame(frame, spec, automatic=self.auto)
-            x = frame_matrix(columns, frame, workers, allow_missing=spec.imputes)
+            x = frame_matrix(columns, frame, workers, allow_missing=spec.geometry.imputes)
         return spec, columns, x, y
 
     def _new_rows(self, X: Any) -> Array:
@@ -115,7 +116,9 @@ class ArrayReader(Parameters, BaseEstimator):
             return _dense(self._numbers(X, reset=False))
         fit = self._fit
         with self._working() as workers:
-            x = frame_matrix(fit.schema.predictors, frame, workers, allow_missing=fit.spec.imputes)
+            x = frame_matrix(
+                fit.schema.predictors, frame, workers, allow_missing=fit.spec.geometry.imputes
+            )
         return check_array(x, order="C", ensure_all_finite="allow-nan")
 
     def _frame_to_match(self, X: Any) -> Any:

@@ -10,6 +10,7 @@ from knncli.estimators.parameters import USUAL_K, require_choice
 from knncli.estimators.shared import NeighborEstimator
 from knncli.model.inputs.schema import ModelColumn, Schema
 from knncli.model.spec import Spec
+from knncli.neighbors.outcomes import AVERAGES
 
 CRITERIA = ("mse", "mae", "mape")
 
@@ -57,7 +58,7 @@ class KNNRegressor(RegressorMixin, NeighborEstimator):
         self.statistic = statistic
 
     def fit(self, X: Any, y: Any) -> Self:
-        require_choice("statistic", self.statistic, ("mean", "median"))
+        require_choice("statistic", self.statistic, tuple(AVERAGES))
         spec = self._with_parameters(Spec("regress", "", (), statistic=self.statistic))
         spec, columns, x, y = self._training_rows(spec, X, y)
         spec = spec._replace(tuning=self._tuning(spec, CRITERIA))

@@ -19,7 +19,7 @@ from knncli.model.selection.choose_k import TuningRows
 from knncli.model.spec import Spec
 from knncli.model.train_on_sample import fit_sample
 from knncli.neighbors.knn import Poll
-from knncli.neighbors.pairs import nearest_rows
+from knncli.neighbors.pairs import nearest_others, nearest_rows
 from knncli.neighbors.votes import Rule
 
 
@@ -48,14 +48,17 @@ class NeighborEstimator(ArrayReader):
         """As in scikit-learn, a k that is set after a plain fit takes effect."""
         return self._fit.spec.rule if self._fit.selection else self._plain_rule()
 
-    def _poll(self, x: Array | None, rule: Rule, workers: Workers) -> Poll:
-        """With no rows, the training rows, each left out in turn."""
-        available = self.n_samples_fit_ - 1 if x is None else self.n_samples_fit_
-        if rule.k > available:
+    def _check_enough_rows(self, k: int, *, left_out: bool) -> None:
+        available = self.n_samples_fit_ - 1 if left_out else self.n_samples_fit_
+        if k > available:
             raise ValueError(
-                f"Expected n_neighbors <= n_samples_fit, but n_neighbors = {rule.k} and "
+                f"Expected n_neighbors <= n_samples_fit, but n_neighbors = {k} and "
                 f"n_samples_fit = {available}"
             )
+
+    def _poll(self, x: Array | None, rule: Rule, workers: Workers) -> Poll:
+        """With no rows, the training rows, each left out in turn."""
+        self._check_enough_rows(rule.k, left_out=x is None)
         knn = self._fit.knn("a search")
         if x is None:
             return SearchCache.of(knn, workers).left_out(rule)
@@ -79,15 +82,15 @@ class NeighborEstimator(ArrayReader):
         """
         check_is_fitted(self)
         k = self._rule().k if n_neighbors is None else whole_k(n_neighbors)
-        x = self._fit.sample.x if X is None else self._new_rows(X)
-        searched = k + 1 if X is None else k
+        x = None if X is None else self._new_rows(X)
+        self._check_enough_rows(k, left_out=x is None)
+        index = self._fit.knn("a search").index
         with self._working() as workers:
-            places, distances = nearest_rows(self._poll(x, Rule(searched), workers), searched)
-        if X is None:
-            others = places != np.arange(len(x))[:, None]
-            others[others.all(axis=1), -1] = False  # its duplicates crowded the row itself out
-            places = places[others].reshape(-1, k)
-            distances = distances[others].reshape(-1, k)
+            if x is None:
+                found = index.around_own_rows(k, None, workers)
+                places, distances = nearest_others(found, Rule(k), k)
+            else:
+                places, distances = nearest_rows(index.around(x, k, None, workers), Rule(k), k)
         if self._fit.spec.measure == "hamming":  # scikit-learn gives the share that differ
-            distances /= x.shape[1]
+            distances /= index.rows.x.shape[1]
         return (distances, places) if return_distance else places

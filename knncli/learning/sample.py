@@ -18,7 +18,8 @@ class Sample(NamedTuple):
     """Predictors, outcomes (group numbers or values), weights and row identities.
 
     A weight is a number of copies, unless the sample is `surveyed`: then each row is one copy,
-    whose weight scales its vote, and the weights have a mean of 1.
+    whose weight scales its vote, and the weights have a mean of 1. Where there is no outcome, `y`
+    is empty.
     """
 
     x: Array
@@ -28,23 +29,32 @@ class Sample(NamedTuple):
     groups: int = 0  # none in regression
     surveyed: bool = False
 
+    @staticmethod
+    def of_rows(x: Array, ids: Array) -> "Sample":
+        """Rows with no outcome, which count once each."""
+        return Sample(x, np.empty(0), np.ones(len(x)), ids)
+
+    def without_outcome(self) -> "Sample":
+        return self._replace(y=np.empty(0), groups=0)
+
     @property
     def copies(self) -> Array:
         """How many places each row takes among k neighbours."""
-        return np.ones(len(self.y)) if self.surveyed else self.weights
+        return np.ones(len(self.x)) if self.surveyed else self.weights
 
     @property
     def size(self) -> float:
         """The number of observations."""
-        return float(len(self.y) if self.surveyed else self.weights.sum())
+        return float(len(self.x) if self.surveyed else self.weights.sum())
 
     def rescaled(self) -> "Sample":
         """Part of a surveyed sample, as a sample in its own right."""
         return self._replace(weights=with_mean_one(self.weights)) if self.surveyed else self
 
     def rows(self, chosen: Array) -> "Sample":
+        y = self.y[chosen] if len(self.y) else self.y
         return self._replace(
-            x=self.x[chosen], y=self.y[chosen], weights=self.weights[chosen], ids=self.ids[chosen]
+            x=self.x[chosen], y=y, weights=self.weights[chosen], ids=self.ids[chosen]
         )
 
     def columns(self, chosen: Sequence[int]) -> "Sample":

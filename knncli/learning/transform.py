@@ -4,7 +4,7 @@ To add a step, write its class and give it a place in STEPS. Its option, its pla
 its place in model files follow from that.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
@@ -14,6 +14,7 @@ import numpy as np
 from knncli.compute.arrays import Array, ComputeError, SingularError, power_of_two
 from knncli.learning.relevance import RELEVANCES
 from knncli.learning.sample import Sample
+from knncli.learning.term_functions import TERM_FUNCTIONS, TermFunction
 from knncli.stats import moments
 from knncli.stats.principal_axes import leading_axes
 
@@ -27,6 +28,7 @@ class Recipe(NamedTuple):
     """What to do. The first two fields have a flag for each predictor.
 
     `requested` has the setting of each step that an option asked for, under the step's name.
+    `functions` names each term function, by the place of the first predictor that it reads.
     """
 
     standardized: tuple[bool, ...]
@@ -34,6 +36,7 @@ class Recipe(NamedTuple):
     requested: Mapping[str, Any] = {}
     shift_invariant: bool = True  # whether the measure lets a step move all rows alike
     omit_first: bool = False  # whether a predictor's first level goes without an indicator
+    functions: Mapping[int, str] = {}
 
 
 class Step:
@@ -44,6 +47,11 @@ class Step:
     option: ClassVar[str] = ""
     # True if it makes values that binary and categorical measures cannot take.
     makes_continuous: ClassVar[bool] = False
+    # Only a step that says so is shown the outcome. Its model is then scored by folds, never on
+    # rows that it has seen.
+    learns_from_outcome: ClassVar[bool] = False
+    # True if it sees the groups only to pool within them, which leave-one-out can undo.
+    pools_within_groups: ClassVar[bool] = False
 
     @classmethod
     def is_wanted(cls, recipe: Recipe) -> bool:
@@ -72,6 +80,51 @@ StepKind = TypeVar("StepKind", bound=Step)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Expanding(Step):
+    """The columns of each term function take the place of the predictors from its start on."""
+
+    name = "functions"
+    functions: Array
+    starts: Array
+
+    @classmethod
+    def is_wanted(cls, recipe: Recipe) -> bool:
+        return bool(recipe.functions)
+
+    @classmethod
+    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
+        return cls(np.array(list(recipe.functions.values())), np.array(list(recipe.functions)))
+
+    def _spliced(self, table: Array, replacement: Callable[[TermFunction, Array], Array]) -> Array:
+        parts = []
+        done = 0
+        for name, start in zip(self.functions, self.starts, strict=True):
+            function = TERM_FUNCTIONS[name]
+            parts.append(table[:, done:start])
+            done = start + len(function.arguments)
+            parts.append(replacement(function, table[:, start:done]))
+        return np.hstack([*parts, table[:, done:]])
+
+    def apply(self, x: Array) -> Array:
+        return self._spliced(x, lambda function, read: function.expand(read))
+
+    def sources(self, before: Array) -> Array:
+        """All the columns of a function go by the first predictor that it reads."""
+        return self._spliced(
+            before[None], lambda function, read: np.full((1, function.width), read[0, 0])
+        )[0]
+
+
+def _pooled_by_function(sizes: Array, recipe: Recipe, sources: Array) -> Array:
+    """Give all the columns of a term function one size: the root of their sum of squares."""
+    pooled = sizes.copy()
+    for start in recipe.functions:
+        own = np.flatnonzero(sources == start)[: TERM_FUNCTIONS[recipe.functions[start]].width]
+        pooled[own] = np.linalg.norm(sizes[own])
+    return pooled
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Coding(Step):
     """New column j is column source[j] itself if level[j] is NaN, or else indicates that level.
 
@@ -90,7 +143,8 @@ class Coding(Step):
     @classmethod
     def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
         levels = []
-        for column, indicators in zip(sample.x.T, recipe.indicators, strict=True):
+        for column, predictor in zip(sample.x.T, sources, strict=True):
+            indicators = recipe.indicators[predictor]
             found = np.unique(column[~np.isnan(column)]) if indicators else np.array([np.nan])
             if indicators and recipe.omit_first:
                 found = found[1:]
@@ -149,7 +203,7 @@ class Ranking(Step):
     """A value becomes the share of training rows below it, with half of those that equal it.
 
     Column j's distinct `values` and their `ranks` lie in starts[j]:starts[j + 1]. New values are
-    interpolated. A column of two values has none listed, and stays as it is.
+    interpolated. A column of two values, or of a term function, has none listed and stays as it is.
     """
 
     name = "ranks"
@@ -163,8 +217,9 @@ class Ranking(Step):
     def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
         values = []
         ranks = []
-        for column in np.ascontiguousarray(sample.x.T):
-            if len(np.unique(column)) <= 2:  # far quicker than with the codes
+        for column, predictor in zip(np.ascontiguousarray(sample.x.T), sources, strict=True):
+            # Counting the values alone is far quicker than with their codes.
+            if predictor in recipe.functions or len(np.unique(column)) <= 2:
                 values.append(np.empty(0))
                 ranks.append(np.empty(0))
                 continue
@@ -202,7 +257,7 @@ class Standardizing(Step):
         means, deviations = moments.mean_and_sd(sample.x, sample.weights)
         wanted = np.array(recipe.standardized)[sources]
         center = np.where(wanted, means, 0)
-        scale = np.where(wanted, deviations, 1)
+        scale = np.where(wanted, _pooled_by_function(deviations, recipe, sources), 1)
         kept = np.flatnonzero(scale > 0)
         if not len(kept):  # a search needs a column, so one stays, scaled to 0
             return cls(np.array([0]), center[:1], np.array([np.inf]))
@@ -223,6 +278,7 @@ class Weighing(Step):
 
     name = "relevance"
     makes_continuous = True
+    learns_from_outcome = True
     kept: Array
     center: Array
     factors: Array
@@ -234,12 +290,14 @@ class Weighing(Step):
         if not len(varying):  # a search needs a column
             return cls(np.array([0]), center[:1], np.zeros(1))
         standardized = (sample.x[:, varying] - center[varying]) / scale[varying]
-        weights = RELEVANCES[recipe.requested[cls.name]](sample._replace(x=standardized))
-        relevant = weights > NEGLIGIBLE**0.5  # the root of a rounding error is no relevance
-        if not relevant.any():
+        weights = np.zeros(len(scale))
+        weights[varying] = RELEVANCES[recipe.requested[cls.name]](sample._replace(x=standardized))
+        weights = _pooled_by_function(weights, recipe, sources)
+        scale = _pooled_by_function(scale, recipe, sources)
+        kept = np.flatnonzero(weights > NEGLIGIBLE**0.5)  # a rounding error's root is no relevance
+        if not len(kept):
             return cls(varying, center[varying], 1 / scale[varying])
-        kept = varying[relevant]
-        return cls(kept, center[kept], weights[relevant] / scale[kept])
+        return cls(kept, center[kept], weights[kept] / scale[kept])
 
     def apply(self, x: Array) -> Array:
         return (x.take(self.kept, axis=1) - self.center) * self.factors
@@ -293,6 +351,7 @@ class Whitening(Step):
     name = "mahalanobis"
     option = "MAHalanobis"
     makes_continuous = True
+    pools_within_groups = True
     center: Array
     factor: Array
     covariance: Array
@@ -344,6 +403,7 @@ class Zeroing(Step):
 
 # In the order in which they apply.
 STEPS: tuple[type[Step], ...] = (
+    Expanding,
     Coding,
     Imputing,
     Ranking,
@@ -361,10 +421,10 @@ def _product(rows: Array, matrix: Array) -> Array:
 
 
 def pooling_groups(sample: Sample) -> tuple[Array, int]:
-    """The groups to pool a covariance over. In regression all rows form one."""
+    """The groups to pool a covariance over. Without groups, all rows form one."""
     if sample.groups:
         return sample.y, sample.groups
-    return np.zeros(len(sample.y), np.intp), 1
+    return np.zeros(len(sample.x), np.intp), 1
 
 
 class Transform(NamedTuple):
@@ -396,7 +456,8 @@ class Transform(NamedTuple):
             return []
         so_far = self._replace(steps=self.steps[: self.steps.index(standardizing) + 1])
         varying = so_far.sources()[np.isfinite(standardizing.scale)]
-        return sorted(set(range(self.predictors)) - set(varying.tolist()))
+        before = so_far._replace(steps=so_far.steps[:-1]).sources()
+        return sorted(set(before.tolist()) - set(varying.tolist()))
 
 
 def learn(recipe: Recipe, sample: Sample) -> tuple[Transform, Array]:
@@ -404,7 +465,9 @@ def learn(recipe: Recipe, sample: Sample) -> tuple[Transform, Array]:
     transform = Transform(sample.x.shape[1])
     for kind in STEPS:
         if kind.is_wanted(recipe):
-            step = kind.learn(recipe, sample, transform.sources())
+            sees_outcome = kind.learns_from_outcome or kind.pools_within_groups
+            shown = sample if sees_outcome else sample.without_outcome()
+            step = kind.learn(recipe, shown, transform.sources())
             sample = sample._replace(x=Transform(sample.x.shape[1], (step,)).apply(sample.x))
             transform = transform._replace(steps=(*transform.steps, step))
     return transform, np.ascontiguousarray(sample.x)

@@ -1,41 +1,65 @@
-"""Estimates that come from neither `discrim` nor `knnregress`, such as a `logit` or a `pca`."""
+"""What every kind of fit offers: kNN, discriminant analysis, the regressions and `pca`."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from knncli.compute import row_ids
 from knncli.compute.arrays import Array
 from knncli.data.dataset import Dataset
-from knncli.errors import KnnError, ReturnCode
+from knncli.errors import KnnError, ReturnCode, Unsupported
 
 if TYPE_CHECKING:
     from knncli.model.model import Model
 
+DISCRIM = "discrim"  # the family of discrim, candisc and knnregress
 
-class OtherEstimates:
-    """What `e()`, `estimates` and the choice of a postestimation command need. It never changes.
+
+class Estimates(ABC):
+    """What `e()`, `estimates` and the postestimation commands need. It never changes.
 
     While it is current, a command declared as `predict after FAMILY` or `estat NAME after FAMILY`
     takes the place of the plain one.
     """
 
     family: str
-    command: str  # as in e(cmd)
+    command: str
     cmdline: str
     size: float  # as in e(N)
-    ids: Array  # the identities of the rows that were used
     stored_if_applicable = "wtype wexp"  # names in e() that read as missing when they are absent
 
-    def stored(self) -> dict[str, Any]:
+    @abstractmethod
+    def stored(self) -> Mapping[str, Any]:
         """Give everything in e()."""
-        raise NotImplementedError
 
-    def comparable(self) -> "Model":
-        """Give the model that `estimates compare` scores."""
+    @abstractmethod
+    def in_sample(self, data: Dataset) -> Array:
+        """Say of each row whether it was used."""
+
+    def scoring_model(self) -> "Model":
+        """Give the model whose predictions are scored against the outcome."""
         raise KnnError(
-            f"{self.command} predicts no outcome, so it cannot be compared; name the others",
+            f"{self.command} predicts no outcome, so it cannot be scored or compared",
             ReturnCode.WRONG_ESTIMATES,
         )
 
+    def discrim_model(self) -> "Model":
+        """Give the model, for a command that follows only discrim and knnregress."""
+        raise Unsupported(
+            f"knncli has this after discrim or knnregress, not after {self.command}",
+            code=ReturnCode.WRONG_ESTIMATES,
+        )
+
+
+class OutcomeEstimates(Estimates):
+    """Those that predict an outcome, through a model that reads data and knows its rows."""
+
+    def __init__(self, model: "Model") -> None:
+        self.model = model
+        self.cmdline = model.fit.spec.cmdline
+        self.size = model.fit.sample.size
+
     def in_sample(self, data: Dataset) -> Array:
-        """Say of each row whether it was used."""
-        return row_ids.places(self.ids, data.ids) >= 0
+        return self.model.in_sample(data)
+
+    def scoring_model(self) -> "Model":
+        return self.model

@@ -37,7 +37,7 @@ def train_estimator(
     from knncli.linear.discriminant import METHODS
 
     if transform is None:
-        transform, _ = learn(settings.recipe, sample)
+        transform, _ = learn(settings.metric.recipe, sample)
     return METHODS[spec.method](sample, transform)
 
 
@@ -118,7 +118,4 @@ class Fit(NamedTuple):
 
     def usable(self, x: Array) -> Array:
         """Which rows of predictors can be scored."""
-        absent = np.isnan(x)
-        if not absent.any():
-            return np.ones(len(x), dtype=bool)
-        return absent.sum(axis=1) < (x.shape[1] if self.spec.imputes else 1)
+        return self.spec.geometry.usable(x)

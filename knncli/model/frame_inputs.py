@@ -13,7 +13,12 @@ from knncli.data.text.amounts import read_amounts
 from knncli.data.text.cells import CellOptions
 from knncli.errors import KnnError, ReturnCode
 from knncli.files.dataframes import column_of
-from knncli.model.inputs.schema import ModelColumn, Schema, learn_predictors, quantity_names
+from knncli.model.inputs.schema import (
+    ModelColumn,
+    learn_predictors,
+    quantity_names,
+    read_matrix,
+)
 from knncli.model.selection import auto
 from knncli.model.spec import Spec
 
@@ -36,13 +41,13 @@ def learn_frame(frame: Any, spec: Spec, *, automatic: bool) -> tuple[Spec, tuple
     """Describe the columns of a frame, which the terms name. `auto` may change those terms."""
     data = _dataset(frame, spec.names)
     if automatic:
-        spec = auto.prepared(spec, data, _ALL_ROWS).spec
-    for name in quantity_names(spec) & set(spec.names):
+        spec = spec.with_geometry(auto.prepared(spec.geometry, data, _ALL_ROWS).geometry)
+    for name in quantity_names(spec.geometry):
         variable = data.variables[name]
         if variable.is_text and read_amounts(variable.values).stray is not None:
             advice = '; for categories, use auto=True, metric="hamming" or OneHotEncoder'
             require_quantity(name, variable, advice=advice)
-    return spec, learn_predictors(spec, data, _ALL_ROWS)
+    return spec, learn_predictors(spec.geometry, data, _ALL_ROWS)
 
 
 def frame_matrix(
@@ -52,7 +57,7 @@ def frame_matrix(
     empty = Variable(np.empty(0), "double")
     outline = Dataset({header: empty._replace(header=header) for header in frame.columns})
     data = _dataset(frame, [column.require(outline, "predictor") for column in predictors])
-    x = Schema(predictors, ModelColumn("")).matrix(data, _ALL_ROWS, workers)
+    x = read_matrix(predictors, data, _ALL_ROWS, workers)
     incomplete = np.isnan(x).any(axis=0)
     if incomplete.any() and not allow_missing:
         name = predictors[incomplete.argmax()].name

@@ -16,9 +16,10 @@ from knncli.learning.recorded_answers import Recorded
 from knncli.learning.sample import Answers
 from knncli.model import notes
 from knncli.model.fit import Fit
+from knncli.model.geometry import Notify, say_nothing
 from knncli.model.scored_by import Scoring
 from knncli.model.search_cache import Found, SearchCache
-from knncli.model.spec import Notify, Policy, say_nothing
+from knncli.model.spec import Policy
 from knncli.model.training_rows import RowMatcher
 from knncli.neighbors.knn import Knn, Poll
 from knncli.neighbors.search.choose import check_range
@@ -73,10 +74,11 @@ class Model:
 
     def left_out(self, *, update: bool = True) -> Answers:
         """For each training row without itself; `update` also takes it out of the covariance."""
-        if self.fit.spec.learns_from_outcome:
+        steps = self.fit.spec.geometry.steps_that_learn_from_outcome
+        if steps:
             raise KnnError(
-                "relevance() was learned from every row's outcome, so leave-one-out would flatter "
-                "the model; use its cross-validated results, as with cvclass",
+                f"{steps[0]}() was learned from every row's outcome, so leave-one-out would "
+                "flatter the model; use its cross-validated results, as with cvclass",
                 ReturnCode.WRONG_ESTIMATES,
             )
         if isinstance(self.fit.estimator, Knn):
@@ -96,7 +98,7 @@ class Model:
             points = knn.index.distinct.points
             check_range(points, points)
             for name in sets:
-                check_range(points, knn.coordinates(self.fit.held_out[name].x))
+                check_range(points, knn.index.coordinates(self.fit.held_out[name].x))
 
     def at(self, ids: Array, x: Array) -> Answers:
         """For other rows."""
@@ -154,7 +156,7 @@ class Model:
 
     def _remark_on(self, ids: Array, x: Array, usable: Array, notify: Notify) -> None:
         notes.on_imputed_rows(self.fit, x, usable, notify)
-        measure = self.fit.spec.settings().measure
+        measure = self.fit.spec.settings().metric.measure
         is_discrete = measure.binary or measure.categorical
         if not is_discrete and not np.array_equal(ids, self.fit.sample.ids):
             notes.on_far_rows(self.fit, x, self._extremes, notify)

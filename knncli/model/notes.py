@@ -9,10 +9,12 @@ from knncli.compute.arrays import Array, evenly
 from knncli.data.formats import general
 from knncli.errors import counted
 from knncli.learning.decision import UNCLASSIFIED, Prediction
+from knncli.learning.term_functions import TERM_FUNCTIONS
 from knncli.learning.transform import Rotating
 from knncli.model.fit import Fit
+from knncli.model.geometry import Notify
 from knncli.model.scored_by import Scoring
-from knncli.model.spec import Notify, Policy
+from knncli.model.spec import Policy
 from knncli.neighbors.knn import Knn
 from knncli.neighbors.measures import Minkowski
 
@@ -25,7 +27,8 @@ HARDLY_BETTER = 0.99  # of the error rate of always naming the likeliest group
 
 def advise(fit: Fit, notify: Notify) -> None:
     for column in fit.estimator.transform.constant_predictors():
-        notify(f"{fit.spec.names[column]} is constant, so it contributes nothing")
+        term = fit.spec.geometry.column_terms[column]
+        notify(f"{term.title} is constant, so it contributes nothing")
     _on_tied_components(fit, notify)
     _on_scales(fit, notify)
     _on_a_useless_model(fit, notify)
@@ -105,7 +108,11 @@ def _on_scales(fit: Fit, notify: Notify) -> None:
     glimpse = fit.sample.x[evenly(len(fit.sample.x), ROWS_GLIMPSED)]
     deviations = np.nan_to_num(glimpse - glimpse[0]).std(axis=0)
     spreads = {}
-    for term, deviation in zip(fit.spec.terms, deviations, strict=True):
+    for term, columns in zip(fit.spec.terms, fit.spec.geometry.term_columns, strict=True):
+        deviation = deviations[columns.start]
+        if term.arguments:
+            expanded = TERM_FUNCTIONS[term.name].expand(glimpse[:, columns])
+            deviation = np.linalg.norm(np.nan_to_num(expanded - expanded[0]).std(axis=0))
         if not 0 < deviation < np.inf:
             continue
         if term.standardized:
@@ -142,7 +149,7 @@ def on_unclassified(
 
 
 def on_imputed_rows(fit: Fit, x: Array, usable: Array, notify: Notify) -> None:
-    if fit.spec.imputes:
+    if fit.spec.geometry.imputes:
         imputed = np.count_nonzero(np.isnan(x).any(axis=1) & usable)
         if imputed:
             notify(f"missing predictors were imputed in {counted(imputed, 'observation')}")
@@ -175,7 +182,7 @@ def on_missing_results(
 ) -> None:
     """Each cause of a missing prediction, with its remedy."""
     spec = fit.spec
-    if spec.imputes:
+    if spec.geometry.imputes:
         incomplete = "every predictor is missing"
     else:
         incomplete = "a predictor is missing; fitting with impute(mean) scores such rows"

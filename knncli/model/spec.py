@@ -1,17 +1,17 @@
 """What a model is to be, as plain data."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from knncli.compute.arrays import Array
-from knncli.errors import KnnError, ReturnCode
+from knncli.errors import ReturnCode
 from knncli.learning.decision import Decision
 from knncli.learning.sample import Sample
-from knncli.learning.transform import STEPS, Imputing, Ranking, Recipe, Weighing, Whitening
+from knncli.learning.transform import Ranking, Weighing
+from knncli.model.geometry import Geometry, SpecError, Term
 from knncli.neighbors.knn import Settings
-from knncli.neighbors.measures import Measure, measure_named
 from knncli.neighbors.votes import Rule
 
 TITLES = {
@@ -22,33 +22,6 @@ TITLES = {
     "regress": "Kth-nearest-neighbor regression",
 }
 PRIOR_SLACK = 0.01
-
-# Takes a remark for the user: something was left out, inferred, or is perhaps not what was meant.
-Notify: TypeAlias = Callable[[str], None]
-
-
-def say_nothing(remark: str) -> None:
-    """For callers who want no remarks."""
-
-
-class SpecError(KnnError):
-    """One part of a specification is at fault. A command underlines the text that gave it."""
-
-    def __init__(self, message: str, code: int = ReturnCode.SYNTAX, part: str = "") -> None:
-        super().__init__(message, code)
-        self.part = part
-
-
-class Term(NamedTuple):
-    """A predictor, and how it enters the model."""
-
-    name: str
-    standardized: bool = False
-    indicators: bool = False
-
-    def __str__(self) -> str:
-        name = f"i.{self.name}" if self.indicators else self.name
-        return f"std({name})" if self.standardized else name
 
 
 def measure_title(name: str) -> str:
@@ -169,10 +142,10 @@ class Tuning(NamedTuple):
 
 
 class Spec(NamedTuple):
-    """`method` is a key of TITLES or else ols, and `measure` a name that `measure_named` knows.
+    """`method` is a key of TITLES or else ols. Four of the fields make its `Geometry`.
 
-    `transforms` has the settings of the optional steps by name, as in {"pca": 2}. `cmdline` is what
-    the user typed, and `refit` a command for the model that a search chose; both are only shown.
+    `cmdline` is what the user typed, and `refit` a command for the model that a search chose; both
+    are only shown.
     """
 
     method: str
@@ -182,7 +155,7 @@ class Spec(NamedTuple):
     radius: float | None = None
     vote: str = "uniform"
     measure: str = "l2"
-    one_minus: bool = False  # a similarity s becomes the distance 1 - s
+    one_minus: bool = False
     statistic: str = "mean"
     transforms: Mapping[str, Any] = {}
     policy: Policy = Policy()
@@ -199,12 +172,15 @@ class Spec(NamedTuple):
         return self.method in ("regress", "ols")
 
     @property
-    def imputes(self) -> bool:
-        return Imputing.name in self.transforms
+    def geometry(self) -> Geometry:
+        return Geometry(self.terms, self.measure, self.one_minus, self.transforms)
+
+    def with_geometry(self, geometry: Geometry) -> "Spec":
+        return self._replace(**geometry._asdict())
 
     @property
     def names(self) -> list[str]:
-        return [term.name for term in self.terms]
+        return self.geometry.names
 
     @property
     def command(self) -> str:
@@ -213,7 +189,7 @@ class Spec(NamedTuple):
     @property
     def learns_from_outcome(self) -> bool:
         """If so, leaving a row out of the search does not leave it out of the model."""
-        return Weighing.name in self.transforms
+        return bool(self.geometry.steps_that_learn_from_outcome)
 
     @property
     def space(self) -> Space:
@@ -245,28 +221,13 @@ class Spec(NamedTuple):
         return "error" if self.policy.costs is None else "cost"
 
     def settings(self) -> Settings:
-        measure = measure_named(self.measure)
-        if self.one_minus:
-            measure.use_one_minus()
-        recipe = Recipe(
-            standardized=tuple(term.standardized for term in self.terms),
-            indicators=tuple(term.indicators for term in self.terms),
-            requested=self.transforms,
-            shift_invariant=measure.shift_invariant,
-            omit_first=not self.is_knn,  # a full set of indicators has a singular covariance
-        )
-        return Settings(recipe, measure, median=self.statistic == "median")
+        # A full set of indicators has a singular covariance.
+        return Settings(self.geometry.metric(omit_first=not self.is_knn), self.statistic)
 
     def check(self) -> None:
         """Refuse parts that cannot go together, whatever the data."""
         for space in self.tuning.spaces if self.tuning else ():
             self.in_space(space)._replace(tuning=None).check()
-        if self.learns_from_outcome and Whitening.name in self.transforms:
-            raise SpecError(
-                "mahalanobis would undo the weights of relevance(); use one or the other",
-                ReturnCode.OPTIONS_CONFLICT,
-                Weighing.name,
-            )
         tuning = self.tuning
         if self.radius is not None and tuning and (len(tuning.spaces) > 1 or tuning.forward):
             raise SpecError(
@@ -282,15 +243,8 @@ class Spec(NamedTuple):
                 ReturnCode.OPTIONS_CONFLICT,
                 "vote",
             )
-        for step in STEPS:
-            if step.name in self.transforms:
-                objection = step.objection(self.transforms[step.name])
-                if objection:
-                    raise SpecError(objection, part=step.name)
         self._check_roles()
-        measure = measure_named(self.measure)
-        if measure.binary or measure.categorical:
-            self._check_discrete(measure)
+        self.geometry.check()
 
     def _check_roles(self) -> None:
         roles = {self.outcome: "outcome" if self.is_regression else "group"}
@@ -301,24 +255,3 @@ class Spec(NamedTuple):
                 raise SpecError(
                     f"{name} is the {role} variable, so it cannot be a predictor too", part="terms"
                 )
-
-    def _check_discrete(self, measure: Measure) -> None:
-        conflict = ReturnCode.OPTIONS_CONFLICT
-        for step in STEPS:
-            if step.makes_continuous and step.name in self.transforms:
-                raise SpecError(
-                    f"{step.name} makes continuous values, so it cannot go with "
-                    f"measure({self.measure})",
-                    conflict,
-                    step.name,
-                )
-        values = "0 and 1" if measure.binary else "categories"
-        reason = f"measure({self.measure}) takes values as {values}"
-        if any(term.standardized for term in self.terms):
-            raise SpecError(f"{reason}, so std() does not apply", conflict, "terms")
-        if self.imputes and not all(term.indicators for term in self.terms):
-            raise SpecError(
-                f"{reason}, so a mean cannot be imputed; write the predictors as i.varname",
-                conflict,
-                "terms",
-            )

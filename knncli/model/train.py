@@ -12,12 +12,13 @@ from knncli.data.dataset import Dataset
 from knncli.errors import KnnError, ReturnCode, counted
 from knncli.learning.sample import Sample
 from knncli.model.fit import Fit
+from knncli.model.geometry import Notify, SpecError, say_nothing
 from knncli.model.inputs.categories import Categories, is_blank
 from knncli.model.inputs.schema import Schema, quantity_names
 from knncli.model.model import Model
 from knncli.model.notes import advise
 from knncli.model.selection.choose_k import TuningRows
-from knncli.model.spec import Notify, Spec, SpecError, say_nothing
+from knncli.model.spec import Spec
 from knncli.model.train_on_sample import fit_sample
 from knncli.model.weights import WeightedRows, Weighting
 
@@ -125,18 +126,20 @@ def complete_rows(spec: Spec, data: Dataset, rows: WeightedRows, notify: Notify)
     needed = [spec.outcome]
     if spec.tuning and spec.tuning.splitter:
         needed.append(spec.tuning.splitter)
-    if not spec.imputes:
+    if not spec.geometry.imputes:
         needed += spec.names
     chosen = rows.index_in(data)
     dropped = np.zeros(len(rows.positions), dtype=bool)
     culprits = []
-    quantities = quantity_names(spec)
+    quantities = quantity_names(spec.geometry)
+    if spec.is_regression:
+        quantities.add(spec.outcome)
     for name in needed:
         blank = is_blank(data.variables[name], chosen, as_number=name in quantities)
         if blank.any():
             dropped |= blank
             culprits.append(name)
-    if spec.imputes:  # a row with no predictors at all says nothing about any place
+    if spec.geometry.imputes:  # a row with no predictors at all says nothing about any place
         blanks = (is_blank(data.variables[name], chosen) for name in spec.names)
         empty = reduce(np.logical_and, blanks)
         if empty.any():

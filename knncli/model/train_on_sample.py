@@ -11,12 +11,13 @@ from knncli.learning.recorded_answers import Recorded
 from knncli.learning.sample import Sample
 from knncli.learning.transform import Rotating, Whitening
 from knncli.model.fit import Fit, train_estimator
+from knncli.model.geometry import SpecError
 from knncli.model.inputs.schema import Schema
 from knncli.model.search_cache import SearchCache
 from knncli.model.selection.choose_k import TuningRows, choose_k
 from knncli.model.selection.choose_model import Chooser
 from knncli.model.selection.fold_plan import FoldPlan
-from knncli.model.spec import Spec, SpecError, Tuning
+from knncli.model.spec import Spec, Tuning
 
 
 def fit_sample(
@@ -94,7 +95,7 @@ def _check_sizes(spec: Spec, schema: Schema, sample: Sample) -> None:
     mixes_columns = Rotating.name in spec.transforms or Whitening.name in spec.transforms
     if has_ridge or mixes_columns or not spec.is_knn:
         columns = 0
-        for term, column in zip(spec.terms, schema.predictors, strict=True):
+        for term, column in zip(spec.geometry.column_terms, schema.predictors, strict=True):
             coded = term.indicators and column.categories
             columns += len(coded.values) if coded else 1
         limits.check(columns, limits.MATRIX_COLUMNS, "columns for a covariance matrix")
@@ -105,7 +106,7 @@ def _naming_singular_columns(spec: Spec, schema: Schema) -> Iterator[None]:
     try:
         yield
     except SingularError as error:
-        term = spec.terms[error.column]
+        term = spec.geometry.column_terms[error.column]
         groups = schema.outcome.categories
         matrix = "the covariance matrix"
         if groups and error.group is not None:
@@ -119,5 +120,5 @@ def _naming_singular_columns(spec: Spec, schema: Schema) -> Iterator[None]:
             )
         else:
             constant = "constant within groups" if groups else "constant"
-            cause = f"{term.name} is {constant} or collinear with earlier predictors; drop it"
+            cause = f"{term.title} is {constant} or collinear with earlier predictors; drop it"
         raise KnnError(f"{matrix} is singular: {cause}", ReturnCode.SINGULAR) from error

@@ -10,8 +10,8 @@ from knncli.data.dataset import Dataset
 from knncli.data.subsets import FREQUENCY, counted_rows
 from knncli.errors import counted
 from knncli.learning.sample import Sample
+from knncli.model.geometry import Notify
 from knncli.model.inputs.schema import ModelColumn
-from knncli.model.spec import Notify
 
 
 class WeightedRows(NamedTuple):

@@ -34,7 +34,7 @@ def roles(knn: Knn, outlier: Array, workers: Workers) -> Array:
     kept = np.flatnonzero(~outlier)
     if len(kept):
         groups = knn.sample.y[kept]
-        merged = distinct(knn.coordinates(knn.sample.x[kept]), workers, apart=groups)
+        merged = distinct(knn.index.coordinates(knn.sample.x[kept]), workers, apart=groups)
         first_row = np.minimum.reduceat(merged.order, merged.starts[:-1])
         with workers.locally():
             condenser = _Condenser(knn.measure, merged.points, groups[first_row], workers)

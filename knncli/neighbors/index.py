@@ -1,15 +1,21 @@
-"""One search, many uses: blocks of neighbours, kept for reuse while they fit in memory."""
+"""The index: rows as points in a fitted space, which gives any query its neighbours.
+
+It knows no outcome. Votes, fitted values and lists of pairs are all reductions over the blocks of
+one search, which are kept for reuse while they fit in memory.
+"""
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from knncli.compute.arrays import Array, run_starts
+from knncli.compute.arrays import Array, magnitude
 from knncli.compute.distinct_rows import Distinct, distinct
 from knncli.compute.workers import Advance, Workers
 from knncli.learning.sample import Sample
+from knncli.learning.transform import NEGLIGIBLE, Recipe, Rotating, Transform, learn
 from knncli.neighbors.measures import Measure
 from knncli.neighbors.search.choose import search
 from knncli.neighbors.search.problem import Block, Problem
@@ -19,65 +25,74 @@ KEPT_IN_ALL = 32_000_000
 KEPT_PER_QUERY = 32
 
 
-class Members(NamedTuple):
-    """Distinct outcomes and their weights. Point i has those in starts[i]:starts[i + 1]."""
+class Metric(NamedTuple):
+    """How distances are made: the transform to learn, and then the measure."""
 
-    starts: Array
-    outcomes: Array
-    weights: Array
-
-
-def _members(sample: Sample, rows: Distinct, weights: Array) -> Members:
-    """Merge the rows of each point that have the same outcome."""
-    if len(rows.order) == len(rows.points):
-        return Members(rows.starts, sample.y.take(rows.order), weights)
-    if sample.groups:
-        levels = np.arange(sample.groups)
-        ranks = sample.y
-    else:
-        levels, ranks = np.unique(sample.y, return_inverse=True)
-    # One number stands for each pairing of a point and an outcome.
-    row_pairings = rows.point_of_rows() * len(levels) + ranks
-    if len(rows.points) * len(levels) <= 4 * len(rows.order):  # counting is quicker than sorting
-        totals = np.bincount(row_pairings, sample.weights)
-        pairings = np.flatnonzero(totals)
-        weights = totals[pairings]
-    else:
-        pairings, member_of_row = np.unique(row_pairings, return_inverse=True)
-        weights = np.bincount(member_of_row, sample.weights)
-    starts = run_starts(pairings // len(levels))
-    return Members(starts, levels[pairings % len(levels)], weights)
+    recipe: Recipe
+    measure: Measure
 
 
 class Index:
-    """Training rows as distinct points. It never changes once made, and can be pickled."""
+    """Rows as distinct points. It never changes once made, and can be pickled."""
 
-    def __init__(self, sample: Sample, measure: Measure, rows: Distinct) -> None:
-        self.sample = sample
+    def __init__(
+        self, rows: Sample, transform: Transform, measure: Measure, points: Distinct
+    ) -> None:
+        self.rows = rows.without_outcome()
+        self.transform = transform
         self.measure = measure
-        self.distinct = rows
+        self.distinct = points
         # For each point: the weight of its votes, and the places that it takes among k.
-        self.weights = rows.totals(sample.weights)
-        self.copies = rows.totals(sample.copies) if sample.surveyed else self.weights
-        self.members = _members(sample, rows, self.weights)
+        self.weights = points.totals(rows.weights)
+        self.copies = points.totals(rows.copies) if rows.surveyed else self.weights
+
+    @staticmethod
+    def build(
+        rows: Sample, metric: Metric, workers: Workers, transform: Transform | None = None
+    ) -> "Index":
+        """The transform is learned from the rows, unless one is given."""
+        if transform is None:
+            transform, coordinates = learn(metric.recipe, rows)
+        else:
+            coordinates = transform.apply(rows.x)
+        measure = metric.measure
+        if transform.step(Rotating) and measure.shift_invariant:
+            # Rows that differ only in dropped components coincide, but for rounding.
+            measure = copy(measure)
+            measure.absolute_tie = NEGLIGIBLE * magnitude(coordinates)
+        return Index(rows, transform, measure, distinct(measure.prepare(coordinates), workers))
+
+    def coordinates(self, x: Array) -> Array:
+        return self.measure.prepare(self.transform.apply(x))
 
     def own_weights(self, rows: Array) -> Array | float:
-        """The weight that leave-one-out takes away for each of these training rows."""
-        return self.sample.weights[rows] if self.sample.surveyed else 1.0
+        """The weight that leave-one-out takes away for each of these rows."""
+        return self.rows.weights[rows] if self.rows.surveyed else 1.0
 
-    def neighborhoods(
-        self, workers: Workers, k: int, radius: float | None = None, of: Array | None = None
-    ) -> "Neighborhoods":
-        """The neighbourhoods of the given prepared rows, or else of the training rows."""
+    def around(self, x: Array, k: int, radius: float | None, workers: Workers) -> "Neighborhoods":
+        """The neighbourhoods of new rows. A radius is in the measure's reported units."""
         own = self.distinct
-        if of is None:
-            queries = own
-            homes = np.arange(len(own.points))
-        else:
-            queries = distinct(of, workers, own.grid)
-            homes = own.codes.searchsorted(queries.codes)
-        k = int(min(k, self.copies.sum()))
-        problem = Problem(self.measure, own.points, self.copies, queries.points, homes, k, radius)
+        queries = distinct(self.coordinates(x), workers, own.grid)
+        homes = own.codes.searchsorted(queries.codes)
+        return self._neighborhoods(queries, homes, k, radius, workers)
+
+    def around_own_rows(self, k: int, radius: float | None, workers: Workers) -> "Neighborhoods":
+        """It finds one more than k, so that each row can be left out of its own neighbours."""
+        homes = np.arange(len(self.distinct.points))
+        return self._neighborhoods(self.distinct, homes, k + 1, radius, workers)
+
+    def _neighborhoods(
+        self, queries: Distinct, homes: Array, k: int, radius: float | None, workers: Workers
+    ) -> "Neighborhoods":
+        problem = Problem(
+            self.measure,
+            self.distinct.points,
+            self.copies,
+            queries.points,
+            homes,
+            k=int(min(k, self.copies.sum())),
+            radius=None if radius is None else self.measure.unreport(radius),
+        )
         return Neighborhoods(self, queries, workers, partial(search, problem, workers))
 
 

@@ -16,9 +16,10 @@ from knncli.compute.workers import Advance, Workers
 from knncli.learning.sample import Sample
 from knncli.learning.transform import pooling_groups
 from knncli.neighbors.index import Index, Neighborhoods
-from knncli.neighbors.measures import Measure, Minkowski
+from knncli.neighbors.measures import Minkowski
 from knncli.neighbors.search.choose import search
 from knncli.neighbors.search.problem import Block, Problem, sorted_block
+from knncli.neighbors.votes import Rule
 from knncli.stats import moments
 
 # Without a row, at least this share of the variance must remain in every direction.
@@ -96,7 +97,7 @@ class Downdate(NamedTuple):
         return kept * np.sqrt(self.shrink[rows]) * (1 - ROUNDING)
 
 
-class Candidates(NamedTuple):
+class Proposal(NamedTuple):
     """Points found in the metric of all the rows, and each line's floor in that metric."""
 
     block: Block
@@ -106,20 +107,16 @@ class Candidates(NamedTuple):
 class DowndatedSearch:
     """Finds the neighbours of each training row, in the metric that the other rows give."""
 
-    def __init__(
-        self,
-        whitened: Array,
-        sample: Sample,
-        measure: Measure,
-        k: int,
-        radius: float | None,
-        workers: Workers,
-    ) -> None:
+    def __init__(self, whole: Index, sample: Sample, rule: Rule, workers: Workers) -> None:
         self.workers = workers
+        measure = whole.measure
+        whitened = whole.transform.apply(sample.x)
         group, groups = pooling_groups(sample)
         # Equal rows of different groups or survey weights see different metrics, so stay apart.
         apart = np.column_stack([group, sample.weights]) if sample.surveyed else group
-        self.index = Index(sample, measure, distinct(whitened, workers, apart=apart))
+        self.index = Index(
+            sample, whole.transform, measure, distinct(whitened, workers, apart=apart)
+        )
         merged = self.index.distinct
         points = merged.points
         sizes = np.bincount(group, sample.weights, groups)
@@ -134,7 +131,10 @@ class DowndatedSearch:
             Removal.of(sample, first_rows),
         )
         homes = np.arange(len(points))
-        self.problem = Problem(measure, points, self.index.copies, points, homes, k, radius)
+        radius = None if rule.radius is None else measure.unreport(rule.radius)
+        self.problem = Problem(
+            measure, points, self.index.copies, points, homes, rule.k + 1, radius
+        )
 
     def neighborhoods(self) -> Neighborhoods:
         return Neighborhoods(self.index, self.index.distinct, self.workers, self._blocks)
@@ -153,21 +153,21 @@ class DowndatedSearch:
             waiting = np.sort(np.concatenate(unsettled))
             wanted *= GROWTH
 
-    def _candidates(self, rows: Array, wanted: int) -> Iterator[Candidates]:
+    def _candidates(self, rows: Array, wanted: int) -> Iterator[Proposal]:
         if wanted >= len(self.problem.points) or not self.problem.measure.shift_invariant:
             return self._all_points(rows)
         return self._nearest_points(rows, wanted)
 
-    def _all_points(self, rows: Array) -> Iterator[Candidates]:
+    def _all_points(self, rows: Array) -> Iterator[Proposal]:
         points = self.problem.points
         for part in slices(len(rows), PIECE // points.size):
             queries = rows[part]
             shape = (len(queries), len(points))
             everything = np.broadcast_to(np.arange(len(points)), shape)
             block = Block(queries, everything, np.zeros(shape))
-            yield Candidates(block, floor=np.full(len(queries), np.inf))
+            yield Proposal(block, floor=np.full(len(queries), np.inf))
 
-    def _nearest_points(self, rows: Array, wanted: int) -> Iterator[Candidates]:
+    def _nearest_points(self, rows: Array, wanted: int) -> Iterator[Proposal]:
         points = self.problem.points
         count, columns = points.shape
         queries = points if len(rows) == count else points[rows]
@@ -177,9 +177,9 @@ class DowndatedSearch:
             for part in slices(len(found.queries), PIECE // (width * columns)):
                 lines, neighbors, distances = found.lines(part)
                 block = Block(rows[lines], neighbors, distances)
-                yield Candidates(block, floor=distances[:, wanted - 1])
+                yield Proposal(block, floor=distances[:, wanted - 1])
 
-    def _refine(self, candidates: Candidates) -> tuple[Block, Array]:
+    def _refine(self, candidates: Proposal) -> tuple[Block, Array]:
         """The lines that these candidates settle, and the rows that need more of them."""
         rows, neighbors, old_distances = candidates.block
         measure = self.problem.measure

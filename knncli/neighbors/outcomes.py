@@ -1,35 +1,71 @@
-"""From votes to estimates: a likelihood for each group, a mean or a median."""
+"""The ways of combining neighbours' outcomes: a likelihood for each group, a mean or a median.
+
+To add one, write its class and give it a name in AVERAGES. `statistic()` then takes that name.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from knncli.compute.arrays import PIECE, Array, expand, gather, slices
+from knncli.compute.arrays import PIECE, Array, expand, gather, run_starts, slices
 from knncli.compute.distinct_rows import Distinct
-from knncli.learning.sample import Estimate
-from knncli.neighbors.index import Index, Members
+from knncli.learning.sample import Estimate, Sample
+from knncli.neighbors.index import Index
 from knncli.neighbors.search.problem import Block
 from knncli.neighbors.votes import Votes
 
 Counter = Callable[[Votes], Iterator[Estimate]]
 
 
-class Outcome:
+class Members(NamedTuple):
+    """Distinct outcomes and their weights. Point i has those in starts[i]:starts[i + 1]."""
+
+    starts: Array
+    outcomes: Array
+    weights: Array
+
+
+def members_of(index: Index, sample: Sample) -> Members:
+    """Merge the rows of each point that have the same outcome."""
+    rows = index.distinct
+    if len(rows.order) == len(rows.points):
+        return Members(rows.starts, sample.y.take(rows.order), index.weights)
+    if sample.groups:
+        levels = np.arange(sample.groups)
+        ranks = sample.y
+    else:
+        levels, ranks = np.unique(sample.y, return_inverse=True)
+    # One number stands for each pairing of a point and an outcome.
+    row_pairings = rows.point_of_rows() * len(levels) + ranks
+    if len(rows.points) * len(levels) <= 4 * len(rows.order):  # counting is quicker than sorting
+        totals = np.bincount(row_pairings, sample.weights)
+        pairings = np.flatnonzero(totals)
+        weights = totals[pairings]
+    else:
+        pairings, member_of_row = np.unique(row_pairings, return_inverse=True)
+        weights = np.bincount(member_of_row, sample.weights)
+    starts = run_starts(pairings // len(levels))
+    return Members(starts, levels[pairings % len(levels)], weights)
+
+
+class Combiner:
     """A way to turn the neighbours' votes into an estimate for each query row."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, sample: Sample, members: Members) -> None:
         self.index = index
-        self.members = index.members
+        self.sample = sample
+        self.members = members
 
     def line_costs(self, block: Block) -> Array:
         """How many numbers each line's estimate takes, so that work can be cut to size."""
         lines, width = block.neighbors.shape
         starts = self.members.starts
         if starts[-1] == len(starts) - 1:  # each point has one member
-            return np.full(lines, width + self.index.sample.groups)
+            return np.full(lines, width + self.sample.groups)
         sizes = starts[block.neighbors + 1] - starts[block.neighbors]
-        return sizes.sum(axis=1) + self.index.sample.groups
+        return sizes.sum(axis=1) + self.sample.groups
 
     def counter(self, block: Block, queries: Distinct) -> Counter:
         """What turns the block's votes, under any rule, into estimates."""
@@ -57,13 +93,13 @@ class Voters:
         return self.weights[: len(flat)] * flat
 
 
-class Likelihoods(Outcome):
+class Likelihoods(Combiner):
     """k_j and n_j for each group j, where k_j sums the votes of its members."""
 
-    def __init__(self, index: Index) -> None:
-        super().__init__(index)
-        self.groups = index.sample.groups
-        sizes = index.sample.group_sizes()
+    def __init__(self, index: Index, sample: Sample, members: Members) -> None:
+        super().__init__(index, sample, members)
+        self.groups = sample.groups
+        sizes = sample.group_sizes()
         self.sizes = np.where(sizes > 0, sizes, 1)
 
     def _tallier(self, points: Array) -> Callable[[Array], Array]:
@@ -97,9 +133,7 @@ class Likelihoods(Outcome):
             if votes.own_vote is not None:
                 # A left-out row's twins are the other rows at its point, counted by group.
                 twins = at_own_point.take(lines, axis=1)
-                twins[self.index.sample.y[rows], np.arange(len(rows))] -= self.index.own_weights(
-                    rows
-                )
+                twins[self.sample.y[rows], np.arange(len(rows))] -= self.index.own_weights(rows)
                 counts += twins * votes.own_vote[lines]
             yield Estimate(rows, counts, self.sizes, partial(self._closest, votes, lines, twins))
 
@@ -122,7 +156,7 @@ class Likelihoods(Outcome):
         return nearest <= self.index.measure.reach(nearest.min(axis=0))
 
 
-class Averages(Outcome):
+class Averages(Combiner):
     """A fitted value for each row."""
 
     def counter(self, block: Block, queries: Distinct) -> Counter:
@@ -136,8 +170,8 @@ class Averages(Outcome):
 class Means(Averages):
     """The mean of the neighbours' outcomes, weighted by their votes."""
 
-    def __init__(self, index: Index) -> None:
-        super().__init__(index)
+    def __init__(self, index: Index, sample: Sample, members: Members) -> None:
+        super().__init__(index, sample, members)
         starts, outcomes, weights = self.members
         self.sums = np.add.reduceat(outcomes * weights, starts[:-1])
 
@@ -153,7 +187,7 @@ class Means(Averages):
             own_vote = votes.own_vote[lines]
             point = block.queries[lines]
             own_weight = self.index.own_weights(rows)
-            total += own_vote * (self.sums[point] - own_weight * self.index.sample.y[rows])
+            total += own_vote * (self.sums[point] - own_weight * self.sample.y[rows])
             weight += own_vote * (weights[point] - own_weight)
         yield Estimate(rows, total / np.where(weight > 0, weight, np.nan))
 
@@ -161,8 +195,8 @@ class Means(Averages):
 class Medians(Averages):
     """The value with half the vote on each side, or the midpoint of two such values."""
 
-    def __init__(self, index: Index) -> None:
-        super().__init__(index)
+    def __init__(self, index: Index, sample: Sample, members: Members) -> None:
+        super().__init__(index, sample, members)
         self.levels, self.ranks = np.unique(self.members.outcomes, return_inverse=True)
 
     def _estimates(self, rows: Array, lines: Array, votes: Votes) -> Iterator[Estimate]:
@@ -175,7 +209,7 @@ class Medians(Averages):
             points = np.column_stack([points, votes.block.queries])
             cast = np.column_stack([cast, votes.own_vote])
             own_vote = votes.own_vote[lines] * self.index.own_weights(rows)
-            own_value = self.index.sample.y[rows]
+            own_value = self.sample.y[rows]
         values, running, ends = self._in_order(points, cast)
         before = np.append(0, ends[:-1])[lines]
         total = ends[lines] - before - own_vote
@@ -203,3 +237,7 @@ class Medians(Averages):
         running = np.cumsum(voters.weighted(votes)[order])
         last_voters = np.cumsum(np.bincount(voters.line)) - 1
         return values, running, running[last_voters]
+
+
+# The ways to combine a quantity, by the name that statistic() takes.
+AVERAGES: dict[str, type[Combiner]] = {"mean": Means, "median": Medians}

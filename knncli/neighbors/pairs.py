@@ -1,14 +1,14 @@
-"""Neighbours as rows of the training data, for people to look at."""
+"""Neighbours as rows of the index: every pair with all ties, or a table of the nearest."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from knncli.compute.arrays import Array, ComputeError, batches, run_starts
-from knncli.neighbors.knn import Poll
+from knncli.neighbors.index import Neighborhoods
 from knncli.neighbors.measures import Measure
 from knncli.neighbors.search.problem import Block
-from knncli.neighbors.votes import Ballot, Votes
+from knncli.neighbors.votes import Ballot, Rule, Votes
 
 MOST_LISTED = 1_000_000
 
@@ -37,13 +37,15 @@ def _tie_ranks(measure: Measure, distances: Array) -> Array:
     return ranks
 
 
-def _votes(poll: Poll, block: Block) -> Votes:
-    return Ballot(block, poll.neighborhoods.index, leave_out=False).count(poll.rule)
+def all_pairs(
+    found: Neighborhoods, rule: Rule, wanted: Array | None = None, *, leave_out: bool = False
+) -> Pairs:
+    """Every neighbour of the query rows flagged in `wanted`, or else of all.
 
-
-def all_neighbors(poll: Poll, wanted: Array) -> Pairs:
-    """Every voting neighbour of the query rows flagged in `wanted`."""
-    found = poll.neighborhoods
+    With `leave_out`, the queries are the index's own rows, and none is its own neighbour.
+    """
+    if wanted is None:
+        wanted = np.ones(len(found.queries.order), dtype=bool)
     rows_at_point = np.diff(found.index.distinct.starts)
     wanted_at_query = found.queries.totals(wanted.astype(np.int64))
     pieces = []
@@ -53,27 +55,27 @@ def all_neighbors(poll: Poll, wanted: Array) -> Pairs:
         block = block.lines(wanted_at_query[block.queries] > 0)
         if not len(block.queries):
             continue
-        votes = _votes(poll, block)
+        votes = Ballot(block, found.index, leave_out=leave_out).count_points(rule)
         line_lengths = (rows_at_point[votes.block.neighbors] * votes.inside).sum(axis=1)
         listed += wanted_at_query[block.queries] @ line_lengths
         if listed > MOST_LISTED:
             raise ComputeError(
                 f"more than {MOST_LISTED:,} neighbors to list; narrow it with if or in"
             )
-        piece, piece_ranks = _as_rows(poll, votes, wanted)
+        piece, piece_ranks = _as_rows(found, rule, votes, wanted)
         pieces.append(piece)
         ranks.append(piece_ranks)
     entries = Pairs.join(pieces)
-    return entries.take(np.lexsort((entries.neighbors, np.concatenate(ranks), entries.rows)))
+    entries = entries.take(np.lexsort((entries.neighbors, np.concatenate(ranks), entries.rows)))
+    return entries.take(entries.neighbors != entries.rows) if leave_out else entries
 
 
-def _as_rows(poll: Poll, votes: Votes, wanted: Array) -> tuple[Pairs, Array]:
+def _as_rows(found: Neighborhoods, rule: Rule, votes: Votes, wanted: Array) -> tuple[Pairs, Array]:
     """A block's points spelled out as rows, on both sides; and the tie rank of each entry."""
-    found = poll.neighborhoods
     block = votes.block
-    distances = poll.knn.measure.report(block.distances)
+    distances = found.index.measure.report(block.distances)
     weights = votes.votes
-    if poll.rule.vote == "inverse":  # votes are relative to the nearest; show 1/d itself
+    if rule.vote == "inverse":  # votes are relative to the nearest; show 1/d itself
         weights = weights / np.where(distances[:, :1] > 0, distances[:, :1], 1)
     rows, lines = found.queries.rows_of(block.queries)
     lines = lines[wanted[rows]]
@@ -85,19 +87,26 @@ def _as_rows(poll: Poll, votes: Votes, wanted: Array) -> tuple[Pairs, Array]:
         rows[which][entry],
         neighbors,
         distances[cell],
-        weights[cell] * found.index.sample.weights[neighbors],
+        weights[cell] * found.index.rows.weights[neighbors],
     )
-    return entries, _tie_ranks(poll.knn.measure, block.distances)[cell]
+    return entries, _tie_ranks(found.index.measure, block.distances)[cell]
 
 
-def nearest_rows(poll: Poll, k: int) -> tuple[Array, Array]:
+def nearest_others(found: Neighborhoods, rule: Rule, k: int) -> tuple[Array, Array]:
+    """Like `nearest_rows`, for the index's own rows. None is its own neighbour."""
+    neighbors, distances = nearest_rows(found, rule._replace(k=rule.k + 1), k + 1)
+    others = neighbors != np.arange(len(neighbors))[:, None]
+    others[others.all(axis=1), -1] = False  # its duplicates crowded the row itself out
+    return neighbors[others].reshape(-1, k), distances[others].reshape(-1, k)
+
+
+def nearest_rows(found: Neighborhoods, rule: Rule, k: int) -> tuple[Array, Array]:
     """For each query row, the k nearest training rows and their distances, equals in row order.
 
     Each copy of a row fills a place. Places that stay empty, as under a radius, hold -1 and NaN.
     """
-    found = poll.neighborhoods
-    measure = poll.knn.measure
-    row_copies = poll.knn.sample.copies
+    measure = found.index.measure
+    row_copies = found.index.rows.copies
     starts = found.index.distinct.starts
     rows_by_point = found.index.distinct.point_of_rows().argsort(kind="stable")
     neighbors = np.full((len(found.queries.points), k), -1)
@@ -123,7 +132,7 @@ def nearest_rows(poll: Poll, k: int) -> tuple[Array, Array]:
         distances[cell] = measure.report(block.distances.ravel()[entry[order[fits]]])
 
     def fill_block(block: Block) -> None:
-        votes = _votes(poll, block)
+        votes = Ballot(block, found.index, leave_out=False).count(rule)
         points = votes.block.neighbors
         # No more than a point's first k rows can matter.
         taken = np.minimum(starts[points + 1] - starts[points], k) * votes.inside

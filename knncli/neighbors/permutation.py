@@ -57,19 +57,21 @@ class Shuffles(NamedTuple):
     """
 
     rows: Sample
+    term_columns: list[range]
     donors: Array
     criterion: str
     decision: Decision | None
 
     @property
     def versions(self) -> int:
-        return 1 + self.rows.x.shape[1] * len(self.donors)
+        return 1 + len(self.term_columns) * len(self.donors)
 
     def _version(self, number: int, places: Array) -> Array:
         x = self.rows.x[places]
         if number:
-            column, repeat = divmod(number - 1, len(self.donors))
-            x[:, column] = self.rows.x[self.donors[repeat, places], column]
+            term, repeat = divmod(number - 1, len(self.donors))
+            for column in self.term_columns[term]:
+                x[:, column] = self.rows.x[self.donors[repeat, places], column]
         return x
 
     def answered(

@@ -50,6 +50,15 @@ class Ballot:
         self.running = running_totals(self.copies)
 
     def count(self, rule: Rule) -> Votes:
+        """The votes, with a left-out row's own point set apart."""
+        votes = self.count_points(rule)
+        if self.own is None:
+            return votes
+        width = votes.inside.shape[1]
+        return _set_apart(votes, own=self.own[:, :width] & votes.inside)
+
+    def count_points(self, rule: Rule) -> Votes:
+        """The votes, with a left-out row's own point among the others if it has other rows."""
         # The edge is the distance at which the neighbourhood ends, ties aside.
         if rule.radius is None:
             edge = self.block.kth_distance(self.running, rule.k)
@@ -62,12 +71,8 @@ class Ballot:
         if self.own is not None:
             inside &= self.copies[:, :width] > 0
         if rule.vote == "uniform":
-            votes = Votes(block, inside, inside)
-        else:
-            votes = Votes(block, inside, self._weigh(block.distances, inside, rule, edge))
-        if self.own is None:
-            return votes
-        return _set_apart(votes, own=self.own[:, :width] & inside)
+            return Votes(block, inside, inside)
+        return Votes(block, inside, self._weigh(block.distances, inside, rule, edge))
 
     def _weigh(self, distances: Array, inside: Array, rule: Rule, edge: Array) -> Array:
         """Weights come from ratios of distances, which cannot overflow as powers can."""

@@ -30,6 +30,7 @@ OTHER_FEATURES = {
     "knncli.session",
     "knncli.stata.commands.edit",
     "knncli.stata.commands.postestimation",
+    "knncli.stata.commands.predict",
     "knncli.stata.manual",
 }
 

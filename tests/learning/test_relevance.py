@@ -10,7 +10,7 @@ from sklearn.metrics import mutual_info_score
 
 from knncli.learning.relevance import RELEVANCES
 from knncli.learning.sample import Sample
-from knncli.learning.transform import Ranking
+from knncli.learning.transform import Ranking, Recipe
 
 ROWS = 900  # enough for ten bins
 
@@ -70,5 +70,5 @@ def test_a_frequency_weight_is_so_many_copies(rows, kind):
 
 def test_ranks_are_mid_ranks(rows):
     x = rows[0].round(1)
-    step = Ranking.learn(None, sample_of(x, rows[1], 3), np.arange(4))
+    step = Ranking.learn(Recipe((), ()), sample_of(x, rows[1], 3), np.arange(4))
     assert step.apply(x) == pytest.approx((stats.rankdata(x, axis=0) - 0.5) / ROWS)

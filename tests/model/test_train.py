@@ -10,9 +10,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from knncli.compute.workers import Workers
+from knncli.model.geometry import SpecError, Term
 from knncli.model.model import Model
 from knncli.model.scored_by import Scoring
-from knncli.model.spec import Policy, Spec, SpecError, Term, Tuning
+from knncli.model.spec import Policy, Spec, Tuning
 from knncli.model.train import fit
 from knncli.model.weights import WeightedRows
 

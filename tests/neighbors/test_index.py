@@ -5,30 +5,35 @@ import pickle
 import numpy as np
 import pytest
 
-from knncli.compute.distinct_rows import distinct
 from knncli.compute.workers import Workers
 from knncli.learning.sample import Sample
-from knncli.neighbors.index import Index
+from knncli.learning.transform import Recipe
+from knncli.neighbors.index import Index, Metric
 from knncli.neighbors.measures import measure_named
+from knncli.neighbors.outcomes import members_of
+
+SAMPLE = Sample(
+    x=np.array([[0.0, 1], [3, 0], [0, 1], [0, 1]]),
+    y=np.array([0, 1, 1, 0]),
+    weights=np.array([1.0, 2, 4, 8]),
+    ids=np.arange(4),
+    groups=2,
+)
 
 
 def index_of(name):
-    x = np.array([[0.0, 1], [3, 0], [0, 1], [0, 1]])
-    y = np.array([0, 1, 1, 0])
-    weights = np.array([1.0, 2, 4, 8])
-    measure = measure_named(name)
-    sample = Sample(x, y, weights, np.arange(4), groups=2)
-    return Index(sample, measure, distinct(measure.prepare(x), Workers()))
+    metric = Metric(Recipe((False, False), (False, False)), measure_named(name))
+    return Index.build(SAMPLE.without_outcome(), metric, Workers())
 
 
 def distances(index):
-    blocks = index.neighborhoods(Workers(), k=15).blocks()
+    blocks = index.around_own_rows(14, None, Workers()).blocks()
     return [line for block in blocks for line in block.distances.tolist()]
 
 
 def test_members_total_the_weights_of_each_outcome_at_a_point():
     index = index_of("L2")
-    starts, outcomes, weights = index.members
+    starts, outcomes, weights = members_of(index, SAMPLE)
     found = {}
     for point, start, stop in zip(index.distinct.points.tolist(), starts, starts[1:]):
         found[tuple(point)] = dict(zip(outcomes[start:stop], weights[start:stop]))

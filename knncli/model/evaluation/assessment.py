@@ -12,10 +12,11 @@ from knncli.learning.decision import UNCLASSIFIED, Prediction, predict
 from knncli.learning.roc import Roc, roc
 from knncli.learning.sample import with_mean_one
 from knncli.model.fit import Fit
+from knncli.model.geometry import Notify, say_nothing
 from knncli.model.model import Model
 from knncli.model.notes import on_rows_that_chose
 from knncli.model.scored_by import Coverage, Scoring
-from knncli.model.spec import Notify, Policy, say_nothing
+from knncli.model.spec import Policy
 from knncli.model.weights import WeightedRows
 
 

@@ -8,9 +8,10 @@ from knncli.compute.arrays import Array
 from knncli.data.dataset import Dataset
 from knncli.errors import KnnError, ReturnCode, counted
 from knncli.model.evaluation.assessment import Assessment, assess
+from knncli.model.geometry import Notify
 from knncli.model.model import Model
 from knncli.model.scored_by import Scoring
-from knncli.model.spec import Notify, Policy
+from knncli.model.spec import Policy
 from knncli.model.weights import WeightedRows
 
 

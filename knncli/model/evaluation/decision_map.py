@@ -1,7 +1,6 @@
 """What a model predicts across the plane of two predictors, or of two principal components."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +52,7 @@ class Plane(NamedTuple):
 
     def adapt(self, knn: Knn) -> Knn:
         """Make an estimator take rows of this space."""
-        return knn if self.onward is None else replace(knn, transform=self.onward)
+        return knn if self.onward is None else knn.with_transform(self.onward)
 
 
 def numeric_predictors(fit: Fit) -> list[str]:

@@ -14,10 +14,11 @@ from knncli.learning.folds import Fold, order_by_value
 from knncli.learning.sample import Answers, Sample
 from knncli.model.evaluation.assessment import explain_gaps
 from knncli.model.fit import Fit, train_estimator
+from knncli.model.geometry import Notify, SpecError
 from knncli.model.model import Model
 from knncli.model.scored_by import Coverage, Scoring
 from knncli.model.selection.fold_plan import FoldPlan
-from knncli.model.spec import Notify, Policy, SpecError
+from knncli.model.spec import Policy
 from knncli.model.weights import WeightedRows
 from knncli.neighbors.knn import Knn
 from knncli.neighbors.permutation import Shuffles, donors, drawn_copies
@@ -110,7 +111,8 @@ def importance(
     scored = entries.rows(order[drawn])._replace(weights=weights)
     fold_numbers = entry_folds[order[drawn]]
     dealt = np.array([donors(weights, generator) for _ in range(plan.repeats)])
-    shuffles = Shuffles(scored, dealt, plan.criterion, plan.policy.decision(fit.sample))
+    decision = plan.policy.decision(fit.sample)
+    shuffles = Shuffles(scored, fit.spec.geometry.term_columns, dealt, plan.criterion, decision)
     baseline, losses = _losses(model, folds, fold_numbers, shuffles, plan.policy)
 
     ranking = np.argsort(-losses.mean(axis=1), kind="stable")
@@ -119,7 +121,7 @@ def importance(
     return Importance(
         outcome=fit.spec.outcome,
         criterion=plan.criterion,
-        names=[fit.spec.names[place] for place in ranking],
+        names=[fit.spec.terms[place].title for place in ranking],
         losses=losses[ranking],
         baseline=baseline,
         coverage=coverage,

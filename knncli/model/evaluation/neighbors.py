@@ -8,9 +8,9 @@ from knncli.data.dataset import Dataset
 from knncli.errors import KnnError, ReturnCode
 from knncli.learning.decision import predict
 from knncli.learning.sample import Sample
+from knncli.model.geometry import Notify, say_nothing
 from knncli.model.model import Model
-from knncli.model.spec import Notify, say_nothing
-from knncli.neighbors.pairs import Pairs, all_neighbors, nearest_rows
+from knncli.neighbors.pairs import Pairs, all_pairs, nearest_rows
 
 
 def voting_neighbors(model: Model, data: Dataset, rows: Array | slice) -> Pairs:
@@ -22,7 +22,7 @@ def voting_neighbors(model: Model, data: Dataset, rows: Array | slice) -> Pairs:
     ):
         row_of = np.full(len(searched.ids), -1)
         row_of[places] = found
-        piece = all_neighbors(searched.poll, row_of >= 0)
+        piece = all_pairs(searched.poll.neighborhoods, searched.poll.rule, row_of >= 0)
         pieces.append(piece._replace(rows=row_of[piece.rows]))
     if not pieces:
         raise KnnError("no observations with complete predictors", ReturnCode.NO_OBSERVATIONS)
@@ -44,7 +44,8 @@ def nearest_neighbors(
     neighbors = np.full((len(x), count), -1)
     distances = np.full((len(x), count), np.nan)
     for searched, found, places in model.searches_covering(data.ids[rows], x):
-        their_neighbors, their_distances = nearest_rows(searched.poll, count)
+        poll = searched.poll
+        their_neighbors, their_distances = nearest_rows(poll.neighborhoods, poll.rule, count)
         neighbors[found] = their_neighbors[places]
         distances[found] = their_distances[places]
     return neighbors, distances

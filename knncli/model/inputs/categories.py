@@ -16,8 +16,8 @@ from knncli.data.headers import composed
 from knncli.data.text import cells
 from knncli.data.text.amounts import read_amounts
 from knncli.errors import KnnError, ReturnCode, suggestion
+from knncli.model.geometry import Notify, SpecError, say_nothing
 from knncli.model.inputs.levels import MISSING, LevelMatcher
-from knncli.model.spec import Notify, SpecError, say_nothing
 
 _, LARGEST_CODE = INTEGER_TYPES["long"]
 

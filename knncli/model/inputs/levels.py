@@ -16,7 +16,7 @@ from knncli.data.headers import Spellings, composed
 from knncli.data.text import cells
 from knncli.data.text.original_spelling import written_cells
 from knncli.errors import KnnError, ReturnCode
-from knncli.model.spec import Notify
+from knncli.model.geometry import Notify
 
 MISSING = -1
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]*")

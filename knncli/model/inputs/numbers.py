@@ -14,9 +14,9 @@ from knncli.data.quantities import require_quantity
 from knncli.data.text import cells
 from knncli.data.text.amounts import DASHES, Reading, Style, read_amounts
 from knncli.errors import KnnError, ReturnCode
+from knncli.model.geometry import Notify
 from knncli.model.inputs.categories import Categories
 from knncli.model.inputs.levels import MISSING
-from knncli.model.spec import Notify
 
 
 class Numbers(NamedTuple):

@@ -1,5 +1,6 @@
 """The columns that a model reads, and reading them from any dataset."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,10 @@ from knncli.data.lookup import not_found
 from knncli.data.text import cells
 from knncli.data.text.date_matching import in_unit
 from knncli.errors import KnnError, ReturnCode, counted
+from knncli.model.geometry import Geometry, Notify, Term, say_nothing
 from knncli.model.inputs.categories import Categories, groups_of
 from knncli.model.inputs.numbers import Numbers
-from knncli.model.spec import Notify, Spec, Term, say_nothing
+from knncli.model.spec import Spec
 from knncli.neighbors.measures import measure_named
 
 
@@ -116,42 +118,23 @@ class Schema(NamedTuple):
             groups = groups_of(data, spec.outcome, rows)
             _note_look_alikes(spec.outcome, groups, notify)
             outcome = _column(data, spec.outcome)._replace(categories=groups)
-        return Schema(learn_predictors(spec, data, rows, notify), outcome)
+        return Schema(learn_predictors(spec.geometry, data, rows, notify), outcome)
 
     def matrix(
         self, data: Dataset, rows: Array | slice, workers: Workers, notify: Notify = say_nothing
     ) -> Array:
         """The predictors, side by side."""
-        self._sources(data)
-        rows = as_slice_if_unbroken(rows)
-        columns = []
-        for predictor in self.predictors:
-            values = predictor.read_unwidened(data, rows, "predictor", notify)
-            _note_unseen(predictor, values, notify)
-            columns.append(values)
-        if not columns:  # a regression on the constant alone
-            return np.empty((len(data.ids[rows]), 0))
-        return workers.side_by_side(columns)
+        return read_matrix(self.predictors, data, rows, workers, notify)
 
     def truth(self, data: Dataset, rows: Array | slice, notify: Notify = say_nothing) -> Array:
         """The outcomes, or group numbers as `Categories.codes` gives them."""
         role = "group" if self.outcome.categories else "outcome"
         name = self.outcome.require(data, role)
         if data.heading(name) != self.outcome.heading:
-            predictor = self._sources(data).get(name)
+            predictor = _sources(self.predictors, data).get(name)
             if predictor:
                 raise _shared(data, name, predictor, self.outcome)
         return self.outcome.read(data, rows, role, notify)
-
-    def _sources(self, data: Dataset) -> dict[str, ModelColumn]:
-        """The predictors by their names in these data. One variable cannot stand for two."""
-        sources: dict[str, ModelColumn] = {}
-        for predictor in self.predictors:
-            name = predictor.require(data, "predictor")
-            if name in sources:
-                raise _shared(data, name, sources[name], predictor)
-            sources[name] = predictor
-        return sources
 
 
 def _shared(data: Dataset, name: str, first: ModelColumn, second: ModelColumn) -> KnnError:
@@ -162,25 +145,55 @@ def _shared(data: Dataset, name: str, first: ModelColumn, second: ModelColumn) -
     )
 
 
-def quantity_names(spec: Spec) -> set[str]:
-    """The variables that serve as numbers even if they are text."""
-    names = {spec.outcome} if spec.is_regression else set()
-    if not measure_named(spec.measure).categorical:
-        names.update(term.name for term in spec.terms if not term.indicators)
-    return names
+def read_matrix(
+    columns: Sequence[ModelColumn],
+    data: Dataset,
+    rows: Array | slice,
+    workers: Workers,
+    notify: Notify = say_nothing,
+) -> Array:
+    """These predictors, side by side."""
+    _sources(columns, data)
+    rows = as_slice_if_unbroken(rows)
+    read = []
+    for column in columns:
+        values = column.read_unwidened(data, rows, "predictor", notify)
+        _note_unseen(column, values, notify)
+        read.append(values)
+    if not read:  # a regression on the constant alone
+        return np.empty((len(data.ids[rows]), 0))
+    return workers.side_by_side(read)
+
+
+def _sources(columns: Sequence[ModelColumn], data: Dataset) -> dict[str, ModelColumn]:
+    """The predictors by their names in these data. One variable cannot stand for two."""
+    sources: dict[str, ModelColumn] = {}
+    for column in columns:
+        name = column.require(data, "predictor")
+        if name in sources:
+            raise _shared(data, name, sources[name], column)
+        sources[name] = column
+    return sources
+
+
+def quantity_names(geometry: Geometry) -> set[str]:
+    """The predictors that serve as numbers even if they are text."""
+    if measure_named(geometry.measure).categorical:
+        return set()
+    return {name for term in geometry.terms if not term.indicators for name in term.variables}
 
 
 def learn_predictors(
-    spec: Spec, data: Dataset, rows: Array | slice, notify: Notify = say_nothing
+    geometry: Geometry, data: Dataset, rows: Array | slice, notify: Notify = say_nothing
 ) -> tuple[ModelColumn, ...]:
-    takes_categories = measure_named(spec.measure).categorical
+    takes_categories = measure_named(geometry.measure).categorical
     columns = []
-    for term in spec.terms:
-        has_text = data.variables[term.name].is_text or data.labels_of(term.name)
+    for name, term in zip(geometry.names, geometry.column_terms, strict=True):
+        has_text = data.variables[name].is_text or data.labels_of(name)
         if term.indicators or (takes_categories and has_text):
             columns.append(_categorical(term, data, rows, notify))
         else:
-            columns.append(_quantity(data, term.name, rows, notify))
+            columns.append(_quantity(data, name, rows, notify))
     return tuple(columns)
 
 

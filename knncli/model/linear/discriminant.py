@@ -13,9 +13,10 @@ from knncli.learning.transform import Coding, Imputing, Standardizing
 from knncli.linear import canonical
 from knncli.linear.discriminant import Linear, Logistic, Quadratic
 from knncli.model.fit import Fit
+from knncli.model.geometry import Notify
 from knncli.model.model import Model
 from knncli.model.scored_by import Scoring
-from knncli.model.spec import Notify, Policy
+from knncli.model.spec import Policy
 from knncli.stats.principal_axes import eigen_pairs
 from knncli.stats.scatter import Scatter, Spread, symmetric, symmetric_root
 

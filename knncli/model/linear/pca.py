@@ -4,14 +4,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from knncli.compute import row_ids
 from knncli.compute.arrays import Array
 from knncli.data.dataset import Dataset
 from knncli.data.matrix import Matrix
 from knncli.errors import KnnError, ReturnCode
 from knncli.learning.sample import with_mean_one
-from knncli.model.estimates import OtherEstimates
+from knncli.model.estimates import Estimates
+from knncli.model.geometry import Notify
 from knncli.model.inputs.schema import ModelColumn
-from knncli.model.spec import Notify
 from knncli.model.weights import WeightedRows
 from knncli.stats import moments
 from knncli.stats.principal_axes import leading_axes, signs_for_positive_sums
@@ -33,7 +34,7 @@ class ComponentRequest(NamedTuple):
     weight: str = ""
 
 
-class PrincipalComponents(OtherEstimates):
+class PrincipalComponents(Estimates):
     """All the `eigenvalues`, and a column of `vectors` for each component that is kept."""
 
     family = "pca"
@@ -98,6 +99,9 @@ class PrincipalComponents(OtherEstimates):
             )
         axes = leading_axes(self.matrix, count)[:, :count]
         self.vectors = axes * signs_for_positive_sums(axes)
+
+    def in_sample(self, data: Dataset) -> Array:
+        return row_ids.places(self.ids, data.ids) >= 0
 
     @property
     def of_covariance(self) -> bool:

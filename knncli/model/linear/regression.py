@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from knncli.compute.arrays import Array
-from knncli.data.dataset import Dataset
 from knncli.data.matrix import Matrix
 from knncli.errors import KnnError, ReturnCode
 from knncli.learning.sample import Answers, Estimate, Sample
@@ -14,7 +13,7 @@ from knncli.linear.discriminant import Parametric
 from knncli.linear.multinomial import log_shares
 from knncli.linear.regression import ErrorKind, Solution
 from knncli.linear.separation import Separation
-from knncli.model.estimates import OtherEstimates
+from knncli.model.estimates import OutcomeEstimates
 from knncli.model.linear.design import CONSTANT, Regressor, design_matrix
 from knncli.model.model import Model
 from knncli.stats import moments
@@ -102,32 +101,26 @@ class Predictor(Parametric):
         return _Answered(sample.y - (sample.y - solution.scores(design)[0]) / (1 - leverages))
 
 
-class Regression(OtherEstimates):
-    """Its `family` is regress, logit or mlogit. Its `model` reads data and recognises rows."""
+class Regression(OutcomeEstimates):
+    """Its `family` is regress, logit or mlogit."""
 
     stored_if_applicable = "wtype wexp vcetype clustvar N_clust ll_0 r2_p"
 
     def __init__(
         self, family: str, command: str, model: Model, equations: Equations, cluster: str
     ) -> None:
+        super().__init__(model)
         self.family = family
         self.command = command
-        self.model = model
         self.equations = equations
         self.cluster = cluster
         self.outcome = model.fit.spec.outcome
-        self.cmdline = model.fit.spec.cmdline
-        self.size = model.fit.sample.size
-        self.ids = model.fit.sample.ids
 
-    def in_sample(self, data: Dataset) -> Array:
-        return self.model.in_sample(data)
-
-    def comparable(self) -> Model:
+    def scoring_model(self) -> Model:
         successes = self.equations.successes
         if successes is not None and len(successes) > 2:
             raise KnnError(
-                f"{self.command} took several values of {self.outcome} as success; to compare it, "
+                f"{self.command} took several values of {self.outcome} as success; to score it, "
                 f"fit every model to a variable that holds {self.outcome} != 0",
                 ReturnCode.WRONG_ESTIMATES,
             )

@@ -15,12 +15,13 @@ from knncli.linear import multinomial, regression
 from knncli.linear.regression import Basis, ErrorKind
 from knncli.linear.separation import Separation, separations
 from knncli.model.fit import Fit
+from knncli.model.geometry import Notify, Term
 from knncli.model.inputs.categories import Categories, is_blank
 from knncli.model.inputs.schema import ModelColumn, Schema, learn_predictors
 from knncli.model.linear.design import Regressor, design_matrix, regressors_of
 from knncli.model.linear.regression import Equations, Predictor, Regression
 from knncli.model.model import Model
-from knncli.model.spec import Notify, Policy, Spec, Term
+from knncli.model.spec import Policy, Spec
 from knncli.model.train import complete_rows, read_sample
 from knncli.model.weights import WeightedRows, Weighting
 from knncli.stats import moments
@@ -106,7 +107,7 @@ def _schema(request: RegressionRequest, data: Dataset, rows: Array, notify: Noti
     # A logit's outcome may have any number of values, as all but 0 mean success.
     categories = Categories.of(data, request.outcome, rows)
     outcome = ModelColumn.numeric(data, request.outcome)._replace(categories=categories)
-    return Schema(learn_predictors(spec, data, rows, notify), outcome)
+    return Schema(learn_predictors(spec.geometry, data, rows, notify), outcome)
 
 
 def _successes(name: str, schema: Schema, notify: Notify) -> Array:

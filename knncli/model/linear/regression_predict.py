@@ -6,9 +6,9 @@ from knncli.compute.arrays import Array
 from knncli.data.dataset import Dataset
 from knncli.errors import KnnError, ReturnCode, Unsupported, counted
 from knncli.learning.roc import Ratings
+from knncli.model.geometry import Notify
 from knncli.model.linear.design import design_matrix
 from knncli.model.linear.regression import Regression
-from knncli.model.spec import Notify
 from knncli.model.weights import WeightedRows
 
 

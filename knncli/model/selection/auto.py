@@ -12,11 +12,13 @@ from knncli.data.quantities import holds_dates, require_quantity
 from knncli.data.text import cells
 from knncli.data.text.amounts import read_amounts
 from knncli.errors import KnnError, ReturnCode
-from knncli.learning.transform import Imputing, Ranking, Whitening
+from knncli.learning.transform import Imputing, Ranking, Weighing, Whitening
+from knncli.model.geometry import Geometry, SpecError, Term
 from knncli.model.inputs.categories import is_blank
-from knncli.model.spec import Space, Spec, SpecError, Term
+from knncli.model.spec import Space, Spec
 from knncli.neighbors.measures import measure_named
 
+CHOSEN_STEPS = (Imputing, Ranking, Weighing)
 MEASURES = ("l2", "l1")
 VOTES = ("uniform", "dudani")
 # Each is a relevance, and whether values are ranked first. More than these gained nothing.
@@ -35,9 +37,9 @@ _IDENTIFIER_NAME = re.compile(
 
 
 class Preparation(NamedTuple):
-    """The specification, and the names of the predictors by what was done to them."""
+    """The geometry, and the names of the predictors by what was done to them."""
 
-    spec: Spec
+    geometry: Geometry
     done: dict[str, list[str]]
 
 
@@ -109,19 +111,19 @@ def _refuse_as_ambiguous(name: str, variable: Variable) -> None:
 
 
 def prepared(
-    spec: Spec,
+    geometry: Geometry,
     data: Dataset,
     rows: Array | slice,
     settled: Collection[str] = (),
     named: Collection[str] = (),
 ) -> Preparation:
     """The user gave a form to the terms in `settled`, and spelled out those in `named`."""
-    measure = measure_named(spec.measure)
+    measure = measure_named(geometry.measure)
     is_continuous = not (measure.binary or measure.categorical)
     terms = []
     done: dict[str, list[str]] = {}
-    for term in spec.terms:
-        if term.name in settled:
+    for term in geometry.terms:
+        if term.name in settled or term.arguments:
             terms.append(term._replace(standardized=is_continuous))
             continue
         kind = _kind(data, term.name, rows, is_named=term.name in named)
@@ -139,14 +141,16 @@ def prepared(
             ReturnCode.CANNOT_COMPUTE,
             "terms",
         )
-    spec = spec._replace(terms=tuple(terms))
-    if is_continuous and not spec.imputes:
+    geometry = geometry._replace(terms=tuple(terms))
+    if is_continuous and not geometry.imputes:
         # New rows may have gaps, even if these have none.
-        spec = spec._replace(transforms={**spec.transforms, Imputing.name: "indicators"})
-        for term in terms:
-            if is_blank(data.variables[term.name], rows, as_number=not term.indicators).any():
-                done.setdefault("imputed", []).append(term.name)
-    return Preparation(spec, done)
+        geometry = geometry._replace(
+            transforms={**geometry.transforms, Imputing.name: "indicators"}
+        )
+        for name, term in zip(geometry.names, geometry.column_terms, strict=True):
+            if is_blank(data.variables[name], rows, as_number=not term.indicators).any():
+                done.setdefault("imputed", []).append(name)
+    return Preparation(geometry, done)
 
 
 def spaces(spec: Spec, measures: Collection[str], relevances: Collection[str]) -> tuple[Space, ...]:

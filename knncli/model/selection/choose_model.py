@@ -10,10 +10,11 @@ from knncli.compute.workers import Workers
 from knncli.learning.folds import Fold
 from knncli.learning.recorded_answers import Recorded
 from knncli.learning.sample import Sample
+from knncli.model.geometry import SpecError
 from knncli.model.search_cache import SearchCache
 from knncli.model.selection.choose_k import KSelection, TuningRows, choose_k
 from knncli.model.selection.fold_plan import USUAL_FOLDS, FoldPlan
-from knncli.model.spec import Space, Spec, SpecError, Tuning
+from knncli.model.spec import Space, Spec, Tuning
 from knncli.neighbors.knn import Knn
 from knncli.neighbors.rule_scores import first_best, loss
 
@@ -131,24 +132,24 @@ def _best(job: _SelectionJob, candidates: Sequence[_Candidate], workers: Workers
 def _forward(job: _SelectionJob, whole: Choice, workers: Workers) -> Choice:
     """Add the predictor that helps most, again and again, in the space that suited them all."""
     criterion = job.tuning.criterion
-    terms = whole.spec.terms
-    by_name = sorted(whole.columns, key=lambda column: terms[column].name)
+    columns_of = dict(zip(whole.spec.terms, whole.spec.geometry.term_columns, strict=True))
+    by_name = sorted(columns_of, key=lambda term: term.title)
     chosen = None
     steps: list[tuple[str, float]] = []
-    while len(steps) < min(MOST_SELECTED, len(terms)):
-        taken = chosen.columns if chosen else ()
+    while len(steps) < min(MOST_SELECTED, len(by_name)):
+        taken = chosen.spec.terms if chosen else ()
         candidates = []
-        for column in by_name:
-            if column not in taken:
-                columns = (*taken, column)
-                spec = whole.spec._replace(terms=tuple(terms[place] for place in columns))
-                candidates.append(_Candidate(spec, columns))
+        for added in by_name:
+            if added not in taken:
+                terms = (*taken, added)
+                columns = tuple(column for term in terms for column in columns_of[term])
+                candidates.append(_Candidate(whole.spec._replace(terms=terms), columns))
         best = _best(job, candidates, workers)
         score = best.selection.best_score
         if steps and loss(criterion, score) >= loss(criterion, steps[-1][1]) * (1 - LEAST_GAIN):
             break
         chosen = best
-        steps.append((best.spec.names[-1], score))
+        steps.append((best.spec.terms[-1].title, score))
     assert chosen
     return chosen._replace(search=whole.search._replace(steps=steps))
 
@@ -170,7 +171,7 @@ def _with_feasible_ks(tuning: Tuning, trial: TuningRows, usual: Sequence[int] = 
 def choose(spec: Spec, tuning: Tuning, trial: TuningRows, workers: Workers) -> Choice:
     """The best candidate, by its score in the trial."""
     job = _SelectionJob(_with_feasible_ks(tuning, trial), trial)
-    columns = tuple(range(len(spec.terms)))
+    columns = tuple(range(len(spec.names)))
     candidates = [_Candidate(spec.in_space(space), columns) for space in tuning.spaces]
     choice = _best(job, candidates, workers)
     return _forward(job, choice, workers) if tuning.forward else choice

@@ -11,7 +11,8 @@ from knncli.data.dataset import factorize
 from knncli.errors import counted
 from knncli.learning.folds import Fold, given_folds, random_folds, thinned
 from knncli.learning.sample import Sample
-from knncli.model.spec import Spec, SpecError
+from knncli.model.geometry import SpecError
+from knncli.model.spec import Spec
 
 USUAL_FOLDS = 5
 

@@ -23,10 +23,11 @@ from knncli.learning.sample import Sample
 from knncli.learning.transform import STEPS, Step, Transform
 from knncli.model.evaluation.assessment import regression_measures
 from knncli.model.fit import Fit, train_estimator
+from knncli.model.geometry import Term
 from knncli.model.inputs.schema import Schema
 from knncli.model.model import Model
 from knncli.model.selection.choose_k import KSelection
-from knncli.model.spec import TITLES, Policy, Spec, Term
+from knncli.model.spec import TITLES, Policy, Spec
 from knncli.model.storage.migrations import MIGRATIONS, Arrays, Document
 from knncli.model.storage.saved_parts import (
     loaded_column,

@@ -8,6 +8,7 @@ import numpy as np
 from knncli import limits
 from knncli.compute.arrays import ComputeError
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported
+from knncli.model.estimates import DISCRIM
 from knncli.report.result import Aside, Result
 from knncli.stata.language import syntax
 from knncli.stata.language.lines import UnfinishedError
@@ -155,9 +156,9 @@ def parse_command(
     workspace: Workspace, text: Span, statement: Statement | None
 ) -> tuple[Command, Call] | None:
     """None for a command that was skipped."""
-    other = workspace.results.other
+    family = workspace.estimates.family if workspace.estimates else ""
     found = _program(workspace, text)
-    found = found or workspace.commands.find(text, after=other.family if other else "")
+    found = found or workspace.commands.find(text, after=family)
     if found is None or _hides_subcommand(found[0], text):
         refuse_or_skip(workspace, text)
         return None
@@ -197,8 +198,8 @@ def _follows_another_model(workspace: Workspace, command: Command, text: Span) -
         return True
     if not command.name.startswith("estat ") or syntax.AFTER in command.name:
         return False
-    results = workspace.results
-    if not results.other and not results.skipped_estimator:
+    follows_discrim = workspace.estimates is None or workspace.estimates.family == DISCRIM
+    if follows_discrim and not workspace.results.skipped_estimator:
         return False
     known = stata_command(text)
     return known is not None and known.is_subcommand

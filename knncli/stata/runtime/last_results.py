@@ -5,19 +5,10 @@ It is a missing value only after a command that declares that it stores all that
 """
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from knncli.errors import ReturnCode, Unsupported
-
-if TYPE_CHECKING:
-    from knncli.model.estimates import OtherEstimates
-    from knncli.model.model import Model
-
-# Names in e() that discrim and knnregress store only under some options.
-STORED_IF_APPLICABLE = (
-    "wtype wexp subcmd mahalanobis measure_binary k_nn radius refit ranks relevance N_components "
-    "costs cutoff positive threshold ktable"
-)
+from knncli.model.estimates import Estimates
 
 
 def absent(what: str, reason: str) -> Unsupported:
@@ -33,8 +24,7 @@ class LastResults:
 
     def __init__(self) -> None:
         self.returned: Mapping[str, Any] = {}
-        self.model: Model | None = None
-        self.other: OtherEstimates | None = None  # at most one of these two is set
+        self.estimates: Estimates | None = None
         self.skipped_returner = ""
         self.skipped_estimator = ""
         self._partial_returner = ""
@@ -49,21 +39,16 @@ class LastResults:
         """Add to r(). Other names stay as they were, known or unknown."""
         self.returned = {**self.returned, **values}
 
-    def set_model(self, model: "Model | None") -> None:
-        self.model = model
-        self.other = None
+    def set_estimates(self, estimates: Estimates | None) -> None:
+        self.estimates = estimates
         self.skipped_estimator = ""
-
-    def set_other(self, other: "OtherEstimates") -> None:
-        self.set_model(None)
-        self.other = other
 
     def skip_returning(self, command: str) -> None:
         self.set_returned({})
         self.skipped_returner = command
 
     def skip_estimating(self, command: str) -> None:
-        self.set_model(None)
+        self.set_estimates(None)
         self.skipped_estimator = command
 
     def refuse_if_skipped(self, kind: str, name: str = "") -> None:
@@ -75,13 +60,12 @@ class LastResults:
 
     def refuse_unless_missing_in_stata(self, kind: str, name: str) -> None:
         """Fail at a name that was not stored, unless it is known that Stata lacks it too."""
+        estimates = self.estimates
         command = ""
         if kind == "r":
             command = self._partial_returner
-        elif kind == "e" and self.other and name not in self.other.stored_if_applicable.split():
-            command = self.other.command
-        elif kind == "e" and self.model and name not in STORED_IF_APPLICABLE.split():
-            command = self.model.fit.spec.command
+        elif kind == "e" and estimates and name not in estimates.stored_if_applicable.split():
+            command = estimates.command
         if command:
             listing = "return list" if kind == "r" else "ereturn list"
             reason = f"knncli's {command} did not store it; {listing} shows what it did"

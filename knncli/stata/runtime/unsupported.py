@@ -94,7 +94,7 @@ def _pass_over(workspace: Workspace, name: str, effect: Effect, reason: str) -> 
         note += "; its variables are not made, nor its random draws"
         workspace.skipped_maker = name
     if effect == Effect.ESTIMATES:
-        if workspace.last_fit is not None:
+        if workspace.estimates is not None:
             note += "; the last fit is discarded"
         workspace.results.skip_estimating(name)
     with workspace.console.quietly(quiet=False):

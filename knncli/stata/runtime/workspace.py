@@ -14,7 +14,7 @@ from knncli.data.dataset import Dataset
 from knncli.data.matrix import Matrix
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported
 from knncli.files import paths
-from knncli.model.estimates import OtherEstimates
+from knncli.model.estimates import Estimates
 from knncli.report.result import Result
 from knncli.stata.language import words
 from knncli.stata.language.expression_parser import Function, Node, Token
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from knncli.model.model import Model
     from knncli.stata.runtime.stopwatch import Stopwatch
 
-Kind = TypeVar("Kind", bound=OtherEstimates)
+Kind = TypeVar("Kind", bound=Estimates)
 
 
 class Workspace:
@@ -59,7 +59,7 @@ class Workspace:
         self.results = LastResults()
         self.last_command = ""
         self.last_output: list[Result] = []  # for export results; `by` adds one for each group
-        self.estimates: dict[str, Model | OtherEstimates] = {}
+        self.stored_estimates: dict[str, Estimates] = {}
         self.generators = Generators()
         self.default_type = "double"
         self.abbreviations = True
@@ -94,24 +94,12 @@ class Workspace:
         self._data = load
 
     @property
-    def model(self) -> "Model | None":
-        return self.results.model
+    def estimates(self) -> Estimates | None:
+        return self.results.estimates
 
-    @model.setter
-    def model(self, model: "Model | None") -> None:
-        self.results.set_model(model)
-
-    @property
-    def last_fit(self) -> "Model | OtherEstimates | None":
-        """The current estimates, of any kind. `model` has only those of discrim and knnregress."""
-        return self.results.other or self.results.model
-
-    @last_fit.setter
-    def last_fit(self, estimates: "Model | OtherEstimates") -> None:
-        if isinstance(estimates, OtherEstimates):
-            self.results.set_other(estimates)
-        else:
-            self.results.set_model(estimates)
+    @estimates.setter
+    def estimates(self, estimates: Estimates | None) -> None:
+        self.results.set_estimates(estimates)
 
     @property
     def r(self) -> Mapping[str, Any]:
@@ -209,13 +197,9 @@ class Workspace:
         self.results.refuse_if_skipped(kind)
         if kind == "r":
             return self.r
-        if kind == "e" and self.results.other:
-            return self.results.other.stored()
-        if kind == "s" or self.model is None:
-            return {}
-        from knncli.model.e_results import all_stored_results
-
-        return all_stored_results(self.model)
+        if kind == "e" and self.estimates:
+            return self.estimates.stored()
+        return {}
 
     def stored_value(self, kind: str, name: str) -> Any:
         """Give a result in r(), e(), s() or c(), or None if Stata would not have it either."""
@@ -256,28 +240,26 @@ class Workspace:
                 return value if isinstance(value, Matrix) else None
         return None
 
-    def current_estimates(self) -> "Model | OtherEstimates":
+    def current_estimates(self) -> Estimates:
         if skipped := self.results.skipped_estimator:
             raise Unsupported(
                 f"last estimates not found; the last model was {skipped}, which was skipped",
                 code=ReturnCode.NO_ESTIMATES,
             )
-        if self.last_fit is None:
+        if self.estimates is None:
             raise KnnError(
                 "last estimates not found; run discrim or knnregress first, or load a model",
                 ReturnCode.NO_ESTIMATES,
             )
-        return self.last_fit
+        return self.estimates
 
     def current_model(self) -> "Model":
         """Give the current fit, which must be from discrim or knnregress."""
-        estimates = self.current_estimates()
-        if isinstance(estimates, OtherEstimates):
-            raise Unsupported(
-                f"knncli has this after discrim or knnregress, not after {estimates.command}",
-                code=ReturnCode.WRONG_ESTIMATES,
-            )
-        return estimates
+        return self.current_estimates().discrim_model()
+
+    def scoring_model(self) -> "Model":
+        """Give the current fit, which may be of any kind that predicts an outcome."""
+        return self.current_estimates().scoring_model()
 
     def current_of(self, kind: type[Kind], wanted: str) -> Kind:
         """Give the current estimates, which must be of this kind. `wanted` names its commands."""

@@ -26,8 +26,8 @@ def clear(workspace: Workspace, call: Call) -> None:
         workspace.matrices = {}
     if everything or what == "results":
         workspace.r = {}
-        workspace.model = None
-        workspace.estimates = {}
+        workspace.estimates = None
+        workspace.stored_estimates = {}
 
 
 @command("preserve")

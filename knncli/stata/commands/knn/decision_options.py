@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 from knncli.errors import KnnError, Span, suggestion
 from knncli.model.fit import Fit
-from knncli.model.spec import Policy, Spec, SpecError
+from knncli.model.geometry import SpecError
+from knncli.model.spec import Policy, Spec
 from knncli.stata.language import words
 from knncli.stata.language.expressions.matrices import matrix_value
 from knncli.stata.language.syntax import Options

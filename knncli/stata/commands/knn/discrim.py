@@ -5,7 +5,7 @@ from functools import partial
 
 from knncli.errors import KnnError, ReturnCode, suggestion
 from knncli.learning.transform import Imputing
-from knncli.model.e_results import stored_results
+from knncli.model.discrim_estimates import stored_results
 from knncli.model.evaluation.assessment import assess_sample, assess_set
 from knncli.model.model import Model
 from knncli.model.notes import on_copies, on_unclassified
@@ -80,12 +80,11 @@ def replay(workspace: Workspace, call: Call) -> Result:
 
 def _fit_or_replay(workspace: Workspace, call: Call, method: str) -> Result:
     if not call.main and call.options.keys() <= REPLAY_OPTIONS:
-        if workspace.model is None or workspace.model.fit.spec.method != method:
+        if workspace.estimates is None or workspace.estimates.command != f"discrim {method}":
             raise call.misused()
         return _replayed(workspace, call.options)
     call.words(1, math.inf)
     model = estimate(workspace, call, method, call.options["group"], call.main)
-    workspace.model = model
     tables = report(workspace, model, call.options)
     estimator = model.fit.estimator
     if isinstance(estimator, Knn) or "nolog" in call.options:

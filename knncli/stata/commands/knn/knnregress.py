@@ -4,12 +4,13 @@ import math
 
 from knncli.data.formats import general
 from knncli.errors import KnnError, ReturnCode
-from knncli.model.e_results import stored_results
+from knncli.model.discrim_estimates import stored_results
 from knncli.model.evaluation.assessment import regression_measures
 from knncli.model.model import Model
 from knncli.model.notes import on_copies
 from knncli.model.scored_by import Scoring
 from knncli.model.spec import TITLES
+from knncli.neighbors.outcomes import AVERAGES
 from knncli.report.knn.metrics import MeasureTable
 from knncli.report.knn.selection import SET_NAMES, choice_report
 from knncli.report.result import Deferred, Note, Result, Several
@@ -20,18 +21,21 @@ from knncli.stata.commands.knn.selection_options import SEARCHING
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
 
+# Three letters of each name are enough.
+STATISTICS = "|".join(name[:3].upper() + name[3:] for name in AVERAGES)
+
 
 @command(
     "knnregress",
     "depvar varlist",
     WEIGHTED,
-    f"{SEARCHING} STATistic(MEAn|MEDian) SELect(MSE|MAE|MAPE)",
+    f"{SEARCHING} STATistic({STATISTICS}) SELect(MSE|MAE|MAPE)",
     stores=Stores.E,
 )
 def knnregress(workspace: Workspace, call: Call) -> Result:
     if call.main or call.options or call.restricted or call.weight:
         outcome = call.words(2, math.inf)[0]
-        workspace.model = estimate(workspace, call, "regress", outcome, call.main.cut(outcome.end))
+        estimate(workspace, call, "regress", outcome, call.main.cut(outcome.end))
     model = workspace.current_model()
     spec = model.fit.spec
     if not spec.is_regression:

@@ -4,7 +4,8 @@ from knncli.data.dataset import Dataset
 from knncli.data.lookup import find_variable
 from knncli.data.quantities import require_quantity
 from knncli.errors import KnnError, Span
-from knncli.learning.transform import Imputing
+from knncli.learning.transform import STEPS, Imputing
+from knncli.model.discrim_estimates import DiscrimEstimates
 from knncli.model.fit import Fit
 from knncli.model.inputs.schema import ModelColumn
 from knncli.model.model import Model
@@ -30,8 +31,9 @@ from knncli.stata.language.syntax import Call
 from knncli.stata.language.varlist import variable_name
 from knncli.stata.runtime.workspace import Workspace
 
+STEPS_LEFT_TO_THE_USER = [step.name for step in STEPS if step not in auto.CHOSEN_STEPS]
 # These stay as the user wrote them.
-KEPT_OPTIONS = ("s2d", "statistic", "pca", "mahalanobis", "validation", *DECIDING_NAMES)
+KEPT_OPTIONS = ("s2d", "statistic", *STEPS_LEFT_TO_THE_USER, "validation", *DECIDING_NAMES)
 
 
 def refit_command(spec: Spec, call: Call) -> str:
@@ -49,9 +51,9 @@ def refit_command(spec: Spec, call: Call) -> str:
     options += [f"k({spec.k})", f"measure({measure_title(spec.measure)})", f"vote({spec.vote})"]
     if spec.space.ranked:
         options.append("ranks")
-    if spec.learns_from_outcome:
+    if spec.space.relevance != "none":
         options.append(f"relevance({spec.space.relevance})")
-    if spec.imputes:
+    if spec.geometry.imputes:
         options.append(f"impute({spec.transforms[Imputing.name]})")
     if not spec.is_regression and "ties" not in call.options:
         options.append(f"ties({spec.policy.ties})")
@@ -62,6 +64,7 @@ def refit_command(spec: Spec, call: Call) -> str:
 
 
 def estimate(workspace: Workspace, call: Call, method: str, outcome: Span, terms: Span) -> Model:
+    """Fit the model, and make it the current one."""
     options = call.options
     parts = {name: span or options.written[name] for name, span in options.items()}
     with underlining(parts | {"outcome": outcome, "terms": terms}):
@@ -81,10 +84,11 @@ def estimate(workspace: Workspace, call: Call, method: str, outcome: Span, terms
     # Every fit keeps a seed for a later ties(random), but only one that draws moves the stream on.
     if fit.spec.policy.ties == "random" or (_deals_folds(fit) and "rseed" not in options):
         workspace.random.bits(1)
-    if "auto" not in options:
-        return model
-    spec = fit.spec._replace(refit=refit_command(fit.spec, call))
-    return Model(fit._replace(spec=spec), workspace.workers)
+    if "auto" in options:
+        spec = fit.spec._replace(refit=refit_command(fit.spec, call))
+        model = Model(fit._replace(spec=spec), workspace.workers)
+    workspace.estimates = DiscrimEstimates(model)
+    return model
 
 
 def _deals_folds(fit: Fit) -> bool:
@@ -114,9 +118,10 @@ def _trained(workspace: Workspace, call: Call, spec: Spec, outcome: Span, terms:
     rows = given_rows(selected(workspace, call), call)
     prepared = None
     if automatic and len(rows.positions):
-        spec, prepared = auto.prepared(
-            spec, data, rows.index_in(data), parsed.settled, parsed.named
+        geometry, prepared = auto.prepared(
+            spec.geometry, data, rows.index_in(data), parsed.settled, parsed.named
         )
+        spec = spec.with_geometry(geometry)
     spec = spec._replace(tuning=read_tuning(spec, data, options))
     hint = workspace.console.hint
     return train(

@@ -53,7 +53,7 @@ def assessed(
     workspace: Workspace, call: Call, *, with_posteriors: bool = False, policy: Policy | None = None
 ) -> Assessment:
     """The current model, on the rows that the command names. `policy` outranks its options."""
-    model = workspace.current_model()
+    model = workspace.scoring_model()
     data = workspace.data
     asked = call.options.one_of(*SCORINGS)
     scoring = SCORINGS[asked] if asked else model.fit.usual_scoring

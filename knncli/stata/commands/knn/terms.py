@@ -7,7 +7,8 @@ from typing import NamedTuple
 from knncli.data.dataset import Dataset
 from knncli.data.quantities import require_quantity
 from knncli.errors import KnnError, ReturnCode, Span
-from knncli.model.spec import Term
+from knncli.learning.term_functions import TERM_FUNCTIONS
+from knncli.model.geometry import Term
 from knncli.stata.language import varlist, words
 
 DEEPEST = 2  # as in std(i.x)
@@ -35,6 +36,9 @@ def parse_terms(
     named = set()
     for term, item in _terms(data, span, Term(""), 0):
         is_named = not _SEVERAL.search(item.text) or item.text.startswith('"')
+        if term.arguments:
+            terms[term.title] = term
+            continue
         if term.name in reserved and not is_named:
             continue
         earlier = terms.setdefault(term.name, term)
@@ -57,12 +61,15 @@ def _terms(data: Dataset, span: Span, outer: Term, depth: int) -> Iterator[tuple
     """Each term, with the text that named it. `outer` has the flags of what encloses the span."""
     if not span or depth > DEEPEST:
         raise KnnError("expected a list of predictors here", ReturnCode.REQUIRED, span)
-    for item in words.find_all(span, r"std\s*\(\0*\)|" + varlist.ITEM):
+    calls = "|".join(["std", *TERM_FUNCTIONS])
+    for item in words.find_all(span, rf"(?:{calls})\s*\(\0*\)|{varlist.ITEM}"):
         name, inside = words.called(item)
         prefix = _FACTOR_PREFIX.match(item.text)
         if "#" in item.text and inside is None and not item.text.startswith('"'):
             raise KnnError("interactions are not supported; generate the product first", span=item)
-        if inside is not None and name.text in ("std", "i.", ""):
+        if inside is not None and name.text in TERM_FUNCTIONS:
+            yield _function_term(data, item, outer), item
+        elif inside is not None and name.text in ("std", "i.", ""):
             inner = outer._replace(
                 standardized=outer.standardized or name.text == "std",
                 indicators=outer.indicators or name.text == "i.",
@@ -74,3 +81,14 @@ def _terms(data: Dataset, span: Span, outer: Term, depth: int) -> Iterator[tuple
         else:
             for found in varlist.varlist(data, item):
                 yield outer._replace(name=found), item
+
+
+def _function_term(data: Dataset, item: Span, outer: Term) -> Term:
+    name, inside = words.called(item)
+    wanted = TERM_FUNCTIONS[name.text].arguments
+    variables = varlist.varlist(data, inside) if inside else []
+    if len(set(variables)) != len(wanted) or len(variables) != len(wanted) or outer.indicators:
+        raise KnnError(f"write this term as {name.text}({' '.join(wanted)})", span=item)
+    for variable in variables:
+        require_quantity(variable, data.variables[variable], item)
+    return outer._replace(name=name.text, arguments=tuple(variables))

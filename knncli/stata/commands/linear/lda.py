@@ -48,7 +48,7 @@ KINDS = {
 def candisc(workspace: Workspace, call: Call) -> Result:
     options = call.options
     if call.main:
-        workspace.model = estimate(workspace, call, "lda", options["group"], call.main)
+        estimate(workspace, call, "lda", options["group"], call.main)
     elif call.restricted or call.weight or not options.keys() <= REPLAY_OPTIONS | OMITTING:
         raise call.misused()
     model = workspace.current_model()

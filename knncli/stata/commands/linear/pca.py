@@ -3,13 +3,12 @@
 import math
 
 from knncli import limits
-from knncli.data.dataset import Variable
 from knncli.data.formats import Format, parse_format
-from knncli.errors import KnnError, ReturnCode, counted
+from knncli.errors import KnnError, ReturnCode
 from knncli.model.linear.pca import ComponentRequest, PrincipalComponents
 from knncli.report.linear.discriminant import MatrixTable
 from knncli.report.linear.pca import LOADING_FORMAT, ComponentReport, VectorTable
-from knncli.report.result import Note, Result, Several, generated
+from knncli.report.result import Note, Result, Several
 from knncli.stata.commands import Stores, command
 from knncli.stata.commands.knn.scored_rows import given_rows
 from knncli.stata.language import varlist, words
@@ -34,7 +33,7 @@ def pca(workspace: Workspace, call: Call) -> Result:
     options = call.options
     blanks = words.number(options["blanks"], 0, math.inf) if "blanks" in options else 0
     if call.main:
-        workspace.last_fit = _fitted(workspace, call)
+        workspace.estimates = _fitted(workspace, call)
     elif call.restricted or call.weight or not options.keys() <= REPLAY_OPTIONS:
         raise call.misused()
     fitted = workspace.current_of(PrincipalComponents, "pca")
@@ -67,47 +66,10 @@ def _fitted(workspace: Workspace, call: Call) -> PrincipalComponents:
     return PrincipalComponents(request, workspace.data, rows, workspace.console.hint)
 
 
-def _format(options: Options) -> Format:
+def loading_format(options: Options) -> Format:
     if "format" not in options:
         return LOADING_FORMAT
     return parse_format(options.text("format"), "number", options["format"])
-
-
-@command(
-    "predict after pca",
-    "[type] newvarlist | stub*",
-    "if in",
-    "SCore CENter NOTABle FORmat(%fmt)",
-    stores=Stores.R,
-)
-def predict(workspace: Workspace, call: Call) -> Result:
-    fitted = workspace.current_of(PrincipalComponents, "pca")
-    options = call.options
-    data = workspace.data
-    storage, written = varlist.typed(call.main)
-    if storage == "str" or not written:
-        raise call.misused()
-    names = varlist.new_names(data, written, fitted.kept if written.text.endswith("*") else None)
-    notes = [] if "score" in options else ["(score assumed)"]
-    if len(names) < fitted.kept:
-        notes.append(f"({counted(fitted.kept - len(names), 'component')} skipped)")
-    elif len(names) > fitted.kept:
-        notes.append("(extra variables dropped)")
-        names = names[: fitted.kept]
-    scope = selected(workspace, call)
-    center = "center" in options
-    scores = fitted.scores(data, scope.rows, len(names), workspace.console.hint, center=center)
-    made = {}
-    for place, name in enumerate(names):
-        variable = Variable.of(scope.spread(scores[place]), storage or workspace.default_type)
-        made[name] = variable._replace(label=f"Scores for component {place + 1}")
-    workspace.data = data.with_variables(made)
-    coefficients = fitted.loadings()
-    parts: list[Result] = [Note(*notes, scoef=coefficients), generated(made)]
-    if "notable" not in options:
-        scaling = "sum of squares(column-loading) = 1"
-        parts.append(VectorTable("Scoring coefficients", scaling, coefficients, _format(options)))
-    return Several([("", part) for part in parts])
 
 
 @command(
@@ -118,5 +80,7 @@ def loadings(workspace: Workspace, call: Call) -> Result:
     power, total = NORMS[call.options.text("cnorm", "unit")]
     vectors = fitted.loadings(power)
     scaling = f"component normalization: sum of squares(column) = {total}"
-    table = VectorTable("Principal component loadings", scaling, vectors, _format(call.options))
+    table = VectorTable(
+        "Principal component loadings", scaling, vectors, loading_format(call.options)
+    )
     return Several([("", table), ("", Note(A=vectors))])

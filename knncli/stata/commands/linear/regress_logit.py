@@ -6,9 +6,9 @@ from knncli.data import formats
 from knncli.data.dataset import Dataset
 from knncli.data.quantities import require_quantity
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported
+from knncli.model.geometry import Term
 from knncli.model.linear.regression import Regression
 from knncli.model.linear.regression_fit import RegressionRequest, fit_regression
-from knncli.model.spec import Term
 from knncli.report.linear.coefficients import Display, RegressionReport
 from knncli.report.result import Result
 from knncli.stata.commands import Stores, command
@@ -86,7 +86,7 @@ def _fit_or_replay(
     weighting = read_weighting(workspace, call)
     hint = workspace.console.hint
     fitted = fit_regression(request, workspace.data, rows, weighting, workspace.workers, hint)
-    workspace.last_fit = fitted
+    workspace.estimates = fitted
     return RegressionReport(fitted, display._replace(fitting=True))
 
 

@@ -21,7 +21,7 @@ MOST_BINS = 1_000
 
 
 def _table(workspace: Workspace, call: Call) -> CalibrationTable:
-    fit = workspace.current_model().fit
+    fit = workspace.scoring_model().fit
     count = call.options.integer("bins", DECILES, 2, MOST_BINS)
     policy = policy_for(workspace, fit, call.options)
     # Equal priors give the chances in a world of equal groups, which these rows are not from.

@@ -8,8 +8,8 @@ from knncli.compute.arrays import Array
 from knncli.data.formats import Format, parse_format
 from knncli.errors import KnnError, Span
 from knncli.learning.decision import Prediction
+from knncli.model.geometry import say_nothing
 from knncli.model.scored_by import Scoring
-from knncli.model.spec import say_nothing
 from knncli.report.data.listing import ClassListing, Column, cells_of
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command

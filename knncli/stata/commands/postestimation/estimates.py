@@ -6,7 +6,8 @@ from fnmatch import fnmatchcase
 
 from knncli.data import names
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported, suggestion
-from knncli.model.estimates import OtherEstimates
+from knncli.model.discrim_estimates import DiscrimEstimates
+from knncli.model.estimates import Estimates
 from knncli.model.evaluation import comparison
 from knncli.model.model import Model
 from knncli.model.storage.model_file import load_model, save_model
@@ -25,35 +26,31 @@ from knncli.stata.runtime.workspace import Workspace
 ACTIVE = "active results"
 
 
-def stored_estimates(workspace: Workspace, span: Span) -> dict[str, Model | OtherEstimates]:
+def stored_estimates(workspace: Workspace, span: Span) -> dict[str, Estimates]:
     """The estimates that the names or patterns stand for; all of them if there are none."""
     if not span:
-        return dict(workspace.estimates)
+        return dict(workspace.stored_estimates)
     found = {}
     for word in words.words(span):
         if word.text == ".":
             found["current"] = workspace.current_estimates()
             continue
         pattern = "*" if word.text == "_all" else word.text
-        matches = [name for name in workspace.estimates if fnmatchcase(name, pattern)]
+        matches = [name for name in workspace.stored_estimates if fnmatchcase(name, pattern)]
         if not matches and pattern != "*":
-            advice = suggestion(word.text, workspace.estimates)
+            advice = suggestion(word.text, workspace.stored_estimates)
             raise KnnError(
                 f"estimation result {word.text} not found{advice}", ReturnCode.NOT_FOUND, word
             )
-        found |= {name: workspace.estimates[name] for name in matches}
+        found |= {name: workspace.stored_estimates[name] for name in matches}
     return found
-
-
-def scoring_model(estimates: Model | OtherEstimates) -> Model:
-    return estimates.comparable() if isinstance(estimates, OtherEstimates) else estimates
 
 
 def stored_models(workspace: Workspace, span: Span) -> dict[str, Model]:
     """Like `stored_estimates`, for a command that scores predictions."""
     models = {}
     for name, estimates in stored_estimates(workspace, span).items():
-        models[name] = scoring_model(estimates)
+        models[name] = estimates.scoring_model()
     return models
 
 
@@ -62,7 +59,7 @@ def store(workspace: Workspace, call: Call) -> None:
     [name] = call.words(1, 1)
     if not names.is_valid(name.text):
         raise KnnError(f"{name.text} is not a valid name", span=name)
-    workspace.estimates[name.text] = workspace.current_estimates()
+    workspace.stored_estimates[name.text] = workspace.current_estimates()
 
 
 @command("ESTimates REStore", "name")
@@ -71,19 +68,14 @@ def restore(workspace: Workspace, call: Call) -> Result:
     if len(found) != 1:
         raise call.misused()
     [name] = found
-    workspace.last_fit = found[name]
+    workspace.estimates = found[name]
     return Note(f"(results {name} are active now)")
 
 
 @command("ESTimates dir", "[names]", stores=Stores.ALL_OF_R)
 def directory(workspace: Workspace, call: Call) -> Result:
     found = stored_estimates(workspace, call.main)
-    rows = []
-    for name, one in found.items():
-        if isinstance(one, OtherEstimates):
-            rows.append([name, one.cmdline, f"{one.size:,.0f}"])
-        else:
-            rows.append([name, one.fit.spec.cmdline, f"{one.fit.sample.size:,.0f}"])
+    rows = [[name, one.cmdline, f"{one.size:,.0f}"] for name, one in found.items()]
     stored = {"names": " ".join(found)}
     return PlainTable("Stored estimates", ["Name", "Command", "N"], rows, stored, text_columns=2)
 
@@ -92,30 +84,32 @@ def directory(workspace: Workspace, call: Call) -> Result:
 def drop(workspace: Workspace, call: Call) -> None:
     call.words(1, math.inf)
     for name in stored_estimates(workspace, call.main):
-        workspace.estimates.pop(name, None)
+        workspace.stored_estimates.pop(name, None)
 
 
 @command("ESTimates clear")
 def clear(workspace: Workspace, call: Call) -> None:
-    workspace.estimates.clear()
+    workspace.stored_estimates.clear()
 
 
 @command("ESTimates save", "filename", "using", "REPLACE")
 def save(workspace: Workspace, call: Call) -> Result:
-    if other := workspace.results.other:
+    estimates = workspace.current_estimates()
+    if not isinstance(estimates, DiscrimEstimates):
         raise Unsupported(
-            f"a model file holds a fit of discrim or knnregress, not of {other.command}; "
+            f"a model file holds a fit of discrim or knnregress, not of {estimates.command}; "
             "keep it with estimates store, or fit it again where it is needed",
             code=ReturnCode.WRONG_ESTIMATES,
         )
     path = workspace.target(call.file(), ".knn")
-    save_model(workspace.current_model(), path, replace="replace" in call.options)
+    save_model(estimates.model, path, replace="replace" in call.options)
     return Note(f"file {path.name} saved", file=str(path))
 
 
 @command("ESTimates use", "filename", "using")
 def use(workspace: Workspace, call: Call) -> None:
-    workspace.model = load_model(workspace.find(call.file(), ".knn"), workspace.workers)
+    model = load_model(workspace.find(call.file(), ".knn"), workspace.workers)
+    workspace.estimates = DiscrimEstimates(model)
 
 
 def compared_rows(workspace: Workspace, models: dict[str, Model], call: Call) -> WeightedRows:
@@ -165,7 +159,7 @@ def named(workspace: Workspace, call: Call) -> Result:
     before = copy(workspace.results)
     parts = []
     for name, model in stored_estimates(workspace, call.main).items():
-        workspace.last_fit = model
+        workspace.estimates = model
         parts.append((name, _replayed(workspace, f"Model {name}")))
     workspace.results = before
     return Several(parts)

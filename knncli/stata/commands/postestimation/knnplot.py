@@ -52,7 +52,7 @@ def _target(workspace: Workspace, call: Call) -> tuple[Path, bool]:
 def _drawn(
     workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]", fit: Fit | None
 ) -> Picture:
-    fit = fit or workspace.current_model().fit
+    fit = fit or workspace.scoring_model().fit
     from knncli.report.pictures import style
 
     # Earlier figures are cycles that hold megabytes in few objects, which Python is slow to free.

@@ -22,7 +22,7 @@ from knncli.stata.runtime.workspace import Workspace
 
 AFTER_LOGIT = "if in fweight follows"
 CUTTING = "ALL CUToff(#)"
-NO_GRAPH = "the graph is not drawn; knnplot roc NAME draws a stored logit's on held-out rows"
+NO_GRAPH = "the graph is not drawn; knnplot roc draws a fit's curve"
 
 
 def _rated(workspace: Workspace, call: Call) -> tuple[Regression, Ratings]:

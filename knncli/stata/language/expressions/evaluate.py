@@ -245,7 +245,7 @@ class Scope(RowSet):
         return value if isinstance(value, str) else float(value)
 
     def _estimation_sample(self) -> Array:
-        model = self.context.last_fit
+        model = self.context.estimates
         if model is None:
             self.context.stored_value("e", "sample")  # This fails if the fit was skipped.
             return np.zeros(len(self.data))

@@ -208,6 +208,23 @@ def test_logit_is_compared_on_held_out_rows():
     assert isinstance(failure(session, "estimates save model"), Unsupported)
 
 
+def test_the_scores_and_pictures_of_knn_follow_a_logit_too(tmp_path):
+    session = after("logit d x0 x1 in 1/160")
+    held_out = FRAME[160:]
+    chances = smf.logit("d ~ x0 + x1", FRAME[:160]).fit().predict(held_out)
+    metrics = session.run("estat metrics in 161/240")
+    assert metrics["scored_by"] == "held-out"
+    assert metrics["auc"] == pytest.approx(roc_auc_score(held_out.d, chances))
+    assert metrics["accuracy"] == pytest.approx(((chances > 0.5) == held_out.d).mean())
+    assert f"{chances.nlargest(40).mean():.4f}" in printed(
+        session, "estat calibration in 161/240, bins(2)"
+    )
+    session.run("knnplot roc, saving(roc.svg); knnplot calibration, saving(calibration.png)")
+    area = session.run("lroc")["area"]
+    assert f"AUC = {area:.4f}" in (tmp_path / "roc.svg").read_text(encoding="utf-8")
+    assert "predicts no outcome" in failure(session, "pca x0 x1; estat metrics").message
+
+
 def test_new_data_are_matched_by_level():
     session = with_data(y=[1, 3, 10, 12, 20, 22], g=list("aabbcc"))
     session.run("regress y i.g")

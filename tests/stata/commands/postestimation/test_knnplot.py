@@ -32,7 +32,7 @@ def words(session, command):
 
 
 def surveyed(session):
-    model = session._workspace.model
+    model = session._workspace.current_model()
     return survey(model, [], model.fit.decision)
 
 

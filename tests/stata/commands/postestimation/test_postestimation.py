@@ -304,7 +304,7 @@ def test_a_map_shows_what_predict_says():
     frame = gaussian()
     session = Session(frame)
     session.run("discrim knn std(x*), group(y) k(5) ties(first)")
-    model = session._workspace.model
+    model = session._workspace.current_model()
     drawn = survey(model, ["x2", "x0"], model.fit.decision)
     session.data = pd.DataFrame({"x2": drawn.across, "x0": drawn.up[100], "x1": frame.x1.median()})
     session.run("predict c")

@@ -1,6 +1,6 @@
 """Time `auto` through each interface and on real data, and a given grid against GridSearchCV.
 
-Run `python tests/benchmarks/searching.py`, with the `benchmark` extra installed.
+Run `python tests/benchmarks/selection.py`, with the `benchmark` extra installed.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""predict: save a model's answers as new variables."""
+"""predict after discrim and knnregress."""
 
 import numpy as np
 
@@ -11,19 +11,15 @@ from knncli.model.fit import Fit
 from knncli.model.inputs.categories import Categories
 from knncli.model.notes import on_missing_results
 from knncli.model.scored_by import Scoring
-from knncli.report.result import Result, generated
-from knncli.stata.commands import command
 from knncli.stata.commands.knn.decision_options import (
-    DECIDING,
     DECIDING_NAMES,
     policy_for,
     underlining,
 )
 from knncli.stata.commands.knn.scored_rows import LEFT_OUT
-from knncli.stata.language import varlist, words
-from knncli.stata.language.expressions.qualifiers import selected
-from knncli.stata.language.syntax import Call, Options
-from knncli.stata.runtime.workspace import Workspace
+from knncli.stata.commands.predict.request import Predicted, PredictRequest
+from knncli.stata.language import words
+from knncli.stata.language.syntax import Options
 
 CLASSES = ("classification", "looclass", "cvclass")
 POSTERIORS = ("pr", "loopr", "cvpr")
@@ -42,39 +38,18 @@ ASSUMED = {
 }
 
 
-@command(
-    "predict",
-    "[type] newvar | newvarlist | stub*",
-    "if in",
-    f"Classification PR LOOClass LOOPr CVClass CVPr Group(group) {DECIDING} NOUPdate Fitted "
-    "LOO CV Residuals NEIGHbors DISTances MAHalanobis DSCore CLSCore LOOMahal",
-)
-def predict(workspace: Workspace, call: Call) -> Result:
-    fit = workspace.current_model().fit
-    options = call.options
+def after_discrim(request: PredictRequest) -> Predicted:
+    fit = request.workspace.current_model().fit
+    options = request.options
     _check_options(fit, options)
-    storage, names = varlist.typed(call.main)
-    if storage == "str" or not names:
-        raise call.misused()
     notes = []
     statistic = options.one_of(*CLASSES, *POSTERIORS, *QUANTITIES, *NEIGHBORS, *SCORES)
     if statistic is None:
-        statistic = _usual_statistic(workspace, fit, names, options)
+        statistic = _usual_statistic(fit, request)
         if options.one_of("loo", "cv") is None:
             notes.append(f"(option {statistic} assumed; {ASSUMED[statistic]})")
-    job = _Job(workspace, call, names, statistic)
-    made = job.variables()
-    # Classes and observation numbers keep their exact values, unless a type is asked for.
-    if storage is None and statistic not in (*CLASSES, "neighbors"):
-        storage = workspace.default_type
-    for name, variable in made.items():
-        variable = variable._replace(content=job.scope.spread(variable.values), is_prediction=True)
-        if storage and not variable.is_text:
-            stored = Variable.of(variable.values, storage)
-            variable = variable._replace(content=stored.values, type=stored.type)
-        made[name] = variable
-    workspace.data = workspace.data.with_variables(made)
-    return generated(made, *notes)
+    variables = _Statistic(request, statistic).variables()
+    return Predicted(variables, notes, exact=statistic in (*CLASSES, "neighbors"))
 
 
 def _check_options(fit: Fit, options: Options) -> None:
@@ -93,12 +68,12 @@ def _check_options(fit: Fit, options: Options) -> None:
             )
 
 
-def _usual_statistic(workspace: Workspace, fit: Fit, names: Span, options: Options) -> str:
+def _usual_statistic(fit: Fit, request: PredictRequest) -> str:
     if fit.groups is None:
         return "fitted"
-    if "group" in options or names.text.endswith("*"):
+    if "group" in request.options or request.has_stub or len(request.new_names()) > 1:
         return "pr"
-    return "pr" if len(varlist.new_names(workspace.data, names)) > 1 else "classification"
+    return "classification"
 
 
 def group_number(groups: Categories, span: Span) -> int:
@@ -106,18 +81,17 @@ def group_number(groups: Categories, span: Span) -> int:
         return groups.place_named(words.unquoted(span), is_label=span.text.startswith('"'))
 
 
-class _Job:
+class _Statistic:
     """One statistic, for the rows that the command names."""
 
-    def __init__(self, workspace: Workspace, call: Call, names: Span, statistic: str) -> None:
-        self.workspace = workspace
-        self.model = workspace.current_model()
+    def __init__(self, request: PredictRequest, statistic: str) -> None:
+        self.request = request
+        self.model = request.workspace.current_model()
         self.fit = self.model.fit
-        self.data = workspace.data
-        self.options = call.options
-        self.names = names
+        self.data = request.data
+        self.options = request.options
+        self.rows = request.scope.rows
         self.statistic = statistic
-        self.scope = selected(workspace, call)
         self.scoring = Scoring.RESUBSTITUTION
         self.label_prefix = ""
         way = self.options.one_of("loo", "cv") or statistic
@@ -140,15 +114,15 @@ class _Job:
         return self._classes(self.fit.groups)
 
     def _predicted(self, posteriors: list[int]) -> Prediction:
-        policy = policy_for(self.workspace, self.fit, self.options)
+        policy = policy_for(self.request.workspace, self.fit, self.options)
         prediction, covered = self.model.predict(
             self.data,
-            self.scope.rows,
+            self.rows,
             policy,
             posteriors=posteriors,
             scoring=self.scoring,
             update="noupdate" not in self.options,
-            notify=self.workspace.console.hint,
+            notify=self.request.notify,
         )
         # Rows outside the sample are expected to have no left-out result.
         expected = slice(None) if self.scoring == Scoring.RESUBSTITUTION else covered
@@ -157,17 +131,17 @@ class _Job:
             policy,
             prediction.rows(expected),
             covered[expected],
-            self.workspace.console.hint,
+            self.request.notify,
             of_classes=self.statistic in CLASSES,
         )
         return prediction
 
     def _quantity(self) -> dict[str, Variable]:
-        [name] = varlist.new_names(self.data, self.names, 1)
+        [name] = self.request.new_names(1)
         values = self._predicted([]).values
         label = "fitted values"
         if self.statistic == "residuals":
-            values = self.fit.schema.truth(self.data, self.scope.rows) - values
+            values = self.fit.schema.truth(self.data, self.rows) - values
             label = "residuals"
         return {name: Variable(values, "double", self.label_prefix + label)}
 
@@ -178,7 +152,7 @@ class _Job:
         else:
             wanted = list(range(len(groups.values)))
             advice = ", one for each group; or write stub*, or pick one with group()"
-        return varlist.new_names(self.data, self.names, len(wanted), advice), wanted
+        return self.request.new_names(len(wanted), advice), wanted
 
     def _canonical_scores(self) -> dict[str, Variable]:
         from knncli.model.linear.discriminant import LinearDiscriminant
@@ -186,16 +160,14 @@ class _Job:
         self.options.one_of("dscore", "group", *DECIDING_NAMES)
         fitted = LinearDiscriminant(self.model, "predict, dscore")
         most = len(fitted.functions)
-        names = varlist.new_names(
-            self.data, self.names, most if self.names.text[-1] == "*" else None
-        )
+        names = self.request.new_names(most if self.request.has_stub else None)
         if len(names) > most:
             raise KnnError(
                 f"the fit has only {counted(most, 'discriminant function')}; name fewer variables",
                 ReturnCode.TOO_MANY_VARIABLES,
-                self.names,
+                self.request.names,
             )
-        x = fitted.coordinates(self.data, self.scope.rows, self.workspace.console.hint)
+        x = fitted.coordinates(self.data, self.rows, self.request.notify)
         scores = fitted.canonical.scores(x)
         return {
             name: Variable(scores[:, place].copy(), "double", f"{SCORES['dscore']} {place + 1}")
@@ -207,11 +179,11 @@ class _Job:
 
         fitted = Discriminant(self.model, f"predict, {self.statistic}")
         names, wanted = self._names_for_groups(self.fit.require_groups("predict"))
-        policy = policy_for(self.workspace, self.fit, self.options)
+        policy = policy_for(self.request.workspace, self.fit, self.options)
         if self.statistic == "loomahal":
-            scores = fitted.left_out_distances(self.data, self.scope.rows)
+            scores = fitted.left_out_distances(self.data, self.rows)
         else:
-            x = fitted.coordinates(self.data, self.scope.rows, self.workspace.console.hint)
+            x = fitted.coordinates(self.data, self.rows, self.request.notify)
             if self.statistic == "clscore":
                 scores = fitted.class_scores(x, policy)
             else:
@@ -234,7 +206,7 @@ class _Job:
 
     def _classes(self, groups: Categories) -> dict[str, Variable]:
         self.options.one_of(self.statistic, "group")
-        [name] = varlist.new_names(self.data, self.names, 1)
+        [name] = self.request.new_names(1)
         variable = self._class_variable(groups, self._predicted([]).values, name)
         return {name: variable._replace(label=f"{self.label_prefix}classification")}
 
@@ -251,32 +223,32 @@ class _Job:
             return variable._replace(value_label=data.variables[outcome].value_label)
         while label_name in data.value_labels:
             label_name += "_"
-        self.workspace.data = data.with_value_labels({label_name: labels})
+        self.request.workspace.data = data.with_value_labels({label_name: labels})
         return variable._replace(value_label=label_name)
 
     def _neighbor_names(self) -> list[str]:
         spec = self.fit.spec
         if spec.radius is None:
             advice = ", one for each neighbor; or write stub*"
-            return varlist.new_names(self.data, self.names, spec.k, advice)
-        if self.names.text.endswith("*"):
+            return self.request.new_names(spec.k, advice)
+        if self.request.has_stub:
             raise KnnError(
                 "under radius() the number of neighbors varies; "
                 "name as many variables as you want, as in n1-n5",
-                span=self.names,
+                span=self.request.names,
             )
-        return varlist.new_names(self.data, self.names)
+        return self.request.new_names()
 
     def _neighbors(self) -> dict[str, Variable]:
         self.options.one_of(self.statistic, "loo", "cv", "group", *DECIDING_NAMES)
         self.fit.knn(f"predict, {self.statistic}")
         names = self._neighbor_names()
-        hint = self.workspace.console.hint
-        places, table = nearest_neighbors(self.model, self.data, self.scope.rows, len(names), hint)
+        notify = self.request.notify
+        places, table = nearest_neighbors(self.model, self.data, self.rows, len(names), notify)
         storage = "double"
         label = "distance to"
         if self.statistic == "neighbors":
-            numbers = observation_numbers(self.model, self.data, hint)
+            numbers = observation_numbers(self.model, self.data, notify)
             table = np.where(places >= 0, numbers[places], np.nan)
             storage = "long"
             label = "observation number of"

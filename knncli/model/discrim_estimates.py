@@ -1,4 +1,4 @@
-"""What a model stores in e()."""
+"""The estimates of discrim, candisc and knnregress, and what they store in e()."""
 
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
@@ -9,6 +9,7 @@ import numpy as np
 
 from knncli.data.matrix import Matrix
 from knncli.learning.transform import Rotating, Whitening
+from knncli.model.estimates import DISCRIM, OutcomeEstimates
 from knncli.model.evaluation.assessment import regression_measures
 from knncli.model.fit import Fit
 from knncli.model.inputs.categories import Categories
@@ -39,20 +40,33 @@ class _Matrices(Mapping[str, Any]):
         return len(self._values)
 
 
-def all_stored_results(model: Model) -> Mapping[str, Any]:
-    """Give the whole of e()."""
-    values = stored_results(model)
-    if model.fit.spec.is_knn:
-        return values
-    matrices: Any = _Matrices(model)  # a ChainMap is typed for mappings that it could change
-    return ChainMap(values, matrices)
+class DiscrimEstimates(OutcomeEstimates):
+    family = DISCRIM
+    stored_if_applicable = (
+        "wtype wexp subcmd mahalanobis measure_binary k_nn radius refit ranks relevance "
+        "N_components costs cutoff positive threshold ktable"
+    )
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self.command = model.fit.spec.command
+
+    def discrim_model(self) -> Model:
+        return self.model
+
+    def stored(self) -> Mapping[str, Any]:
+        values = stored_results(self.model)
+        if self.model.fit.spec.is_knn:
+            return values
+        matrices: Any = _Matrices(self.model)  # a ChainMap is typed for mappings that it may change
+        return ChainMap(values, matrices)
 
 
 def stored_results(model: Model) -> dict[str, Any]:
     """Give the part of e() that a fit reports as its own values."""
     fit = model.fit
     spec = fit.spec
-    values: dict[str, Any] = {"N": fit.sample.size, "k": len(spec.terms)}
+    values: dict[str, Any] = {"N": fit.sample.size, "k": len(spec.names)}
     if fit.groups:
         values |= {"cmd": "discrim", "subcmd": spec.method}
     else:
@@ -126,7 +140,7 @@ def _of_knn(fit: Fit, knn: Knn) -> dict[str, Any]:
         values["refit"] = spec.refit
     if spec.space.ranked:
         values["ranks"] = "ranks"
-    if spec.learns_from_outcome:
+    if spec.space.relevance != "none":
         values["relevance"] = spec.space.relevance
     sources = knn.transform.sources()
     if knn.transform.step(Rotating):

@@ -1,0 +1,155 @@
+"""What puts rows in a space: the terms, their transforms and the measure. It needs no outcome."""
+
+from collections.abc import Callable, Mapping
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from knncli.compute.arrays import Array
+from knncli.errors import KnnError, ReturnCode
+from knncli.learning.transform import STEPS, Imputing, Recipe, Weighing, Whitening
+from knncli.neighbors.index import Metric
+from knncli.neighbors.measures import Measure, measure_named
+
+# Takes a remark for the user: something was left out, inferred, or is perhaps not what was meant.
+Notify: TypeAlias = Callable[[str], None]
+
+
+def say_nothing(remark: str) -> None:
+    """For callers who want no remarks."""
+
+
+class SpecError(KnnError):
+    """One part of a specification is at fault. A command underlines the text that gave it."""
+
+    def __init__(self, message: str, code: int = ReturnCode.SYNTAX, part: str = "") -> None:
+        super().__init__(message, code)
+        self.part = part
+
+
+class Term(NamedTuple):
+    """A predictor, and how it enters the model.
+
+    If it has `arguments`, those are its variables, and `name` is a key of TERM_FUNCTIONS.
+    """
+
+    name: str
+    standardized: bool = False
+    indicators: bool = False
+    arguments: tuple[str, ...] = ()
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.arguments or (self.name,)
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}({' '.join(self.arguments)})" if self.arguments else self.name
+
+    def __str__(self) -> str:
+        name = f"i.{self.title}" if self.indicators else self.title
+        return f"std({name})" if self.standardized else name
+
+
+class Geometry(NamedTuple):
+    """`measure` is a name that `measure_named` knows.
+
+    `transforms` has the settings of the optional steps by name, as in {"pca": 2}. Rows are read as
+    a table with one column for each variable of each term.
+    """
+
+    terms: tuple[Term, ...]
+    measure: str = "l2"
+    one_minus: bool = False  # a similarity s becomes the distance 1 - s
+    transforms: Mapping[str, Any] = {}
+
+    @property
+    def names(self) -> list[str]:
+        """The variable in each column."""
+        return [name for term in self.terms for name in term.variables]
+
+    @property
+    def column_terms(self) -> list[Term]:
+        """The term that each column belongs to."""
+        return [term for term in self.terms for _ in term.variables]
+
+    @property
+    def term_columns(self) -> list[range]:
+        """The columns of each term."""
+        edges = accumulate((len(term.variables) for term in self.terms), initial=0)
+        return [range(start, stop) for start, stop in pairwise(edges)]
+
+    @property
+    def imputes(self) -> bool:
+        return Imputing.name in self.transforms
+
+    @property
+    def steps_that_learn_from_outcome(self) -> list[str]:
+        wanted = [step for step in STEPS if step.name in self.transforms]
+        return [step.name for step in wanted if step.learns_from_outcome]
+
+    def usable(self, x: Array) -> Array:
+        """Which rows have a place in the space."""
+        absent = np.isnan(x)
+        if not absent.any():
+            return np.ones(len(x), dtype=bool)
+        return absent.sum(axis=1) < (x.shape[1] if self.imputes else 1)
+
+    def metric(self, *, omit_first: bool = False) -> Metric:
+        """With `omit_first`, a predictor's first level goes without an indicator."""
+        measure = measure_named(self.measure)
+        if self.one_minus:
+            measure.use_one_minus()
+        terms = self.column_terms
+        placed_terms = zip(self.terms, self.term_columns, strict=True)
+        recipe = Recipe(
+            standardized=tuple(term.standardized for term in terms),
+            indicators=tuple(term.indicators for term in terms),
+            requested=self.transforms,
+            shift_invariant=measure.shift_invariant,
+            omit_first=omit_first,
+            functions={own.start: term.name for term, own in placed_terms if term.arguments},
+        )
+        return Metric(recipe, measure)
+
+    def check(self) -> None:
+        """Refuse parts that cannot go together, whatever the data."""
+        if Weighing.name in self.transforms and Whitening.name in self.transforms:
+            raise SpecError(
+                "mahalanobis would undo the weights of relevance(); use one or the other",
+                ReturnCode.OPTIONS_CONFLICT,
+                Weighing.name,
+            )
+        for step in STEPS:
+            if step.name in self.transforms:
+                objection = step.objection(self.transforms[step.name])
+                if objection:
+                    raise SpecError(objection, part=step.name)
+        measure = measure_named(self.measure)
+        if measure.binary or measure.categorical:
+            self._check_discrete(measure)
+
+    def _check_discrete(self, measure: Measure) -> None:
+        conflict = ReturnCode.OPTIONS_CONFLICT
+        for step in STEPS:
+            if step.makes_continuous and step.name in self.transforms:
+                raise SpecError(
+                    f"{step.name} makes continuous values, so it cannot go with "
+                    f"measure({self.measure})",
+                    conflict,
+                    step.name,
+                )
+        values = "0 and 1" if measure.binary else "categories"
+        reason = f"measure({self.measure}) takes values as {values}"
+        for term in self.terms:
+            if term.arguments:
+                raise SpecError(f"{reason}, so {term.name}() does not apply", conflict, "terms")
+        if any(term.standardized for term in self.terms):
+            raise SpecError(f"{reason}, so std() does not apply", conflict, "terms")
+        if self.imputes and not all(term.indicators for term in self.terms):
+            raise SpecError(
+                f"{reason}, so a mean cannot be imputed; write the predictors as i.varname",
+                conflict,
+                "terms",
+            )

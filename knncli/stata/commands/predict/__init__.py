@@ -1,0 +1,1 @@
+"""predict, and the statistics that it has after each family of estimates."""
