@@ -1,6 +1,7 @@
 """Run every search path that applies to a problem, and report where the chosen one is not fastest.
 
-Run `python tests/benchmarks/search_paths.py [threads]`. The chosen path's time includes the choosing.
+Run `python tests/benchmarks/search_paths.py [threads]`.
+The time of the chosen path includes the choosing.
 """
 
 import sys

@@ -18,8 +18,8 @@ from knncli.errors import KnnError, ReturnCode, counted
 from knncli.files import paths
 from knncli.files.csv import delimiters
 from knncli.files.csv.csv_parser import CsvParser, Parsed
-from knncli.files.csv.csv_writer import unguarded
 from knncli.files.csv.diagnose import Audit
+from knncli.files.csv.formula_guard import unguarded
 from knncli.files.csv.text_file import TextFile, unchanged
 from knncli.files.layout.header import (
     SAMPLE_ROWS,

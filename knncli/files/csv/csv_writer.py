@@ -1,10 +1,6 @@
-"""Writing delimited text, so that no spreadsheet runs any of it as a formula.
-
-An apostrophe goes before such text when it is written, and comes off when it is read.
-"""
+"""Writing delimited text, through pandas."""
 
 import csv
-import re
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -12,18 +8,8 @@ import pandas as pd
 
 from knncli.data.dataset import Dataset
 from knncli.data.headers import for_export
+from knncli.files.csv.formula_guard import GUARD, NEEDS_GUARD
 from knncli.files.dataframes import to_frame
-
-GUARD = "'"
-# A sign or @ is harmless without a call, a link to a program or a reference to another sheet.
-# Text that looks guarded already is guarded again, so that it too reads back as it was.
-NEEDS_GUARD = re.compile(r"'*\s*(?:=|[-+@][^(|!]*[(|!])")
-
-
-def unguarded(cell: str) -> str:
-    if cell.startswith(GUARD) and NEEDS_GUARD.match(cell):
-        return cell.removeprefix(GUARD)
-    return cell
 
 
 class TextStyle(NamedTuple):

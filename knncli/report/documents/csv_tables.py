@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator
 from pathlib import Path
 
-from knncli.files.csv.csv_writer import GUARD, NEEDS_GUARD
+from knncli.files.csv.formula_guard import GUARD, NEEDS_GUARD
 from knncli.report.documents import table_parts
 from knncli.report.documents.table_parts import Cell, Exhibit
 
