@@ -43,7 +43,7 @@ class _Matrices(Mapping[str, Any]):
 class DiscrimEstimates(OutcomeEstimates):
     family = DISCRIM
     stored_if_applicable = (
-        "wtype wexp subcmd mahalanobis measure_binary k_nn radius refit ranks relevance "
+        "wtype wexp prefix subcmd mahalanobis measure_binary k_nn radius refit ranks relevance "
         "N_components costs cutoff positive threshold ktable"
     )
 

@@ -25,7 +25,8 @@ class Estimates(ABC):
     command: str
     cmdline: str
     size: float  # as in e(N)
-    stored_if_applicable = "wtype wexp"  # names in e() that read as missing when they are absent
+    # Names in e() that read as missing when they are absent, as they then are in Stata too.
+    stored_if_applicable = "wtype wexp prefix"
 
     @abstractmethod
     def stored(self) -> Mapping[str, Any]:

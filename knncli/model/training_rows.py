@@ -1,6 +1,7 @@
 """Telling which rows of a dataset are a fit's own training rows."""
 
 import weakref
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,16 +14,27 @@ from knncli.errors import KnnError
 from knncli.model.fit import Fit
 
 
+class _Compared(NamedTuple):
+    """The sample's rows and the data's, with the same columns."""
+
+    known: Array
+    rows: Array
+    has_outcome: bool
+
+
 class RowMatcher:
-    """Rows are known by their identities or, in a file that holds them all again, by value."""
+    """Rows are known by their identities or, in a file that holds them all again, by value.
+
+    When the training file is loaded again, a row's identity is its place there.
+    """
 
     def __init__(self, fit: Fit, workers: Workers) -> None:
         self._fit = fit
         self._workers = workers
         # The sample's rows, under each identity that they have had.
         self._sample_ids = [fit.sample.ids]
-        # The identities of the last data that lacked them, to spare a second look.
-        self._strangers: weakref.ref[Array] | None = None
+        # For the last data that lacked the whole sample: their identities, and the answer.
+        self._last: tuple[weakref.ref[Array], Array] | None = None
 
     def places(self, data: Dataset) -> Array:
         """Each row's place in the estimation sample, or -1."""
@@ -30,57 +42,75 @@ class RowMatcher:
             places = row_ids.places(ids, data.ids)
             if (places >= 0).any():
                 return places
-        if self._strangers is None or self._strangers() is not data.ids:
-            rows = self._recognized(data)
+        if self._last and self._last[0]() is data.ids:
+            return self._last[1]
+        compared = self._weighted_rows_to_compare(data)
+        if compared:
+            rows = self._whole_sample(data, compared)
             if rows is not None:
                 self._sample_ids.append(data.ids[rows])
                 return row_ids.places(data.ids[rows], data.ids)
-            self._strangers = weakref.ref(data.ids)
+            places = self._in_old_places(data, compared)
+        self._last = (weakref.ref(data.ids), places)
         return places
 
     def is_training_data(self, data: Dataset) -> bool:
         """Whether these are the data that were fitted, and not a file that holds the rows again."""
         return bool((row_ids.places(self._fit.sample.ids, data.ids) >= 0).any())
 
-    def _rows_to_compare(self, data: Dataset) -> tuple[Array, Array] | None:
-        """The sample's rows and the data's: the predictors, and the outcome if both have it."""
+    def _rows_to_compare(self, data: Dataset) -> _Compared | None:
+        """The predictors, and the outcome if the data have it."""
         sample = self._fit.sample
         schema = self._fit.schema
         try:
             rows = schema.matrix(data, slice(None), self._workers)
             if schema.outcome.find(data) is None:
-                return sample.x, rows
+                return _Compared(sample.x, rows, has_outcome=False)
             truth = schema.truth(data, slice(None))
         except KnnError:
             return None
-        return np.column_stack([sample.x, sample.y]), np.column_stack([rows, truth])
+        known = np.column_stack([sample.x, sample.y])
+        return _Compared(known, np.column_stack([rows, truth]), has_outcome=True)
 
-    def _recognized(self, data: Dataset) -> Array | None:
-        """The sample's rows in a file that holds it again: in their old places, or reordered."""
-        sample = self._fit.sample
-        compared = self._rows_to_compare(data) if len(data) >= len(sample.ids) else None
-        if compared is None:
-            return None
-        known, rows = compared
-        has_outcome = known.shape[1] > sample.x.shape[1]
+    def _weighted_rows_to_compare(self, data: Dataset) -> _Compared | None:
+        """The same cells with other counts are other data."""
+        compared = self._rows_to_compare(data) if len(data) else None
         weighting = self._fit.weighting
-        weights = weighting.given_in(data, slice(None)) if weighting else None
-        if weighting and weights is not None:  # the same cells with other counts are other data
-            # Survey weights have been scaled and back, which may have moved their last bits.
-            known = np.column_stack([known, np.float32(sample.weights * weighting.scale)])
-            rows = np.column_stack([rows, weights.astype(np.float32)])
-        old_places = row_ids.places(
-            row_ids.place_in_file(data.ids), row_ids.place_in_file(sample.ids)
+        weights = weighting.given_in(data, slice(None)) if compared and weighting else None
+        if compared is None or weighting is None or weights is None:
+            return compared
+        # Survey weights have been scaled and back, which may have moved their last bits.
+        given = np.float32(self._fit.sample.weights * weighting.scale)
+        return compared._replace(
+            known=np.column_stack([compared.known, given]),
+            rows=np.column_stack([compared.rows, weights.astype(np.float32)]),
         )
-        if row_ids.unchanged(rows, old_places, known).all():
+
+    def _whole_sample(self, data: Dataset, compared: _Compared) -> Array | None:
+        """The sample's rows in a file that holds it again: in their old places, or reordered."""
+        if len(compared.rows) < len(compared.known):
+            return None
+        old_places = row_ids.places(
+            row_ids.place_in_file(data.ids), row_ids.place_in_file(self._fit.sample.ids)
+        )
+        if row_ids.unchanged(compared.rows, old_places, compared.known).all():
             return old_places
-        return row_ids.same_rows(known, rows) if has_outcome else None
+        return row_ids.same_rows(compared.known, compared.rows) if compared.has_outcome else None
+
+    def _in_old_places(self, data: Dataset, compared: _Compared) -> Array:
+        """What is left of the training file, where each training row's place holds that row."""
+        places = row_ids.places(
+            row_ids.place_in_file(self._fit.sample.ids), row_ids.place_in_file(data.ids)
+        )
+        changed = (places >= 0) & ~row_ids.unchanged(compared.known, places, compared.rows)
+        files = row_ids.origins(data.ids)
+        is_training_file = compared.has_outcome & ~np.isin(files, files[changed])
+        return np.where(is_training_file, places, -1)
 
     def equal_to_training_rows(self, data: Dataset) -> Array:
         """Which rows have the predictors and outcome of some training row, if only by chance."""
         compared = self._rows_to_compare(data)
         if compared is None:
             return np.zeros(len(data), dtype=bool)
-        known, rows = compared
-        places = row_ids.places(row_hashes(known), row_hashes(rows))
-        return row_ids.unchanged(known, places, rows)
+        places = row_ids.places(row_hashes(compared.known), row_hashes(compared.rows))
+        return row_ids.unchanged(compared.known, places, compared.rows)

@@ -204,7 +204,7 @@ def _on_equal_rows(model: Model, data: Dataset, positions: Array, notify: Notify
     if count:
         notify(
             f"held out, though equal to a training row: {counted(count, 'observation')}; if these "
-            "trained the model they flatter its score, so leave them out with if"
+            "trained the model they flatter its score, so score new rows, or the training file"
         )
 
 

@@ -104,7 +104,10 @@ class Predictor(Parametric):
 class Regression(OutcomeEstimates):
     """Its `family` is regress, logit or mlogit."""
 
-    stored_if_applicable = "wtype wexp vcetype clustvar N_clust ll_0 r2_p"
+    stored_if_applicable = (
+        "wtype wexp prefix offset vcetype clustvar N_clust ll_0 "
+        "df_r F r2 r2_a rmse chi2 chi2type p r2_p"
+    )
 
     def __init__(
         self, family: str, command: str, model: Model, equations: Equations, cluster: str

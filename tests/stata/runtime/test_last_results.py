@@ -53,6 +53,9 @@ def test_a_result_that_may_be_only_statas_is_an_error(script, result):
         f"quietly {KNN}; display e(wtype)",
         "quietly regress seplen petlen; display e(N_clust)",
         "display e(S)",
+        "generate big = seplen > 6; quietly logit big petwid; display e(df_r)",
+        "quietly regress seplen petlen; display e(prefix)",
+        "quietly tabstat seplen, by(species) save; display r(name4)",
     ],
 )
 def test_a_result_that_stata_lacks_too_is_missing(script):

@@ -81,7 +81,7 @@ def _statistics(options: Options) -> list[str]:
     QUALIFIERS,
     "Statistics(names) STATS(names) BY(varname) Columns(Variables|Statistics|STATS) "
     "Format[(%fmt)] NOTotal Missing LONGstub SAVE~",
-    stores=Stores.R,
+    stores=Stores.ALL_OF_R,
 )
 def tabstat(workspace: Workspace, call: Call) -> Result:
     data = workspace.data

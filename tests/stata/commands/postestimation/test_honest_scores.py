@@ -118,6 +118,17 @@ def test_a_new_file_with_training_rows_says_so():
     assert "equal to a training row: 50 observations" in some.notes[0]
 
 
+@pytest.mark.parametrize("again", ["", "estimates save m; estimates use m;"])
+def test_training_rows_are_known_after_their_file_is_loaded_again_and_cut(again):
+    gaussian().to_csv("training.csv", index=False)
+    session = Session()
+    session.run("use training.csv; discrim knn x* in 1/150, group(y) k(5) vote(inverse)")
+    expected = session.run("estat classtable if x0 > 0")
+    session.run(f"{again} use training.csv, clear; keep if x0 > 0; sort q")
+    found = session.run("estat classtable if x0 > 0")
+    assert (counts(found), found["N_loo"]) == (counts(expected), expected["N_loo"])
+
+
 def test_the_whole_sample_is_known_in_any_order_beside_a_copy_of_one_row():
     frame = gaussian(300)
     session = Session(frame[:200])
