@@ -1,4 +1,4 @@
-"""Counting the values of one variable, or the pairs of values of two."""
+"""Tables by the values of one variable or two: counts, and the mean and spread in each cell."""
 
 import math
 from collections.abc import Iterator
@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knncli.compute.arrays import Array
+from knncli.compute.arrays import Array, ratio
 from knncli.data.dataset import Variable, factorize
-from knncli.stats.cell_moments import CellMoments, cell_moments
+from knncli.stats.grouped import GroupedSummary
 
 
 class Factor(NamedTuple):
@@ -77,11 +77,45 @@ def _counts(factors: list[Factor], weights: Array | None, *, missing: bool) -> A
     return counts
 
 
+class CellMoments(NamedTuple):
+    """Grids of one shape. `squares` is the weighted sum of squared gaps from the cell's mean."""
+
+    rows: Array
+    weight: Array
+    mean: Array
+    squares: Array
+
+    def chosen(self, rows: Array, columns: Array) -> "CellMoments":
+        return CellMoments(*(grid[np.ix_(rows, columns)] for grid in self))
+
+    def with_total(self, axis: int) -> "CellMoments":
+        """Add a last row (along axis 0) or column (along axis 1) that pools the others."""
+
+        def total(grid: Array) -> Array:
+            return np.nansum(grid, axis=axis, keepdims=True)
+
+        anchor = np.fmax.reduce(self.mean, axis=axis, keepdims=True)
+        weight = total(self.weight)
+        mean = anchor + ratio(total(self.weight * (self.mean - anchor)), weight)
+        squares = total(self.squares) + total(self.weight * (self.mean - mean) ** 2)
+        pooled = (total(self.rows), weight, mean, squares)
+        pairs = zip(self, pooled, strict=True)
+        return CellMoments(*(np.concatenate(pair, axis=axis) for pair in pairs))
+
+    def sd(self, *, analytic: bool) -> Array:
+        """The standard deviations, which are 0 for one observation and missing for none."""
+        count = self.rows if analytic else self.weight
+        return np.sqrt(ratio(self.squares, self.weight) * count / np.maximum(count - 1, 1))
+
+
 def moments_by(
     factors: list[Factor], places: list[Array], values: Array, weights: Array | None
 ) -> CellMoments:
     """Summarize values for the levels at `places`, with totals after each factor's levels."""
-    moments = cell_moments(values, weights, *table_cells(factors))
+    cells, shape = table_cells(factors)
+    summary = GroupedSummary(values, cells, math.prod(shape), weights)
+    by_cell = (summary.rows, summary.total_weight, summary.mean, summary.squares())
+    moments = CellMoments(*(figures.reshape(shape) for figures in by_cell))
     if len(factors) == 1:
         return moments.chosen(places[0], np.array([0])).with_total(axis=0)
     return moments.chosen(places[0], places[1]).with_total(axis=0).with_total(axis=1)

@@ -6,26 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from knncli.compute.arrays import Array
-from knncli.compute.keys import NO_ROW, Keys
-from knncli.stats.summary import running_sums
+from knncli.compute.arrays import Array, ratio
+from knncli.compute.keys import Keys
+from knncli.stats.summary import ROUNDING_OF_SUM, percentile_ranks, running_sums
 
 _ROWS_WORTH_A_SORT = 20  # In groups that are smaller on average, one sort of all is faster.
-_SLACK = 1e-12  # Totals of fractional weights that are this close count as equal.
-
-
-def last_rows(codes: Array, size: int, rows: Array) -> Array:
-    """For each of `size` codes, the last of these rows that has it, or NO_ROW."""
-    found = np.full(size, NO_ROW)
-    found[codes[rows]] = rows
-    return found
-
-
-def first_rows(codes: Array, size: int) -> Array:
-    """For each of `size` codes, the first row that has it, or NO_ROW."""
-    found = np.full(size, NO_ROW)
-    found[codes[::-1]] = np.arange(len(codes))[::-1]
-    return found
 
 
 class GroupedSummary:
@@ -36,7 +21,13 @@ class GroupedSummary:
     """
 
     def __init__(
-        self, values: Array, codes: Array, size: int, weights: Array | None, *, analytic: bool
+        self,
+        values: Array,
+        codes: Array,
+        size: int,
+        weights: Array | None = None,
+        *,
+        analytic: bool = False,
     ) -> None:
         absent = np.isnan(values)
         if absent.any():
@@ -58,16 +49,30 @@ class GroupedSummary:
         return self._added(values if self.weights is None else values * self.weights)
 
     @cached_property
-    def _total_weight(self) -> Array:
-        return self._added(self.weights)
+    def rows(self) -> Array:
+        return self._added(None)
 
     @cached_property
+    def total_weight(self) -> Array:
+        return self.rows if self.weights is None else self._added(self.weights)
+
+    @property
     def count(self) -> Array:
-        return self._added(None) if self.analytic else self._total_weight
+        return self.rows if self.analytic else self.total_weight
 
     @cached_property
     def mean(self) -> Array:
-        return self._weighted_total(self.values) / self._total_weight
+        """The mean of a constant is exact, so that it has no spread."""
+        with np.errstate(invalid="ignore"):  # an empty group has no mean
+            means = self._weighted_total(self.values) / self.total_weight
+        # Extremes take time, so first see whether any mean is one of its values, but for rounding.
+        examples = np.zeros(self.size)
+        examples[self.codes] = self.values
+        gaps = np.abs(means - examples)
+        rounding = np.abs(examples) * (2 * len(self.values) * np.finfo(float).eps)
+        if ((gaps > 0) & (gaps <= rounding)).any():
+            return np.where(self.min == self.max, self.min, means)
+        return means
 
     def sum(self) -> Array:
         if self.analytic:
@@ -77,14 +82,25 @@ class GroupedSummary:
     def raw_sum(self) -> Array:
         return self._added(self.values)
 
+    def squares(self) -> Array:
+        """The weighted sums of the squared gaps from the means."""
+        gaps = self.values - self.mean[self.codes]
+        return self._weighted_total(np.square(gaps, out=gaps))
+
     @cached_property
     def sd(self) -> Array:
-        gaps = self.values - self.mean[self.codes]
-        mean_square = self._weighted_total(np.square(gaps, out=gaps)) / self._total_weight
-        variance = mean_square * self.count / (self.count - 1)
-        return np.sqrt(np.where(self.count > 1, variance, np.nan))
+        freedom = np.where(self.count > 1, self.count - 1, np.nan)
+        return np.sqrt(ratio(self.squares(), self.total_weight) * self.count / freedom)
 
-    def extreme(self, choose: np.ufunc, start: float) -> Array:
+    @cached_property
+    def min(self) -> Array:
+        return self._extreme(np.minimum, np.inf)
+
+    @cached_property
+    def max(self) -> Array:
+        return self._extreme(np.maximum, -np.inf)
+
+    def _extreme(self, choose: np.ufunc, start: float) -> Array:
         found = np.full(self.size, start)
         choose.at(found, self.codes, self.values)
         return np.where(found == start, np.nan, found)
@@ -113,13 +129,14 @@ class GroupedSummary:
 
     def _places(self, percent: float) -> tuple[Array, Array]:
         """In each sorted group, the first row to reach a share of its weight, and to pass it."""
-        share = self._total_weight * percent / 100
         if self.weights is None:
-            return np.ceil(share).astype(np.intp) - 1, share.astype(np.intp)
+            reaching, passing = percentile_ranks(self.rows, percent)
+            return reaching.astype(np.intp) - 1, passing.astype(np.intp) - 1
+        share = self.total_weight * percent / 100
         codes = self.codes[self._order]
         running = running_sums(self.weights[self._order], codes)
-        short = running < (share * (1 - _SLACK))[codes]
-        within = running <= (share * (1 + _SLACK))[codes]
+        short = running < (share * (1 - ROUNDING_OF_SUM))[codes]
+        within = running <= (share * (1 + ROUNDING_OF_SUM))[codes]
         return (
             np.bincount(codes[short], minlength=self.size),
             np.bincount(codes[within], minlength=self.size),
@@ -135,6 +152,10 @@ class GroupedSummary:
         above = self._sorted_values.take(starts + passing, mode="clip")
         return np.where(counts > 0, below / 2 + above / 2, np.nan)
 
+    def statistic(self, name: str) -> Array:
+        """One of GROUP_STATISTICS."""
+        return GROUP_STATISTICS[name](self)
+
 
 GROUP_STATISTICS: dict[str, Callable[[GroupedSummary], Array]] = {
     "mean": lambda s: s.mean,
@@ -145,8 +166,8 @@ GROUP_STATISTICS: dict[str, Callable[[GroupedSummary], Array]] = {
     "rawsum": GroupedSummary.raw_sum,
     "count": lambda s: s.count,
     "percent": lambda s: 100 * s.count / s.count.sum(),
-    "min": lambda s: s.extreme(np.minimum, np.inf),
-    "max": lambda s: s.extreme(np.maximum, -np.inf),
+    "min": lambda s: s.min,
+    "max": lambda s: s.max,
     "iqr": lambda s: s.percentile(75) - s.percentile(25),
     **{f"p{p}": partial(GroupedSummary.percentile, percent=p) for p in range(1, 100)},
 }

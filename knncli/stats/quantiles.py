@@ -3,7 +3,6 @@
 import numpy as np
 
 from knncli.compute.arrays import Array
-from knncli.stats.grouped import GroupedSummary
 from knncli.stats.summary import Summary
 
 RANK_METHODS = {"mean": "average", "field": "min", "track": "min", "unique": "first"}
@@ -28,14 +27,6 @@ def interpolated_percentiles(summary: Summary, percents: Array) -> Array:
     """The values at rank (n + 1) p / 100, which takes no account of weights."""
     ordered = summary.ordered
     return at_ranks(ordered, (len(ordered) + 1) * percents / 100)
-
-
-def group_percentile(values: Array, group: Array | None, percent: float) -> Array:
-    """For each row, a percentile of its group, or of all rows if there are no groups."""
-    if group is None or not len(group):
-        return np.full(len(values), Summary(values).percentile(percent))
-    grouped = GroupedSummary(values, group, int(group.max()) + 1, None, analytic=False)
-    return grouped.percentile(percent)[group]
 
 
 def classes(values: Array, cuts: Array) -> Array:

@@ -5,48 +5,55 @@ from functools import reduce
 import numpy as np
 
 from knncli.compute.arrays import Array, ratio
+from knncli.stats.grouped import GroupedSummary
 from knncli.stats.summary import Summary
 
 
-def group_statistic(
-    values: Array, group: Array | None, name: str, *, missing_total: bool = False
-) -> Array:
-    """For each row, a statistic of its group, or of all rows if there are no groups.
+class OwnGroup:
+    """For each row, statistics of its group, or of all rows if there are no groups."""
 
-    The total of no values is 0, or missing if `missing_total`.
-    """
-    if name == "total":
-        name = "sum"
-    if group is None:
-        summary = Summary(values)
-        if missing_total and not summary.count:
-            return np.full(len(values), np.nan)
-        return np.full(len(values), summary.statistic(name))
-    import pandas as pd
+    def __init__(self, values: Array, group: Array | None) -> None:
+        self._values = values
+        self._group = group
+        self._summary: Summary | GroupedSummary
+        if group is None:
+            self._summary = Summary(values)
+        else:
+            self._summary = GroupedSummary(values, group, size=group.max(initial=0) + 1)
 
-    # Codes as categories spare pandas from finding the groups again.
-    categories = pd.RangeIndex(group.max(initial=0) + 1)
-    codes = pd.Categorical.from_codes(group, categories, validate=False)
-    grouped = pd.Series(values, copy=False).groupby(codes, observed=False)
-    if name == "sum":
-        result = grouped.sum(min_count=1 if missing_total else 0)
-    else:
-        result = grouped.agg("std" if name == "sd" else name)
-    return result.to_numpy(dtype=float)[group]
+    def _by_row(self, found: Array | float) -> Array:
+        if self._group is None:
+            return np.full(len(self._values), found)
+        return np.asarray(found)[self._group]
 
+    def statistic(self, name: str) -> Array:
+        return self._by_row(self._summary.statistic(name))
 
-def standardized(values: Array, group: Array | None) -> Array:
-    """The values with mean 0 and standard deviation 1, in each group or in all."""
-    if group is None:
-        summary = Summary(values)
-        return ratio(values - summary.mean, summary.sd)
-    gaps = values - group_statistic(values, group, "mean")
-    return ratio(gaps, group_statistic(values, group, "sd"))
+    def percentile(self, percent: float) -> Array:
+        return self._by_row(self._summary.percentile(percent))
 
+    def median(self) -> Array:
+        if self._group is None:
+            return self.percentile(50)
+        import pandas as pd
 
-def rescaled(values: Array, group: Array | None, *, mean: float, sd: float) -> Array:
-    """The values, moved and stretched to this mean and standard deviation within each group."""
-    return standardized(values, group) * sd + mean
+        # In many small groups, pandas takes half the time of `percentile`, which sorts.
+        categories = pd.RangeIndex(self._group.max(initial=0) + 1)
+        codes = pd.Categorical.from_codes(self._group, categories, validate=False)
+        grouped = pd.Series(self._values, copy=False).groupby(codes, observed=False)
+        return self._by_row(grouped.median().to_numpy())
+
+    def total(self, *, missing_total: bool) -> Array:
+        """The total of no values is 0, or missing if `missing_total`."""
+        totals = self._summary.statistic("sum")
+        if missing_total:
+            totals = np.where(self._summary.count > 0, totals, np.nan)
+        return self._by_row(totals)
+
+    def standardized(self) -> Array:
+        """The values, with mean 0 and standard deviation 1 in each group."""
+        sd = self._summary.sd
+        return (self._values - self.statistic("mean")) / self._by_row(np.where(sd > 0, sd, np.nan))
 
 
 def row_statistic(columns: list[Array], name: str, *, missing_total: bool = False) -> Array:

@@ -12,10 +12,10 @@ from knncli.compute.arrays import Array, power_of_two, ratio, run_starts
 PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
 # Shares of a total that differ by less than these parts of it differ only by rounding.
 _ROUNDING_OF_SHARE = 1e-15
-_ROUNDING_OF_SUM = 1e-12
+ROUNDING_OF_SUM = 1e-12
 
 
-def _percentile_ranks(count: Array | float, percent: Array | float) -> tuple[Array, Array]:
+def percentile_ranks(count: Array | float, percent: Array | float) -> tuple[Array, Array]:
     """The two ranks, from 1, whose values a percentile averages. Often they are the same."""
     share = np.asarray(count * percent / 100)
     whole = share.round()
@@ -135,14 +135,14 @@ class Summary:
         if not self.count:
             return np.full(len(percents), np.nan)
         values, running = self._ordered
-        ranks = _percentile_ranks(self.total_weight, percents)
+        ranks = percentile_ranks(self.total_weight, percents)
         if running is None:
             places = [rank.astype(np.intp) - 1 for rank in ranks]
         elif self._has_whole_ranks:
             places = [running.searchsorted(rank) for rank in ranks]
         else:
             shares = self.total_weight * percents / 100
-            slack = shares * _ROUNDING_OF_SUM
+            slack = shares * ROUNDING_OF_SUM
             places = [running.searchsorted(edge) for edge in (shares - slack, shares + slack)]
         low, high = (values.take(place, mode="clip") for place in places)
         return low / 2 + high / 2

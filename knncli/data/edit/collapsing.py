@@ -9,7 +9,8 @@ from knncli.compute.row_ids import fresh_ids
 from knncli.data import date_columns, missing
 from knncli.data.dataset import Dataset, Variable
 from knncli.data.edit.appending import values_at
-from knncli.stats.grouped import GROUP_STATISTICS, GroupedSummary, first_rows, last_rows
+from knncli.data.edit.groups import first_rows, last_rows
+from knncli.stats.grouped import GroupedSummary
 
 # These pick one row's value, and so serve for strings too.
 PICKS = ("first", "last", "firstnm", "lastnm")
@@ -59,7 +60,7 @@ def collapsed(
             if target.source not in summaries:
                 summary = GroupedSummary(source.values, codes, size, weights, analytic=analytic)
                 summaries = {target.source: summary}  # only the last is kept, to bound memory
-            values = missing.cleaned(GROUP_STATISTICS[target.statistic](summaries[target.source]))
+            values = missing.cleaned(summaries[target.source].statistic(target.statistic))
             made = _stored(values, _storage(source, target.statistic, default_type))
         form = _format(source, target.statistic)
         variables[target.name] = made._replace(label=target.label, format=form)

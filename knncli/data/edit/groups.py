@@ -3,8 +3,23 @@
 import numpy as np
 
 from knncli.compute.arrays import Array
+from knncli.compute.keys import NO_ROW
 from knncli.data.dataset import Dataset, Variable, countable
-from knncli.stats.grouped import first_rows
+from knncli.data.subsets import incomplete_rows
+
+
+def last_rows(codes: Array, size: int, rows: Array) -> Array:
+    """For each of `size` codes, the last of these rows that has it, or NO_ROW."""
+    found = np.full(size, NO_ROW)
+    found[codes[rows]] = rows
+    return found
+
+
+def first_rows(codes: Array, size: int) -> Array:
+    """For each of `size` codes, the first row that has it, or NO_ROW."""
+    found = np.full(size, NO_ROW)
+    found[codes[::-1]] = np.arange(len(codes))[::-1]
+    return found
 
 
 def group_numbers(data: Dataset, names: list[str], rows: Array, *, keep_missing: bool) -> Array:
@@ -15,9 +30,7 @@ def group_numbers(data: Dataset, names: list[str], rows: Array, *, keep_missing:
     """
     known = np.ones(len(rows), dtype=bool)
     if not keep_missing:
-        for name in names:
-            absent = data.variables[name].is_missing()
-            known &= ~(absent if len(rows) == len(data) else absent[rows])
+        known = ~incomplete_rows(data, names)[rows]
     numbers = np.full(len(rows), np.nan)
     numbers[known] = data.group_codes(names, rows[known]) + 1
     return numbers
@@ -36,8 +49,7 @@ def group_labels(data: Dataset, names: list[str], rows: Array, numbers: Array) -
 def group_tags(data: Dataset, names: list[str], rows: Array, *, keep_missing: bool) -> Array:
     """A whole column that is 1 in the first of these rows of each group, and otherwise 0."""
     codes = data.group_codes(names, slice(None) if len(rows) == len(data) else rows)
-    firsts = np.full(codes.max(initial=-1) + 1, len(data))
-    np.minimum.at(firsts, codes, rows)
+    firsts = rows[first_rows(codes, codes.max(initial=-1) + 1)]
     if not keep_missing:
         for name in names:
             firsts = firsts[~np.isnan(countable(data.variables[name].values[firsts]))]
