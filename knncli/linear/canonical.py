@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knncli.compute.arrays import Array
+from knncli.stats.inference import f_tail
 from knncli.stats.principal_axes import signs_for_positive_sums
 from knncli.stats.scatter import Scatter
 
@@ -75,12 +76,6 @@ class FTest(NamedTuple):
     @property
     def p(self) -> float:
         return float(f_tail(self.f, self.df1, self.df2))
-
-
-def f_tail(f: Array | float, df1: float, df2: float) -> Array:
-    from scipy.special import fdtrc
-
-    return np.asarray(fdtrc(df1, df2, f))
 
 
 def wilks_test(canonical: Canonical, skipped: int = 0) -> FTest:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knncli.compute.arrays import PIECE, Array, ComputeError, SingularError, slices
+from knncli.compute.arrays import PIECE, Array, ComputeError, SingularError, slices, squared_lengths
 from knncli.learning.sample import Answers, Estimate, Sample
 from knncli.learning.transform import Transform
 from knncli.linear import multinomial
@@ -28,10 +28,6 @@ class Densities(NamedTuple):
                 logs = self.log_likelihoods(part)
                 likelihoods = np.nan_to_num(np.exp(logs - logs.max(axis=0)))
             use(Estimate(np.arange(part.start, part.stop), likelihoods))
-
-
-def _squares(rows: Array) -> Array:
-    return np.einsum("ij,ij->i", rows, rows)
 
 
 class Parametric:
@@ -90,7 +86,7 @@ class Linear(Gaussian):
         return self.left_out_squared_distances(part) / -2
 
     def squared_distances(self, x: Array) -> Array:
-        return np.array([_squares((x - mean) @ self.whitening) for mean in self.means])
+        return np.array([squared_lengths((x - mean) @ self.whitening) for mean in self.means])
 
     def left_out_squared_distances(self, part: slice) -> Array:
         x = self.x[part]
@@ -104,7 +100,7 @@ class Linear(Gaussian):
         for group, mean in enumerate(self.means):
             gaps = (x - mean) @ self.whitening
             squares = shrink * (
-                _squares(gaps) + boost * np.einsum("ij,ij->i", gaps, residuals) ** 2
+                squared_lengths(gaps) + boost * np.einsum("ij,ij->i", gaps, residuals) ** 2
             )
             # The row's own mean moves away from it; a group of one vanishes.
             moved = np.where(sizes > 1, squares * (sizes / (sizes - 1)) ** 2, np.inf)
@@ -133,7 +129,7 @@ class Quadratic(Gaussian):
 
     def squared_distances(self, x: Array) -> Array:
         groups = zip(self.means, self.whitenings, strict=True)
-        return np.array([_squares((x - mean) @ whitening) for mean, whitening in groups])
+        return np.array([squared_lengths((x - mean) @ whitening) for mean, whitening in groups])
 
     def left_out_squared_distances(self, part: slice) -> Array:
         return self._left_out(part)[0]
@@ -148,7 +144,7 @@ class Quadratic(Gaussian):
             rows = np.flatnonzero(own == group)
             residuals = (x[rows] - self.means[group]) @ self.whitenings[group]
             _, boost, shrink = Downdate.of(residuals, np.full(len(rows), size), size - 1, Removal())
-            stretch = 1 + boost * _squares(residuals)
+            stretch = 1 + boost * squared_lengths(residuals)
             squares[group, rows] *= shrink * stretch * (size / (size - 1)) ** 2
             log_growths[group, rows] = x.shape[1] * np.log(shrink) + np.log(stretch)
         return squares, log_growths

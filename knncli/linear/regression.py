@@ -11,6 +11,7 @@ from knncli.compute.arrays import Array, ComputeError
 from knncli.learning.sample import Sample
 from knncli.linear import multinomial
 from knncli.stats import moments
+from knncli.stats.scatter import symmetric
 
 # An outcome is completely determined if any other has less than this probability.
 DETERMINED = 1e-8
@@ -93,8 +94,7 @@ class Solution(NamedTuple):
     def for_columns(self) -> tuple[Array, Array]:
         """Give the coefficients of the columns themselves, in one row, and their covariance."""
         back = np.kron(np.eye(len(self.coefficients)), self.basis.to_columns())
-        covariance = back @ self.covariance @ back.T
-        return back @ self.coefficients.ravel(), (covariance + covariance.T) / 2
+        return back @ self.coefficients.ravel(), symmetric(back @ self.covariance @ back.T)
 
     def scores(self, x: Array) -> Array:
         """Give the linear predictions, as equations by rows."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from knncli.compute.arrays import PIECE, Array, power_of_two, ratio, slices
+from knncli.stats.scatter import Spread, cross_products
 from knncli.stats.summary import Summary
 
 # A spread below this share of the sum of squares is only the rounding error of a constant.
@@ -10,23 +11,13 @@ CONSTANT = 1e-13
 
 
 def association(columns: list[Array], weights: Array, *, covariance: bool = False) -> Array:
-    """The correlation or covariance matrix of complete columns."""
-    if not len(weights):
-        return np.full((len(columns), len(columns)), np.nan)
+    """The correlation or covariance matrix of complete columns, which have at least one row."""
     summaries = [Summary(column, weights) for column in columns]
-    gaps = np.array([summary.gaps for summary in summaries])
-    products = (gaps * weights) @ gaps.T
-    if covariance:
-        scales = np.array([summary.scale for summary in summaries])
-        with np.errstate(over="ignore"):
-            return ratio(products, weights.sum() - 1) / scales / scales[:, None]
-    roots = np.sqrt(np.diag(products))
-    return ratio(products, np.outer(roots, roots)).clip(-1, 1)
-
-
-def averaging_one(weights: Array) -> Array:
-    """Scale analytic weights so that they add up to the number of rows."""
-    return weights / weights.mean()
+    gaps = np.array([summary.gaps for summary in summaries]).T
+    spread = Spread(cross_products(gaps, weights), freedom=weights.sum() - 1)
+    scales = np.array([summary.scale for summary in summaries])
+    with np.errstate(over="ignore", invalid="ignore"):
+        return spread.covariance / scales / scales[:, None] if covariance else spread.correlation
 
 
 def _scaled_gaps(column: Array) -> Array:
@@ -61,13 +52,6 @@ def pairwise_correlations(
     joint_spreads = products - ratio(sums * sums.T, counts)
     correlations = ratio(joint_spreads, np.sqrt(spreads * spreads.T))
     return correlations.clip(-1, 1), pairs if analytic else counts
-
-
-def correlation_p_values(correlations: Array, counts: Array) -> Array:
-    """Two-sided p-values for the hypothesis of no correlation."""
-    from scipy.special import betainc
-
-    return betainc((counts - 2) / 2, 0.5, 1 - correlations**2)
 
 
 def pearson_chi2(counts: Array) -> tuple[float, int, float]:

@@ -1,6 +1,6 @@
 """Tests and confidence limits for estimates with known standard errors."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,7 +44,8 @@ class Inference(NamedTuple):
             )
 
 
-def f_tail(f: float, df_m: float, df_r: float) -> float:
+def f_tail(f: Any, df1: float, df2: float) -> Any:
+    """The chance of a greater F, for a number or an array. It is missing if nothing is tested."""
     from scipy.special import fdtrc
 
-    return float(fdtrc(df_m, df_r, f)) if df_m else np.nan
+    return fdtrc(df1 or np.nan, df2, f)

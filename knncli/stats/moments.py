@@ -54,7 +54,10 @@ def group_means(x: Array, weights: Array, group: Array, groups: int) -> Array:
 
 
 class Covariance(NamedTuple):
-    """Kept as spreads and correlations, because variances overflow and underflow far sooner."""
+    """Kept as spreads and correlations, because variances overflow and underflow far sooner.
+
+    Fits use this. The sums that reports print are those of scatter.py, which take no square roots.
+    """
 
     sd: Array
     correlation: Array

@@ -6,6 +6,7 @@ from knncli import limits
 from knncli.compute.arrays import Array
 from knncli.data.subsets import complete_rows
 from knncli.errors import KnnError, ReturnCode, Span
+from knncli.learning.sample import with_mean_one
 from knncli.report.data.correlations import Correlations
 from knncli.report.result import Note, Result, Several
 from knncli.stata.commands import Stores, command
@@ -15,12 +16,8 @@ from knncli.stata.language.expressions.qualifiers import selected, weighted
 from knncli.stata.language.syntax import Call
 from knncli.stata.language.varlist import numeric_varlist, varlist
 from knncli.stata.runtime.workspace import Workspace
-from knncli.stats.association import (
-    association,
-    averaging_one,
-    correlation_p_values,
-    pairwise_correlations,
-)
+from knncli.stats.association import association, pairwise_correlations
+from knncli.stats.scatter import correlation_p_values
 
 
 def _columns(
@@ -40,7 +37,7 @@ def _columns(
     if not names or not len(weights):
         raise KnnError("no observations", ReturnCode.NO_OBSERVATIONS)
     if is_analytic(call):
-        weights = averaging_one(weights)
+        weights = with_mean_one(weights)
     return names, columns, weights
 
 

@@ -20,6 +20,7 @@ from knncli.stata.commands.knn.model_options import estimate
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.runtime.workspace import Workspace
+from knncli.stats.inference import f_tail
 from knncli.stats.scatter import Spread
 
 OMITTING = {"nostats", "nocoef", "nostruct", "nomeans"}
@@ -266,5 +267,5 @@ def _distance_tests(fitted: LinearDiscriminant, tests: set[str], form: Format) -
         title = f"F statistics of the distances, with {df1} and {df2:.0f} degrees of freedom"
         yield MatrixTable("F_sqdist", title, distances._replace(values=f), form, half=True)
     if "p" in tests:
-        p_values = distances._replace(values=canonical.f_tail(f, df1, df2))
+        p_values = distances._replace(values=f_tail(f, df1, df2))
         yield MatrixTable("P_sqdist", "p-values of the distances", p_values, form, half=True)
