@@ -161,10 +161,9 @@ class Logistic(Parametric):
         self.center = moments.mean(self.x, weights)
         covariance = moments.Covariance.of(self.x - self.center, weights, weights.sum() - 1)
         self.whitening = covariance.whitening()
-        design = self._design(self.x)
-        start = np.zeros((groups, len(design)))
-        start[:, 0] = np.log(self.sizes / self.sizes[0])
-        self.coefficients, self.iterations = multinomial.maximize(design, y, weights, start)
+        self.coefficients, self.iterations = multinomial.maximize(
+            self._design(self.x), y, weights, groups, constant=True
+        )
 
     def _design(self, x: Array) -> Array:
         return np.vstack([np.ones(len(x)), ((x - self.center) @ self.whitening).T])

@@ -26,9 +26,19 @@ def log_shares(scores: Array) -> Array:
     return scores - np.log(np.exp(scores).sum(axis=0))
 
 
-def maximize(design: Array, y: Array, weights: Array, start: Array) -> tuple[Array, list[float]]:
+def _start(design: Array, y: Array, weights: Array, groups: int) -> Array:
+    """Give the coefficients that predict each group's share of the weight in every row."""
+    sizes = np.bincount(y, weights, groups)
+    intercept = (design @ weights) / (np.square(design) @ weights)  # the terms' fit to a constant
+    return np.outer(np.log(sizes / sizes[0]), intercept)
+
+
+def maximize(
+    design: Array, y: Array, weights: Array, groups: int, *, constant: bool
+) -> tuple[Array, list[float]]:
     """Give the best coefficients, and the log likelihood at the start and after each step.
 
+    The terms must be orthogonal under the weights. `constant` says that they span a constant.
     The tolerance suits weights that count rows, so survey weights must have a mean of 1.
     """
 
@@ -36,7 +46,9 @@ def maximize(design: Array, y: Array, weights: Array, start: Array) -> tuple[Arr
         return float(weights @ log_shares(coefficients @ design)[y, np.arange(len(y))])
 
     steepest = (np.abs(design) @ weights).max()
-    coefficients = start.copy()
+    coefficients = np.zeros((groups, len(design)))
+    if constant:
+        coefficients = _start(design, y, weights, groups)
     iterations = [log_likelihood(coefficients)]
     for _ in range(MOST_ITERATIONS):
         gradient, information = derivatives(design, y, weights, coefficients)

@@ -226,11 +226,7 @@ def logit(
     multinomial.check_size(groups, width)
     order = np.array([base, *(group for group in range(groups) if group != base)])
     y = order.argsort()[sample.y]
-    start = np.zeros((groups, width))
-    if constant:
-        sizes = sample.group_sizes()[order]
-        start = np.outer(np.log(sizes / sizes[0]), design @ sample.weights)
-    found, likelihoods = multinomial.maximize(design, y, sample.weights, start)
+    found, likelihoods = multinomial.maximize(design, y, sample.weights, groups, constant=constant)
     iterations = [weight_scale * likelihood for likelihood in likelihoods]
     _, information = multinomial.derivatives(design, y, sample.weights, found)
     inverse = multinomial.pseudo_inverse(information)
