@@ -1,19 +1,14 @@
 """Whole columns of dates: making them Stata's counts, changing their unit, and back again."""
 
-import math
-from datetime import datetime
-
 import numpy as np
 
 from knncli.compute.arrays import Array
-from knncli.data.calendar import periods
+from knncli.data.calendar import day_arithmetic, periods
 from knncli.data.dataset import Variable, all_whole, factorize
 
-MILLISECONDS_A_DAY = 86_400_000
+MILLISECONDS_A_DAY = day_arithmetic.MILLISECONDS_IN["day"]
 _MILLISECOND = np.timedelta64(1, "ms")
 _EPOCH = np.datetime64(periods.EPOCH, "ms")
-_FIRST = periods.to_count(datetime(periods.FIRST_YEAR, 1, 1), "c")
-_LAST = periods.to_count(datetime.max, "c")
 
 
 def unit_of(variable: Variable) -> str:
@@ -45,18 +40,10 @@ def to_milliseconds(counts: Array, unit: str) -> Array:
         return counts
     if unit == "d":
         return counts * MILLISECONDS_A_DAY
+    if unit != "C":
+        return day_arithmetic.first_day_of(unit, counts) * MILLISECONDS_A_DAY
     codes, distinct = factorize(counts, ordered=False)
-    return np.array([_start(count, unit) for count in distinct.tolist()], dtype=float)[codes]
-
-
-def _start(count: float, unit: str) -> float:
-    if math.isnan(count):
-        return count
-    if unit == "C":
-        without_leaps, _ = periods.without_leap_seconds(count)
-        return without_leaps
-    moment = periods.to_moment(count, unit)
-    return math.nan if moment is None else periods.to_count(moment, "c")
+    return np.array([periods.without_leap_seconds(count)[0] for count in distinct.tolist()])[codes]
 
 
 def to_moments(variable: Variable) -> Array | None:
@@ -66,7 +53,7 @@ def to_moments(variable: Variable) -> Array | None:
         return None
     with np.errstate(over="ignore"):
         milliseconds = to_milliseconds(variable.values, unit)
-    in_calendar = (milliseconds >= _FIRST) & (milliseconds <= _LAST)
+    in_calendar = day_arithmetic.in_calendar(milliseconds, "c")
     if not (in_calendar | variable.is_missing()).all():
         return None
     return _EPOCH + np.round(milliseconds).astype("timedelta64[ms]")

@@ -10,11 +10,10 @@ import numpy as np
 
 from knncli.compute.arrays import Array
 from knncli.data.calendar import periods
-from knncli.data.calendar.periods import MILLISECONDS_A_SECOND, MONTHS_A_YEAR, WEEKS_A_YEAR
+from knncli.data.calendar.periods import MONTHS_A_YEAR, PERIODS_A_YEAR, WEEKS_A_YEAR
 
 DAYS_A_WEEK = 7
 MILLISECONDS_IN = {"second": 1000, "minute": 60_000, "hour": 3_600_000, "day": 86_400_000}
-PERIODS_A_YEAR = {"w": WEEKS_A_YEAR, "m": MONTHS_A_YEAR, "q": 4, "h": 2, "y": 1}
 _NEXT_UNIT = {"second": 60, "minute": 60, "hour": 24}
 _BASE_YEAR = periods.EPOCH.year
 _FIRST_WEEKDAY = 5  # 1960 began on a Friday, and Sunday is 0.
@@ -23,11 +22,15 @@ _MONTH_ZERO = np.datetime64(periods.EPOCH, "M")
 _ENDS = (datetime(periods.FIRST_YEAR, 1, 1), datetime.max)
 
 
+def in_calendar(counts: Array, unit: str) -> Array:
+    first, last = (periods.to_count(end, unit) for end in _ENDS)
+    return (counts >= first) & (counts <= last)
+
+
 def _over_calendar(counts: Array, unit: str, convert: Callable[[Array], Array]) -> Array:
     """Apply a function of whole counts to those that lie within the calendar."""
-    first, last = (periods.to_count(end, unit) for end in _ENDS)
     counts = np.floor(counts)
-    valid = (counts >= first) & (counts <= last)
+    valid = in_calendar(counts, unit)
     whole = np.where(valid, counts, periods.to_count(periods.EPOCH, unit)).astype(np.int64)
     if whole.size > 1 and np.ptp(whole) < whole.size:
         # Long columns repeat their dates, so each is converted once.
@@ -117,7 +120,7 @@ def moment_from(days: Array | float, hour: Array, minute: Array, second: Array) 
     valid = valid & _whole_within(minute, 0, _NEXT_UNIT["minute"] - 1)
     valid = valid & (second >= 0) & (second < _NEXT_UNIT["second"])
     time = hour * MILLISECONDS_IN["hour"] + minute * MILLISECONDS_IN["minute"]
-    time = time + np.round(second * MILLISECONDS_A_SECOND)
+    time = time + np.round(second * MILLISECONDS_IN["second"])
     return np.where(valid, midnight_of(np.asarray(days)) + time, np.nan)
 
 

@@ -2,6 +2,9 @@
 
 A unit is named by the letter of its format: `d` for %td, and so on. Years are the exception to the
 count from 1960, as a year is its own number.
+
+These functions take one date. numpy would take ten times as long over one, so whole columns have
+their own, in day_arithmetic.py.
 """
 
 import math
@@ -12,9 +15,9 @@ FIRST_YEAR = 100  # Stata's dates run from here to the year 9999, where Python's
 MILLISECONDS_A_SECOND = 1000
 WEEKS_A_YEAR = 52  # The last week takes the one or two days that are left over.
 MONTHS_A_YEAR = 12
+PERIODS_A_YEAR = {"w": WEEKS_A_YEAR, "m": MONTHS_A_YEAR, "q": 4, "h": 2, "y": 1}
 
 _LENGTHS = {"c": timedelta(milliseconds=1), "d": timedelta(days=1)}
-_MONTHS_IN = {"m": 1, "q": 3, "h": 6, "y": 12}
 _WEEK = timedelta(weeks=1)
 # A leap second came just before 1 January of these years, and just before 1 July of these.
 _JANUARY_LEAPS = (*range(1973, 1981), 1988, 1990, 1991, 1996, 1999, 2006, 2009, 2017)
@@ -42,11 +45,10 @@ def _start(count: int, unit: str) -> datetime:
         return EPOCH + count * _LENGTHS[unit]
     if unit == "y":
         return datetime(count, 1, 1)
+    years, place = divmod(count, PERIODS_A_YEAR[unit])
     if unit == "w":
-        years, weeks = divmod(count, WEEKS_A_YEAR)
-        return datetime(EPOCH.year + years, 1, 1) + weeks * _WEEK
-    years, months = divmod(count * _MONTHS_IN[unit], MONTHS_A_YEAR)
-    return datetime(EPOCH.year + years, months + 1, 1)
+        return datetime(EPOCH.year + years, 1, 1) + place * _WEEK
+    return datetime(EPOCH.year + years, place * MONTHS_A_YEAR // PERIODS_A_YEAR[unit] + 1, 1)
 
 
 def to_count(moment: datetime, unit: str) -> int:
@@ -55,20 +57,17 @@ def to_count(moment: datetime, unit: str) -> int:
         return (moment - EPOCH) // _LENGTHS[unit]
     if unit == "y":
         return moment.year
-    years = moment.year - EPOCH.year
-    if unit == "w":
-        return years * WEEKS_A_YEAR + place_in_year(moment, "w") - 1
-    return (years * MONTHS_A_YEAR + moment.month - 1) // _MONTHS_IN[unit]
+    return (moment.year - EPOCH.year) * PERIODS_A_YEAR[unit] + place_in_year(moment, unit) - 1
 
 
 def place_in_year(moment: datetime, unit: str) -> int:
     """Say which day, week, month, quarter or half of its year a moment falls in, from 1."""
+    if unit not in ("d", "w"):
+        return (moment.month - 1) * PERIODS_A_YEAR[unit] // MONTHS_A_YEAR + 1
     elapsed = moment - datetime(moment.year, 1, 1)
     if unit == "d":
         return elapsed.days + 1
-    if unit == "w":
-        return min(elapsed // _WEEK + 1, WEEKS_A_YEAR)
-    return (moment.month - 1) // _MONTHS_IN[unit] + 1
+    return min(elapsed // _WEEK + 1, WEEKS_A_YEAR)
 
 
 def without_leap_seconds(count: float) -> tuple[float, bool]:

@@ -1,10 +1,12 @@
 from datetime import datetime, timedelta
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from knncli.data.calendar import day_arithmetic
 from knncli.data.calendar.periods import to_count, to_moment
 
 
@@ -43,3 +45,11 @@ def test_a_period_starts_where_the_last_one_ends(count, unit):
 @pytest.mark.parametrize("count", [float("nan"), 1e300, -1e15])
 def test_counts_outside_the_calendar(count, unit):
     assert to_moment(count, unit) is None
+
+
+@given(st.datetimes(datetime(100, 1, 1)), st.sampled_from("wmqhy"))
+def test_a_column_has_the_calendar_of_a_single_date(moment, unit):
+    count = to_count(moment, unit)
+    first_day = to_count(to_moment(count, unit), "d")
+    assert day_arithmetic.period_of(unit, np.array([to_count(moment, "d")])) == count
+    assert day_arithmetic.first_day_of(unit, np.array([count])) == first_day
