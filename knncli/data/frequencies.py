@@ -1,7 +1,6 @@
 """Tables by the values of one variable or two: counts, and the mean and spread in each cell."""
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -24,11 +23,11 @@ class Factor(NamedTuple):
     def missing_levels(self) -> Array:
         return Variable.of(self.levels, "double").is_missing()
 
-    def indicators(self, places: Array) -> Iterator[Array]:
-        """Yield a 0/1 column for each of these levels. Rows of any other level are missing."""
-        counted = np.isin(np.arange(len(self.levels)), places)[self.codes]
-        for place in places:
-            yield np.where(counted, self.codes == place, np.nan)
+
+def indicator(codes: Array, code: int, label: str, indicates: str) -> Variable:
+    """A variable that is 1 in the rows with this code, 0 with any other, and missing with none."""
+    values = np.where(np.isnan(codes), np.nan, codes == code)
+    return Variable(values, "byte", label, indicates=indicates)
 
 
 class Frequencies(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 from knncli import limits
 from knncli.compute.arrays import Array
 from knncli.data.dataset import Dataset, Variable
-from knncli.data.frequencies import Factor, Frequencies, frequencies, moments_by
+from knncli.data.frequencies import Factor, Frequencies, frequencies, indicator, moments_by
 from knncli.data.matrix import Matrix
 from knncli.errors import KnnError, ReturnCode
 from knncli.report.blocks import Heading
@@ -230,10 +230,12 @@ def _indicators(
     check_room(data, len(places))
     places = np.sort(places)
     labels = data.shown(source, factor.levels[places], labeled="nolabel" not in options)
+    numbers = np.full(len(factor.levels), np.nan)
+    numbers[places] = np.arange(1, len(places) + 1)
+    codes = scope.spread(numbers[factor.codes])
     made = {}
-    columns = zip(labels, factor.indicators(places), strict=True)
-    for number, (label, values) in enumerate(columns, start=1):
+    for number, label in enumerate(labels, start=1):
         name = new_name(data, f"{options.text('generate')}{number}", options["generate"])
         level = f"{source}=={label}"
-        made[name] = Variable(scope.spread(values), "byte", level, indicates=level)
+        made[name] = indicator(codes, number, label=level, indicates=level)
     return made

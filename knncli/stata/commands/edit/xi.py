@@ -7,6 +7,7 @@ import numpy as np
 from knncli import limits
 from knncli.data.dataset import Dataset, Variable, factorize
 from knncli.data.formats import exact
+from knncli.data.frequencies import indicator
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported
 from knncli.report.result import Note
 from knncli.stata.commands import command
@@ -112,10 +113,9 @@ def _indicators(
     first_kept = 1 if omit_first else 0
     check_room(data, len(levels) - first_kept)
     for code in range(first_kept, len(levels)):
-        values = np.where(known, spread == code, np.nan)
         level = labels.get(levels[code], texts[code])
-        variables[new_name(data, f"{stem}{numbers[code]}")] = Variable(
-            values, "byte", f"{name}=={texts[code]}", indicates=f"{name}=={level}"
+        variables[new_name(data, f"{stem}{numbers[code]}")] = indicator(
+            spread, code, label=f"{name}=={texts[code]}", indicates=f"{name}=={level}"
         )
     first = f"{stem}{numbers[0]}"
     omitted = (
