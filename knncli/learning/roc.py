@@ -12,24 +12,24 @@ DECIMALS = 12
 
 
 class Roc(NamedTuple):
-    """The positive rows, each placed among the negative ones.
+    """The cases, each placed among the controls. Cases with one score may share an entry.
 
-    A share `low` of the negative weight scores above a row, and a share `high` at least as well.
-    Its own share of the positive weight is spread evenly over the false positive rates between.
+    A share `low` of the controls scores above a case, and a share `high` at least as well.
+    Its own weight is spread evenly over the false positive rates between.
     """
 
     low: Array
     high: Array
-    shares: Array
+    weights: Array
 
     def area(self) -> float:
-        if not len(self.shares):
+        if not len(self.weights):
             return np.nan
-        return float(1 - self.shares @ (self.low + self.high) / 2)
+        return float((self.weights * (1 - (self.low + self.high) / 2)).sum() / self.weights.sum())
 
     def widest_gap(self) -> float:
         """Give the Kolmogorov-Smirnov statistic: the most that the two rates ever differ."""
-        if not len(self.shares):
+        if not len(self.weights):
             return np.nan
         false, true = self.curve()
         return float(np.abs(true - false).max())
@@ -39,11 +39,12 @@ class Roc(NamedTuple):
         ends = np.concatenate([self.low, self.high, [0, 1]]).round(DECIMALS)
         false, places = np.unique(ends, return_inverse=True)
         starts, stops = places[:-2].reshape(2, -1)
+        shares = self.weights / self.weights.sum()
         sudden = starts == stops
-        jumps = np.bincount(starts[sudden], self.shares[sudden], len(false))
+        jumps = np.bincount(starts[sudden], shares[sudden], len(false))
         starts = starts[~sudden]
         stops = stops[~sudden]
-        slopes = self.shares[~sudden] / (false[stops] - false[starts])
+        slopes = shares[~sudden] / (false[stops] - false[starts])
         turns = np.bincount(starts, slopes, len(false)) - np.bincount(stops, slopes, len(false))
         climbs = np.append(0, turns.cumsum()[:-1] * np.diff(false))
         # At each false positive rate, the curve has a point before its jump and one after.
@@ -62,39 +63,56 @@ def roc(positive: Array, posterior: Array, weights: Array, twins: Array | None =
     # A row with no posterior ranks as badly as it can.
     worst = np.where(positive, -1, 2)
     score = np.where(np.isnan(posterior), worst, posterior.round(DECIMALS))
-    levels, rank = np.unique(-score, return_inverse=True)
-    negative = np.where(positive, 0, weights) / weights[~positive].sum()
-    passed = np.append(0, np.bincount(rank, negative).cumsum())
-    low = passed[rank]
-    high = passed[rank + 1]
-    if twins is not None:
-        # The same count, within each set of twins: keys sort by set, and then by rank.
-        first_key = np.unique(twins, return_inverse=True)[1] * len(levels)
-        keys, place = np.unique(first_key + rank, return_inverse=True)
-        passed = np.append(0, np.bincount(place, negative).cumsum())
-        twins_above = passed[place] - passed[keys.searchsorted(first_key)]
-        twins_below = passed[keys.searchsorted(first_key + len(levels))] - passed[place + 1]
-        low = low - twins_above
-        high = high + twins_below
-    return Roc(low[positive], high[positive], weights[positive] / weights[positive].sum())
+    ratings = Ratings.of(positive, score, weights)
+    if twins is None:
+        return ratings.roc()
+    places = ratings.places[positive]
+    reaching = ratings.false_positive_rates()
+    # The same count, within each set of twins: keys sort by set, and then by score.
+    first_keys = np.unique(twins, return_inverse=True)[1] * len(ratings.levels)
+    by_set = Ratings.of(positive, first_keys + ratings.places, weights)
+    starts = by_set.levels.searchsorted(first_keys[positive])
+    stops = by_set.levels.searchsorted(first_keys[positive] + len(ratings.levels))
+    own = by_set.places[positive]
+    passed = by_set.false_positive_rates()
+    twins_above = passed[own + 1] - passed[stops]
+    twins_below = passed[starts] - passed[own]
+    return Roc(
+        reaching[places + 1] - twins_above, reaching[places] + twins_below, weights[positive]
+    )
 
 
 class Ratings(NamedTuple):
-    """The distinct scores in ascending order, and how many controls and cases have each."""
+    """The distinct scores in ascending order, and how many controls and cases have each.
+
+    `places` has each row's place among the levels.
+    """
 
     levels: Array
     controls: Array
     cases: Array
+    places: Array
 
     @staticmethod
     def of(is_case: Array, scores: Array, weights: Array) -> "Ratings":
         levels, places = np.unique(scores, return_inverse=True)
         controls = np.bincount(places, np.where(is_case, 0, weights))
-        return Ratings(levels, controls, np.bincount(places, np.where(is_case, weights, 0)))
+        cases = np.bincount(places, np.where(is_case, weights, 0))
+        return Ratings(levels, controls, cases, places)
 
     @property
     def size(self) -> float:
         return float(self.controls.sum() + self.cases.sum())
+
+    def false_positive_rates(self) -> Array:
+        """Give the share of the controls at each level or above it, and then 0."""
+        reaching = np.append(self.controls[::-1].cumsum()[::-1], 0)
+        return reaching / reaching[0]
+
+    def roc(self) -> Roc:
+        rates = self.false_positive_rates()
+        levels = np.flatnonzero(self.cases > 0)
+        return Roc(rates[levels + 1], rates[levels], self.cases[levels])
 
     def _placements(self) -> tuple[Array, Array]:
         """At each level: the shares of the controls below and of the cases above, ties as half."""
@@ -103,7 +121,7 @@ class Ratings(NamedTuple):
         return below, above
 
     def area(self) -> float:
-        return float(self.cases @ self._placements()[0] / self.cases.sum())
+        return self.roc().area()
 
     def delong_error(self) -> float:
         area = self.area()
