@@ -161,8 +161,10 @@ class Logistic(Parametric):
         self.center = moments.mean(self.x, weights)
         covariance = moments.Covariance.of(self.x - self.center, weights, weights.sum() - 1)
         self.whitening = covariance.whitening()
+        design = self._design(self.x)
+        intercept = np.eye(len(design))[0]
         self.coefficients, self.iterations = multinomial.maximize(
-            self._design(self.x), y, weights, groups, constant=True
+            design, y, weights, groups, intercept
         )
 
     def _design(self, x: Array) -> Array:

@@ -26,19 +26,14 @@ def log_shares(scores: Array) -> Array:
     return scores - np.log(np.exp(scores).sum(axis=0))
 
 
-def _start(design: Array, y: Array, weights: Array, groups: int) -> Array:
-    """Give the coefficients that predict each group's share of the weight in every row."""
-    sizes = np.bincount(y, weights, groups)
-    intercept = (design @ weights) / (np.square(design) @ weights)  # the terms' fit to a constant
-    return np.outer(np.log(sizes / sizes[0]), intercept)
-
-
 def maximize(
-    design: Array, y: Array, weights: Array, groups: int, *, constant: bool
+    design: Array, y: Array, weights: Array, groups: int, intercept: Array
 ) -> tuple[Array, list[float]]:
     """Give the best coefficients, and the log likelihood at the start and after each step.
 
-    The terms must be orthogonal under the weights. `constant` says that they span a constant.
+    The steps start from the groups' shares of the weight. `intercept` has the coefficients that
+    make the terms add up to 1 in every row, or zeros if the model has no constant.
+
     The tolerance suits weights that count rows, so survey weights must have a mean of 1.
     """
 
@@ -46,9 +41,8 @@ def maximize(
         return float(weights @ log_shares(coefficients @ design)[y, np.arange(len(y))])
 
     steepest = (np.abs(design) @ weights).max()
-    coefficients = np.zeros((groups, len(design)))
-    if constant:
-        coefficients = _start(design, y, weights, groups)
+    sizes = np.bincount(y, weights, groups)
+    coefficients = np.outer(np.log(sizes / sizes[0]), intercept)
     iterations = [log_likelihood(coefficients)]
     for _ in range(MOST_ITERATIONS):
         gradient, information = derivatives(design, y, weights, coefficients)

@@ -226,7 +226,8 @@ def logit(
     multinomial.check_size(groups, width)
     order = np.array([base, *(group for group in range(groups) if group != base)])
     y = order.argsort()[sample.y]
-    found, likelihoods = multinomial.maximize(design, y, sample.weights, groups, constant=constant)
+    intercept = design @ sample.weights if constant else np.zeros(width)
+    found, likelihoods = multinomial.maximize(design, y, sample.weights, groups, intercept)
     iterations = [weight_scale * likelihood for likelihood in likelihoods]
     _, information = multinomial.derivatives(design, y, sample.weights, found)
     inverse = multinomial.pseudo_inverse(information)
