@@ -175,9 +175,9 @@ def suggestion(word: str, choices: Iterable[str], otherwise: str = "") -> str:
     return f"; did you mean {match}?" if match else otherwise
 
 
-def counted(number: SupportsFloat, noun: str) -> str:
+def counted(number: SupportsFloat, noun: str, *, commas: bool = True) -> str:
     """Write a count with its noun, as in "1 row" or "2,000 rows"."""
     count = float(number)
     if count == 1:
         return f"1 {noun}"
-    return f"{count:,.0f} {noun}s"
+    return f"{count:,.0f} {noun}s" if commas else f"{count:.0f} {noun}s"
