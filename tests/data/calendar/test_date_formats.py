@@ -42,7 +42,7 @@ def test_dates(form, value, shown):
 
 
 def test_periods_are_exported_as_dates():
-    source = Path(__file__).parents[1] / "fixtures" / "periods.dta"
+    source = Path(__file__).parents[2] / "fixtures" / "periods.dta"
     Session().run(f'use "{source}"; export delimited out.csv')
     assert Path("out.csv").read_text().splitlines() == [
         "m,q,w,h,y",
