@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knncli.compute.arrays import Array, ratio, run_starts
+from knncli.stats.moments import middle_ranks
 
 # Predictions that differ by less than this share of their size are tied.
 TIE = 1e-12
@@ -57,8 +58,7 @@ def binned(predicted: Array, observed: Array, weights: Array, count: int) -> Bin
     falls = -np.diff(predicted) > TIE * np.abs(predicted[1:])
     tie_starts = np.append(0, np.flatnonzero(falls) + 1)
     tie_weights = np.add.reduceat(weights, tie_starts)
-    middles = (tie_weights.cumsum() - tie_weights / 2) / weights.sum()
-    bin_of_tie = np.floor(middles * count + TIE).clip(max=count - 1)
+    bin_of_tie = np.floor(middle_ranks(tie_weights) * count + TIE).clip(max=count - 1)
     starts = tie_starts[run_starts(bin_of_tie)[:-1]]
     totals = np.add.reduceat(weights, starts)
     return Bins(

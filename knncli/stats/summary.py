@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from knncli.compute.arrays import Array, power_of_two, ratio, run_starts
+from knncli.compute.keys import Keys
 
 PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
 # Shares of a total that differ by less than these parts of it differ only by rounding.
@@ -191,8 +192,7 @@ def statistics_table(
 
 def group_rows(codes: Array) -> Iterator[Array]:
     """The rows of each code that occurs, in order of code."""
-    narrow = codes.astype(np.min_scalar_type(codes.max(initial=0)))  # small types sort faster
-    order = np.argsort(narrow, kind="stable")
+    order = Keys(codes, codes.max(initial=0) + 1).order()
     edges = run_starts(codes[order])
     return (order[start:stop] for start, stop in pairwise(edges))
 

@@ -14,10 +14,9 @@ from knncli.data.text.conversion import (
     split_columns,
     written,
 )
-from knncli.errors import KnnError, ReturnCode
+from knncli.errors import KnnError, ReturnCode, counted
 from knncli.report.result import Note, Result
 from knncli.stata.commands import Stores, command
-from knncli.stata.commands.edit.change_counts import plainly_counted
 from knncli.stata.language import varlist, words
 from knncli.stata.language.expressions.qualifiers import selected
 from knncli.stata.language.syntax import Call, Options
@@ -81,7 +80,7 @@ def convert_to_numbers(workspace: Workspace, targets: dict[str, str], options: O
         notes.append(f"{source}: {finding}; {outcome} as {new.type}")
         absent = int(new.is_missing().sum())
         if absent:
-            notes.append(f"({plainly_counted(absent, 'missing value')} generated)")
+            notes.append(f"({counted(absent, 'missing value', commas=False)} generated)")
     if made:
         workspace.data = data.with_variables(made)
     return Note(*notes, converted=list(made))

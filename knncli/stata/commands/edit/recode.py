@@ -4,10 +4,9 @@ from knncli.data import formats
 from knncli.data.dataset import Dataset, Variable
 from knncli.data.edit import recoding
 from knncli.data.edit.recoding import RecodeRule
-from knncli.errors import KnnError, ReturnCode, Span
+from knncli.errors import KnnError, ReturnCode, Span, counted
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
-from knncli.stata.commands.edit.change_counts import plainly_counted
 from knncli.stata.commands.edit.new_labels import name_for_labels
 from knncli.stata.commands.edit.recode_rules import (
     parse_rules,
@@ -48,12 +47,12 @@ def recode(workspace: Workspace, call: Call) -> Result:
         values, changes = recoding.recoded(old, scope.rows, rules)
         new = old.with_values_at(scope.rows, values, workspace.default_type)
         if target == source:
-            notes.append(f"({plainly_counted(changes, 'change')} made to {source})")
+            notes.append(f"({counted(changes, 'change', commas=False)} made to {source})")
         else:
             all_values = new.values if "copyrest" in call.options else scope.spread(values)
             title = f"RECODE of {source} ({old.label})" if old.label else f"RECODE of {source}"
             new = Variable(all_values, new.type, label=title)
-            differences = plainly_counted(changes, "difference")
+            differences = counted(changes, "difference", commas=False)
             notes.append(f"({differences} between {source} and {target})")
         if labels:
             new = new._replace(value_label=label_name)
@@ -119,6 +118,6 @@ def _convert(
                 )
         new = old.with_values_at(rows, values, workspace.default_type)
         data = data.with_variables({name: new})
-        notes.append(f"{name:>12}: {plainly_counted(changes, 'missing value')} {outcome}")
+        notes.append(f"{name:>12}: {counted(changes, 'missing value', commas=False)} {outcome}")
     workspace.data = data
     return Note(*notes)

@@ -7,6 +7,7 @@ import numpy as np
 from knncli import limits
 from knncli.compute.arrays import Array
 from knncli.data.dataset import Dataset, Variable
+from knncli.data.subsets import incomplete_rows
 from knncli.errors import KnnError, ReturnCode, Span, counted
 from knncli.report.result import Note, Result
 from knncli.stata.commands import Stores, command
@@ -53,8 +54,7 @@ def splitsample(workspace: Workspace, call: Call) -> Result:
     balance = varlist.varlist(data, options["balance"]) if "balance" in options else []
     scope = selected(workspace, call)
     required = varlist.varlist(data, call.main) if call.main else []
-    for needed in balance + required:
-        scope = scope.where(~data.variables[needed].is_missing()[scope.rows])
+    scope = scope.where(~incomplete_rows(data, balance + required)[scope.rows])
     if "rseed" in options:
         workspace.generators.seed(words.integer(options["rseed"], 0, LARGEST_SEED))
 
