@@ -104,10 +104,3 @@ def incomplete_rows(data: Dataset, names: list[str], *, allow_plain: bool = Fals
             absent &= missing.codes(variable.values) > 0
         incomplete |= absent
     return incomplete
-
-
-def marked_out(marker: Variable, rows: Array | slice) -> Variable:
-    """The marker, with 0 in these rows."""
-    values = marker.values.copy()
-    values[rows] = 0
-    return marker._replace(content=values)

@@ -1,6 +1,6 @@
 """Stata's two random-number generators, MT19937-64 and the older KISS, and which is in use.
 
-It adds up four simple generators, named x, y, z and w. Each of them can jump any number of steps at
+KISS adds up four simple generators, named x, y, z and w. Each can jump any number of steps at
 once, so a series is made by doubling: the first n values, each moved n steps on, are the next n.
 """
 
@@ -16,7 +16,7 @@ _SEED_MULTIPLIER = 6364136223846793005
 _LOW_BITS = np.uint64(2**31 - 1)
 _HIGH_BITS = ~_LOW_BITS
 _TWIST = np.array([0, 0xB5026F5AA96619E9], dtype=np.uint64)
-# The numbers in this file are those that define Stata's KISS.
+# The numbers here and in KissStream are those that define Stata's KISS.
 _START_OF_Y_Z_W = (521288629, 362436069, 2262615)
 _DISCARDED_AFTER_SEEDING = 100
 _WORD_BITS = 32

@@ -9,51 +9,46 @@ from knncli.stats.grouped import GroupedSummary
 from knncli.stats.summary import Summary
 
 
-class OwnGroup:
-    """For each row, statistics of its group, or of all rows if there are no groups."""
+def _summary(values: Array, group: Array | None) -> Summary | GroupedSummary:
+    if group is None:
+        return Summary(values)
+    return GroupedSummary(values, group, size=group.max(initial=0) + 1)
 
-    def __init__(self, values: Array, group: Array | None) -> None:
-        self._values = values
-        self._group = group
-        self._summary: Summary | GroupedSummary
-        if group is None:
-            self._summary = Summary(values)
-        else:
-            self._summary = GroupedSummary(values, group, size=group.max(initial=0) + 1)
 
-    def _by_row(self, found: Array | float) -> Array:
-        if self._group is None:
-            return np.full(len(self._values), found)
-        return np.asarray(found)[self._group]
+def _by_row(found: Array | float, values: Array, group: Array | None) -> Array:
+    return np.full(len(values), found) if group is None else np.asarray(found)[group]
 
-    def statistic(self, name: str) -> Array:
-        return self._by_row(self._summary.statistic(name))
 
-    def percentile(self, percent: float) -> Array:
-        return self._by_row(self._summary.percentile(percent))
+def group_statistic(
+    values: Array, group: Array | None, name: str, *, missing_total: bool = False
+) -> Array:
+    """For each row, a statistic of its group, or of all rows if there are no groups.
 
-    def median(self) -> Array:
-        if self._group is None:
-            return self.percentile(50)
+    The total of no values is 0, or missing if `missing_total`.
+    """
+    if name == "median" and group is not None:
         import pandas as pd
 
-        # In many small groups, pandas takes half the time of `percentile`, which sorts.
-        categories = pd.RangeIndex(self._group.max(initial=0) + 1)
-        codes = pd.Categorical.from_codes(self._group, categories, validate=False)
-        grouped = pd.Series(self._values, copy=False).groupby(codes, observed=False)
-        return self._by_row(grouped.median().to_numpy())
+        # In many small groups, pandas takes half the time of GroupedSummary, which sorts.
+        categories = pd.RangeIndex(group.max(initial=0) + 1)
+        codes = pd.Categorical.from_codes(group, categories, validate=False)
+        medians = pd.Series(values, copy=False).groupby(codes, observed=False).median()
+        return medians.to_numpy()[group]
+    summary = _summary(values, group)
+    found = summary.statistic("sum" if name == "total" else name)
+    if missing_total:
+        found = np.where(summary.count > 0, found, np.nan)
+    return _by_row(found, values, group)
 
-    def total(self, *, missing_total: bool) -> Array:
-        """The total of no values is 0, or missing if `missing_total`."""
-        totals = self._summary.statistic("sum")
-        if missing_total:
-            totals = np.where(self._summary.count > 0, totals, np.nan)
-        return self._by_row(totals)
 
-    def standardized(self) -> Array:
-        """The values, with mean 0 and standard deviation 1 in each group."""
-        sd = self._summary.sd
-        return (self._values - self.statistic("mean")) / self._by_row(np.where(sd > 0, sd, np.nan))
+def group_percentile(values: Array, group: Array | None, percent: float) -> Array:
+    return _by_row(_summary(values, group).percentile(percent), values, group)
+
+
+def standardized(values: Array, group: Array | None) -> Array:
+    """The values with mean 0 and standard deviation 1, in each group or in all."""
+    summary = _summary(values, group)
+    return ratio(values - _by_row(summary.mean, values, group), _by_row(summary.sd, values, group))
 
 
 def row_statistic(columns: list[Array], name: str, *, missing_total: bool = False) -> Array:

@@ -17,9 +17,7 @@ def last_rows(codes: Array, size: int, rows: Array) -> Array:
 
 def first_rows(codes: Array, size: int) -> Array:
     """For each of `size` codes, the first row that has it, or NO_ROW."""
-    found = np.full(size, NO_ROW)
-    found[codes[::-1]] = np.arange(len(codes))[::-1]
-    return found
+    return last_rows(codes, size, np.arange(len(codes))[::-1])
 
 
 def group_numbers(data: Dataset, names: list[str], rows: Array, *, keep_missing: bool) -> Array:

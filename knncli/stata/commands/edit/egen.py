@@ -23,7 +23,12 @@ from knncli.stata.language.stata_names import refuse_stata_egen_function
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.runtime.workspace import Workspace
 from knncli.stats.quantiles import even_breaks, intervals, ranks
-from knncli.stats.row_statistics import OwnGroup, row_statistic
+from knncli.stats.row_statistics import (
+    group_percentile,
+    group_statistic,
+    row_statistic,
+    standardized,
+)
 
 LABEL_WIDTH = 12  # of the number in an interval's label
 
@@ -170,19 +175,14 @@ def _over_rows(
         group = workspace.data.group_codes(by, scope.rows)
     if function == "rank":
         return ranks(values, group, options.one_of("field", "track", "unique") or "mean")
-    own_group = OwnGroup(values, group)
     if function == "pctile":
-        return own_group.percentile(_percent(options))
-    if function == "median":
-        return own_group.median()
-    if function in ("total", "sum"):
-        return own_group.total(missing_total="missing" in options)
+        return group_percentile(values, group, _percent(options))
     if function != "std":
-        return own_group.statistic(function)
+        return group_statistic(values, group, function, missing_total="missing" in options)
     sd_option = options.one_of("sd", "std")
     mean = scalar_number(workspace, options["mean"]) if "mean" in options else 0
     sd = scalar_number(workspace, options[sd_option]) if sd_option else 1
-    return own_group.standardized() * sd + mean
+    return standardized(values, group) * sd + mean
 
 
 def _percent(options: Options) -> float:

@@ -79,7 +79,7 @@ def _rule(text: Span) -> RecodeRule:
             ReturnCode.SYNTAX,
             text,
         )
-    ranges = _ranges(sources)
+    ranges = [_range(item) for item in words.find_all(sources, VALUE_OR_RANGE)]
     if parts[0].text == "copy":
         raise Unsupported(
             "copy in a rule is not supported; values that fit no rule are kept, so leave it out",
@@ -91,10 +91,6 @@ def _rule(text: Span) -> RecodeRule:
     if label and (isinstance(target, str) or not target.is_integer()):
         raise KnnError("only a whole number can have a label", ReturnCode.SYNTAX, parts[0])
     return RecodeRule(ranges, target, label)
-
-
-def _ranges(sources: Span) -> list[Range]:
-    return [_range(item) for item in words.find_all(sources, VALUE_OR_RANGE)]
 
 
 def _range(item: Span) -> Range:

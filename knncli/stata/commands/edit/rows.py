@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from knncli.data.edit.appending import expanded
 from knncli.data.edit.groups import Repeats
-from knncli.data.subsets import counted_rows, incomplete_rows, marked_out, marker_of
+from knncli.data.subsets import counted_rows, incomplete_rows, marker_of
 from knncli.errors import KnnError, ReturnCode, counted
 from knncli.report.data.merge_duplicates import CopiesTable, DuplicatesHeading
 from knncli.report.result import Note, Result, Several, generated
@@ -143,11 +143,11 @@ def markout(workspace: Workspace, call: Call) -> None:
     if marker.type != "byte":
         raise KnnError(f"{name} not byte; make it with mark", ReturnCode.SYNTAX, first)
     names = varlist.varlist(data, others) if others else []
+    values = marker.values.copy()
     strings = [each for each in names if data.variables[each].is_text]
     if strings and "strok" not in call.options:
         workspace.console.hint(f"{strings[0]} is a string, so every row is marked out; see strok")
-        marker = marked_out(marker, slice(None))
+        values[:] = 0
     else:
-        incomplete = incomplete_rows(data, names, allow_plain="sysmissok" in call.options)
-        marker = marked_out(marker, incomplete)
-    workspace.data = data.with_variables({name: marker})
+        values[incomplete_rows(data, names, allow_plain="sysmissok" in call.options)] = 0
+    workspace.data = data.with_variables({name: marker._replace(content=values)})
