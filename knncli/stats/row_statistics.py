@@ -48,7 +48,9 @@ def group_percentile(values: Array, group: Array | None, percent: float) -> Arra
 def standardized(values: Array, group: Array | None) -> Array:
     """The values with mean 0 and standard deviation 1, in each group or in all."""
     summary = _summary(values, group)
-    return ratio(values - _by_row(summary.mean, values, group), _by_row(summary.sd, values, group))
+    if isinstance(summary, Summary):
+        return ratio(values - summary.mean, summary.sd)
+    return ratio(values - summary.mean[group], summary.sd[group])
 
 
 def row_statistic(columns: list[Array], name: str, *, missing_total: bool = False) -> Array:

@@ -17,7 +17,9 @@ def last_rows(codes: Array, size: int, rows: Array) -> Array:
 
 def first_rows(codes: Array, size: int) -> Array:
     """For each of `size` codes, the first row that has it, or NO_ROW."""
-    return last_rows(codes, size, np.arange(len(codes))[::-1])
+    found = np.full(size, NO_ROW)
+    found[codes[::-1]] = np.arange(len(codes))[::-1]
+    return found
 
 
 def group_numbers(data: Dataset, names: list[str], rows: Array, *, keep_missing: bool) -> Array:
