@@ -49,7 +49,8 @@ def group_labels(data: Dataset, names: list[str], rows: Array, numbers: Array) -
 def group_tags(data: Dataset, names: list[str], rows: Array, *, keep_missing: bool) -> Array:
     """A whole column that is 1 in the first of these rows of each group, and otherwise 0."""
     codes = data.group_codes(names, slice(None) if len(rows) == len(data) else rows)
-    firsts = rows[first_rows(codes, codes.max(initial=-1) + 1)]
+    firsts = np.full(codes.max(initial=-1) + 1, len(data))
+    np.minimum.at(firsts, codes, rows)
     if not keep_missing:
         for name in names:
             firsts = firsts[~np.isnan(countable(data.variables[name].values[firsts]))]
