@@ -1,7 +1,7 @@
 """The data in memory. Nothing is changed in place, so a failed command leaves no trace."""
 
 import itertools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -141,7 +141,8 @@ class Variable(NamedTuple):
     """One column of a dataset.
 
     Its `values` are float64 whatever the storage `type`, or else strings, with "" for missing.
-    `header` is how the file spelled the name, and `written` fetches how it spelled the numbers.
+    `header` is how the file spelled the name. `file_column` counts from 1, and marks numbers that
+    were read from cells which may have been meant as text, as NA and 1.10 may be.
     `indicates` is the level that an indicator stands for, as in job==nurse.
     """
 
@@ -152,7 +153,7 @@ class Variable(NamedTuple):
     format: str = ""
     header: str = ""
     indicates: str = ""
-    written: Callable[[], Array | None] | None = None
+    file_column: int | None = None
     is_prediction: bool = False  # a model made it, so it must not pass for evidence
     may_be_percent: bool = False  # its workbook may show 0.85 as 85%
     text_labels: tuple[tuple[str, str], ...] = ()  # SPSS and SAS label strings too: f is Female

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -287,13 +286,11 @@ def assemble(
     headers: list[str],
     columns: Mapping[int, tuple[Variable, dict[float, str]]],
     options: CellOptions,
-    reread: Callable[[int, str], Array | None] | None = None,
     labels: Sequence[str] = (),
 ) -> Dataset:
     """Name the columns, numbered from 0, and drop those with neither header nor values.
 
-    `reread` gives a column as text, by its number and name. A column without one of the `labels` is
-    labelled with its header.
+    A column without one of the `labels` is labelled with its header.
     """
     variables = {}
     value_labels = {}
@@ -307,9 +304,9 @@ def assemble(
             absent = np.isin(variable.values, options.missing_numbers())
             variable = variable.with_values(np.where(absent, np.nan, variable.values))
         if options.as_float and variable.type == "double":
-            variable = Variable.of(variable.values, "float")
-        if reread and not variable.is_text:
-            variable = variable._replace(written=partial(reread, number, name))
+            variable = Variable.of(variable.values, "float")._replace(
+                file_column=variable.file_column
+            )
         if meanings:
             value_labels[name] = meanings
         label = header if header != name else ""

@@ -77,6 +77,14 @@ class CsvParser:
         self.file = file
         self.layout = layout
         self.columns = range(len(layout.headers))
+        # Here a later NA is not taken for missing, so a column that ends up missing was empty.
+        self.empty_at_first = {
+            column
+            for column in self.columns
+            if not any(
+                row.cells[column].strip() for row in layout.sample if column < len(row.cells)
+            )
+        }
 
     def no_rows(self) -> Parsed:
         """Empty columns of text, for a file that ends with its header."""
@@ -134,9 +142,11 @@ class CsvParser:
         text_types = dict.fromkeys(text_columns, "str")
         types: Any = float
         blanks: Any = list(missing_words)
-        if text_columns:
+        if text_columns or self.empty_at_first:
             types = dict.fromkeys(self.columns, float) | text_types
-            blanks = dict.fromkeys(self.columns, blanks) | {column: [] for column in text_columns}
+            blanks = dict.fromkeys(self.columns, blanks)
+            blanks |= {column: [""] for column in self.empty_at_first}
+            blanks |= {column: [] for column in text_columns}
         options = {"na_values": blanks, "decimal": decimal}
         try:
             try:

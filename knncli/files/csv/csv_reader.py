@@ -13,7 +13,6 @@ from knncli.compute.arrays import Array
 from knncli.data.dataset import Dataset, Variable, extremes
 from knncli.data.text import cells
 from knncli.data.text.cells import CellOptions, TextColumn
-from knncli.data.text.original_spelling import Rereader
 from knncli.errors import KnnError, ReturnCode, counted
 from knncli.files import paths
 from knncli.files.csv import delimiters
@@ -58,13 +57,12 @@ def read_delimited(source: Path | bytes, options: TextOptions, reader: paths.Rea
 
 def _read(source: Path | bytes, options: TextOptions, reader: paths.Reader) -> Dataset:
     file = TextFile(source, options.encoding, reader)
-    reread = _rereader(source, file, options, reader)
     voice = Voice(reader.hint, file.name)
     layout = _find_layout(file, options, voice)
     _check_layout(layout, file.name, options)
     if options.lines:
         layout = _keep_lines(file, layout, *options.lines)
-        return _Table(file, layout, options, reader.hint).dataset(reread)
+        return _Table(file, layout, options, reader.hint).dataset()
     # Going through every row is slow, so it waits for a sign that some row is no data.
     last_rows = _filled_records(file.tail(_LAST_LINES), layout.delimiter)
     if any(may_have_strays(rows, layout.headers) for rows in (layout.sample, last_rows)):
@@ -72,7 +70,7 @@ def _read(source: Path | bytes, options: TextOptions, reader: paths.Reader) -> D
     table = _Table(file, layout, options, reader.hint)
     if table.may_repeat_header():
         table = _Table(file, _blank_strays(file, layout, voice), options, reader.hint)
-    return table.dataset(reread)
+    return table.dataset()
 
 
 def _find_layout(file: TextFile, options: TextOptions, voice: Voice) -> TablePlace:
@@ -128,22 +126,6 @@ def _blank_strays(file: TextFile, layout: TablePlace, voice: Voice) -> TablePlac
             lines[line] = "\n"
     file.replace("".join(lines))
     return layout._replace(sample=[row for row in layout.sample if lines[row.first - 1] != "\n"])
-
-
-def _rereader(
-    source: Path | bytes, file: TextFile, options: TextOptions, reader: paths.Reader
-) -> Rereader:
-    if isinstance(source, Path) and source.is_file():
-        source = source.absolute()
-    else:  # a pipe gives its text only once
-        source = file.read()
-        options = options._replace(encoding="utf-8")
-    quiet = reader._replace(hint=lambda _: None)
-
-    def read(cell_options: CellOptions) -> Dataset:
-        return read_delimited(source, options._replace(cells=cell_options), quiet)
-
-    return Rereader(source, options.cells, read)
 
 
 def _check_layout(layout: TablePlace, name: str, options: TextOptions) -> None:
@@ -233,11 +215,11 @@ class _Table:
                 return column in self.texts and header in self.texts[column].cells
         return False
 
-    def dataset(self, reread: Rereader) -> Dataset:
+    def dataset(self) -> Dataset:
         if self.blank_rows:
             self.hint(f"skipped {counted(self.blank_rows, 'blank row')} of {self.file.name}")
         return cells.assemble(
-            self.layout.headers, self._variables(), self.options.cells, reread, self.layout.labels
+            self.layout.headers, self._variables(), self.options.cells, self.layout.labels
         )
 
     def _parse(self) -> None:
@@ -365,10 +347,22 @@ class _Table:
             if not first <= column + 1 <= last:
                 continue
             if column in self.numbers:
-                variables[column] = (self.numbers[column], {})
+                variable = self.numbers[column]
+                labels: dict[float, str] = {}
             else:
-                variables[column] = self._interpreted(column, agreed_mark)
+                variable, labels = self._interpreted(column, agreed_mark)
+            if not (variable.is_text or self._is_empty(column)):
+                variable = variable._replace(file_column=column + 1)
+            variables[column] = (variable, labels)
         return variables
+
+    def _is_empty(self, column: int) -> bool:
+        """Whether no cell holds anything, not even a word for missing."""
+        if column in self.texts:
+            return not any(self.texts[column].cells)
+        return column in self.parser.empty_at_first and bool(
+            self.numbers[column].is_missing().all()
+        )
 
     def _rule_out_decimal_commas(self) -> None:
         """Without a decimal comma in sight, 10.100.200.100 is an address and 1.234 a decimal."""

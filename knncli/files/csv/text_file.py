@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from knncli.compute.arrays import PIECE, Array, slices
-from knncli.data.text.original_spelling import stamp
 from knncli.errors import KnnError, ReturnCode
 from knncli.files import compression, file_kinds, paths
 from knncli.files.layout.records import COMMENT_MARKS, LINE_END
@@ -26,15 +25,23 @@ _FIRST_LOOK = 2**14  # bytes
 @contextmanager
 def unchanged(source: Path | bytes) -> Iterator[None]:
     """A file is read in several passes. If it changes meanwhile, no result or error is true."""
-    before = stamp(source)
+    before = _stamp(source)
     try:
         yield
     finally:
-        if isinstance(source, Path) and stamp(source) != before:
+        if isinstance(source, Path) and _stamp(source) != before:
             raise KnnError(
                 f"{source.name} changed while it was being read; load it again once it is complete",
                 ReturnCode.FILE_UNREADABLE,
             )
+
+
+def _stamp(source: Path | bytes) -> tuple[int, int] | None:
+    """A file's size and time, which tell whether it has changed."""
+    if isinstance(source, bytes) or not source.is_file():
+        return None
+    status = source.stat()
+    return status.st_size, status.st_mtime_ns
 
 
 def _content(source: Path | bytes) -> Path | bytes:

@@ -23,7 +23,6 @@ from knncli.compute.arrays import Array
 from knncli.data.dataset import Dataset, Variable, factorize
 from knncli.data.text import cells
 from knncli.data.text.cells import CellOptions, TextColumn
-from knncli.data.text.original_spelling import Rereader
 from knncli.errors import KnnError, ReturnCode, counted, suggestion
 from knncli.files import paths
 from knncli.files.excel import sheet_markup
@@ -86,27 +85,16 @@ def read_excel(
         column_values = [values[row.first][column] for row in rows]
         variable, labels = _column(column_values, options, column, partial(locate, column))
         variable = variable._replace(may_be_percent=markup.may_show_percent)
+        if not variable.is_text and column_values.count("") < len(column_values):
+            variable = variable._replace(file_column=column + 1)
         if variable.format and datetime.time.min in column_values:
             zeros = counted(column_values.count(datetime.time.min), "zero")
             hint(f"read {zeros} among the dates in column {letters[column]} as missing")
         if first_row is not False or not variable.is_missing().all():
             columns[column] = (variable, labels)
-    whole_path = path.absolute()
-
-    def read_again(chosen: CellOptions) -> Dataset:
-        return read_excel(
-            whole_path,
-            chosen,
-            lambda _: None,
-            sheet=sheet,
-            cell_range=cell_range,
-            first_row=first_row,
-        )
-
-    reread = Rereader(whole_path, options, read_again)
     # Told that there is no header, Stata names the variables after the columns.
     headers = letters if first_row is False else layout.headers
-    return cells.assemble(headers, columns, options, reread, layout.labels)
+    return cells.assemble(headers, columns, options, layout.labels)
 
 
 def _table(

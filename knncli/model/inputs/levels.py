@@ -14,7 +14,6 @@ from knncli.data.dataset import Dataset, as_float, factorize
 from knncli.data.formats import exact
 from knncli.data.headers import Spellings, composed
 from knncli.data.text import cells
-from knncli.data.text.original_spelling import written_cells
 from knncli.errors import KnnError, ReturnCode
 from knncli.model.geometry import Notify
 
@@ -62,24 +61,28 @@ class LevelMatcher:
         self._bridged: list[str] = []
 
     def distinct(self, rows: Array | slice) -> tuple[Array, list[Any]]:
-        """A code for each row, and the values: as text, where the file's spelling matters."""
-        values = self._variable.values[rows]
-        if self._spelling_matters(values):
-            texts = written_cells(self._data, self._name, rows)
-            if texts is not None:
-                values = texts
-        codes, found = factorize(values, ordered=False)
+        """A code for each row, and the distinct values."""
+        codes, found = factorize(self._variable.values[rows], ordered=False)
+        if self._variable.file_column and not self._same_data:
+            self._refuse_lost_spelling(found)
         return codes, found.tolist()
 
-    def _spelling_matters(self, values: Array) -> bool:
-        if not self._variable.written or self._same_data:
-            return False
-        for text in filter(None, self._texts):
-            if cells.means_missing(text) and np.isnan(values).any():
-                return True
-            if cells.is_number(text) and not _PLAIN_INTEGER.fullmatch(text):
-                return True
-        return False
+    def _refuse_lost_spelling(self, values: Array) -> None:
+        """Once read as numbers, NA cannot be told from an empty cell, nor 1.10 from 1.1."""
+        has_missing = np.isnan(values).any()
+        numbers = {self._rounded(value) for value in values.tolist()}
+        for text in self._texts:
+            if not text or text in self._labels_in_use or _PLAIN_INTEGER.fullmatch(text):
+                continue
+            readings = [mark.read(text) for mark in cells.NOTATIONS.values() if mark.fits(text)]
+            may_be_number = not numbers.isdisjoint(map(self._rounded, readings))
+            if may_be_number or (has_missing and cells.means_missing(text)):
+                raise KnnError(
+                    f"{self._name} was loaded as numbers, which do not show whether the file had "
+                    f'the model\'s level "{text}"; load it as text, by adding '
+                    f"stringcols({self._variable.file_column}) to import delimited or import excel",
+                    ReturnCode.AMBIGUOUS_DATA,
+                )
 
     def place_of(self, value: Any) -> int:
         if isinstance(value, str):
@@ -90,7 +93,7 @@ class LevelMatcher:
         label = self._labels.get(value)
         if label:
             return self._place_of_labeled(value, label)
-        if self._variable.written and not (self._same_data or self._labels):
+        if self._variable.file_column and not (self._same_data or self._labels):
             # A text file holds labels, not codes, and some labels are numbers.
             place = self._place_of_label(exact(value))
             if place != self.unseen:

@@ -106,13 +106,34 @@ def test_a_match_by_place_is_refused(meet):
 def test_a_text_level_is_known_whatever_the_other_rows(meet, level, others):
     training = f"r,x,g / {level},1,a / {level},2,a / EU,3,b / 1.1,2.6,b"
     session = meet(training, knn("i.r x"), f"r,x / {level},2.6{others}")
+    if pd.api.types.is_numeric_dtype(session.data["r"]):
+        assert "stringcols(1)" in failure(session, "predict p").message
+        session.run("import delimited new.csv, clear stringcols(1)")
     assert predicted(session)[0] == "a"
 
 
-def test_a_text_level_is_known_in_a_workbook_and_after_sorting(meet):
+def test_a_workbook_that_may_hold_a_text_level_is_refused_with_advice(meet):
     session = meet("r,x,g / NA,1,a / EU,3,b", knn("i.r x"), "r,x / NA,2.2 / ,1 / EU,9")
     session.run("export excel new.xlsx in 1/2; import excel new.xlsx, firstrow clear")
+    assert "stringcols(1)" in failure(session, "predict p").message
+    session.run("import excel new.xlsx, firstrow clear stringcols(1)")
     assert predicted(session, "sort x") == [None, "a"]
+
+
+def test_an_empty_column_holds_no_level(meet):
+    session = meet("r,x,g / NA,1,a / EU,3,b", knn("i.r x"), "r,x / ,1")
+    assert predicted(session) == [None]
+
+
+@pytest.mark.parametrize("blanks", [0, 150])
+def test_append_does_not_lose_a_column_of_words_for_missing(blanks):
+    write("namibia.csv", "s,x" + " / ,1" * blanks + " / NA,1")
+    session = with_data(s=["cat"])
+    assert "stringcols(1)" in failure(session, "append using namibia.csv").message
+    session.run("save cats; append using namibia.csv, force")
+    assert column(session, "s")[-1] is None
+    session.run("import delimited namibia.csv, clear stringcols(1); append using cats")
+    assert column(session, "s")[-2:] == ["NA", "cat"]
 
 
 @pytest.mark.parametrize("fit", [knn("i.r"), knn("r", "measure(hamming)")])
@@ -188,9 +209,9 @@ def test_append_keeps_labels_and_levels():
     session.run("encode s, generate(e); save insects")
     session = with_data(s=["cat", "dog"])
     assert '"ant"' in failure(session, "encode s, generate(e); append using insects").message
-    write("namibia.csv", "s,x / NA,1")
-    session.run("append using namibia.csv")
-    assert column(session, "s") == ["cat", "dog", "NA"]
+    write("empty.csv", "s,x / ,1")
+    session.run("append using empty.csv")
+    assert column(session, "s") == ["cat", "dog", None]
 
 
 @pytest.mark.parametrize(
@@ -287,7 +308,9 @@ def test_a_prediction_depends_on_its_row_alone(seed):
         same = pytest.approx([expected[row]], rel=1e-12)  # a mean may be summed in another order
         alone = new.iloc[[row], random.permutation(5)]
         alone.to_csv("one.csv", index=False)
-        assert predicted(session, "import delimited one.csv, clear varnames(1)") == same
+        level_column = list(alone).index("2014") + 1
+        loading = f"import delimited one.csv, clear varnames(1) stringcols({level_column})"
+        assert predicted(session, loading) == same
         session.data = alone
         assert predicted(session) == same
 

@@ -206,7 +206,7 @@ def _import_text(
     "[newvarlist using] filename",
     "using",
     f"CLEAR SHeet(name) CELLRAnge(A1:D9) FIRSTrow ALLstring {CASE} "
-    "DECIMALSEParator(character) MISSing(words)",
+    "STRINGCols(numlist) DECIMALSEParator(character) MISSing(words)",
     stores=Stores.R,
 )
 def import_excel(workspace: Workspace, call: Call) -> Result:
