@@ -11,7 +11,6 @@ from knncli.compute.row_ids import fresh_ids
 from knncli.data.dataset import Dataset, Variable, wider_type
 from knncli.data.headers import ColumnTitle, Spellings, folded
 from knncli.data.text.date_matching import in_one_unit
-from knncli.data.text.original_spelling import written_cells
 from knncli.errors import KnnError, ReturnCode
 
 
@@ -31,8 +30,7 @@ def aligned(memory: Dataset, file: Dataset, command: str = "append") -> tuple[Da
     for name in partners.values():
         _check_labels(memory, file, name, command)
         memory, file = in_one_unit(memory, file, name)
-    shared = list(partners.values())
-    return _with_text_restored(memory, file, shared), _with_text_restored(file, memory, shared)
+    return memory, file
 
 
 def _partners(memory: Dataset, file: Dataset) -> dict[str, str]:
@@ -63,20 +61,6 @@ def _doubt(column: str, rivals: list[ColumnTitle], where: str) -> KnnError:
         f"{column} could be {' or '.join(map(str, rivals))} {where}; give them distinct headers",
         ReturnCode.FILES_DISAGREE,
     )
-
-
-def _with_text_restored(data: Dataset, other: Dataset, names: list[str]) -> Dataset:
-    """A column of nothing but NA was read as missing, but is text if the other side is."""
-    restored = {}
-    for name in names:
-        variable = data.variables[name]
-        counterpart = other.variables[name]
-        if variable.is_text or not counterpart.is_text or not variable.is_missing().all():
-            continue
-        texts = written_cells(data, name, slice(None))
-        if texts is not None and not counterpart.is_missing().all():
-            restored[name] = Variable(texts, "str", variable.label, header=variable.header)
-    return replace(data, variables={**data.variables, **restored})
 
 
 def _check_labels(memory: Dataset, file: Dataset, name: str, command: str) -> None:
@@ -172,6 +156,15 @@ def parts_of_one_kind(
     lower = bottom.variables.get(name)
     if upper is None or lower is None or upper.is_text == lower.is_text:
         return upper, lower
+    numbers, texts = (lower, upper) if upper.is_text else (upper, lower)
+    lost_words = numbers.file_column and len(numbers.values) and numbers.is_missing().all()
+    if lost_words and not (force or texts.is_missing().all()):
+        raise KnnError(
+            f"variable {name} is a string on one side, and on the other has only words such as NA, "
+            "which were read as missing; if they are, add force, and if they are text, import "
+            f"that file with stringcols({numbers.file_column}) first",
+            ReturnCode.AMBIGUOUS_DATA,
+        )
     # A part with nothing in it takes the kind of the other.
     if upper.is_missing().all():
         return None, lower
@@ -194,6 +187,6 @@ def _stacked(upper: Variable, lower: Variable) -> Variable:
     return upper._replace(
         content=values,
         type=storage,
-        written=None,
+        file_column=None,
         may_be_percent=upper.may_be_percent or lower.may_be_percent,
     )

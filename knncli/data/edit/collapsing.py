@@ -50,7 +50,7 @@ def collapsed(
     variables = {}
     for name in by:
         key = data.variables[name]
-        variables[name] = key._replace(content=key.values[examples], written=None)
+        variables[name] = key._replace(content=key.values[examples], file_column=None)
     summaries: dict[str, GroupedSummary] = {}
     for target in targets:
         source = data.variables[target.source]

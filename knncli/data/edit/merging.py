@@ -156,10 +156,10 @@ class Merge:
             values = values_at(theirs, pairs.right)
             if name in self.master.variables and not self.rules.update:
                 values[pairs.left != NO_ROW] = theirs.blank  # the master's missing values stand
-            return theirs._replace(content=values, written=None)
+            return theirs._replace(content=values, file_column=None)
         values = values_at(ours, pairs.left)
         if theirs is None:
-            return ours._replace(content=values, written=None)
+            return ours._replace(content=values, file_column=None)
         values[from_using] = theirs.values[pairs.right[from_using]]
         if self.rules.update and name not in self.rules.keys:
             taken, conflicts = _differences(ours, theirs, pairs)
@@ -167,7 +167,7 @@ class Merge:
                 taken |= conflicts
             values[taken] = theirs.values[pairs.right[taken]]
         storage = "str" if ours.is_text else wider_type(ours.type, theirs.type)
-        return ours._replace(content=values, type=storage, written=None)
+        return ours._replace(content=values, type=storage, file_column=None)
 
     def _value_labels(self) -> dict[str, dict[float, str]]:
         """The master's labels win, and a shared variable gains those of the file's other codes."""

@@ -69,7 +69,7 @@ def clonevar(workspace: Workspace, call: Call) -> Result:
     scope = selected(workspace, call)
     # The header stays with the original, so that other files still match just one column.
     clone = original._replace(
-        content=scope.spread(original.values[scope.rows]), header="", indicates="", written=None
+        content=scope.spread(original.values[scope.rows]), header="", indicates="", file_column=None
     )
     workspace.data = data.with_variables({name: clone})
     return generated({name: clone})
