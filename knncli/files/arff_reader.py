@@ -35,7 +35,7 @@ _MISSING = ("?", "")
 _ISO_PATTERN = re.compile(r"yyyy-MM-dd(?:(?:'?T'?| )(?i:HH)(?::mm(?::ss(?:\.S+)?)?)?[ 'XZ]*)?")
 
 
-class _Line(NamedTuple):
+class _TokenLine(NamedTuple):
     number: int
     tokens: list[str]
 
@@ -65,7 +65,7 @@ def read_arff(path: Path, options: CellOptions, hint: Callable[[str], None]) -> 
     return from_columns(names, columns, options)
 
 
-def _sections(text: str, file_name: str) -> tuple[list[_Line], list[_Line]]:
+def _sections(text: str, file_name: str) -> tuple[list[_TokenLine], list[_TokenLine]]:
     """The lines that declare attributes, and the rows of data."""
     lines = []
     for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1):
@@ -73,8 +73,8 @@ def _sections(text: str, file_name: str) -> tuple[list[_Line], list[_Line]]:
         if tokens and tokens[-1].startswith("%"):
             tokens.pop()
         if tokens:
-            lines.append(_Line(number, tokens))
-    declarations: list[_Line] = []
+            lines.append(_TokenLine(number, tokens))
+    declarations: list[_TokenLine] = []
     for place, (number, tokens) in enumerate(lines):
         keyword = tokens[0].lower()
         if keyword == "@data" and declarations:
@@ -92,7 +92,7 @@ def _sections(text: str, file_name: str) -> tuple[list[_Line], list[_Line]]:
     raise ValueError("it has no @data line")
 
 
-def _attribute(line: _Line) -> _Attribute:
+def _attribute(line: _TokenLine) -> _Attribute:
     if len(line.tokens) < 3:
         raise ValueError(f"line {line.number} lacks a name or a type")
     _, name, kind, *details = line.tokens
@@ -109,7 +109,7 @@ def _attribute(line: _Line) -> _Attribute:
     raise ValueError(f"line {line.number} has no known type")
 
 
-def _table(rows: list[_Line], attributes: list[_Attribute]) -> np.ndarray:
+def _table(rows: list[_TokenLine], attributes: list[_Attribute]) -> np.ndarray:
     """A token for each cell, or None where a sparse row leaves it out."""
     width = len(attributes)
     table = np.empty((len(rows), width), dtype=object)
@@ -126,7 +126,7 @@ def _table(rows: list[_Line], attributes: list[_Attribute]) -> np.ndarray:
     return table
 
 
-def _sparse_cells(row: _Line, width: int) -> list[tuple[int, str]]:
+def _sparse_cells(row: _TokenLine, width: int) -> list[tuple[int, str]]:
     inside = row.tokens[1:-1]
     columns = inside[::2]
     are_columns = all(column.isdecimal() and int(column) < width for column in columns)

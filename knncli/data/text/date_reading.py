@@ -35,7 +35,7 @@ _MONTHS = {
 }
 
 
-class _Layout(NamedTuple):
+class _DatePattern(NamedTuple):
     """Where the digits of each part are in one shape, and what its letters say."""
 
     digits: dict[str, range]
@@ -111,7 +111,7 @@ def _by_shape(encoded: bytes, count: int) -> Iterator[tuple[str, Array | slice, 
         yield shape, rows, starts[rows]
 
 
-def _layout(shape: str, letters: str, year_width: int) -> _Layout | None:
+def _layout(shape: str, letters: str, year_width: int) -> _DatePattern | None:
     """Give each letter of the mask its element of the shape, or None if they do not pair off."""
     half = _HALF_OF_DAY.search(shape) if "h" in letters else None
     if half:
@@ -143,7 +143,7 @@ def _layout(shape: str, letters: str, year_width: int) -> _Layout | None:
             return None
     if _ELEMENT.search(shape, at) and not letters.endswith("#"):
         return None
-    return _Layout(digits, named_month, half[1] if half else "")
+    return _DatePattern(digits, named_month, half[1] if half else "")
 
 
 def _is_set_apart(shape: str, element: re.Match[str]) -> bool:

@@ -17,13 +17,13 @@ from knncli.errors import KnnError, ReturnCode, counted
 from knncli.files import paths
 from knncli.files.csv import delimiters
 from knncli.files.csv.csv_parser import CsvParser, Parsed
-from knncli.files.csv.diagnose import Audit
+from knncli.files.csv.diagnose import RecordChecker
 from knncli.files.csv.formula_guard import unguarded
 from knncli.files.csv.text_file import TextFile, unchanged
 from knncli.files.layout.header import (
     SAMPLE_ROWS,
+    Reporter,
     TablePlace,
-    Voice,
     has_header,
     headed,
     headless,
@@ -57,23 +57,23 @@ def read_delimited(source: Path | bytes, options: TextOptions, reader: paths.Rea
 
 def _read(source: Path | bytes, options: TextOptions, reader: paths.Reader) -> Dataset:
     file = TextFile(source, options.encoding, reader)
-    voice = Voice(reader.hint, file.name)
-    layout = _find_layout(file, options, voice)
+    reporter = Reporter(reader.hint, file.name)
+    layout = _find_layout(file, options, reporter)
     _check_layout(layout, file.name, options)
     if options.lines:
         layout = _keep_lines(file, layout, *options.lines)
-        return _Table(file, layout, options, reader.hint).dataset()
+        return _Columns(file, layout, options, reader.hint).dataset()
     # Going through every row is slow, so it waits for a sign that some row is no data.
     last_rows = _filled_records(file.tail(_LAST_LINES), layout.delimiter)
     if any(may_have_strays(rows, layout.headers) for rows in (layout.sample, last_rows)):
-        layout = _blank_strays(file, layout, voice)
-    table = _Table(file, layout, options, reader.hint)
+        layout = _blank_strays(file, layout, reporter)
+    table = _Columns(file, layout, options, reader.hint)
     if table.may_repeat_header():
-        table = _Table(file, _blank_strays(file, layout, voice), options, reader.hint)
+        table = _Columns(file, _blank_strays(file, layout, reporter), options, reader.hint)
     return table.dataset()
 
 
-def _find_layout(file: TextFile, options: TextOptions, voice: Voice) -> TablePlace:
+def _find_layout(file: TextFile, options: TextOptions, reporter: Reporter) -> TablePlace:
     """`options.header_line` is 0 if there is no header, and None to find out."""
     wanted = SAMPLE_ROWS + file.leading_comments()
     lines = wanted + (options.header_line or 0)
@@ -85,7 +85,7 @@ def _find_layout(file: TextFile, options: TextOptions, voice: Voice) -> TablePla
         head = file.head(lines)
         delimiter = " "
     elif delimiter == delimiters.ALIGNED:
-        voice.hint(
+        reporter.hint(
             f"split {file.name} at each run of two or more blanks; "
             'delimiters(",") keeps it as one column'
         )
@@ -101,12 +101,14 @@ def _find_layout(file: TextFile, options: TextOptions, voice: Voice) -> TablePla
         where = " from that line on" if options.header_line else ""
         raise KnnError(f"{file.name} has no data{where}", ReturnCode.FILE_UNREADABLE)
     if options.header_line is None:
-        rows = without_titles(rows, voice)
-        is_headed = has_header(rows, voice)
+        rows = without_titles(rows, reporter)
+        is_headed = has_header(rows, reporter)
     else:
         is_headed = options.header_line > 0
+        if options.lines and not is_headed:  # lines above the range do not set the table's width
+            rows = [row for row in rows if row.first >= options.lines[0]] or rows
     if is_headed:
-        layout = headed(rows, voice, find_labels=not options.lines, delimiter=delimiter)
+        layout = headed(rows, reporter, find_labels=not options.lines, delimiter=delimiter)
     else:
         layout = headless(rows)
     return layout._replace(delimiter=delimiter)
@@ -116,10 +118,10 @@ def _filled_records(text: str, delimiter: str) -> list[Record]:
     return [row for row in records(text, delimiter) if row.filled]
 
 
-def _blank_strays(file: TextFile, layout: TablePlace, voice: Voice) -> TablePlace:
+def _blank_strays(file: TextFile, layout: TablePlace, reporter: Reporter) -> TablePlace:
     """Rows that are no data become blank lines, so that the others keep their line numbers."""
-    rows = list(Audit(file, layout).data_records())
-    strays = stray_rows(rows, layout.headers, voice)
+    rows = list(RecordChecker(file, layout).data_records())
+    strays = stray_rows(rows, layout.headers, reporter)
     lines = file.lines()
     for row in strays:
         for line in range(row.first - 1, row.last):
@@ -177,7 +179,7 @@ def _points_group_thousands(samples: list[list[str]]) -> bool:
     )
 
 
-class _Table:
+class _Columns:
     """Columns, numbered from 0, on their way to being variables.
 
     Each is in `numbers` if pandas' reading of it can be trusted, or in `texts` if its cells have to
@@ -191,7 +193,7 @@ class _Table:
         self.layout = layout
         self.options = options
         self.hint = hint
-        self.audit = Audit(file, layout, allows_short_rows=options.pads_rows)
+        self.checker = RecordChecker(file, layout, allows_short_rows=options.pads_rows)
         self.parser = CsvParser(file, layout)
         self.columns = range(len(layout.headers))
         samples = [self._sampled(column) for column in self.columns]
@@ -238,7 +240,7 @@ class _Table:
         if may_have_blank_rows:
             self._drop_blank_rows()
         if self._has_line_breaks():
-            self.audit.check_quotes()
+            self.checker.check_quotes()
 
     def _sampled(self, column: int) -> list[str]:
         return [row.cells[column].strip() for row in self.layout.sample if column < len(row.cells)]
@@ -254,14 +256,14 @@ class _Table:
         frame = self.parser.as_numbers(self.parsed_as_text, self.missing_words, self.decimal)
         if frame is not None:
             return frame
-        self.audit.check_widths()
+        self.checker.check_widths()
         # Only empty cells stick out, or a number is too long for pandas: read it all as text.
         self.parsed_as_text = set(self.columns)
         try:
             return self.parser.as_text(self.columns)
         except ValueError as error:
-            last_start = max((record.first for record in self.audit.data_records()), default=1)
-            raise self.audit.open_quote(last_start) from error
+            last_start = max((record.first for record in self.checker.data_records()), default=1)
+            raise self.checker.open_quote(last_start) from error
 
     def _sort_columns(self, frame: Parsed) -> None:
         for column in self.columns:
@@ -306,8 +308,8 @@ class _Table:
         """pandas pads short rows in silence, so those are looked for too, and refused."""
         *others, last = self.columns
         blank = self._empty_cells(frame, last)
-        if blank.any() and not self.audit.delimiters_add_up(frame.rows):
-            self.audit.check_widths()
+        if blank.any() and not self.checker.delimiters_add_up(frame.rows):
+            self.checker.check_widths()
         for column in reversed(others):
             if not blank.any():
                 return False
@@ -415,7 +417,7 @@ class _Table:
     ) -> tuple[Variable, dict[float, str]]:
         """A column that could be read two ways follows the other columns, if they agree."""
         text = self.texts[column]
-        interpreted = text.variable(agreed_mark, partial(self.audit.locate, column))
+        interpreted = text.variable(agreed_mark, partial(self.checker.locate, column))
         name = self.layout.headers[column] or f"column {column + 1}"
         ambiguous = text.ambiguous_cell() if agreed_mark else None
         if agreed_mark and ambiguous:

@@ -9,7 +9,7 @@ from knncli.files.layout.header import TablePlace
 from knncli.files.layout.records import Record, is_well_quoted, records
 
 
-class Audit(NamedTuple):
+class RecordChecker(NamedTuple):
     file: TextFile
     layout: TablePlace
     allows_short_rows: bool = False
@@ -35,6 +35,11 @@ class Audit(NamedTuple):
             cause = f"it is a note below the data, which rowrange(:{record.first - 1}) leaves out"
         elif record.filled > width:
             cause = "a value holds the delimiter without quotes"
+            if record in self.layout.sample[:2]:
+                cause += (
+                    ", or the line above is a title or is short of names, in which case "
+                    f"varnames(nonames) rowrange({record.first}:) reads the rest"
+                )
         else:
             cause = "values are left out (if they are the last ones, padrows makes them missing)"
         if self.layout.delimiter == "\t":

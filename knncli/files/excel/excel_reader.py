@@ -30,8 +30,8 @@ from knncli.files.excel.excel_dates import Temporal, temporal_variable
 from knncli.files.excel.sheet_markup import Markup, Place, column_number
 from knncli.files.layout.header import (
     SAMPLE_ROWS,
+    Reporter,
     TablePlace,
-    Voice,
     has_header,
     headed,
     headless,
@@ -65,7 +65,7 @@ def read_excel(
     rows = [row for row in rows if row.filled]
     if not rows:
         raise KnnError(f"{path.name} has no data there", ReturnCode.FILE_UNREADABLE)
-    voice = Voice(
+    reporter = Reporter(
         hint,
         path.name,
         unit="row",
@@ -73,7 +73,7 @@ def read_excel(
         no_header_option="import excel without firstrow",
         range_option="cellrange()",
     )
-    layout, rows = _table(rows, voice, first_row=first_row, is_exact=bool(cell_range))
+    layout, rows = _table(rows, reporter, first_row=first_row, is_exact=bool(cell_range))
     letters = [column_letters(column_range.start + place) for place in range(len(layout.headers))]
 
     def locate(column: int, cell: str) -> str:
@@ -98,23 +98,23 @@ def read_excel(
 
 
 def _table(
-    rows: list[Record], voice: Voice, *, first_row: bool | None, is_exact: bool
+    rows: list[Record], reporter: Reporter, *, first_row: bool | None, is_exact: bool
 ) -> tuple[TablePlace, list[Record]]:
     """Find the layout and the rows of data. In an exact range, only blank rows are skipped."""
     may_skip = first_row is not False and not is_exact
-    top = without_titles(rows[:SAMPLE_ROWS], voice) if may_skip else rows[:SAMPLE_ROWS]
-    is_headed = has_header(top, voice) if first_row is None else first_row
+    top = without_titles(rows[:SAMPLE_ROWS], reporter) if may_skip else rows[:SAMPLE_ROWS]
+    is_headed = has_header(top, reporter) if first_row is None else first_row
     corners = f"A{top[0].first}:{column_letters(len(top[0].cells) - 1)}{{last}}"
     rows_option = f"import excel with cellrange({corners})" + (" firstrow" if is_headed else "")
-    voice = voice._replace(rows_option=rows_option, skip_option="deleting that row")
-    layout = headed(top, voice, find_labels=may_skip) if is_headed else headless(top)
+    reporter = reporter._replace(rows_option=rows_option, skip_option="deleting that row")
+    layout = headed(top, reporter, find_labels=may_skip) if is_headed else headless(top)
     data = [row for row in rows if row.first > layout.skipped]
-    kept = without(data, stray_rows(data, layout.headers, voice)) if may_skip else data
+    kept = without(data, stray_rows(data, layout.headers, reporter)) if may_skip else data
     if kept:
         filled = [row for row in data if row.first <= kept[-1].first]
         blank_rows = kept[-1].first - layout.skipped - len(filled)
         if blank_rows:
-            voice.hint(f"skipped {counted(blank_rows, 'blank row')} of {voice.name}")
+            reporter.hint(f"skipped {counted(blank_rows, 'blank row')} of {reporter.name}")
     return layout, kept
 
 

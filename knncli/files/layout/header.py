@@ -28,7 +28,7 @@ class TablePlace(NamedTuple):
     delimiter: str = ""
 
 
-class Voice(NamedTuple):
+class Reporter(NamedTuple):
     """How to tell the user what was inferred about a file, and which options overrule it."""
 
     hint: Callable[[str], None]
@@ -47,16 +47,16 @@ class Voice(NamedTuple):
         return self.header_option.format(row.first)
 
 
-def without_titles(rows: list[Record], voice: Voice) -> list[Record]:
+def without_titles(rows: list[Record], reporter: Reporter) -> list[Record]:
     """Drop the titles, notes and comments above a table, from rows that are not blank."""
     width = median_high(row.filled for row in rows[len(rows) // 2 :])
     titles = 0
     while _is_title(rows[titles], rows[titles + 1 :], width):
         titles += 1
     if titles:
-        voice.hint(
-            f"skipped {counted(titles, voice.unit)} above the table in {voice.name}; "
-            f"{voice.as_header(rows[0])} starts at the top"
+        reporter.hint(
+            f"skipped {counted(titles, reporter.unit)} above the table in {reporter.name}; "
+            f"{reporter.as_header(rows[0])} starts at the top"
         )
     return rows[titles:]
 
@@ -76,41 +76,34 @@ def _is_title(row: Record, below: list[Record], width: int) -> bool:
     is_shorter = len(row.texts()) < len(top.texts())
     is_small = len(row.texts()) <= len(top.texts()) / 2
     weight = header_weight(top, data)
-    if weight == CERTAIN and not top.has_number():
-        return is_apart or is_shorter or row.is_comment or row.has_number()
+    if weight < 0:
+        # Above data, a few cells could also be a header, or a row with gaps.
+        is_pair_of_digits = top.filled == 2 and all(map(str.isdigit, top.texts()))
+        heads_decimal_commas = len(row.cells) == 1 and is_pair_of_digits
+        is_caption = is_apart or (row.is_phrase and not heads_decimal_commas)
+        return is_small and is_caption and not row.has_number()
     if weight > 0 and not top.has_number() and (is_apart or row.is_comment):
         return True
-    if weight >= 0:
-        return is_small or (is_apart and is_shorter)
-    return is_small and _is_title_over_data(row, top, is_apart=is_apart)
+    if weight == CERTAIN and not top.has_number():
+        return is_shorter or row.has_number()
+    return is_small or (is_apart and is_shorter)
 
 
-def _is_title_over_data(row: Record, top: Record, *, is_apart: bool) -> bool:
-    """A few cells above data could also be a header or a row with gaps, so more must show."""
-    is_phrase = len(row.texts()) == 1 and " " in row.texts()[0]
-    if len(row.cells) >= top.filled:
-        return not row.has_number() and (is_apart or is_phrase)
-    # One name over two cells may head row names and a column, or numbers with decimal commas.
-    may_be_header = top.filled == 2 and (not is_phrase or all(map(str.isdigit, top.texts())))
-    is_alone = row.filled == 1 and not may_be_header
-    return is_apart or is_alone or (row.has_number() and not is_number(row.texts()[-1]))
-
-
-def has_header(rows: list[Record], voice: Voice) -> bool:
+def has_header(rows: list[Record], reporter: Reporter) -> bool:
     """Decide whether the first row is a header, and say so unless it plainly is."""
     first, *body = rows
     weight = header_weight(first, body)
     numbers = [text for text in first.texts() if is_number(text)]
     if weight < 0 or (weight == 0 and len(numbers) >= len(first.texts()) / 2):
-        voice.hint(
-            f"{voice.place(first)} looks like data, so the variables are v1, v2 and so on; "
-            f"{voice.as_header(first)} makes it the header"
+        reporter.hint(
+            f"{reporter.place(first)} looks like data, so the variables are v1, v2 and so on; "
+            f"{reporter.as_header(first)} makes it the header"
         )
         return False
     if weight == 0 or len(numbers) > len(first.texts()) / 2:
-        voice.hint(
-            f"took {voice.place(first)} as the header, though it could be data; "
-            f"{voice.no_header_option} keeps it as data"
+        reporter.hint(
+            f"took {reporter.place(first)} as the header, though it could be data; "
+            f"{reporter.no_header_option} keeps it as data"
         )
     return True
 
@@ -122,24 +115,26 @@ def headless(rows: list[Record]) -> TablePlace:
 
 
 def headed(
-    rows: list[Record], voice: Voice, *, find_labels: bool, delimiter: str = ""
+    rows: list[Record], reporter: Reporter, *, find_labels: bool, delimiter: str = ""
 ) -> TablePlace:
     """Lay out a table whose first row is its header."""
     header, *body = rows
-    label_rows = _label_rows(header, body, voice) if find_labels else []
+    label_rows = _label_rows(header, body, reporter) if find_labels else []
     body = body[len(label_rows) :]
     before, after = _unnamed_columns(header, body, delimiter)
     headers = [*before, *header.tidy_cells(), *after]
     if before:
-        voice.hint(f"the header of {voice.name} is one short, so v1 holds the names of the rows")
+        reporter.hint(
+            f"the header of {reporter.name} is one short, so v1 holds the names of the rows"
+        )
     if not label_rows:
         return TablePlace(headers, [""] * len(headers), header.last, body)
     if _is_subheader(label_rows[0], header, body) and not before:
         headers = _joined(headers, label_rows[0].tidy_cells())
-    voice.hint(
-        f"took {voice.place(label_rows[0])} as variable labels, and the data from {voice.unit} "
-        f"{body[0].first}; {voice.as_header(label_rows[0])} makes it the header, and "
-        f"{voice.range_option} keeps it as data"
+    reporter.hint(
+        f"took {reporter.place(label_rows[0])} as variable labels, and the data from "
+        f"{reporter.unit} {body[0].first}; {reporter.as_header(label_rows[0])} makes it the "
+        f"header, and {reporter.range_option} keeps it as data"
     )
     return TablePlace(headers, [*before, *label_rows[0].tidy_cells()], label_rows[-1].last, body)
 
@@ -165,7 +160,7 @@ def _joined(headers: list[str], parts: list[str]) -> list[str]:
     return joined
 
 
-def _label_rows(header: Record, body: list[Record], voice: Voice) -> list[Record]:
+def _label_rows(header: Record, body: list[Record], reporter: Reporter) -> list[Record]:
     """Find the rows of questions or units under a header, and refuse a row that may be one."""
     wordy = max(evidence.wordy_rows(body), 1)
     data = body[wordy:]
@@ -177,10 +172,10 @@ def _label_rows(header: Record, body: list[Record], voice: Voice) -> list[Record
         return [first, *more]
     if evidence.may_be_labels(first, header, data):
         raise KnnError(
-            f"{voice.place(first)} could be data, or more of the header; "
-            f"{voice.rows_option.format(first=first.first, last='')} keeps it as data, "
-            f"{voice.skip_option.format(first=data[0].first)} leaves it out, and "
-            f"{voice.as_header(first)} makes it the header",
+            f"{reporter.place(first)} could be data, or more of the header; "
+            f"{reporter.rows_option.format(first=first.first, last='')} keeps it as data, "
+            f"{reporter.skip_option.format(first=data[0].first)} leaves it out, and "
+            f"{reporter.as_header(first)} makes it the header",
             ReturnCode.FILE_UNREADABLE,
         )
     return []
@@ -198,13 +193,7 @@ def _unnamed_columns(
 
 
 def _are_row_names(body: list[Record], delimiter: str) -> bool:
-    """Names differ from each other. Numbers must show that they are not halves of decimals."""
-    names = [row.cells[0].strip() for row in body]
-    if len(set(names)) < len(names):  # then only classes will do, before measurements
-        others = [cell.strip() for row in body for cell in row.cells[1:]]
-        are_measurements = all(map(is_number, others)) and any("." in cell for cell in others)
-        return are_measurements and not any(map(is_number, names))
-    if delimiter != "," or len(names) >= _MANY_NAMES:
-        return True
-    is_numbered = names == [str(place + 1) for place in range(len(names))]
-    return is_numbered or not all(is_number(",".join(row.cells[:2])) for row in body)
+    """Names differ from each other, and are not the whole parts of numbers with decimal commas."""
+    names = {row.cells[0].strip() for row in body}
+    may_be_decimals = delimiter == "," and all(is_number(",".join(row.cells[:2])) for row in body)
+    return len(names) == len(body) and (len(names) >= _MANY_NAMES or not may_be_decimals)

@@ -37,6 +37,12 @@ class Record(NamedTuple):
         is_header = start in COMMENT_MARKS and self.filled > 1
         return start.startswith(COMMENT_MARKS) and not (is_header or means_missing(start))
 
+    @property
+    def is_phrase(self) -> bool:
+        """Whether it is one cell of several words, as a title or a note is."""
+        texts = self.texts()
+        return len(texts) == 1 and " " in texts[0]
+
     def tidy_cells(self) -> list[str]:
         """The cells, with single blanks between their words and none around them."""
         return [" ".join(cell.split()) for cell in self.cells]

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from knncli.data.text.cells import NOTATIONS, is_number
 from knncli.errors import KnnError, ReturnCode, counted
-from knncli.files.layout.header import Voice
+from knncli.files.layout.header import Reporter
 from knncli.files.layout.records import Record
 
 _TOTAL = re.compile(r"\b(?:tota(?:l|ls|le|al)|sum|summe|gesamt)\b", re.IGNORECASE)
@@ -22,7 +22,7 @@ def may_have_strays(rows: list[Record], headers: list[str]) -> bool:
     return has_comments or _is_sparse(rows[-1], len(headers)) or _says_total(rows[-1])
 
 
-def stray_rows(rows: list[Record], headers: list[str], voice: Voice) -> list[Record]:
+def stray_rows(rows: list[Record], headers: list[str], reporter: Reporter) -> list[Record]:
     """Pick out and report the strays among all of a table's rows that are not blank."""
     width = len(headers)
     if width < 2:
@@ -35,8 +35,8 @@ def stray_rows(rows: list[Record], headers: list[str], voice: Voice) -> list[Rec
     for is_header, run in groupby(without(rows, comments), lambda row: _is_repeat(row, names)):
         if not is_header:
             section = list(run)
-            notes += _notes_below(section, width, voice, before_header=section[-1] != data[-1])
-    totals = _totals(without(data, notes), voice)
+            notes += _notes_below(section, width, reporter, before_header=section[-1] != data[-1])
+    totals = _totals(without(data, notes), reporter)
     kinds = {
         "repeating the header": repeats,
         "of comment": comments,
@@ -45,9 +45,9 @@ def stray_rows(rows: list[Record], headers: list[str], voice: Voice) -> list[Rec
     }
     for kind, found in kinds.items():
         if found:
-            voice.hint(
-                f"skipped {counted(len(found), voice.unit)} {kind}, at {voice.place(found[0])}; "
-                f"{voice.range_option} keeps all that it covers"
+            reporter.hint(
+                f"skipped {counted(len(found), reporter.unit)} {kind}, "
+                f"at {reporter.place(found[0])}; {reporter.range_option} keeps all that it covers"
             )
     return repeats + comments + notes + totals
 
@@ -68,10 +68,7 @@ def _is_comment(row: Record, width: int) -> bool:
     """A row such as `#1,5,7` is data: it has the table's width, and is no phrase on its own."""
     if len(row.cells) == 1 and _RULE.fullmatch(row.cells[0]):
         return True
-    if not row.is_comment:
-        return False
-    is_phrase = row.filled == 1 and " " in row.texts()[0]
-    return is_phrase or (len(row.cells) != width and not row.has_number())
+    return row.is_comment and (row.is_phrase or (len(row.cells) != width and not row.has_number()))
 
 
 def _is_sparse(row: Record, width: int) -> bool:
@@ -79,7 +76,7 @@ def _is_sparse(row: Record, width: int) -> bool:
 
 
 def _notes_below(
-    rows: list[Record], width: int, voice: Voice, *, before_header: bool
+    rows: list[Record], width: int, reporter: Reporter, *, before_header: bool
 ) -> list[Record]:
     """Find the notes, or the next section's title, among the sparse rows that end a table."""
     end = len(rows)
@@ -100,10 +97,10 @@ def _notes_below(
         if is_prose and row.filled == 1 and (before_header or all(map(is_number, column))):
             return rows[place:]
         if is_prose or (before_header and start not in column):
-            without_it = voice.rows_option.format(first=rows[0].first, last=rows[place - 1].last)
-            with_it = voice.rows_option.format(first=rows[0].first, last=row.last)
+            without_it = reporter.rows_option.format(first=rows[0].first, last=rows[place - 1].last)
+            with_it = reporter.rows_option.format(first=rows[0].first, last=row.last)
             raise KnnError(
-                f"{voice.place(row)} could be a note, or data with missing values; "
+                f"{reporter.place(row)} could be a note, or data with missing values; "
                 f"{without_it} ends the table above it, and {with_it} keeps it as data",
                 ReturnCode.FILE_UNREADABLE,
             )
@@ -114,7 +111,7 @@ def _says_total(row: Record) -> bool:
     return any(_TOTAL.search(cell) for cell in row.cells) and row.has_number()
 
 
-def _totals(rows: list[Record], voice: Voice) -> list[Record]:
+def _totals(rows: list[Record], reporter: Reporter) -> list[Record]:
     """Give the last row, if it says that it is a total and its numbers bear that out."""
     if len(rows) <= 2 or not _says_total(rows[-1]):
         return []
@@ -122,9 +119,9 @@ def _totals(rows: list[Record], voice: Voice) -> list[Record]:
     if any(_adds_up(last, above, mark) for mark in NOTATIONS):
         return [last]
     if not any(map(_says_total, above)):
-        voice.hint(
-            f"kept {voice.place(last)}, which says total but does not hold the sums; "
-            f"{voice.range_option} can leave it out"
+        reporter.hint(
+            f"kept {reporter.place(last)}, which says total but does not hold the sums; "
+            f"{reporter.range_option} can leave it out"
         )
     return []
 

@@ -134,7 +134,6 @@ TEXTS = [
     ("x y g / 1 1.5 2 a / 2 2.5 3 b", "v1 x y g / 1 1.5 2 a / 2 2.5 3 b", "names of the rows"),
     ("A,B / sky,1.5,2.5 / sea,3.1,4.2", "v1 a b / sky 1.5 2.5 / sea 3.1 4.2", "names of the rows"),
     ('"n" "x" / "7" "a, b" 1 / "3" "c, d" 2', "v1 n x / 7 a, b 1 / 3 c, d 2", "names of the rows"),
-    ("A,B / sky,1.5,2 / sky,3.1,4", "v1 a b / sky 1.5 2 / sky 3.1 4", "names of the rows"),
     ("x,g / ----- / 1,a / \x1a", "x g / 1 a", "of comment"),
     ("a b / 1951 4 5 / 1956 6 7", "v1 a b / 1951 4 5 / 1956 6 7", "names of the rows"),
     ("x\ty\tz / 1\t\t2\t3 / 4\t5\t\t\t6", "x y z / 1 2 3 / 4 5 6", ""),
@@ -152,11 +151,6 @@ TEXTS = [
     ("note / Fine.  Thanks / so so / not bad", "note / Fine.  Thanks / so so / not bad", "be data"),
     ("# x y /  1  2  /  3  4", "x y / 1 2 / 3 4", ""),
     ("# a comment / " * 300 + "a;b / 1;2", "a b / 1 2", "skipped 300"),
-    (
-        "2,5,ill / 1,2,3,4,5,0 / 6,7,8,9,1,1",
-        "v1 v2 v3 v4 v5 v6 / 1 2 3 4 5 0 / 6 7 8 9 1 1",
-        "skip",
-    ),
     ('a,b / 2.155,"19,47" / 980,"2,5"', "a b / 2155 19.47 / 980 2.5", "going by the other columns"),
     ('a,b / 2.155,"1,2"', "a b / 2.155 1.2", "reads it as thousands"),
     ('x,picks / 1.5,"1,3" / 2.5,2 / 3.5,"2,10"', "x picks / 1.5 1,3 / 2.5 2 / 3.5 2,10", "as text"),
@@ -263,6 +257,21 @@ def test_a_doubtful_row_of_a_sheet_is_refused_alike(lines, readings):
         session = Session()
         session.run(f"import excel a.xlsx, {option}")
         assert first_column(session) == expected
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("A,B / sky,1.5,2 / sky,3.1,4", ["sky", "sky"]),
+        ("a,b / 1,5,7 / 2,6,8", [1, 2]),
+        ("2,5,ill / 1,2,3,4,5,0 / 6,7,8,9,1,1", [1, 6]),
+        ("Results / 1,2,3 / 4,5,6", [1, 4]),
+    ],
+)
+def test_a_short_first_line_that_nothing_explains_is_refused(lines, expected):
+    with pytest.raises(KnnError, match=r"varnames\(nonames\) rowrange\(2:\)"):
+        read(as_text(lines))
+    assert first_column(loaded("a.csv", "varnames(nonames) rowrange(2:)")) == expected
 
 
 def random_table(generator):
