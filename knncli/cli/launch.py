@@ -27,14 +27,14 @@ from knncli.stata.runtime.workspace import Workspace
 _NEEDS_QUOTES = re.compile(r"^$|^[^\",].*[\s(){}\[\]]|,\S")
 
 
-def _outlet(stream: TextIO | None, name: str, *, needed: bool) -> TextIO:
+def _output(stream: TextIO | None, name: str, *, needed: bool) -> TextIO:
     """Wrap a standard stream, which is None if the shell has closed it."""
     if stream is None:
         access = os.O_RDONLY if needed else os.O_WRONLY  # so that needed output fails
-        return streams.Outlet(os.open(os.devnull, access), name)
+        return streams.OutputStream(os.open(os.devnull, access), name)
     if stream.isatty():
         return stream
-    return streams.Outlet(stream.fileno(), name)
+    return streams.OutputStream(stream.fileno(), name)
 
 
 def _require_working_folder() -> None:
@@ -60,8 +60,8 @@ class Launch:
     scheduler: str | None
 
     def run(self) -> int:
-        out = _outlet(sys.stdout, "standard output", needed=True)
-        err = _outlet(sys.stderr, "standard error", needed=False)
+        out = _output(sys.stdout, "standard output", needed=True)
+        err = _output(sys.stderr, "standard error", needed=False)
         console = Console(out, err, as_json=self.as_json, silent=self.quiet)
         progress = terminal_progress if err.isatty() else no_progress
         workers = OwnWorkers(self.threads, progress=progress)
@@ -118,7 +118,7 @@ class Launch:
 
     def _prepare(self, workspace: Workspace) -> None:
         if self.batch:
-            log = workspace.cleanup.enter_context(streams.open_outlet(self._batch_log()))
+            log = workspace.cleanup.enter_context(streams.open_output(self._batch_log()))
             workspace.console.out = log
             workspace.console.err = log
             workspace.console.is_batch = True

@@ -157,8 +157,8 @@ def _for_stream(path: Path) -> Iterator[Path]:
 
     with _draft(path.name, Path(tempfile.gettempdir())) as draft:
         yield draft
-        with draft.open("rb") as written, streams.open_outlet(path) as outlet:
-            shutil.copyfileobj(written, outlet.buffer)
+        with draft.open("rb") as written, streams.open_output(path) as output:
+            shutil.copyfileobj(written, output.buffer)
 
 
 def _real_target(path: Path) -> Path:

@@ -22,8 +22,8 @@ def _reader_has_left(error: OSError) -> bool:
     return isinstance(error, BrokenPipeError)
 
 
-class _Sink(io.FileIO):
-    """The bytes under an `Outlet`."""
+class _RawOutput(io.FileIO):
+    """The bytes under an `OutputStream`."""
 
     failure: OSError | None = None
 
@@ -38,19 +38,19 @@ class _Sink(io.FileIO):
             raise
 
 
-class Outlet(io.TextIOWrapper):
+class OutputStream(io.TextIOWrapper):
     """A stream of UTF-8 text. Once it has lost some, every `flush` fails, to the end of the run."""
 
     def __init__(self, file: Path | int, name: str, mode: Literal["a", "w", "x"] = "w") -> None:
-        self._sink = _Sink(file, mode, closefd=isinstance(file, Path))
-        self._sink.name = name
+        self._raw = _RawOutput(file, mode, closefd=isinstance(file, Path))
+        self._raw.name = name
         # Without a buffer, the rest of a write that only partly fits would be dropped in silence.
-        super().__init__(io.BufferedWriter(self._sink), "utf-8", "backslashreplace")
+        super().__init__(io.BufferedWriter(self._raw), "utf-8", "backslashreplace")
 
     def flush(self) -> None:
         super().flush()
-        if self._sink.failure:
-            raise self._sink.failure
+        if self._raw.failure:
+            raise self._raw.failure
 
 
 def descriptor(path: Path) -> int | None:
@@ -68,9 +68,9 @@ def is_stream(path: Path) -> bool:
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 
-def open_outlet(path: Path, mode: Literal["a", "w", "x"] = "w") -> Outlet:
+def open_output(path: Path, mode: Literal["a", "w", "x"] = "w") -> OutputStream:
     number = descriptor(path)
     if number is not None:
         # Opening it anew would overwrite a file that the shell has sent the stream to.
-        return Outlet(number, str(path))
-    return Outlet(path, path.name, "w" if is_stream(path) else mode)
+        return OutputStream(number, str(path))
+    return OutputStream(path, path.name, "w" if is_stream(path) else mode)

@@ -17,7 +17,7 @@ class Log:
 
     def __init__(self, path: Path, mode: Mode) -> None:
         self.path = path
-        self.stream: TextIO = streams.open_outlet(path, mode)
+        self.stream: TextIO = streams.open_output(path, mode)
         self.paused = False
 
     def write(self, pieces: Iterable[str]) -> None:
