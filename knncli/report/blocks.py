@@ -9,11 +9,10 @@ A result's `blocks()` yields them in reading order:
 As text, a heading and a plain table each start with a blank line, and a paragraph does not.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from knncli.compute.arrays import Array
-from knncli.report.layouts import Layout, TableStyle
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -68,11 +67,18 @@ class Caption(NamedTuple):
     span: int
 
 
+# Gives the lines of a table as text, given the table and the line size.
+Drawing: TypeAlias = Callable[["Table", int], Iterable[str]]
+
+
 class Table(NamedTuple):
-    """Columns of equal length, with their structure. Only the text renderer needs `layout`."""
+    """Columns of equal length, with their structure.
+
+    Only text needs `draw`, for a table that must look like Stata's. With none, the table is plain.
+    """
 
     columns: Sequence[Column]
-    layout: Layout = Layout(TableStyle.PLAIN)
+    draw: Drawing | None = None
     stub_columns: int = 1  # how many columns, from the left, name the rows
     title: str = ""
     captions: Sequence[Caption] = ()
@@ -85,7 +91,12 @@ class Table(NamedTuple):
 
     @staticmethod
     def from_rows(
-        heads: Sequence[str], rows: Iterable[Sequence[str]], stub_columns: int = 1, **details: Any
+        heads: Sequence[str],
+        rows: Iterable[Sequence[str]],
+        stub_columns: int = 1,
+        *,
+        draw: Drawing | None = None,
+        **details: Any,
     ) -> "Table":
         """Make a table whose columns after the stub are numeric. Short rows end in empty cells.
 
@@ -96,7 +107,7 @@ class Table(NamedTuple):
             Column(head, [row[place] for row in filled], numeric=place >= stub_columns)
             for place, head in enumerate(heads)
         ]
-        return Table(columns, stub_columns=stub_columns, **details)
+        return Table(columns, draw, stub_columns, **details)
 
     def with_labels_in(self, *places: int) -> "Table":
         """Say that the columns at these places, counted from 0, are not numeric."""
@@ -111,6 +122,11 @@ class Table(NamedTuple):
 
     def rows(self) -> Iterator[tuple[str, ...]]:
         return zip(*(column.cells for column in self.columns), strict=True)
+
+
+def every(rows: int, among: int) -> range:
+    """Return where sections start if each has this many rows. With 0, there is one section."""
+    return range(rows, among, rows) if rows else range(0)
 
 
 class Picture(NamedTuple):

@@ -1,7 +1,9 @@
 """Correlation and covariance matrices."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -9,8 +11,19 @@ import numpy as np
 from knncli.compute.arrays import Array
 from knncli.data.formats import fixed, general
 from knncli.data.matrix import Matrix
-from knncli.report.blocks import Block, Table
-from knncli.report.layouts import Layout, TableStyle, every
+from knncli.report.blocks import Block, Column, Table, every
+from knncli.report.plain_text.padding import (
+    HEAD_WIDTH,
+    NAME_WIDTH,
+    column_runs,
+    right,
+    side_by_side,
+    stub_line,
+    stub_rule,
+    widest,
+    width,
+)
+from knncli.report.plain_text.shortening import abbreviated
 from knncli.report.result import Result
 
 EXTRA_NAMES = {"sig": "Significance level", "Nobs": "Observations"}
@@ -54,8 +67,9 @@ class Correlations(Result):
 
     def blocks(self) -> Iterator[Block]:
         rows = [line for row in range(len(self.names)) for line in self._entry(row)]
-        layout = Layout(TableStyle.CORRELATIONS, known_names=self.known_names)
-        table = Table.from_rows(["", *self.names], rows, layout=layout)
+        table = Table.from_rows(
+            ["", *self.names], rows, draw=partial(_draw, known=self.known_names)
+        )
         entry_rows = 1 + len(self.extras)
         if self.extras:
             key = ["Correlation", *(EXTRA_NAMES[name] for name in self.extras)]
@@ -69,3 +83,30 @@ class Correlations(Result):
             ]
             table = table._replace(columns=[stub, *starred])
         yield table
+
+
+def _draw(table: Table, line_size: int, *, known: Collection[str]) -> Iterator[str]:
+    """Draw a lower triangle in panels, each of which starts at its first column's own row."""
+    stub_column, *columns = table.columns
+    heads = abbreviated(table.heads[1:], HEAD_WIDTH, known)
+    names = abbreviated(stub_column.cells, NAME_WIDTH, known)
+    stub = widest(names, NAME_WIDTH)
+    size = widest(heads, HEAD_WIDTH) + 1
+    entry_rows = len(names) // len(columns)
+    for run in column_runs(len(columns), size, line_size - width(stub_line("", stub))):
+        yield ""
+        yield stub_line("", stub, side_by_side(heads[run], repeat(size)))
+        yield stub_rule(stub, size * len(heads[run]))
+        for number in range(run.start * entry_rows, len(names)):
+            yield stub_line(names[number], stub, _starred(columns[run], number, size))
+            if table.key and (number + 1) % entry_rows == 0:  # a tall entry ends in a gap
+                yield stub_line("", stub)
+
+
+def _starred(columns: Sequence[Column], row: int, size: int) -> str:
+    """Join the figures of a row. A star takes the blank that the next figure starts with."""
+    line = " "
+    for column in columns:
+        has_star = column.stars is not None and column.stars[row]
+        line += right(column.cells[row], size - 1) + ("*" if has_star else " ")
+    return line.rstrip()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,20 @@ from knncli.compute.arrays import Array, run_starts
 from knncli.data.dataset import Dataset, factorize
 from knncli.data.formats import Format
 from knncli.report import text
-from knncli.report.blocks import Block, Caption, Column, Table
-from knncli.report.layouts import Layout, TableStyle, every
+from knncli.report.blocks import Block, Caption, Column, Table, every
+from knncli.report.data.list_drawing import NUMBER_WIDTH, draw_list
+from knncli.report.plain_text.padding import (
+    column_width,
+    left,
+    right_column,
+    widest,
+    width,
+)
 from knncli.report.result import Result
 
 __all__ = ["ClassListing", "Column", "DataListing", "cells_of"]
+
+PANEL_HEAD_LINES = 3  # the caption, a blank line and the heads
 
 
 def cells_of(
@@ -76,12 +86,12 @@ class DataListing(Result):
         stub = [_number_column(self.rows + 1)] if self.numbered else []
         yield Table(
             [*stub, *map(self._column, self.names)],
-            Layout(
-                TableStyle.LIST,
+            partial(
+                draw_list,
                 head_width=self.abbreviation,
-                boxed=not self.clean,
+                clean=self.clean,
                 may_fold=self.may_fold,
-                known_names=self.data.variables,
+                known=self.data.variables,
             ),
             stub_columns=len(stub),
             show_heads=self.header,
@@ -111,9 +121,52 @@ class ClassListing(Result):
         starred = any(column.stars is not None for column in columns)
         yield Table(
             columns,
-            Layout(TableStyle.PANELS),
+            _draw_panels,
             stub_columns=len(stub),
             captions=captions,
             sections=every(self.separator, among=len(columns[0].cells)),
             notes=["* indicates misclassified observations"] if starred else [],
         )
+
+
+def _draw_panels(table: Table, line_size: int) -> Iterator[str]:
+    """Draw `estat list`: the columns under each caption make a panel, with bars between panels."""
+    drawn = [_number_panel(column) for column in table.columns[: table.stub_columns]]
+    for caption in table.captions:
+        columns = table.columns[caption.first : caption.first + caption.span]
+        drawn.append(_panel(caption.text, columns))
+    dashes = ["-" * width(panel[0]) for panel in drawn]
+    border = f"+{'-'.join(dashes)}+"
+    rule = f"|{'+'.join(dashes)}|"
+    ruled = {0, *table.sections}
+    yield ""
+    yield border
+    for place, parts in enumerate(zip(*drawn, strict=True), start=-PANEL_HEAD_LINES):
+        if place in ruled:
+            yield rule
+        yield f"|{'|'.join(parts)}|"
+    yield border
+    yield from table.notes
+
+
+def _number_panel(column: Column) -> list[str]:
+    size = column_width(column.cells, NUMBER_WIDTH)
+    blank = " " * (size + 2)
+    numbers = [f" {number.rjust(size)} " for number in column.cells]
+    return [blank, blank, column.head.rjust(size + 2), *numbers]
+
+
+def _panel(caption: str, columns: Sequence[Column]) -> list[str]:
+    rows = list(map("  ".join, zip(*map(_panel_column, columns), strict=True)))
+    size = widest([caption, rows[0]])
+    lines = [left(caption, size), " " * size, *right_column(rows, size)]
+    return [f" {line} " for line in lines]
+
+
+def _panel_column(column: Column) -> list[str]:
+    cells = [text.one_line(column.head), *column.cells]
+    cells = right_column(cells, column_width(cells, column.least_width))
+    if column.stars is None:
+        return cells
+    stars = [False, *column.stars]  # the head has none
+    return [cell + (" *" if star else "  ") for cell, star in zip(cells, stars, strict=True)]

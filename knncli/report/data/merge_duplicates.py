@@ -1,14 +1,24 @@
-"""What `merge`, `duplicates report` and `ds` show."""
+"""What `merge` and `duplicates report` show."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from knncli.data.edit.merging import Match
 from knncli.report import text
-from knncli.report.blocks import Block, Column, Heading, Paragraph, Table
-from knncli.report.layouts import Layout, TableStyle
+from knncli.report.blocks import Block, Heading, Paragraph, Table
+from knncli.report.plain_text.padding import (
+    MARGIN,
+    right,
+    side_by_side,
+    stub_line,
+    stub_rule,
+)
 from knncli.report.result import Result
+
+MERGE_WIDTH = 41
+COPIES_STUB = 9
+COPIES_SIZES = (13, 14)
 
 
 @dataclass(eq=False, repr=False)
@@ -49,9 +59,26 @@ class MergeReport(Result):
         else:
             rows.append(self._row("Matched", Match.MATCHED))
         heads = ["Result", "Number of obs", ""]
-        yield Table.from_rows(
-            heads, rows, layout=Layout(TableStyle.MERGE), gaps=gaps
-        ).with_labels_in(2)
+        yield Table.from_rows(heads, rows, draw=_draw_merge, gaps=gaps).with_labels_in(2)
+
+
+def _draw_merge(table: Table, line_size: int) -> Iterator[str]:
+    """Draw the counts of a merge. A row that starts in lower case is a part of the one above."""
+
+    def line(label: str, count: str, code: str) -> str:
+        if label[0].islower():
+            label = MARGIN + label
+        return f"{MARGIN}{label}{right(count, MERGE_WIDTH - len(label))}  {code}".rstrip()
+
+    rule = MARGIN + "-" * MERGE_WIDTH
+    yield ""
+    yield line(*table.heads)
+    yield rule
+    for number, row in enumerate(table.rows()):
+        if number in table.gaps:
+            yield ""
+        yield line(*row)
+    yield rule
 
 
 @dataclass(eq=False, repr=False)
@@ -80,21 +107,16 @@ class CopiesTable(Result):
     def blocks(self) -> Iterator[Block]:
         cells = [[str(number) for number in row] for row in self.rows]
         heads = ["copies", "observations", "surplus"]
-        yield Table.from_rows(heads, cells, layout=Layout(TableStyle.COPIES))
+        yield Table.from_rows(heads, cells, draw=_draw_copies)
 
 
-@dataclass(eq=False, repr=False)
-class NameList(Result):
-    """Names in columns that are `gap` apart. A shortened one stands for no other `known` name."""
-
-    names: list[str]
-    known: Collection[str]
-    name_width: int
-    gap: int
-
-    def blocks(self) -> Iterator[Block]:
-        if self.names:
-            layout = Layout(
-                TableStyle.NAMES, name_width=self.name_width, gap=self.gap, known_names=self.known
-            )
-            yield Table([Column("Variable name", self.names)], layout, show_heads=False)
+def _draw_copies(table: Table, line_size: int) -> Iterator[str]:
+    crossed_rule = stub_rule(COPIES_STUB, sum(COPIES_SIZES))
+    title, *heads = table.heads
+    yield ""
+    yield "-" * len(crossed_rule)
+    yield stub_line(title, COPIES_STUB, side_by_side(heads, COPIES_SIZES))
+    yield crossed_rule
+    for label, *cells in table.rows():
+        yield stub_line(label, COPIES_STUB, side_by_side(cells, COPIES_SIZES))
+    yield "-" * len(crossed_rule)

@@ -2,14 +2,28 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
 from knncli.data.formats import Format, general
 from knncli.data.matrix import Matrix
 from knncli.report import text
-from knncli.report.blocks import Block, Caption, Column, Heading, Paragraph, Table
-from knncli.report.layouts import FIGURE_WIDTH, Layout, TableStyle, every
+from knncli.report.blocks import Block, Caption, Column, Heading, Paragraph, Table, every
+from knncli.report.plain_text.common_tables import discrim, sentences
+from knncli.report.plain_text.padding import (
+    FIGURE_WIDTH,
+    NAME_WIDTH,
+    filled,
+    ruled_sections,
+    sections,
+    side_by_side,
+    stub_line,
+    stub_rule,
+    widest,
+    width,
+)
+from knncli.report.plain_text.shortening import abbreviated
 from knncli.report.result import Result
 from knncli.stats.summary import PERCENTILES, Summary
 
@@ -25,6 +39,14 @@ STATISTIC_NAMES = {
 FIGURE_HEADS = ["Mean", "Std. dev.", "Min", "Max"]
 WEIGHT_WIDTH = 11
 EXTREMES = 4  # how many of the smallest and of the largest values the detail shows
+# Stata sets the head "Std. dev." one place to the right of its figures.
+SUMMARIZE_HEAD_SIZES = (11, 12, 13, 10, 11)
+SUMMARIZE_SIZES = (11, 12, 12, 11, 11)
+WEIGHTED_HEAD_SIZES = (8, 12, 12, 12, 10, 11)
+WEIGHTED_SIZES = (8, 12, 12, 11, 11, 11)
+SAMPLE_HEAD_SIZES = (13, 15, 12, 13)
+SAMPLE_SIZES = (13, 14, 13, 13)
+DETAIL_WIDTH = 61
 
 
 def statistic_name(name: str) -> str:
@@ -74,11 +96,10 @@ class Summaries(Result):
                 yield _detailed(self.titles[name], summary)
         elif self.summaries and not self.mean_only:
             sizes = ["Obs", "Weight"] if self.with_weight else ["Obs"]
-            frame = TableStyle.WEIGHTED_SUMMARIZE if self.with_weight else TableStyle.SUMMARIZE
             yield Table.from_rows(
                 ["Variable", *sizes, *FIGURE_HEADS],
                 [self._brief(name, summary) for name, summary in self.summaries.items()],
-                layout=Layout(frame, known_names=self.known_names),
+                draw=partial(_draw_summarize, with_weight=self.with_weight, known=self.known_names),
                 sections=every(self.separator, among=len(self.summaries)),
             )
 
@@ -89,6 +110,23 @@ class Summaries(Result):
         if summary.count:
             row += map(general, (summary.mean, summary.sd, summary.min, summary.max))
         return row
+
+
+def _draw_summarize(
+    table: Table, line_size: int, *, with_weight: bool, known: Collection[str]
+) -> Iterator[str]:
+    head_sizes = WEIGHTED_HEAD_SIZES if with_weight else SUMMARIZE_HEAD_SIZES
+    sizes = WEIGHTED_SIZES if with_weight else SUMMARIZE_SIZES
+    title, *heads = table.heads
+    names = abbreviated(table.columns[0].cells, NAME_WIDTH, known)
+    stub = widest(names, NAME_WIDTH)
+    lines = [
+        stub_line(name, stub, side_by_side(filled(row[1:]), sizes))
+        for name, row in zip(names, table.rows(), strict=True)
+    ]
+    yield ""
+    yield stub_line(title, stub, side_by_side(heads, head_sizes))
+    yield from ruled_sections(table, stub_rule(stub, sum(sizes)), lines)
 
 
 def _total_weight(summary: Summary) -> str:
@@ -102,7 +140,7 @@ def _detailed(title: str, summary: Summary) -> Table:
     return Table.from_rows(
         ["Statistic", "Value"],
         [row for section in sections for row in section],
-        layout=Layout(TableStyle.DETAIL),
+        draw=_draw_detail,
         title=title,
         sections=list(accumulate(map(len, sections[:-1]))),
         notes=[] if summary.count else ["no observations"],
@@ -127,6 +165,30 @@ def _detail_sections(summary: Summary) -> list[list[tuple[str, str]]]:
     return [percentiles, smallest, largest, others]
 
 
+def _draw_detail(table: Table, line_size: int) -> Iterator[str]:
+    """Set four sections side by side: percentiles, smallest, largest and other statistics."""
+    yield ""
+    yield " " * ((DETAIL_WIDTH - width(table.title)) // 2) + table.title
+    yield "-" * DETAIL_WIDTH
+    rows = list(table.rows())
+    if not rows:
+        yield from table.notes
+        return
+    percentiles, smallest, largest, others = (
+        rows[section.start : section.stop] for section in sections(table)
+    )
+    # The three lists below have an entry for each line.
+    shares = [f"{name:>3}{figure:>13}" for name, figure in percentiles]
+    lefts = [*shares[:4], "", shares[4], "", *shares[5:]]
+    middles = [figure for _, figure in smallest]
+    middles += ["", "", "Largest", *(figure for _, figure in largest)]
+    named = [f"{name:<12}{figure:>11}" for name, figure in others]
+    rights = ["", "", *named[:2], "", *named[2:4], "", *named[4:]]
+    yield "      Percentiles      Smallest"
+    for start, middle, end in zip(lefts, middles, rights, strict=True):
+        yield f"{start:<16}{middle:>15}       {end}".rstrip()
+
+
 @dataclass(eq=False, repr=False)
 class SampleSummary(Result):
     """`estat summarize`. The columns of `stats` are mean, sd, min and max."""
@@ -145,17 +207,37 @@ class SampleSummary(Result):
             yield Table.from_rows(
                 ["Estimation sample", "Number of obs"],
                 [[self.command, text.count(self.count)]],
-                layout=Layout(TableStyle.SAMPLE_SIZE),
+                draw=sentences("  Estimation sample {:<23}Number of obs ={:>11}", spaced=True),
             )
         rows = [
             [name, *map(general, figures)]
             for name, figures in zip(self.stats.rows, self.stats.values, strict=True)
         ]
         heads = ["Variable", *FIGURE_HEADS]
-        table = Table.from_rows(heads, rows, layout=Layout(TableStyle.SAMPLE_SUMMARY))
+        table = Table.from_rows(heads, rows, draw=_draw_sample_summary)
         if self.labels:
             table = table._replace(columns=[*table.columns, Column("Label", self.labels)])
         yield table
+
+
+def _draw_sample_summary(table: Table, line_size: int) -> Iterator[str]:
+    """Draw `estat summarize`. A column of labels, if there is one, hangs outside the rules."""
+    names = abbreviated(table.columns[0].cells, NAME_WIDTH)
+    stub = widest(names, NAME_WIDTH)
+    border = "  " + "-" * (stub + 2 + sum(SAMPLE_SIZES))
+
+    def line(name: str, cells: list[str], sizes: tuple[int, ...]) -> str:
+        ruled = stub_line(name, stub, side_by_side(cells[: len(sizes)], sizes))
+        return "  " + "  ".join([ruled, *cells[len(sizes) :]])
+
+    title, *heads = table.heads
+    yield ""
+    yield border
+    yield line(title, heads, SAMPLE_HEAD_SIZES)
+    yield "  " + stub_rule(stub, sum(SAMPLE_SIZES))
+    for name, (_, *cells) in zip(names, table.rows(), strict=True):
+        yield line(name, cells, SAMPLE_SIZES)
+    yield border
 
 
 @dataclass(eq=False, repr=False)
@@ -199,7 +281,7 @@ class GroupSummary(Result):
         yield Table.from_rows(
             heads,
             rows,
-            layout=Layout(TableStyle.DISCRIM, least_width=FIGURE_WIDTH),
+            draw=partial(discrim, least_width=FIGURE_WIDTH),
             captions=captions,
             total_column=total_column,
             sections=every(len(rows) // len(down), among=len(rows)),

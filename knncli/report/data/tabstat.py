@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -10,11 +12,24 @@ from knncli.compute.arrays import Array
 from knncli.data.formats import Format, general
 from knncli.data.matrix import Matrix
 from knncli.report import text
-from knncli.report.blocks import Block, Caption, Paragraph, Table
+from knncli.report.blocks import Block, Caption, Column, Paragraph, Table, every
 from knncli.report.data.summaries import statistic_name
-from knncli.report.layouts import Layout, TableStyle, every
+from knncli.report.plain_text.padding import (
+    FIGURE_WIDTH,
+    HEAD_WIDTH,
+    NAME_WIDTH,
+    column_runs,
+    left,
+    right,
+    ruled_sections,
+    side_by_side,
+    stub_line,
+    stub_rule,
+    widest,
+    width,
+)
+from knncli.report.plain_text.shortening import abbreviated, cut_labels
 from knncli.report.result import Result
-from knncli.report.text import one_line
 from knncli.stats.centiles import Centiles
 
 LEAST_STUB_OF_VARIABLES = 12
@@ -25,6 +40,10 @@ METHOD_NAMES = {
     "meansd": "Normal, based on mean and std. dev.",
 }
 HELD_NOTE = "* Lower (upper) confidence limit held at minimum (maximum) of sample"
+LEAST_STUB = 8
+GROUP_LABEL_WIDTH = 16
+CENTILE_HEAD_SIZES = (10, 12, 11, 28)
+CENTILE_SIZES = (10, 11, 12, 16, 12)
 
 
 @dataclass(eq=False, repr=False)
@@ -71,15 +90,6 @@ class StatisticsTable(Result):
     def _down_head(self) -> str:
         return "Variable" if self.statistics_across else "Stats"
 
-    @property
-    def _layout(self) -> Layout:
-        return Layout(
-            TableStyle.TABSTAT,
-            least_stub=LEAST_STUB_OF_VARIABLES if self.statistics_across else 0,
-            grouped=bool(self.by),
-            known_names=self.known_names,
-        )
-
     def blocks(self) -> Iterator[Block]:
         if self.statistics_across:
             down = self.variables
@@ -97,14 +107,14 @@ class StatisticsTable(Result):
     def _overall(self, down: list[str], across: list[str]) -> Table:
         _, table = self.tables[0]
         rows = [[name, *row] for name, row in zip(down, self._figures(table), strict=True)]
-        return Table.from_rows([self._down_head, *across], rows, layout=self._layout)
+        return Table.from_rows([self._down_head, *across], rows, draw=self._draw)
 
     def _introduction(self, down: list[str]) -> Paragraph:
         if self.statistics_across:
             contents = f"Summary for variables: {' '.join(down)}"
         else:
             contents = f"Summary statistics: {', '.join(down)}"
-        group = f"{self.by} ({one_line(self.by_label)})" if self.by_label else self.by
+        group = f"{self.by} ({text.one_line(self.by_label)})" if self.by_label else self.by
         return Paragraph(contents, f"Group variable: {group}", spaced=True)
 
     def _by_group(self, down: list[str], across: list[str]) -> Table:
@@ -124,10 +134,48 @@ class StatisticsTable(Result):
             [*stub_heads, *across],
             rows,
             stub_columns=len(stub_heads),
-            layout=self._layout,
+            draw=self._draw,
             sections=sections,
             key=down if len(down) > 1 else [],
         )
+
+    def _draw(self, table: Table, line_size: int) -> Iterator[str]:
+        title, *labels = self._stub(table)
+        stub = width(title)
+        columns = table.columns[table.stub_columns :]
+        heads = abbreviated(table.heads[table.stub_columns :], HEAD_WIDTH, self.known_names)
+        figures = chain.from_iterable(column.cells for column in columns)
+        size = widest([*heads, *figures], FIGURE_WIDTH) + 1
+        edge = width(stub_line("", stub))
+        for run in column_runs(len(columns), size, line_size - edge):
+            rows = zip(labels, *(column.cells for column in columns[run]), strict=True)
+            lines = [
+                stub_line(label, stub, side_by_side(cells, repeat(size))) for label, *cells in rows
+            ]
+            span = size * len(heads[run])
+            yield ""
+            yield stub_line(title, stub, side_by_side(heads[run], repeat(size)))
+            yield from ruled_sections(table, stub_rule(stub, span), lines)
+            yield "-" * (edge + span)
+
+    def _stub(self, table: Table) -> list[str]:
+        """Return the stub's head and cells, padded. It has groups, names, or both."""
+        first = table.columns[0]
+        if not self.by:
+            return self._stub_of_names(first)
+        labels = cut_labels([text.one_line(label) for label in first.cells], GROUP_LABEL_WIDTH)
+        size = widest(labels, LEAST_STUB)
+        groups = [*abbreviated([first.head], size, self.known_names), *labels]
+        size = widest(groups, size)
+        if table.stub_columns == 1:
+            return [right(group, size) for group in groups]
+        names = self._stub_of_names(table.columns[1])
+        return [f"{left(group, size)} {name}" for group, name in zip(groups, names, strict=True)]
+
+    def _stub_of_names(self, column: Column) -> list[str]:
+        names = [column.head, *abbreviated(column.cells, NAME_WIDTH, self.known_names)]
+        size = widest(names, LEAST_STUB_OF_VARIABLES if self.statistics_across else LEAST_STUB)
+        return [right(name, size) for name in names]
 
 
 @dataclass(eq=False, repr=False)
@@ -164,10 +212,30 @@ class CentileTable(Result):
         table = Table.from_rows(
             ["Variable", "Obs", "Percentile", "Centile", "Lower", "Upper"],
             self._rows(),
-            layout=Layout(TableStyle.CENTILES, known_names=self.known_names),
+            draw=partial(_draw_centiles, known=self.known_names),
             title=METHOD_NAMES[self.method],
             captions=[Caption(f"{self.level:g}% Conf. Interval", first=4, span=2)],
             notes=[HELD_NOTE] if held.any() else [],
         )
         *others, upper = table.columns
         yield table._replace(columns=[*others, upper._replace(stars=held)])
+
+
+def _draw_centiles(table: Table, line_size: int, *, known: Collection[str]) -> Iterator[str]:
+    """Draw `centile`. The caption stands in for the heads of the two limits."""
+    title, *heads = table.heads[:-2]
+    heads.append(f"[{table.captions[0].text}]")
+    names = abbreviated(table.columns[0].cells, NAME_WIDTH, known)
+    stub = widest(names, NAME_WIDTH)
+    rule = stub_rule(stub, sum(CENTILE_SIZES))
+    stars = table.columns[-1].stars
+    yield ""
+    yield right(f"-- {table.title} --", len(rule))
+    yield stub_line(title, stub, side_by_side(heads, CENTILE_HEAD_SIZES))
+    yield rule
+    for number, (_, *cells) in enumerate(table.rows()):
+        star = "*" if stars is not None and stars[number] else ""
+        yield stub_line(names[number], stub, side_by_side(cells, CENTILE_SIZES) + star)
+    for note in table.notes:
+        yield ""
+        yield note

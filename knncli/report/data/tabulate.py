@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,12 @@ from knncli.compute.arrays import Array
 from knncli.data.formats import fixed, general
 from knncli.data.matrix import Matrix
 from knncli.report import text
-from knncli.report.blocks import Block, Caption, Table
-from knncli.report.layouts import FIGURE_WIDTH, Layout, TableStyle, every
+from knncli.report.blocks import Block, Caption, Table, every
+from knncli.report.data.tabulate_drawing import draw_one_way, draw_two_way
+from knncli.report.plain_text.common_tables import sentences
+from knncli.report.plain_text.padding import (
+    FIGURE_WIDTH,
+)
 from knncli.report.result import Result
 
 KEY_NAMES = {
@@ -31,6 +36,8 @@ PLURALS = {
     "obs": "Number of Observations",
 }
 FORMAT_WIDTH = 10
+ONE_WAY_SIZES = (11, 12, 12)
+SUMMARY_SIZE = 12
 
 
 def _frequency(count: float, width: int) -> str:
@@ -72,7 +79,7 @@ class OneWay(Result):
         yield Table.from_rows(
             [self.title, "Freq.", "Percent", "Cum."],
             [*rows, ["Total", text.count(total), "100.00"]],
-            layout=Layout(TableStyle.ONE_WAY, least_stub=self.longest_label),
+            draw=partial(draw_one_way, sizes=ONE_WAY_SIZES, least_stub=self.longest_label),
             sections=[len(rows)],
         )
 
@@ -121,9 +128,7 @@ class TwoWay(Result):
         return Table.from_rows(
             [row_title, *heads, "Total"],
             rows,
-            layout=Layout(
-                TableStyle.TWO_WAY, least_width=least_width, least_stub=self.longest_label
-            ),
+            draw=partial(draw_two_way, least_width=least_width, least_stub=self.longest_label),
             captions=[Caption(column_title, first=1, span=len(heads))],
             total_column=True,
             sections=every(len(self.shown), among=len(rows)) if stacked else [len(rows) - 1],
@@ -138,7 +143,7 @@ class TwoWay(Result):
             yield Table.from_rows(
                 ["Test", "Statistic", "Pr"],
                 [[f"Pearson chi2({freedom})", f"{statistic:.4f}", f"{p_value:.3f}"]],
-                layout=Layout(TableStyle.TEST),
+                draw=sentences("{:>25} = {:>8}   Pr = {}", spaced=True),
             )
 
 
@@ -180,10 +185,11 @@ class CellSummaries(Result):
             [label, *(self._figures(statistic, row)[0] for statistic in self.shown)]
             for row, label in enumerate(self._labels)
         ]
+        sizes = [SUMMARY_SIZE for _ in self.shown]
         return Table.from_rows(
             [self.titles[0], *(HEADS[statistic] for statistic in self.shown)],
             rows,
-            layout=Layout(TableStyle.ONE_WAY_SUMMARY, least_stub=self.longest_label),
+            draw=partial(draw_one_way, sizes=sizes, least_stub=self.longest_label),
             captions=[Caption(f"Summary of {self.subject}", first=1, span=len(self.shown))],
             sections=[len(rows) - 1],
         )
@@ -200,9 +206,7 @@ class CellSummaries(Result):
         return Table.from_rows(
             [self.titles[0], *heads],
             rows,
-            layout=Layout(
-                TableStyle.TWO_WAY, least_width=FIGURE_WIDTH, least_stub=self.longest_label
-            ),
+            draw=partial(draw_two_way, least_width=FIGURE_WIDTH, least_stub=self.longest_label),
             title=f"{contents} of {self.subject}",
             captions=[Caption(self.titles[1], first=1, span=len(heads) - 1)],
             total_column=True,

@@ -13,7 +13,7 @@ from knncli.model.evaluation.calibration import Calibration
 from knncli.report import text
 from knncli.report.blocks import Block, Heading, Table
 from knncli.report.knn import coverage_text
-from knncli.report.layouts import Layout, TableStyle
+from knncli.report.knn.metrics import measure_list
 from knncli.report.result import Result
 
 HEADS = {
@@ -111,10 +111,6 @@ class CalibrationTable(Result):
         ]
         yield Heading(self.title())
         yield Table.from_rows(["Bin", *(HEADS[name] for name in table.columns)], rows)
-        yield Table.from_rows(
-            ["Measure", "Value"],
-            [[MEASURES[name], self._shown(name, value)] for name, value in self.overall().items()],
-            layout=Layout(TableStyle.MEASURES),
-            show_heads=False,
-            notes=self.notes(),
-        )
+        overall = self.overall()
+        rows = [[MEASURES[name], self._shown(name, value)] for name, value in overall.items()]
+        yield measure_list(rows, self.notes())

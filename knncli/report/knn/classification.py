@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,11 @@ from knncli.model.scored_by import Coverage
 from knncli.report import text
 from knncli.report.blocks import Block, Caption, Heading, Table
 from knncli.report.knn import coverage_text
-from knncli.report.layouts import COUNT_WIDTH, FIGURE_WIDTH, Layout, TableStyle
+from knncli.report.plain_text.common_tables import discrim
+from knncli.report.plain_text.padding import (
+    COUNT_WIDTH,
+    FIGURE_WIDTH,
+)
 from knncli.report.result import Result
 
 RATE_NAMES = {"count": "Error rate", "strat": "Stratified", "unstrat": "Unstratified"}
@@ -105,7 +110,7 @@ class ClassTable(Result):
         yield Table.from_rows(
             heads,
             rows,
-            layout=Layout(TableStyle.DISCRIM, least_width=COUNT_WIDTH, odd_column=odd_column),
+            draw=partial(discrim, least_width=COUNT_WIDTH, odd_column=odd_column),
             captions=[Caption(self.caption, first=1, span=len(self.columns))],
             total_column=self.row_totals,
             sections=[foot] if len(rows) > foot else [],
@@ -167,7 +172,7 @@ class ErrorRates(Result):
         yield Table.from_rows(
             [stub_head, *heads],
             rows,
-            layout=Layout(TableStyle.DISCRIM, least_width=FIGURE_WIDTH),
+            draw=partial(discrim, least_width=FIGURE_WIDTH),
             captions=[Caption(self.variable, first=1, span=len(self.labels))],
             total_column=self.show_total,
             sections=[len(self.rates)] if self.show_priors else [],

@@ -1,6 +1,7 @@
 """The table of outliers, prototypes and absorbed rows."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,10 @@ from knncli.data.matrix import Matrix
 from knncli.neighbors.condense import ROLES
 from knncli.report import text
 from knncli.report.blocks import Block, Caption, Heading, Table
-from knncli.report.layouts import COUNT_WIDTH, Layout, TableStyle
+from knncli.report.plain_text.common_tables import discrim
+from knncli.report.plain_text.padding import (
+    COUNT_WIDTH,
+)
 from knncli.report.result import Result
 
 
@@ -41,7 +45,7 @@ class RoleTable(Result):
         yield Table.from_rows(
             [self.variable, *ROLES, "Total"],
             rows + _entry("Total", self.counts.values.sum(axis=0)),
-            layout=Layout(TableStyle.DISCRIM, least_width=COUNT_WIDTH),
+            draw=partial(discrim, least_width=COUNT_WIDTH),
             captions=[Caption("Role", first=1, span=len(ROLES))],
             total_column=True,
             sections=[len(rows)],

@@ -15,7 +15,7 @@ from knncli.model.scored_by import Coverage
 from knncli.report import text
 from knncli.report.blocks import Block, Heading, Table
 from knncli.report.knn import coverage_text
-from knncli.report.layouts import Layout, TableStyle
+from knncli.report.plain_text.common_tables import sentences
 from knncli.report.result import Result
 
 NAMES = {
@@ -44,6 +44,12 @@ def _shown(name: str, value: float) -> str:
     if name.startswith("N"):
         return text.count(value)
     return general(value) if name in UNBOUNDED else fixed(value, 4)
+
+
+def measure_list(rows: list[list[str]], notes: list[str]) -> Table:
+    """Make the lines of names and values that follow a table."""
+    draw = sentences("    {:<17} = {}", spaced=True)
+    return Table.from_rows(["Measure", "Value"], rows, draw=draw, show_heads=False, notes=notes)
 
 
 @dataclass(eq=False, repr=False)
@@ -106,13 +112,8 @@ class ClassMetrics(Result):
             unclassified = counted(overall["N_unclassified"], "unclassified observation")
             notes.append(f"Note: {unclassified} counted as wrong")
         notes.append(coverage_text.sentence(self.coverage))
-        yield Table.from_rows(
-            ["Measure", "Value"],
-            [[NAMES[name], _shown(name, overall[name])] for name in names],
-            layout=Layout(TableStyle.MEASURES),
-            show_heads=False,
-            notes=notes,
-        )
+        rows = [[NAMES[name], _shown(name, overall[name])] for name in names]
+        yield measure_list(rows, notes)
 
 
 @dataclass(eq=False, repr=False)

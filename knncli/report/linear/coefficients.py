@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +13,8 @@ from knncli.data.matrix import Matrix
 from knncli.errors import counted
 from knncli.linear.separation import Separation
 from knncli.model.linear.regression import TITLES, Regression
-from knncli.report.blocks import Block, Paragraph, Table
-from knncli.report.layouts import Layout, TableStyle
+from knncli.report.blocks import Block, Drawing, Paragraph, Table
+from knncli.report.linear import regression_drawing as drawing
 from knncli.report.result import Result
 from knncli.stats.inference import Inference, f_tail
 
@@ -117,13 +118,11 @@ class RegressionReport(Result):
         if "r2_p" in statistics:
             rows.append(["Pseudo R2", _fixed(statistics["r2_p"], 4)])
         notes = [f"{self._likelihood} = {general(statistics['ll'], 10)}"]
-        return self._summary(rows, TableStyle.LIKELIHOOD_SUMMARY, notes)
+        return self._summary(rows, drawing.likelihood_summary, notes)
 
-    def _summary(self, rows: list[list[str]], frame: TableStyle, notes: list[str]) -> Table:
+    def _summary(self, rows: list[list[str]], draw: Drawing, notes: list[str]) -> Table:
         title = TITLES[self.fitted.family]
-        return Table.from_rows(
-            ["Statistic", "Value"], rows, layout=Layout(frame), title=title, notes=notes
-        )
+        return Table.from_rows(["Statistic", "Value"], rows, draw=draw, title=title, notes=notes)
 
     def _regression_header(self) -> Table:
         statistics = self.statistics
@@ -137,7 +136,7 @@ class RegressionReport(Result):
             ["Root MSE", _general(statistics["rmse"], 7)],
         ]
         if self.equations.errors.is_robust:
-            return self._summary(rows, TableStyle.ROBUST_SUMMARY, [])
+            return self._summary(rows, drawing.robust_summary, [])
         rows.insert(-1, ["Adj R-squared", _fixed(statistics["r2_a"], 4)])
         sources = [
             _source("Model", statistics["mss"], df_m),
@@ -147,7 +146,7 @@ class RegressionReport(Result):
         return Table.from_rows(
             ["Source", "SS", "df", "MS"],
             sources,
-            layout=Layout(TableStyle.SUMS_OF_SQUARES),
+            draw=partial(drawing.sums_of_squares, statistics=rows),
             sections=[2],
             notes=[" = ".join(row) for row in rows],
         )
@@ -174,9 +173,9 @@ class RegressionReport(Result):
         heads = ["Equation", fitted.outcome, "Level", *self._heads()]
         has_levels = any(regressor.level for regressor in regressors)
         wanted = [len(starts) > 1, True, has_levels]
-        table = Table.from_rows(
-            heads, rows, len(wanted), layout=Layout(TableStyle.COEFFICIENTS), sections=starts[1:]
-        )
+        confidence = None if self.display.betas else self.display.level
+        draw = partial(drawing.coefficients, error_kind=self._error_kind(), confidence=confidence)
+        table = Table.from_rows(heads, rows, len(wanted), draw=draw, sections=starts[1:])
         stub = [column for column, shown in zip(table.columns, wanted, strict=False) if shown]
         title = ""
         if fitted.cluster:
@@ -199,10 +198,13 @@ class RegressionReport(Result):
             return "(base)"
         return "" if equations.solution.basis.kept[column] else "(omitted)"
 
+    def _error_kind(self) -> str:
+        return str(self.fitted.stored().get("vcetype") or "")
+
     def _heads(self) -> list[str]:
         family = self.fitted.family
         letter = "t" if family == "regress" else "z"
-        kind = self.fitted.stored().get("vcetype")
+        kind = self._error_kind()
         heads = [
             RATIO_HEADS[family] if self.display.ratios else "Coefficient",
             f"{kind} std. err." if kind else "Std. err.",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,11 @@ from knncli.data.matrix import Matrix
 from knncli.linear import canonical
 from knncli.model.linear.discriminant import LinearDiscriminant
 from knncli.report.blocks import Block, Caption, Heading, Paragraph, Table
-from knncli.report.layouts import COUNT_WIDTH, FIGURE_WIDTH, Layout, TableStyle
+from knncli.report.linear import multivariate_drawing as drawing
+from knncli.report.plain_text.padding import (
+    COUNT_WIDTH,
+    FIGURE_WIDTH,
+)
 from knncli.report.result import Result
 
 USUAL_FORMAT = Format("g", FIGURE_WIDTH)
@@ -29,7 +34,7 @@ class MatrixTable(Result):
     """A matrix under a title, which is stored in r() under its `name`.
 
     The `corner` goes over the names of the rows, and the `caption` over those of the columns.
-    The rows of a `footer` come below a rule.
+    The rows of a `footer` come below a rule. A table `of_distances` has its corner aligned left.
     """
 
     name: str
@@ -42,7 +47,7 @@ class MatrixTable(Result):
     half: bool = False
     transposed: bool = False
     footer: Matrix | None = None
-    frame: TableStyle = TableStyle.BARRED_MATRIX
+    of_distances: bool = False
 
     def values(self) -> dict[str, Any]:
         return {self.name: self.matrix}
@@ -66,7 +71,9 @@ class MatrixTable(Result):
         yield Table.from_rows(
             [self.corner, *matrix.columns],
             rows,
-            layout=Layout(self.frame, least_width=self.form.width, may_fold=True),
+            draw=partial(
+                drawing.barred_matrix, least_width=self.form.width, of_distances=self.of_distances
+            ),
             title=self.subtitle,
             captions=[Caption(self.caption, 1, len(matrix.columns))] if self.caption else [],
             sections=sections,
@@ -120,7 +127,7 @@ class CanonicalTests(Result):
         heads += ["Likelihood Ratio", "F", "df1", "df2", "Prob>F", ""]
         notes = ["Ho: this and smaller canon. corr. are zero;", legend]
         yield Heading("Canonical linear discriminant analysis")
-        yield Table.from_rows(heads, rows, layout=Layout(TableStyle.CANONICAL), notes=notes)
+        yield Table.from_rows(heads, rows, draw=drawing.canonical, notes=notes)
 
 
 def _sizes(fitted: LinearDiscriminant) -> dict[str, Any]:
@@ -150,7 +157,7 @@ class Anovas(Result):
         yield Table.from_rows(
             ["Variable", *ANOVA_HEADS],
             rows,
-            layout=Layout(TableStyle.BARRED_MATRIX, least_width=COUNT_WIDTH),
+            draw=partial(drawing.barred_matrix, least_width=COUNT_WIDTH, may_fold=False),
             notes=[note.format(**self.sizes)],
         )
 
@@ -194,7 +201,7 @@ class Manova(Result):
             ["Source", "", "Statistic", "df", "df1", "df2", "F", "Prob>F", ""],
             self._rows(),
             stub_columns=2,
-            layout=Layout(TableStyle.MANOVA),
+            draw=drawing.manova,
             sections=[len(self.tests), len(self.tests) + 1],
             notes=["e = exact, a = approximate, u = upper bound on F"],
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from knncli.data.formats import Format, fixed, general
 from knncli.data.matrix import Matrix
 from knncli.model.linear.pca import PrincipalComponents
 from knncli.report.blocks import Block, Column, Heading, Paragraph, Table
-from knncli.report.layouts import Layout, TableStyle
+from knncli.report.linear import multivariate_drawing as drawing
 from knncli.report.result import Result
 
 EIGENVALUE_FORMAT = Format("g", 12, 6)
@@ -23,8 +24,8 @@ def _vector_table(vectors: Matrix, form: Format, blanks: float = 0) -> Table:
         [name, *("" if abs(value) < blanks else form.show(value) for value in values)]
         for name, values in zip(vectors.rows, vectors.values, strict=True)
     ]
-    layout = Layout(TableStyle.EIGENVECTORS, least_width=form.width)
-    return Table.from_rows(["Variable", *vectors.columns], rows, layout=layout)
+    draw = partial(drawing.eigenvectors, least_width=form.width)
+    return Table.from_rows(["Variable", *vectors.columns], rows, draw=draw)
 
 
 @dataclass(eq=False, repr=False)
@@ -46,8 +47,9 @@ class ComponentReport(Result):
             ["", "Trace", general(fitted.trace, 9)],
             ["Rotation: (unrotated = principal)", "Rho", fixed(fitted.explained, 4)],
         ]
-        layout = Layout(TableStyle.PCA_HEADER)
-        return Table.from_rows(["", "", ""], rows, stub_columns=2, layout=layout, show_heads=False)
+        return Table.from_rows(
+            ["", "", ""], rows, stub_columns=2, draw=drawing.pca_header, show_heads=False
+        )
 
     def _eigenvalues(self) -> Table:
         fitted = self.fitted
@@ -61,7 +63,7 @@ class ComponentReport(Result):
             strict=True,
         )
         heads = ["Component", "Eigenvalue", "Difference", "Proportion", "Cumulative"]
-        return Table.from_rows(heads, rows, layout=Layout(TableStyle.EIGENVALUES))
+        return Table.from_rows(heads, rows, draw=drawing.eigenvalues)
 
     def blocks(self) -> Iterator[Block]:
         yield self._header()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,16 @@ from knncli.data.formats import fixed, general
 from knncli.data.matrix import Matrix
 from knncli.learning.roc import Ratings, classification_rates
 from knncli.report.blocks import Block, Heading, Paragraph, Table
-from knncli.report.layouts import Layout, TableStyle
+from knncli.report.plain_text.common_tables import sentences
+from knncli.report.plain_text.padding import (
+    NAME_WIDTH,
+    filled,
+    left,
+    right,
+    ruled_sections,
+    side_by_side,
+    widest,
+)
 from knncli.report.result import Ready, Result, Several
 from knncli.stats.inference import Inference
 
@@ -58,7 +68,7 @@ class CutoffTable(Result):
         yield Table.from_rows(
             ["Classified", *self._heads],
             rows,
-            layout=Layout(TableStyle.CUTOFF_COUNTS),
+            draw=_draw_cutoff_counts,
             sections=[2],
             total_column=True,
         )
@@ -71,9 +81,26 @@ class CutoffTable(Result):
             ["Rate", "Definition", "Percent"],
             [[name, meaning, _percent(self.rates[key])] for name, meaning, key in RATES],
             2,
-            layout=Layout(TableStyle.CUTOFF_RATES),
+            draw=_draw_cutoff_rates,
             sections=[4, 8],
         )
+
+
+def _draw_cutoff_counts(table: Table, line_size: int) -> Iterator[str]:
+    rule = "-----------+--------------------------+-----------"
+    yield ""
+    yield "              -------- True --------"
+    for place, (name, case, control, total) in enumerate([tuple(table.heads), *table.rows()]):
+        if place % 2:
+            yield rule
+        yield f"{name:^11}|{case:>10}{control:>14}  |{total:>11}"
+
+
+def _draw_cutoff_rates(table: Table, line_size: int) -> Iterator[str]:
+    rule = "-" * 50
+    lines = [f"{name:<32}{meaning:<9}{percent:>9}" for name, meaning, percent in table.rows()]
+    yield from ruled_sections(table, rule, lines)
+    yield rule
 
 
 def logit_area(outcome: str, ratings: Ratings) -> Result:
@@ -81,7 +108,8 @@ def logit_area(outcome: str, ratings: Ratings) -> Result:
         ["Number of observations", fixed(ratings.size, 0)],
         ["Area under ROC curve", fixed(ratings.area(), 4)],
     ]
-    table = Table.from_rows(["Statistic", "Value"], rows, layout=Layout(TableStyle.LOGIT_AREA))
+    draw = sentences("{:<22} = {:>8}", spaced=True)
+    table = Table.from_rows(["Statistic", "Value"], rows, draw=draw)
     heading = Ready(Heading(f"Logistic model for {outcome}"))
     return Several([("", heading), ("", Ready(table, N=ratings.size, area=ratings.area()))])
 
@@ -96,8 +124,20 @@ def area_table(ratings: Ratings, level: float, *, hanley: bool) -> Result:
     heads = ["Obs", "ROC area", error_head, f"{level:g}% lower", f"{level:g}% upper"]
     row = [fixed(ratings.size, 0, commas=True), fixed(area, 4), fixed(error, 4)]
     row += [fixed(lower, 5), fixed(upper, 5)]
-    table = Table.from_rows(heads, [row], 0, layout=Layout(TableStyle.ROC_AREA))
+    table = Table.from_rows(heads, [row], 0, draw=partial(_draw_area, level=level, hanley=hanley))
     return Ready(table, N=ratings.size, area=area, se=error, lb=lower, ub=upper, level=level)
+
+
+def _draw_area(table: Table, line_size: int, *, level: float, hanley: bool) -> Iterator[str]:
+    kind = "Hanley" if hanley else ""
+    error = "std. err." if hanley else "Std. err."
+    interval = f"[{level:g}% conf. interval]"
+    yield ""
+    yield f"{'ROC':>25}{kind:>12}{'Asymptotic normal':>27}"
+    yield f"{'Obs':>14}{'area':>11}{error:>14}{interval:>26}"
+    yield " " * 5 + "-" * 60
+    for row in table.rows():
+        yield side_by_side(row, (14, 11, 13, 15, 12))
 
 
 def cutpoint_table(ratings: Ratings, labels: list[str]) -> Result:
@@ -109,7 +149,7 @@ def cutpoint_table(ratings: Ratings, labels: list[str]) -> Result:
         rows.append([name, *map(_percent, figures[:3]), *ratios])
     heads = ["Cutpoint", "Sensitivity", "Specificity", "Correctly classified", "LR+", "LR-"]
     title = "Detailed report of sensitivity and specificity"
-    table = Table.from_rows(heads, rows, layout=Layout(TableStyle.CUTPOINTS), title=title)
+    table = Table.from_rows(heads, rows, draw=_draw_cutpoints, title=title)
     cutpoints = np.append(ratings.levels, np.nan)
     detail = Matrix(
         missing.cleaned(np.column_stack([cutpoints, by_cutpoint])),
@@ -117,3 +157,17 @@ def cutpoint_table(ratings: Ratings, labels: list[str]) -> Result:
         ["cutpoint", "sensitivity", "specificity", "correct", "LRplus", "LRminus"],
     )
     return Ready(table, detail=detail)
+
+
+def _draw_cutpoints(table: Table, line_size: int) -> Iterator[str]:
+    stub = widest(table.columns[0].cells, NAME_WIDTH)
+    sizes = (13, 14, 13, 13, 13)
+    rule = "-" * (stub + sum(sizes))
+    heads = table.heads
+    heads[3] = "classified"  # its first word is on the line above
+    yield from ("", table.title, rule, right("Correctly", stub + sum(sizes[:3])))
+    yield left(heads[0], stub) + side_by_side(heads[1:], sizes)
+    yield rule
+    for row in table.rows():
+        yield left(row[0], stub) + side_by_side(filled(row[1:]), sizes)
+    yield rule

@@ -6,6 +6,11 @@ from itertools import pairwise
 from knncli.report.blocks import Table
 
 NAME_WIDTH = 12  # the room that most of Stata's tables give to a variable's name
+HEAD_WIDTH = 8  # the room for a name over a column
+COUNT_WIDTH = 6  # the least width of a column of counts
+FIGURE_WIDTH = 9  # and of other figures
+GAP = 2  # the usual blanks between columns
+MARGIN = "    "
 
 
 def width(text: str) -> int:
@@ -51,6 +56,13 @@ def sections(table: Table) -> list[range]:
     return [range(start, stop) for start, stop in pairwise(edges)]
 
 
+def ruled_sections(table: Table, rule: str, lines: Sequence[str]) -> Iterator[str]:
+    """Yield the lines, which are one to a row, with the rule above each section."""
+    for section in sections(table):
+        yield rule
+        yield from lines[section.start : section.stop]
+
+
 def column_runs(count: int, size: int, room: int) -> list[slice]:
     """Share columns of one size among panels that fit the room. Each panel has one at least."""
     across = max(room // size, 1)
@@ -67,7 +79,7 @@ def stub_rule(stub: int, span: int) -> str:
 
 
 def filled(cells: Sequence[str]) -> Sequence[str]:
-    """Drop the empty cells at the end of a row, for frames in which such a line stops short."""
+    """Drop the empty cells at the end of a row, for tables in which such a line stops short."""
     end = len(cells)
     while end and not cells[end - 1]:
         end -= 1

@@ -1,10 +1,11 @@
-"""The frames of the tables after lda and qda, and of pca."""
+"""Drawing the tables after lda and qda, and of pca."""
 
 from collections.abc import Iterator, Sequence
 
 from knncli.report.blocks import Column, Table
-from knncli.report.layouts import TableStyle
 from knncli.report.plain_text.padding import (
+    GAP,
+    MARGIN,
     NAME_WIDTH,
     column_runs,
     filled,
@@ -17,8 +18,6 @@ from knncli.report.plain_text.padding import (
 from knncli.report.plain_text.shortening import abbreviated
 from knncli.report.text import one_line
 
-MARGIN = "    "
-GAP = 2
 CANONICAL_HEAD = (
     "      |                                 | Like-",
     "      | Canon.   Eigen-     Variance    | lihood",
@@ -42,31 +41,40 @@ def _size(column: Column, least: int) -> int:
     return widest([one_line(column.head), *column.cells], least)
 
 
-def barred_matrix(table: Table, line_size: int) -> Iterator[str]:
+def barred_matrix(
+    table: Table,
+    line_size: int,
+    *,
+    least_width: int,
+    may_fold: bool = True,
+    of_distances: bool = False,
+) -> Iterator[str]:
     """Draw a matrix with a bar after its stub, in as many panels as the line needs."""
     _, stub = _stub(table)
     columns = table.columns[1:]
     runs = [slice(None)]
-    if table.layout.may_fold:
-        size = max(_size(column, table.layout.least_width) for column in columns) + GAP
+    if may_fold:
+        size = max(_size(column, least_width) for column in columns) + GAP
         runs = column_runs(len(columns), size, line_size - len(MARGIN) - stub - 1)
     if table.title:
         yield ""
         yield f"  {one_line(table.title)}"
     for run in runs:
         yield ""
-        yield from _panel(table, columns[run])
+        yield from _panel(table, columns[run], least_width, of_distances=of_distances)
     for note in table.notes:
         yield ""
         yield MARGIN + note
 
 
-def _panel(table: Table, columns: Sequence[Column]) -> Iterator[str]:
+def _panel(
+    table: Table, columns: Sequence[Column], least_width: int, *, of_distances: bool
+) -> Iterator[str]:
     (corner, *labels), stub = _stub(table)
-    sizes = [_size(column, table.layout.least_width) + GAP for column in columns]
+    sizes = [_size(column, least_width) + GAP for column in columns]
     span = sum(sizes)
     sizes[0] -= 1
-    if table.layout.frame == TableStyle.DISTANCES:
+    if of_distances:
         corner = left(corner, stub)
         span -= 1
 
@@ -84,7 +92,7 @@ def _panel(table: Table, columns: Sequence[Column]) -> Iterator[str]:
                 yield line(labels[row], cells)
 
 
-def canonical(table: Table) -> Iterator[str]:
+def canonical(table: Table, line_size: int) -> Iterator[str]:
     yield ""
     yield from CANONICAL_HEAD
     for row in table.rows():
@@ -96,7 +104,7 @@ def canonical(table: Table) -> Iterator[str]:
     yield start + right(legend, len(rule) - len(start))
 
 
-def manova(table: Table) -> Iterator[str]:
+def manova(table: Table, line_size: int) -> Iterator[str]:
     rule = f"{' ' * 10}{'-' * 11}+{'-' * 55}"
     rules = [rule, f"{' ' * 21}|{'-' * 55}", rule]
     rows = list(table.rows())
@@ -112,7 +120,7 @@ def manova(table: Table) -> Iterator[str]:
         yield " " * 23 + note
 
 
-def pca_header(table: Table) -> Iterator[str]:
+def pca_header(table: Table, line_size: int) -> Iterator[str]:
     yield ""
     for number, (remark, name, value) in enumerate(table.rows()):
         start = MARGIN + remark if number else remark
@@ -126,12 +134,12 @@ def _between_rules(head: str, lines: list[str], spans: list[int]) -> Iterator[st
     yield from ("", border, head, rule, *lines, border)
 
 
-def eigenvalues(table: Table) -> Iterator[str]:
+def eigenvalues(table: Table, line_size: int) -> Iterator[str]:
     head, *lines = (EIGENVALUE_ROW.format(*row) for row in (table.heads, *table.rows()))
     yield from _between_rules(head, lines, [NAME_WIDTH + 1, 60])
 
 
-def eigenvectors(table: Table, line_size: int) -> Iterator[str]:
+def eigenvectors(table: Table, line_size: int, *, least_width: int) -> Iterator[str]:
     """Draw panels of components. A column of totals, if there is one, ends each panel."""
     labels, stub = _stub(table)
     columns = list(table.columns[1:])
@@ -141,7 +149,7 @@ def eigenvectors(table: Table, line_size: int) -> Iterator[str]:
         last = columns.pop()
         ends = [f" |{right(cell, NAME_WIDTH)}" for cell in (last.head, *last.cells)]
         end_spans.append(NAME_WIDTH + 1)
-    size = max(_size(column, table.layout.least_width) for column in columns) + GAP
+    size = max(_size(column, least_width) for column in columns) + GAP
     room = line_size - len(MARGIN) - stub - 1 - len(ends[0])
     for run in column_runs(len(columns), size, room):
         rows = zip(*([column.head, *column.cells] for column in columns[run]), strict=True)

@@ -1,6 +1,6 @@
-"""The frames of `list`: one table if it fits the line, and else a box for each observation."""
+"""Drawing `list`: one table if it fits the line, and else a box for each observation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 
 from knncli.report.blocks import Column, Table
@@ -15,24 +15,35 @@ CELL_EDGES = len("|  ")  # a bar, and a blank on each side of the cell
 Padded = list[str]
 
 
-def data_list(table: Table, line_size: int) -> Iterator[str]:
+def draw_list(
+    table: Table,
+    line_size: int,
+    *,
+    head_width: int,
+    clean: bool,
+    may_fold: bool,
+    known: Collection[str],
+) -> Iterator[str]:
     """Draw `list`. The stub, if there is one, has the observations' numbers."""
-    shortener = Shortener([*table.heads, *table.layout.known_names])
-    columns = [_padded(table, column, shortener) for column in table.columns[table.stub_columns :]]
+    shortener = Shortener([*table.heads, *known])
+    columns = [
+        _padded(table, column, shortener, head_width)
+        for column in table.columns[table.stub_columns :]
+    ]
     leads = _leads(table)
     room = line_size - len(leads[0])
-    if not table.layout.boxed:
+    if clean:
         return _clean(table, columns, leads)
-    if table.layout.may_fold and len(columns) > 1 and _box_width(columns) > room:
+    if may_fold and len(columns) > 1 and _box_width(columns) > room:
         return _boxes(columns, leads, room)
     return _table(table, columns, leads)
 
 
-def _padded(table: Table, column: Column, shortener: Shortener) -> Padded:
+def _padded(table: Table, column: Column, shortener: Shortener, head_width: int) -> Padded:
     size = column_width(column.cells)
     head = ""
     if table.show_heads:
-        head = shortener.shorten(column.head, max(size, table.layout.head_width))
+        head = shortener.shorten(column.head, max(size, head_width))
     size = max(size, width(head))
     if column.left_aligned:
         return [left(cell, size) for cell in (head, *column.cells)]

@@ -1,16 +1,16 @@
-"""Drawing the tables of `tabulate`, `merge` and `duplicates report`."""
+"""Drawing the one-way and two-way tables of `tabulate`."""
 
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from knncli.report.blocks import Table
-from knncli.report.layouts import FIGURE_WIDTH
 from knncli.report.plain_text.padding import (
+    FIGURE_WIDTH,
     column_runs,
     filled,
     key_box,
     right,
-    sections,
+    ruled_sections,
     side_by_side,
     stub_line,
     stub_rule,
@@ -21,20 +21,16 @@ from knncli.report.plain_text.shortening import cut_labels, wrapped
 
 ONE_WAY_STUB = range(11, 40)  # the widths that the stub can take
 TWO_WAY_STUB = range(10, 22)
-ONE_WAY_SIZES = (11, 12, 12)
-SUMMARY_SIZE = 12
 TITLE_WIDTH = 75  # a title is centred in this, however wide its table is
-MARGIN = "    "
-MERGE_WIDTH = 41
-COPIES_STUB = 9
-COPIES_SIZES = (13, 14)
 
 
-def _stub(table: Table, widths: range) -> tuple[list[str], int]:
+def _stub(table: Table, widths: range, least_stub: int) -> tuple[list[str], int]:
     """Return the rows' labels and the width of the stub."""
-    labels = cut_labels(table.columns[0].cells, widths[-1])
-    least = max(widths[0], min(table.layout.least_stub, widths[-1]))
-    return labels, widest(labels, least)
+    column = table.columns[0]
+    labels = cut_labels(column.cells, widths[-1])
+    stub = widest(labels, max(widths[0], min(least_stub, widths[-1])))
+    # Wide characters in the head take more room than was counted.
+    return labels, widest(wrapped(column.head, stub), stub)
 
 
 def _upper_heads(title: str, stub: int, caption: str, span: int) -> Iterator[str]:
@@ -47,36 +43,30 @@ def _upper_heads(title: str, stub: int, caption: str, span: int) -> Iterator[str
         yield stub_line(title_part, stub, " " * indent + caption_part)
 
 
-def one_way(table: Table) -> Iterator[str]:
-    return _one_way(table, ONE_WAY_SIZES, caption="")
-
-
-def one_way_summary(table: Table) -> Iterator[str]:
-    sizes = [SUMMARY_SIZE for _ in table.columns[1:]]
-    return _one_way(table, sizes, table.captions[0].text)
-
-
-def _one_way(table: Table, sizes: Sequence[int], caption: str) -> Iterator[str]:
+def draw_one_way(
+    table: Table, line_size: int, *, sizes: Sequence[int], least_stub: int
+) -> Iterator[str]:
     title, *heads = table.heads
-    labels, stub = _stub(table, ONE_WAY_STUB)
-    stub = widest(wrapped(title, stub), stub)  # wide characters take more room than was counted
-    rows = list(table.rows())
+    caption = table.captions[0].text if table.captions else ""
+    labels, stub = _stub(table, ONE_WAY_STUB, least_stub)
+    lines = [
+        stub_line(label, stub, side_by_side(filled(row[1:]), sizes))
+        for label, row in zip(labels, table.rows(), strict=True)
+    ]
     yield ""
     yield from _upper_heads(title, stub, caption, sum(sizes))
     yield stub_line(wrapped(title, stub)[-1], stub, side_by_side(heads, sizes))
-    for section in sections(table):
-        yield stub_rule(stub, sum(sizes))
-        for number in section:
-            yield stub_line(labels[number], stub, side_by_side(filled(rows[number][1:]), sizes))
+    yield from ruled_sections(table, stub_rule(stub, sum(sizes)), lines)
 
 
-def two_way(table: Table, line_size: int) -> Iterator[str]:
+def draw_two_way(
+    table: Table, line_size: int, *, least_width: int, least_stub: int
+) -> Iterator[str]:
     """Draw as many panels as the line size calls for, each with the totals of whole rows."""
     stub_column, *columns, totals = table.columns
-    labels, stub = _stub(table, TWO_WAY_STUB)
-    stub = widest(wrapped(stub_column.head, stub), stub)
+    labels, stub = _stub(table, TWO_WAY_STUB, least_stub)
     heads = cut_labels([column.head for column in columns], FIGURE_WIDTH)
-    size = widest(heads, table.layout.least_width) + 1
+    size = widest(heads, least_width) + 1
     columns = [column._replace(head=head) for column, head in zip(columns, heads, strict=True)]
     stub_column = stub_column._replace(cells=labels)
 
@@ -107,40 +97,5 @@ def _panel(table: Table, stub: int, size: int) -> Iterator[str]:
     caption_span = size * (len(heads) - 1) if table.title else span
     yield from _upper_heads(title, stub, table.captions[0].text, caption_span)
     yield line(wrapped(title, stub)[-1], heads)
-    rows = list(table.rows())
-    for section in sections(table):
-        yield f"{stub_rule(stub, span)}+{'-' * size}"
-        for number in section:
-            label, *cells = rows[number]
-            yield line(label, cells) + " "
-
-
-def merge(table: Table) -> Iterator[str]:
-    """Draw the counts of a merge. A row that starts in lower case is a part of the one above."""
-
-    def line(label: str, count: str, code: str) -> str:
-        if label[0].islower():
-            label = MARGIN + label
-        return f"{MARGIN}{label}{right(count, MERGE_WIDTH - len(label))}  {code}".rstrip()
-
-    rule = MARGIN + "-" * MERGE_WIDTH
-    yield ""
-    yield line(*table.heads)
-    yield rule
-    for number, row in enumerate(table.rows()):
-        if number in table.gaps:
-            yield ""
-        yield line(*row)
-    yield rule
-
-
-def copies(table: Table) -> Iterator[str]:
-    crossed_rule = stub_rule(COPIES_STUB, sum(COPIES_SIZES))
-    title, *heads = table.heads
-    yield ""
-    yield "-" * len(crossed_rule)
-    yield stub_line(title, COPIES_STUB, side_by_side(heads, COPIES_SIZES))
-    yield crossed_rule
-    for label, *cells in table.rows():
-        yield stub_line(label, COPIES_STUB, side_by_side(cells, COPIES_SIZES))
-    yield "-" * len(crossed_rule)
+    lines = [line(label, cells) + " " for label, *cells in table.rows()]
+    yield from ruled_sections(table, f"{stub_rule(stub, span)}+{'-' * size}", lines)
