@@ -22,7 +22,6 @@ from knncli.model.estimates import OutcomeEstimates
 from knncli.model.evaluation.neighbors import voting_neighbors
 from knncli.report.blocks import Block, Paragraph, Picture, Table
 from knncli.report.documents import web_page
-from knncli.report.layouts import Layout
 from knncli.report.result import Result
 from knncli.stata.commands.table import COMMANDS
 from knncli.stata.runtime.console import Console
@@ -82,8 +81,8 @@ class _Recorder(Console):
         self._covered = self.printed.tell()
         for block in made:
             if isinstance(block, Table):
-                # A layout can refer to the whole data, which results must not keep alive.
-                block = block._replace(layout=Layout(block.layout.frame))
+                # A drawing can refer to the whole data, which results must not keep alive.
+                block = block._replace(draw=None)
             self.blocks.append(block)
 
     def report(self, command: str, result: Result) -> None:

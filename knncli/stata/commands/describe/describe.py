@@ -6,8 +6,7 @@ from operator import attrgetter
 
 from knncli.data.dataset import NUMERIC_TYPES, WIDEST_TEXT, Dataset, Variable
 from knncli.errors import KnnError, ReturnCode, Span
-from knncli.report.data.contents import Description
-from knncli.report.data.merge_duplicates import NameList
+from knncli.report.data.contents import Description, NameList
 from knncli.report.result import Note, Result, Several
 from knncli.stata.commands import Stores, command
 from knncli.stata.language import words

@@ -9,7 +9,6 @@ from knncli.errors import KnnError
 from knncli.learning.transform import Imputing
 from knncli.linear import canonical
 from knncli.model.linear.discriminant import Discriminant, LinearDiscriminant
-from knncli.report.layouts import TableStyle
 from knncli.report.linear import discriminant as tables
 from knncli.report.linear.discriminant import MatrixTable
 from knncli.report.result import Note, Result, Several
@@ -245,7 +244,7 @@ def grdistances(workspace: Workspace, call: Call) -> Result:
         if isinstance(part, MatrixTable):
             part.corner = fitted.group_variable
             part.caption = fitted.group_variable
-            part.frame = TableStyle.DISTANCES
+            part.of_distances = True
     return Several([("", part) for part in parts])
 
 
