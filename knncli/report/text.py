@@ -1,4 +1,7 @@
-"""The text of single cells, which is the same for every renderer."""
+"""The text of cells, which is the same for every renderer."""
+
+from knncli.data.formats import Format
+from knncli.data.matrix import Matrix
 
 
 def one_line(text: str) -> str:
@@ -11,3 +14,12 @@ def one_line(text: str) -> str:
 def count(value: float) -> str:
     """Survey weights make fractions of a row, which get two decimals."""
     return f"{value:,.2f}".removesuffix(".00")
+
+
+def matrix_rows(matrix: Matrix, form: Format, *, half: bool) -> list[list[str]]:
+    """Give each row's name and figures. With `half`, a row stops at the diagonal."""
+    rows = []
+    for place, (name, values) in enumerate(zip(matrix.rows, matrix.values.tolist(), strict=True)):
+        shown = values[: place + 1] if half else values
+        rows.append([name, *map(form.show, shown)])
+    return rows

@@ -1,10 +1,13 @@
 """Blocks hold all that a renderer needs, and no padding."""
 
+import gc
 import io
+import weakref
 
 import numpy as np
 import pytest
 
+from knncli import Session
 from knncli.data.matrix import Matrix
 from knncli.model.scored_by import Coverage, Scoring
 from knncli.report.blocks import Caption, Heading, Table
@@ -114,3 +117,17 @@ def test_blocks_are_not_made_for_a_quiet_console():
     with screen.quietly():
         screen.report("costly", Costly())
     assert out.getvalue() == ""
+
+
+@pytest.mark.parametrize(
+    "command", ["list seplen in 1", "summarize seplen", "tabstat seplen", "correlate sep*"]
+)
+def test_results_do_not_keep_the_data_alive_through_a_drawing(command):
+    session = Session()
+    session.run("sysuse iris")
+    column = weakref.ref(session._workspace.data.variables["petwid"].values)
+    results = session.run(command)
+    session.run("clear\ncount")
+    gc.collect()
+    assert column() is None
+    assert "<table>" in results._repr_html_()

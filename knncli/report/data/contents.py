@@ -199,10 +199,7 @@ class MatrixListing(Result):
     def blocks(self) -> Iterator[Block]:
         values, labels, heads = self.matrix
         symmetric = np.array_equal(values, values.T, equal_nan=True)
-        rows = []
-        for place, (label, row) in enumerate(zip(labels, values.tolist(), strict=True)):
-            shown = row[: place + 1] if symmetric and self.half else row
-            rows.append([label, *map(self.form.show, shown)])
+        rows = text.matrix_rows(self.matrix, self.form, half=symmetric and self.half)
         title = f"{self.name}[{len(labels)},{len(heads)}]"
         if symmetric:
             title = f"symmetric {title}"

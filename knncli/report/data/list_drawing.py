@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 
 from knncli.report.blocks import Column, Table
-from knncli.report.plain_text.padding import column_width, left, right_column, width
+from knncli.report.plain_text.padding import left, right_column, widest, width
 from knncli.report.plain_text.shortening import Shortener
 
 NUMBER_WIDTH = 3  # the least room for an observation's number
@@ -40,7 +40,7 @@ def draw_list(
 
 
 def _padded(table: Table, column: Column, shortener: Shortener, head_width: int) -> Padded:
-    size = column_width(column.cells)
+    size = widest(column.cells)
     head = ""
     if table.show_heads:
         head = shortener.shorten(column.head, max(size, head_width))
@@ -55,7 +55,7 @@ def _leads(table: Table) -> list[str]:
     cells = table.columns[0].cells
     if not table.stub_columns:
         return ["  "] * len(cells)
-    size = column_width(cells, NUMBER_WIDTH)
+    size = widest(cells, NUMBER_WIDTH)
     return [number.rjust(size) + ". " for number in cells]
 
 

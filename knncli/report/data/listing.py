@@ -14,7 +14,6 @@ from knncli.report import text
 from knncli.report.blocks import Block, Caption, Column, Table, every
 from knncli.report.data.list_drawing import NUMBER_WIDTH, draw_list
 from knncli.report.plain_text.padding import (
-    column_width,
     left,
     right_column,
     widest,
@@ -150,7 +149,7 @@ def _draw_panels(table: Table, line_size: int) -> Iterator[str]:
 
 
 def _number_panel(column: Column) -> list[str]:
-    size = column_width(column.cells, NUMBER_WIDTH)
+    size = widest(column.cells, NUMBER_WIDTH)
     blank = " " * (size + 2)
     numbers = [f" {number.rjust(size)} " for number in column.cells]
     return [blank, blank, column.head.rjust(size + 2), *numbers]
@@ -165,7 +164,7 @@ def _panel(caption: str, columns: Sequence[Column]) -> list[str]:
 
 def _panel_column(column: Column) -> list[str]:
     cells = [text.one_line(column.head), *column.cells]
-    cells = right_column(cells, column_width(cells, column.least_width))
+    cells = right_column(cells, widest(cells, column.least_width))
     if column.stars is None:
         return cells
     stars = [False, *column.stars]  # the head has none

@@ -91,12 +91,8 @@ class StatisticsTable(Result):
         return "Variable" if self.statistics_across else "Stats"
 
     def blocks(self) -> Iterator[Block]:
-        if self.statistics_across:
-            down = self.variables
-            across = self._names
-        else:
-            down = self._names
-            across = self.variables
+        down = self.variables if self.statistics_across else self._names
+        across = self._names if self.statistics_across else self.variables
         if not self.by:
             yield self._overall(down, across)
             return

@@ -11,7 +11,7 @@ from knncli.compute.arrays import Array
 from knncli.data.formats import fixed, general
 from knncli.data.matrix import Matrix
 from knncli.report import text
-from knncli.report.blocks import Block, Caption, Table, every
+from knncli.report.blocks import Block, Caption, Drawing, Table, every
 from knncli.report.data.tabulate_drawing import draw_one_way, draw_two_way
 from knncli.report.plain_text.common_tables import sentences
 from knncli.report.plain_text.padding import (
@@ -107,33 +107,21 @@ class TwoWay(Result):
         values["counts"] = self.counts
         return values
 
-    def _rows(self) -> list[list[str]]:
+    def _table(self) -> Table:
         counts = np.vstack([self.counts.values, self.counts.values.sum(axis=0)])
         counts = np.column_stack([counts, counts.sum(axis=1)])
-        grids = [_figures(counts, kind) for kind in self.shown]
-        rows = []
-        for place, label in enumerate([*self.counts.rows, "Total"]):
-            first, *others = [grid[place] for grid in grids]
-            rows.append([text.one_line(label), *first])
-            rows += [["", *figures] for figures in others]
-        return rows
-
-    def _table(self) -> Table:
-        row_title, column_title = self.titles
-        heads = [text.one_line(label) for label in self.counts.columns]
-        rows = self._rows()
-        stacked = len(self.shown) > 1
         # The grand total is the widest figure, and sets the width even if it is not shown.
         least_width = max(FIGURE_WIDTH, len(text.count(_observations(self.counts.values))))
-        return Table.from_rows(
-            [row_title, *heads, "Total"],
-            rows,
-            draw=partial(draw_two_way, least_width=least_width, least_stub=self.longest_label),
-            captions=[Caption(column_title, first=1, span=len(heads))],
-            total_column=True,
-            sections=every(len(self.shown), among=len(rows)) if stacked else [len(rows) - 1],
-            key=[KEY_NAMES[kind] for kind in self.shown] if self.key and stacked else [],
+        table = _two_way_table(
+            self.titles,
+            [*self.counts.rows, "Total"],
+            [*self.counts.columns, "Total"],
+            [_figures(counts, kind) for kind in self.shown],
+            partial(draw_two_way, least_width=least_width, least_stub=self.longest_label),
         )
+        if self.key and len(self.shown) > 1:
+            return table._replace(key=[KEY_NAMES[kind] for kind in self.shown])
+        return table
 
     def blocks(self) -> Iterator[Block]:
         if self.shown:
@@ -155,6 +143,28 @@ def _figures(counts: Array, kind: str) -> list[list[str]]:
     return [[f"{percent:.2f}" for percent in row] for row in 100 * counts / bases[kind]]
 
 
+def _two_way_table(
+    titles: list[str],
+    labels: list[str],
+    heads: list[str],
+    grids: list[list[list[str]]],
+    draw: Drawing,
+) -> Table:
+    """Give each label a row from each grid. The last label and the last head are of totals."""
+    rows = []
+    for label, first, *others in zip(labels, *grids, strict=True):
+        rows.append([text.one_line(label), *first])
+        rows += [["", *figures] for figures in others]
+    return Table.from_rows(
+        [titles[0], *map(text.one_line, heads)],
+        rows,
+        draw=draw,
+        captions=[Caption(titles[1], first=1, span=len(heads) - 1)],
+        total_column=True,
+        sections=every(len(grids), among=len(rows)) if len(grids) > 1 else [len(rows) - 1],
+    )
+
+
 @dataclass(eq=False, repr=False)
 class CellSummaries(Result):
     """Statistics of `subject`, by the one or two variables of `titles`.
@@ -171,20 +181,14 @@ class CellSummaries(Result):
     def values(self) -> dict[str, Any]:
         return dict(self.grids)
 
-    def _figures(self, statistic: str, row: int) -> list[str]:
+    def _figures(self, statistic: str) -> list[list[str]]:
         is_count = statistic in ("freq", "obs")
-        values = self.grids[statistic].values[row]
-        return [general(value, FORMAT_WIDTH, commas=is_count) for value in values]
-
-    @property
-    def _labels(self) -> list[str]:
-        return [text.one_line(label) for label in self.grids["means"].rows]
+        grid = self.grids[statistic].values
+        return [[general(value, FORMAT_WIDTH, commas=is_count) for value in row] for row in grid]
 
     def _one_way(self) -> Table:
-        rows = [
-            [label, *(self._figures(statistic, row)[0] for statistic in self.shown)]
-            for row, label in enumerate(self._labels)
-        ]
+        entries = zip(self.grids["means"].rows, *map(self._figures, self.shown), strict=True)
+        rows = [[text.one_line(label), *(cells[0] for cells in entry)] for label, *entry in entries]
         sizes = [SUMMARY_SIZE for _ in self.shown]
         return Table.from_rows(
             [self.titles[0], *(HEADS[statistic] for statistic in self.shown)],
@@ -195,23 +199,13 @@ class CellSummaries(Result):
         )
 
     def _two_way(self) -> Table:
-        rows = []
-        for row, label in enumerate(self._labels):
-            first, *others = [self._figures(statistic, row) for statistic in self.shown]
-            rows.append([label, *first])
-            rows += [["", *figures] for figures in others]
-        heads = [text.one_line(label) for label in self.grids["means"].columns]
+        _, labels, heads = self.grids["means"]
+        grids = [self._figures(statistic) for statistic in self.shown]
+        draw = partial(draw_two_way, least_width=FIGURE_WIDTH, least_stub=self.longest_label)
+        table = _two_way_table(self.titles, labels, heads, grids, draw)
         *earlier, last = [PLURALS[statistic] for statistic in self.shown]
         contents = f"{', '.join(earlier)} and {last}" if earlier else last
-        return Table.from_rows(
-            [self.titles[0], *heads],
-            rows,
-            draw=partial(draw_two_way, least_width=FIGURE_WIDTH, least_stub=self.longest_label),
-            title=f"{contents} of {self.subject}",
-            captions=[Caption(self.titles[1], first=1, span=len(heads) - 1)],
-            total_column=True,
-            sections=every(len(self.shown), among=len(rows)) if earlier else [len(rows) - 1],
-        )
+        return table._replace(title=f"{contents} of {self.subject}")
 
     def blocks(self) -> Iterator[Block]:
         if self.shown:

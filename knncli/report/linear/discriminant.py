@@ -18,6 +18,7 @@ from knncli.report.plain_text.padding import (
     FIGURE_WIDTH,
 )
 from knncli.report.result import Result
+from knncli.report.text import matrix_rows
 
 USUAL_FORMAT = Format("g", FIGURE_WIDTH)
 LOADING_TITLES = {
@@ -52,20 +53,15 @@ class MatrixTable(Result):
     def values(self) -> dict[str, Any]:
         return {self.name: self.matrix}
 
-    def _rows(self, matrix: Matrix) -> Iterator[list[str]]:
-        for place, (label, values) in enumerate(zip(matrix.rows, matrix.values, strict=True)):
-            shown = values[: place + 1] if self.half else values
-            yield [label, *map(self.form.show, shown)]
-
     def blocks(self) -> Iterator[Block]:
         matrix = self.matrix
         if self.transposed:
             matrix = Matrix(matrix.values.T, matrix.columns, matrix.rows)
-        rows = list(self._rows(matrix))
+        rows = matrix_rows(matrix, self.form, half=self.half)
         sections = []
         if self.footer:
             sections.append(len(rows))
-            rows += self._rows(self.footer)
+            rows += matrix_rows(self.footer, self.form, half=self.half)
         if self.title:
             yield Heading(self.title)
         yield Table.from_rows(

@@ -21,8 +21,10 @@ def width(text: str) -> int:
     return wcwidth.width(text)
 
 
-def widest(texts: Iterable[str], least: int = 0) -> int:
-    return max([least, *map(width, texts)])
+def widest(texts: Sequence[str], least: int = 0) -> int:
+    if "".join(texts).isascii():  # a quick way for a long column
+        return max(least, max(map(len, texts), default=0))
+    return max(least, *map(width, set(texts)))
 
 
 def right(text: str, size: int) -> str:
@@ -36,13 +38,6 @@ def left(text: str, size: int) -> str:
 def side_by_side(cells: Sequence[str], sizes: Iterable[int]) -> str:
     """Join the cells, each aligned right in its size. There may be more sizes than cells."""
     return "".join(right(cell, size) for cell, size in zip(cells, sizes, strict=False))
-
-
-def column_width(cells: Sequence[str], least: int = 0) -> int:
-    """Do what `widest` does, quickly for a long column."""
-    if "".join(cells).isascii():
-        return max(least, max(map(len, cells), default=0))
-    return widest(set(cells), least)
 
 
 def right_column(cells: Sequence[str], size: int) -> list[str]:
