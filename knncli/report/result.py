@@ -93,26 +93,31 @@ def generated(variables: Mapping[str, Variable], *notes: str) -> Result:
 
 
 class Several(Result):
-    """Results in a row. Each one's values go under its name or, with none, to the top level."""
+    """Results in a row. Their values stand side by side."""
 
-    def __init__(self, parts: list[tuple[str, Result]]) -> None:
+    def __init__(self, *parts: Result) -> None:
         self.parts = parts
 
     def blocks(self) -> Iterator[Block]:
-        for _, part in self.parts:
+        for part in self.parts:
             yield from part.blocks()
 
     def values(self) -> dict[str, Any]:
-        values: dict[str, Any] = {}
-        for name, part in self.parts:
-            if name:
-                values.setdefault(name, {}).update(part.values())
-            else:
-                values.update(part.values())
-        return values
+        return {name: value for part in self.parts for name, value in part.values().items()}
 
     def returned_by_fit(self) -> dict[str, Any]:
-        return self.parts[-1][1].returned_by_fit() if self.parts else {}
+        return self.parts[-1].returned_by_fit() if self.parts else {}
+
+
+class Named(Several):
+    """Results in a row, whose values go under one name."""
+
+    def __init__(self, name: str, *parts: Result) -> None:
+        super().__init__(*parts)
+        self.name = name
+
+    def values(self) -> dict[str, Any]:
+        return {self.name: super().values()}
 
 
 def as_json(value: Any) -> Any:

@@ -111,7 +111,7 @@ def logit_area(outcome: str, ratings: Ratings) -> Result:
     draw = sentences("{:<22} = {:>8}", spaced=True)
     table = Table.from_rows(["Statistic", "Value"], rows, draw=draw)
     heading = Ready(Heading(f"Logistic model for {outcome}"))
-    return Several([("", heading), ("", Ready(table, N=ratings.size, area=ratings.area()))])
+    return Several(heading, Ready(table, N=ratings.size, area=ratings.area()))
 
 
 def area_table(ratings: Ratings, level: float, *, hanley: bool) -> Result:

@@ -59,7 +59,7 @@ def correlate(workspace: Workspace, call: Call) -> Result:
     table = Correlations(
         names, matrix, count, covariance=covariance, extras={}, known_names=workspace.data.variables
     )
-    return Several([("", Note(*_ignored(workspace, call), f"(obs={count:,.0f})")), ("", table)])
+    return Several(Note(*_ignored(workspace, call), f"(obs={count:,.0f})"), table)
 
 
 def _significance_level(written: Span) -> float:
@@ -94,4 +94,4 @@ def pwcorr(workspace: Workspace, call: Call) -> Result:
         stars=stars,
         known_names=workspace.data.variables,
     )
-    return Several([("", Note(*_ignored(workspace, call))), ("", table)])
+    return Several(Note(*_ignored(workspace, call)), table)

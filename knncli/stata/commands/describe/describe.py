@@ -57,7 +57,7 @@ def ds(workspace: Workspace, call: Call) -> Result:
     )
     if "detail" in options and names:
         shown = Description(data, names, whole=False, short=False)
-    return Several([("", shown), ("", Note(varlist=" ".join(names)))])
+    return Several(shown, Note(varlist=" ".join(names)))
 
 
 def _chosen(data: Dataset, names: list[str], options: Options) -> list[str]:

@@ -13,7 +13,7 @@ from knncli.data.matrix import Matrix
 from knncli.errors import KnnError, ReturnCode
 from knncli.report.blocks import Heading
 from knncli.report.data.tabulate import CellSummaries, OneWay, TwoWay
-from knncli.report.result import Note, Ready, Result, Several
+from knncli.report.result import Named, Note, Ready, Result, Several
 from knncli.report.text import one_line
 from knncli.stata.commands import Stores, command
 from knncli.stata.commands.describe.summarize import is_analytic, rows_and_weights
@@ -84,13 +84,13 @@ def tab2(workspace: Workspace, call: Call) -> Result:
 
 def _tables(workspace: Workspace, call: Call, variables: list[list[str]]) -> Result:
     """Make a table under a heading for each list of names. The last one's values go to r()."""
-    parts: list[tuple[str, Result]] = []
+    parts: list[Result] = []
     for names in variables:
         title = " by ".join(names)
-        parts.append(("", Ready(Heading(f"-> tabulation of {title}"))))
-        parts.append((title, _frequency_table(workspace, call, names)))
-    _, last = parts[-1]
-    return Several([("tables", Several(parts)), ("", Note(**last.values()))])
+        parts.append(Ready(Heading(f"-> tabulation of {title}")))
+        table = _frequency_table(workspace, call, names)
+        parts.append(Named(title, table))
+    return Several(Named("tables", *parts), Note(**table.values()))
 
 
 def _factors(data: Dataset, names: list[str], scope: Scope, call: Call) -> list[Factor]:

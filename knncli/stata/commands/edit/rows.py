@@ -88,7 +88,7 @@ def _repeats(workspace: Workspace, call: Call) -> tuple[Repeats, list[str]]:
 @command("duplicates Report", "[varlist]", "if in", stores=Stores.R)
 def duplicates_report(workspace: Workspace, call: Call) -> Result:
     repeats, names = _repeats(workspace, call)
-    return Several([("", DuplicatesHeading(names)), ("", CopiesTable(repeats.table()))])
+    return Several(DuplicatesHeading(names), CopiesTable(repeats.table()))
 
 
 @command("duplicates Tag", "[varlist]", "if in", "Generate(newvar)!", stores=Stores.R)
@@ -96,7 +96,7 @@ def duplicates_tag(workspace: Workspace, call: Call) -> Result:
     name = varlist.new_name(workspace.data, call.options.text("generate"), call.options["generate"])
     repeats, names = _repeats(workspace, call)
     workspace.data = workspace.data.with_variables({name: repeats.tags()})
-    return Several([("", DuplicatesHeading(names)), ("", Note(N=repeats.size))])
+    return Several(DuplicatesHeading(names), Note(N=repeats.size))
 
 
 @command("duplicates drop", "[varlist]", "if in", "FORCE", stores=Stores.R)
@@ -113,7 +113,7 @@ def duplicates_drop(workspace: Workspace, call: Call) -> Result:
     deleted = before - len(workspace.data)
     outcome = "deleted" if deleted else "are duplicates"
     heading = DuplicatesHeading(names, f"({counted(deleted, 'observation')} {outcome})")
-    return Several([("", heading), ("", Note(N_drop=deleted))])
+    return Several(heading, Note(N_drop=deleted))
 
 
 @command("mark", "newvar", "if in aweight fweight pweight", "ZEROweight")

@@ -30,7 +30,7 @@ def export_results(workspace: Workspace, call: Call) -> Result:
             span=call.file(),
         )
     source = workspace.last_command
-    tables = exhibits(Several([("", result) for result in workspace.last_output]).blocks())
+    tables = exhibits(Several(*workspace.last_output).blocks())
     if not tables:
         cause = f"the last command, {source}, made no table" if source else "no command has run"
         raise KnnError(

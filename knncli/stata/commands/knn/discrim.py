@@ -14,7 +14,7 @@ from knncli.model.spec import TITLES, Policy
 from knncli.neighbors.knn import Knn
 from knncli.report.knn.assessment import class_summary, error_table
 from knncli.report.knn.selection import IterationLog, choice_report
-from knncli.report.result import Deferred, Note, Result, Several
+from knncli.report.result import Deferred, Named, Note, Result, Several
 from knncli.stata.commands import Stores, command
 from knncli.stata.commands.knn.decision_options import DECIDING, DECIDING_NAMES, policy_for
 from knncli.stata.commands.knn.model_options import estimate
@@ -89,7 +89,7 @@ def _fit_or_replay(workspace: Workspace, call: Call, method: str) -> Result:
     estimator = model.fit.estimator
     if isinstance(estimator, Knn) or "nolog" in call.options:
         return tables
-    return Several([("", IterationLog(estimator.iterations)), ("", tables)])
+    return Several(IterationLog(estimator.iterations), tables)
 
 
 def _replayed(workspace: Workspace, options: Options) -> Result:
@@ -126,30 +126,30 @@ def report(workspace: Workspace, model: Model, options: Options, *, titled: bool
     policy = policy_for(workspace, fit, options)
     scorings = _sample_scorings(model, options)
     sets = [] if "notable" in options else list(fit.held_out)
-    parts: list[tuple[str, Result]] = [("", Note(**stored_results(model)))]
+    parts: list[Result] = [Note(**stored_results(model))]
     if scorings or fit.selection:
-        parts.append(("", Note("", TITLES[fit.spec.method]) if titled else Note("")))
-    parts.append(("", choice_report(fit)))
+        parts.append(Note("", TITLES[fit.spec.method]) if titled else Note(""))
+    parts.append(choice_report(fit))
     on_copies(fit, [*scorings, *fit.tuning_scorings], workspace.console.hint)
     tables = partial(_tables, workspace, model, policy, scorings, sets)
     if workspace.console.is_read:
-        return Several([*parts, ("", tables())])
+        return Several(*parts, tables())
     if scorings or sets:
         model.check_distances(sets)
-    return Several([*parts, ("", Deferred(tables))])
+    return Several(*parts, Deferred(tables))
 
 
 def _tables(
     workspace: Workspace, model: Model, policy: Policy, scorings: list[Scoring], sets: list[str]
 ) -> Result:
     fit = model.fit
-    parts: list[tuple[str, Result]] = []
+    parts: list[Result] = []
     assessments = {KEYS[scoring]: assess_sample(model, scoring, policy) for scoring in scorings}
     assessments |= {name: assess_set(model, name, policy) for name in sets}
     for place, (key, assessment) in enumerate(assessments.items()):
         table = class_summary(assessment)
         table.blank_line = fit.selection is not None or place > 0
-        parts += [(key, table), (key, error_table(assessment, table.counts))]
+        parts.append(Named(key, table, error_table(assessment, table.counts)))
     predictions = [assessment.prediction for assessment in assessments.values()]
     on_unclassified(fit, policy, predictions, workspace.console.hint)
-    return Several(parts)
+    return Several(*parts)

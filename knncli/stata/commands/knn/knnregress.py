@@ -64,7 +64,7 @@ def _report(model: Model) -> Result:
         )
     )
     parts.append(Note(**(stored_results(model) | _by_set(measures))))
-    return Several([("", part) for part in parts])
+    return Several(*parts)
 
 
 def _by_set(measures: dict[str, dict[str, float]]) -> dict[str, dict[str, object]]:

@@ -63,7 +63,7 @@ def candisc(workspace: Workspace, call: Call) -> Result:
     if "nomeans" not in options:
         parts.append(tables.canonical_means_table(fitted))
     parts.append(report(workspace, model, options, titled=False))
-    return Several([("", part) for part in parts])
+    return Several(*parts)
 
 
 def linear_fit(workspace: Workspace, call: Call) -> LinearDiscriminant:
@@ -104,7 +104,7 @@ def loadings(workspace: Workspace, call: Call) -> Result:
     options = call.options
     form = display_format(options)
     names = [LOADINGS[option] for option in LOADINGS if option in options or "all" in options]
-    return Several([("", tables.loading_table(fitted, name, form)) for name in names or ["L_std"]])
+    return Several(*(tables.loading_table(fitted, name, form) for name in names or ["L_std"]))
 
 
 @command(
@@ -125,7 +125,7 @@ def classfunctions(workspace: Workspace, call: Call) -> Result:
         caption=fitted.group_variable,
         footer=None if "nopriors" in options else priors,
     )
-    return Several([("", table), ("", Note(priors=priors))])
+    return Several(table, Note(priors=priors))
 
 
 @command("estat GRMeans", options="Raw Totalstd Withinstd Canonical ALL", stores=Stores.R)
@@ -147,7 +147,7 @@ def grmeans(workspace: Workspace, call: Call) -> Result:
     ]
     if "canonical" in options or everything:
         parts.append(tables.canonical_means_table(fitted))
-    return Several([("", part) for part in parts])
+    return Several(*parts)
 
 
 class Asked(NamedTuple):
@@ -182,13 +182,13 @@ def covariance(workspace: Workspace, call: Call) -> Result:
     fitted = _fitted(workspace, call)
     options = call.options
     form = display_format(options)
-    parts: list[tuple[str, Result]] = []
+    parts: list[Result] = []
     for spread, title, subtitle, suffix in _asked(fitted, options):
         matrix = fitted.square(spread.covariance)
         table = _triangle(f"S{suffix}", title.format("covariance"), matrix, form, options)
         table.subtitle = subtitle
-        parts.append(("", table))
-    return Several(parts)
+        parts.append(table)
+    return Several(*parts)
 
 
 @command("estat CORrelations", options=f"{SPREADS} P", stores=Stores.R)
@@ -196,17 +196,17 @@ def correlations(workspace: Workspace, call: Call) -> Result:
     fitted = _fitted(workspace, call)
     options = call.options
     form = display_format(options, "%8.5f")
-    parts: list[tuple[str, Result]] = []
+    parts: list[Result] = []
     for spread, title, subtitle, suffix in _asked(fitted, options):
         matrix = fitted.square(spread.correlation)
         table = _triangle(f"Rho{suffix}", title.format("correlation"), matrix, form, options)
         table.subtitle = subtitle
-        parts.append(("", table))
+        parts.append(table)
         if "p" in options:
             table = _triangle(f"P{suffix}", "", fitted.square(spread.p_values()), form, options)
             table.subtitle = "Two-sided p-values"
-            parts.append(("", table))
-    return Several(parts)
+            parts.append(table)
+    return Several(*parts)
 
 
 @command(
@@ -245,7 +245,7 @@ def grdistances(workspace: Workspace, call: Call) -> Result:
             part.corner = fitted.group_variable
             part.caption = fitted.group_variable
             part.of_distances = True
-    return Several([("", part) for part in parts])
+    return Several(*parts)
 
 
 def _tests_named(options: Options) -> set[str]:

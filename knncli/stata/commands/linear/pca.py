@@ -37,11 +37,11 @@ def pca(workspace: Workspace, call: Call) -> Result:
     elif call.restricted or call.weight or not options.keys() <= REPLAY_OPTIONS:
         raise call.misused()
     fitted = workspace.current_of(PrincipalComponents, "pca")
-    parts: list[tuple[str, Result]] = [("", ComponentReport(fitted, blanks))]
+    parts: list[Result] = [ComponentReport(fitted, blanks)]
     if "means" in options:
         title = "Summary statistics of the variables"
-        parts.append(("", MatrixTable("summary", title, fitted.summary, corner="Variable")))
-    return Several(parts)
+        parts.append(MatrixTable("summary", title, fitted.summary, corner="Variable"))
+    return Several(*parts)
 
 
 def _fitted(workspace: Workspace, call: Call) -> PrincipalComponents:
@@ -83,4 +83,4 @@ def loadings(workspace: Workspace, call: Call) -> Result:
     table = VectorTable(
         "Principal component loadings", scaling, vectors, loading_format(call.options)
     )
-    return Several([("", table), ("", Note(A=vectors))])
+    return Several(table, Note(A=vectors))

@@ -15,7 +15,7 @@ from knncli.model.weights import WeightedRows
 from knncli.report.blocks import Heading
 from knncli.report.knn.assessment import comparison_table
 from knncli.report.knn.metrics import PlainTable
-from knncli.report.result import Note, Ready, Result, Several
+from knncli.report.result import Named, Note, Ready, Result, Several
 from knncli.stata.commands import Stores, command
 from knncli.stata.commands.knn.decision_options import policy_for
 from knncli.stata.commands.knn.scored_rows import WEIGHTED, named_rows
@@ -160,9 +160,9 @@ def named(workspace: Workspace, call: Call) -> Result:
     parts = []
     for name, model in stored_estimates(workspace, call.main).items():
         workspace.estimates = model
-        parts.append((name, _replayed(workspace, f"Model {name}")))
+        parts.append(Named(name, _replayed(workspace, f"Model {name}")))
     workspace.results = before
-    return Several(parts)
+    return Several(*parts)
 
 
 def _replayed(workspace: Workspace, title: str) -> Result:
@@ -176,4 +176,4 @@ def _replayed(workspace: Workspace, title: str) -> Result:
     shown = fitter.run(workspace, syntax.parse(fitter.syntax, rest))
     assert shown
     heading = Ready(Heading(title, ruled=True))
-    return Several([("", heading), ("", shown)])
+    return Several(heading, shown)

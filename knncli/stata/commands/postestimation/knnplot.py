@@ -82,7 +82,7 @@ def saved(
     with paths.writing(path, replace=replace) as draft, style.applied():
         picture = _drawn(workspace, call, draw, fit)
         style.save(picture.figure, draft, workspace.console.hint)
-    return Several([("", Ready(picture)), ("", Note(f"file {path.name} saved", file=str(path)))])
+    return Several(Ready(picture), Note(f"file {path.name} saved", file=str(path)))
 
 
 def _axes(fit: Fit, span: Span) -> list[str]:

@@ -11,7 +11,7 @@ from knncli.model.linear.regression import Regression
 from knncli.model.linear.regression_predict import logit_ratings
 from knncli.report.data.tabulate import TwoWay
 from knncli.report.linear.roc import CutoffTable, area_table, cutpoint_table, logit_area
-from knncli.report.result import Note, Result, Several
+from knncli.report.result import Named, Note, Result, Several
 from knncli.stata.commands import Stores, command
 from knncli.stata.commands.knn.scored_rows import given_rows, named_scope
 from knncli.stata.commands.linear.regress_logit import read_level
@@ -89,7 +89,7 @@ def roctab(workspace: Workspace, call: Call) -> Result:
     if len(names) != 2:
         raise call.misused()
     ratings = _ratings(workspace, call, names)
-    parts: list[tuple[str, Result]] = []
+    parts: list[Result] = []
     if "table" in options or "detail" in options:
         advice = "round the score, or leave out detail and table"
         limits.check(len(ratings.levels), limits.TABLE_ROWS, "values to tabulate", advice)
@@ -97,15 +97,15 @@ def roctab(workspace: Workspace, call: Call) -> Result:
         if "table" in options:
             outcomes = data.shown(names[0], np.array([0.0, 1.0]), labeled=True)
             counts = Matrix(np.array([ratings.controls, ratings.cases]), outcomes, labels)
-            parts.append(("table", TwoWay(names, counts, ["frequency"], key=False, chi2=None)))
+            parts.append(Named("table", TwoWay(names, counts, ["frequency"], key=False, chi2=None)))
         if "detail" in options:
-            parts.append(("", cutpoint_table(ratings, labels)))
+            parts.append(cutpoint_table(ratings, labels))
     if "graph" in options:
         workspace.console.hint(NO_GRAPH)
     area = area_table(ratings, read_level(options), hanley="hanley" in options)
     if "graph" in options and "summary" not in options and not parts:
         return Note(**area.values())
-    return Several([*parts, ("", area)])
+    return Several(*parts, area)
 
 
 def _ratings(workspace: Workspace, call: Call, names: list[str]) -> Ratings:

@@ -31,5 +31,5 @@ def after_pca(request: PredictRequest) -> Predicted:
     if "notable" not in options:
         scaling = "sum of squares(column-loading) = 1"
         shown = VectorTable("Scoring coefficients", scaling, coefficients, loading_format(options))
-        table = Several([("", table), ("", shown)])
+        table = Several(table, shown)
     return Predicted(variables, notes, table=table)

@@ -65,4 +65,4 @@ def predict(workspace: Workspace, call: Call) -> Result:
         is_prediction = isinstance(estimates, OutcomeEstimates)
         made[name] = variable._replace(content=values, is_prediction=is_prediction)
     workspace.data = workspace.data.with_variables(made)
-    return Several([("", generated(made, *predicted.notes)), ("", predicted.table)])
+    return Several(generated(made, *predicted.notes), predicted.table)

@@ -101,4 +101,4 @@ def _run_under_heading(
     group = ", ".join(f"{name} = {label}" for name, label in labels.items())
     heading = Ready(Heading(f"-> {group}", ruled=True), by=labels)
     result = inner.run(workspace, call) or Result()
-    return Several([("", heading), ("", result)])
+    return Several(heading, result)
