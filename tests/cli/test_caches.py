@@ -11,7 +11,7 @@ from helpers import ENVIRONMENT, cli
 
 SUM_OF_GAPS = """
 import numpy as np
-from knncli.engine.compiled_filters import _sum_gaps
+from knncli.neighbors.filters.compiled_filters import _sum_gaps
 keys = np.zeros((1, 1), np.int16)
 _sum_gaps(np.array([[1, 2, 3, 4]], np.int16), np.array([[4, 3, 2, 1]], np.int16), keys)
 print(keys[0, 0])
