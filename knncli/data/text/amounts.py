@@ -10,23 +10,15 @@ import numpy as np
 from knncli.compute.arrays import Array
 from knncli.data.dataset import factorize
 from knncli.data.text import cells
+from knncli.data.text.units import CURRENCY, MEASURE
 from knncli.errors import KnnError, ReturnCode
 
 DASHES = frozenset("-\u2013\u2014\u2212")
-# Only listed words are units, as P12, 3b and 2nd are codes.
-_CURRENCY = (
-    r"[A-Z]{0,2}\$|[¢£¤¥\u20a0-\u20c0]|Rs\.?|Rp\.?|kr\.?|zł|Kč|Ft|KSh"
-    r"|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|BRL|MXN|ZAR"
-)
-_MEASURE = (
-    r"[kcmµμn]m|[kmµμ]g|[cdm][lL]|ms|min|sec|hrs?|in|ft|mi|lbs?|oz|ha|m[²³]|°[CF]?"
-    r"|km/h|mph|kWh?|kcal|mmHg|bpm|[kMG]?Hz|[kMGT]B|(?<=\s)[mglLsh]"
-)
 _AMOUNT = re.compile(
     rf"""
-    (?P<opening>[-+\u2212(]?) \s* (?P<before>{_CURRENCY})? \s* (?P<inner>[-+\u2212(]?) \s*
+    (?P<opening>[-+\u2212(]?) \s* (?P<before>{CURRENCY})? \s* (?P<inner>[-+\u2212(]?) \s*
     (?P<digits> [0-9.,] (?:[-+0-9.,eE\s'\u2019]*[0-9.])? | [-\u2013\u2014] )
-    \s* (?P<early>\)?) \s* (?P<after>%|{_CURRENCY}|{_MEASURE})? (?P<closing>\)?)
+    \s* (?P<early>\)?) \s* (?P<after>%|{CURRENCY}|{MEASURE})? (?P<closing>\)?)
     """,
     re.VERBOSE,
 )
@@ -126,7 +118,10 @@ def _style_of(amounts: list[Amount]) -> Style:
             return Style(unit, marks[0])
     # Every mark left has three digits after it. Money seldom has three decimals, but may.
     pointed = [amount.digits for amount in amounts if "." in amount.digits]
-    if pointed and cells.is_number(pointed[0]) and re.fullmatch(_CURRENCY, unit):
+    # Fuel is priced like $3.459. Beside $950, though, those may be thousands of pesos.
+    if unit in ("$", "US$") and len(pointed) == sum(bool(amount.digits) for amount in amounts):
+        return Style(unit)
+    if pointed and cells.is_number(pointed[0]) and re.fullmatch(CURRENCY, unit):
         raise KnnError(
             f"the point in amounts such as {unit}{pointed[0]} could mark decimals or thousands; "
             f'convert them with destring, and either ignore("{unit} ,") for decimals or '

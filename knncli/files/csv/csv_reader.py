@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +22,6 @@ from knncli.files.csv.formula_guard import unguarded
 from knncli.files.csv.text_file import TextFile, unchanged
 from knncli.files.layout.header import (
     SAMPLE_ROWS,
-    Reporter,
     TablePlace,
     has_header,
     headed,
@@ -30,7 +29,8 @@ from knncli.files.layout.header import (
     without_titles,
 )
 from knncli.files.layout.records import Record, records
-from knncli.files.layout.stray_rows import may_have_strays, stray_rows
+from knncli.files.layout.reporter import Reporter, RowChoices
+from knncli.files.layout.stray_rows import may_have_strays, stray_rows, without
 
 # So many of a column's first cells decide how to parse it, and whether it may be whole numbers.
 _CELLS_FOR_TYPE = 8
@@ -48,6 +48,7 @@ class TextOptions(NamedTuple):
     columns: tuple[int, float] = (1, np.inf)
     encoding: str | None = None
     pads_rows: bool = False
+    choices: RowChoices = RowChoices()
 
 
 def read_delimited(source: Path | bytes, options: TextOptions, reader: paths.Reader) -> Dataset:
@@ -57,16 +58,23 @@ def read_delimited(source: Path | bytes, options: TextOptions, reader: paths.Rea
 
 def _read(source: Path | bytes, options: TextOptions, reader: paths.Reader) -> Dataset:
     file = TextFile(source, options.encoding, reader)
-    reporter = Reporter(reader.hint, file.name)
+    reporter = Reporter(reader.hint, file.name, options.choices)
     layout = _find_layout(file, options, reporter)
     _check_layout(layout, file.name, options)
     if options.lines:
         layout = _keep_lines(file, layout, *options.lines)
+        if options.choices.skipped:
+            rows = RecordChecker(file, layout).data_records()
+            layout = _blank(
+                file, layout, [row for row in rows if row.first in options.choices.skipped]
+            )
         return _Columns(file, layout, options, reader.hint).dataset()
     # Going through every row is slow, so it waits for a sign that some row is no data.
     last_rows = _filled_records(file.tail(_LAST_LINES), layout.delimiter)
-    if any(may_have_strays(rows, layout.headers) for rows in (layout.sample, last_rows)):
+    has_sign = any(may_have_strays(rows, layout.headers) for rows in (layout.sample, last_rows))
+    if has_sign or options.choices.skipped:
         layout = _blank_strays(file, layout, reporter)
+        return _Columns(file, layout, options, reader.hint).dataset()
     table = _Columns(file, layout, options, reader.hint)
     if table.may_repeat_header():
         table = _Columns(file, _blank_strays(file, layout, reporter), options, reader.hint)
@@ -105,6 +113,7 @@ def _find_layout(file: TextFile, options: TextOptions, reporter: Reporter) -> Ta
         is_headed = has_header(rows, reporter)
     else:
         is_headed = options.header_line > 0
+        rows = list(dropwhile(lambda row: row.first in options.choices.skipped, rows)) or rows
         if options.lines and not is_headed:  # lines above the range do not set the table's width
             rows = [row for row in rows if row.first >= options.lines[0]] or rows
     if is_headed:
@@ -119,15 +128,19 @@ def _filled_records(text: str, delimiter: str) -> list[Record]:
 
 
 def _blank_strays(file: TextFile, layout: TablePlace, reporter: Reporter) -> TablePlace:
-    """Rows that are no data become blank lines, so that the others keep their line numbers."""
     rows = list(RecordChecker(file, layout).data_records())
-    strays = stray_rows(rows, layout.headers, reporter)
+    return _blank(file, layout, stray_rows(rows, layout, reporter))
+
+
+def _blank(file: TextFile, layout: TablePlace, rows: list[Record]) -> TablePlace:
+    """Rows that are no data become blank lines, so that the others keep their line numbers."""
+    blank = "\n" if len(layout.headers) > 1 else ""  # in one column, that would be a missing value
     lines = file.lines()
-    for row in strays:
+    for row in rows:
         for line in range(row.first - 1, row.last):
-            lines[line] = "\n"
+            lines[line] = blank
     file.replace("".join(lines))
-    return layout._replace(sample=[row for row in layout.sample if lines[row.first - 1] != "\n"])
+    return layout._replace(sample=without(layout.sample, rows))
 
 
 def _check_layout(layout: TablePlace, name: str, options: TextOptions) -> None:
@@ -193,7 +206,9 @@ class _Columns:
         self.layout = layout
         self.options = options
         self.hint = hint
-        self.checker = RecordChecker(file, layout, allows_short_rows=options.pads_rows)
+        self.checker = RecordChecker(
+            file, layout, options.choices, allows_short_rows=options.pads_rows
+        )
         self.parser = CsvParser(file, layout)
         self.columns = range(len(layout.headers))
         samples = [self._sampled(column) for column in self.columns]
@@ -212,9 +227,10 @@ class _Columns:
 
     def may_repeat_header(self) -> bool:
         """A header further down makes text of a column with a word for a name: try the last."""
-        for column, header in reversed(list(enumerate(self.layout.headers))):
-            if not (cells.is_number(header) or cells.means_missing(header)):
-                return column in self.texts and header in self.texts[column].cells
+        written = self.layout.top[0].texts() if self.layout.top else []
+        for name in reversed(written):
+            if not (cells.is_number(name) or cells.means_missing(name)):
+                return any(name in text.cells for text in self.texts.values())
         return False
 
     def dataset(self) -> Dataset:
@@ -384,7 +400,8 @@ class _Columns:
             pointed = [cell for cell in self._sampled(column) if "." in cell]
             pointed = [cell for cell in pointed if cells.is_number(cell)]
             if not all(map(cells.NOTATIONS[","].fits, pointed)):
-                self._keep_as_text(with_commas)
+                if self.layout.delimiter != ";":  # semicolons speak for decimal commas
+                    self._keep_as_text(with_commas)
                 return
             if pointed:
                 self.hint(

@@ -7,11 +7,13 @@ from knncli.errors import KnnError, ReturnCode, counted
 from knncli.files.csv.text_file import TextFile
 from knncli.files.layout.header import TablePlace
 from knncli.files.layout.records import Record, is_well_quoted, records
+from knncli.files.layout.reporter import RowChoices
 
 
 class RecordChecker(NamedTuple):
     file: TextFile
     layout: TablePlace
+    choices: RowChoices = RowChoices()
     allows_short_rows: bool = False
 
     def data_records(self) -> Iterable[Record]:
@@ -32,13 +34,19 @@ class RecordChecker(NamedTuple):
         if record.last > record.first:
             cause = "a quote is left open"
         elif record.filled == 1:
-            cause = f"it is a note below the data, which rowrange(:{record.first - 1}) leaves out"
+            notes = [row for row in self.data_records() if len(row.cells) == 1] or [record]
+            cause = f"it is a note, which {self.choices.options(keep=[], skip=notes)} leaves out"
         elif record.filled > width:
             cause = "a value holds the delimiter without quotes"
             if record in self.layout.sample[:2]:
+                above = [
+                    row
+                    for row in records(self.file.text(), self.layout.delimiter)
+                    if row.first < record.first
+                ]
                 cause += (
                     ", or the line above is a title or is short of names, in which case "
-                    f"varnames(nonames) rowrange({record.first}:) reads the rest"
+                    f"varnames(nonames) {self.choices.options(keep=[], skip=above)} reads the rest"
                 )
         else:
             cause = "values are left out (if they are the last ones, padrows makes them missing)"

@@ -30,7 +30,6 @@ from knncli.files.excel.excel_dates import Temporal, temporal_variable
 from knncli.files.excel.sheet_markup import Markup, Place, column_number
 from knncli.files.layout.header import (
     SAMPLE_ROWS,
-    Reporter,
     TablePlace,
     has_header,
     headed,
@@ -38,6 +37,7 @@ from knncli.files.layout.header import (
     without_titles,
 )
 from knncli.files.layout.records import Record
+from knncli.files.layout.reporter import Reporter, RowChoices
 from knncli.files.layout.stray_rows import stray_rows, without
 
 _CORNER = r"([A-Z]{1,3})([1-9]\d{0,6})?"
@@ -54,6 +54,7 @@ def read_excel(
     sheet: str = "",
     cell_range: str = "",
     first_row: bool | None = None,
+    choices: RowChoices | None = None,
 ) -> Dataset:
     """With `first_row` None, the header is found as it is in a text file."""
     row_range, column_range = _cell_range(cell_range)
@@ -68,10 +69,10 @@ def read_excel(
     reporter = Reporter(
         hint,
         path.name,
+        choices or RowChoices(),
         unit="row",
-        header_option="import excel with cellrange(A{}) firstrow",
-        no_header_option="import excel without firstrow",
-        range_option="cellrange()",
+        header_option="import excel with firstrow keeprows({})",
+        no_header_option="import excel with keeprows({}) and no firstrow",
     )
     layout, rows = _table(rows, reporter, first_row=first_row, is_exact=bool(cell_range))
     letters = [column_letters(column_range.start + place) for place in range(len(layout.headers))]
@@ -101,15 +102,20 @@ def _table(
     rows: list[Record], reporter: Reporter, *, first_row: bool | None, is_exact: bool
 ) -> tuple[TablePlace, list[Record]]:
     """Find the layout and the rows of data. In an exact range, only blank rows are skipped."""
-    may_skip = first_row is not False and not is_exact
-    top = without_titles(rows[:SAMPLE_ROWS], reporter) if may_skip else rows[:SAMPLE_ROWS]
+    skipped = [row for row in rows if row.first in reporter.choices.skipped]
+    may_skip = not is_exact and (first_row is not False or reporter.choices != RowChoices())
+    top = (
+        without_titles(rows[:SAMPLE_ROWS], reporter)
+        if may_skip
+        else without(rows, skipped)[:SAMPLE_ROWS]
+    )
+    if not top:
+        raise KnnError(f"{reporter.name} has no data there", ReturnCode.FILE_UNREADABLE)
     is_headed = has_header(top, reporter) if first_row is None else first_row
-    corners = f"A{top[0].first}:{column_letters(len(top[0].cells) - 1)}{{last}}"
-    rows_option = f"import excel with cellrange({corners})" + (" firstrow" if is_headed else "")
-    reporter = reporter._replace(rows_option=rows_option, skip_option="deleting that row")
+    reporter = reporter._replace(command="import excel with" + (" firstrow" if is_headed else ""))
     layout = headed(top, reporter, find_labels=may_skip) if is_headed else headless(top)
     data = [row for row in rows if row.first > layout.skipped]
-    kept = without(data, stray_rows(data, layout.headers, reporter)) if may_skip else data
+    kept = without(data, stray_rows(data, layout, reporter) if may_skip else skipped)
     if kept:
         filled = [row for row in data if row.first <= kept[-1].first]
         blank_rows = kept[-1].first - layout.skipped - len(filled)

@@ -28,16 +28,16 @@ _FAR_SPREADS = 3
 def header_weight(row: Record, below: list[Record]) -> int:
     """Add up what the cells of a row say about its being the header of the rows below."""
     others = [other for other in below if other.cells != row.cells]
-    body = others[wordy_rows(others) :]
-    if any(map(_is_value, _words_over_numbers(row, body))) or _is_series(row, body):
+    body = others[_wordy_rows(others) :]
+    if any(map(is_value, words_over_numbers(row, body))) or _is_series(row, body):
         return CERTAIN
     # A header may come again now and then, but not at once or all the time.
     if len(below) - len(others) > _MOST_REPEATS or (below and below[0].cells == row.cells):
         body = below
-    return sum(_cell_weight(cell, column) for cell, column in _columns(row, body))
+    return sum(cell_weight(cell, column) for cell, column in columns(row, body) if cell)
 
 
-def wordy_rows(rows: list[Record]) -> int:
+def _wordy_rows(rows: list[Record]) -> int:
     """Count the few rows without a number that come before the first row with one."""
     for place, row in enumerate(rows[: MOST_LABEL_ROWS + 1]):
         if row.has_number():
@@ -45,47 +45,16 @@ def wordy_rows(rows: list[Record]) -> int:
     return 0
 
 
-def is_labels(row: Record, header: Record, data: list[Record]) -> bool:
-    """Whether a row repeats a name over numbers, or is several words and all over numbers."""
-    words = _words_over_numbers(row, data)
-    is_all_words = len(words) > 1 and len(words) == sum(1 for _ in _columns(row, data))
-    return not row.has_number() and (is_all_words or not set(words).isdisjoint(header.texts()))
-
-
-def may_be_labels(row: Record, header: Record, data: list[Record]) -> bool:
-    """Whether a row is unlike the data, though it could be an odd observation."""
-    numbering = [str(place + 1) for place in range(row.filled)]
-    if row.texts() == numbering and len(numbering) > 2:
-        return any(not _numbers(column) for _, column in _columns(row, data) if column)
-    if not is_unlike_data(row, data):
-        return False
-    stands_out = header_weight(row, data) > 0 or len(set(row.texts())) < len(row.texts())
-    words = list(filter(_is_value, _words_over_numbers(row, data)))
-    return len(words) > 1 or (stands_out and lacks_key(row, header, data))
-
-
-def is_unlike_data(row: Record, data: list[Record]) -> bool:
-    """Whether a row has no number, and no cell that is like its column."""
-    weights = (_cell_weight(cell, column) for cell, column in _columns(row, data))
-    return not row.has_number() and -1 not in weights
-
-
-def lacks_key(row: Record, header: Record, data: list[Record]) -> bool:
-    """Whether this row alone leaves the first column empty."""
-    return not row.cells[0].strip() and all(other.cells[0].strip() for other in [header, *data])
-
-
-def _columns(row: Record, rows: list[Record]) -> Iterator[tuple[str, list[str]]]:
-    """Give each cell that is not empty, with the values under it."""
+def columns(row: Record, rows: list[Record]) -> Iterator[tuple[str, list[str]]]:
+    """Give each cell, with the values under it."""
     for place, cell in enumerate(row.tidy_cells()[:_COLUMNS_WEIGHED]):
-        if cell:
-            column = [" ".join(row.cells[place].split()) for row in rows if place < len(row.cells)]
-            yield cell, list(filter(_is_value, column))
+        column = [" ".join(row.cells[place].split()) for row in rows if place < len(row.cells)]
+        yield cell, list(filter(is_value, column))
 
 
-def _words_over_numbers(row: Record, rows: list[Record]) -> list[str]:
+def words_over_numbers(row: Record, rows: list[Record]) -> list[str]:
     words = []
-    for cell, column in _columns(row, rows):
+    for cell, column in columns(row, rows):
         if means_missing(cell) or is_number(cell) or INFINITE.fullmatch(cell):
             continue
         if cell not in column and len(_numbers(column)) > _NEARLY_ALL * len(column):
@@ -93,7 +62,7 @@ def _words_over_numbers(row: Record, rows: list[Record]) -> list[str]:
     return words
 
 
-def _is_value(cell: str) -> bool:
+def is_value(cell: str) -> bool:
     """A cell of punctuation alone, such as a dash, is a placeholder."""
     return not means_missing(cell) and any(character.isalnum() for character in cell)
 
@@ -103,7 +72,7 @@ def _numbers(cells: list[str]) -> list[float]:
     return [NOTATIONS[mark].read(cell) for cell, mark in marked if NOTATIONS[mark].fits(cell)]
 
 
-def _cell_weight(cell: str, column: list[str]) -> int:
+def cell_weight(cell: str, column: list[str]) -> int:
     if means_missing(cell) or cell in column:
         return -1
     if is_number(cell):
@@ -126,13 +95,17 @@ def _is_stranger(number: float, column: list[float]) -> bool:
     """Whether a number is unlike those of its column."""
     low = min(column, default=number)
     high = max(column, default=number)
-    if _is_year(number) and (high < _YEARS.start / 2 or low > _YEARS.stop * 2):
+    if _in_years(number) and (high < _YEARS.start / 2 or low > _YEARS.stop * 2):
         return True
     reach = _FAR_SPREADS * (high - low)
     return len(column) >= _ENOUGH_VALUES and reach > 0 and not low - reach <= number <= high + reach
 
 
-def _is_year(number: float) -> bool:
+def is_year(cell: str) -> bool:
+    return any(map(_in_years, _numbers([cell])))
+
+
+def _in_years(number: float) -> bool:
     return number.is_integer() and int(number) in _YEARS
 
 
@@ -143,8 +116,8 @@ def _is_series(row: Record, body: list[Record]) -> bool:
     steps = _steps(numbers)
     if not steps or min(steps) <= 0 <= max(steps):
         return False
-    if all(map(_is_year, numbers)) and (len(numbers) > 2 or steps == {1}):
-        return not following or not all(map(_is_year, following))
+    if all(map(_in_years, numbers)) and (len(numbers) > 2 or steps == {1}):
+        return not following or not all(map(_in_years, following))
     if len(numbers) >= _LONG_STEPS and len(steps) == 1:
         return len(_steps(following)) != 1
     if len(numbers) >= _LONG_ORDER:

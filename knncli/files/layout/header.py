@@ -1,15 +1,15 @@
 """Judging the top of a table, in text or in a workbook: titles, header, labels and row names."""
 
-from collections.abc import Callable
 from itertools import takewhile
 from statistics import median_high
 from typing import NamedTuple
 
 from knncli.data.text.cells import is_number
-from knncli.errors import KnnError, ReturnCode, counted
-from knncli.files.layout import evidence
-from knncli.files.layout.evidence import CERTAIN, header_weight
+from knncli.errors import counted
+from knncli.files.layout import label_rows
+from knncli.files.layout.evidence import CERTAIN, MOST_LABEL_ROWS, header_weight
 from knncli.files.layout.records import Record
+from knncli.files.layout.reporter import Reporter
 
 SAMPLE_ROWS = 100
 _MANY_NAMES = 10  # the whole parts of so many decimals are seldom all different
@@ -18,47 +18,34 @@ _MANY_NAMES = 10  # the whole parts of so many decimals are seldom all different
 class TablePlace(NamedTuple):
     """`skipped` lines come before the data, and `sample` is the data's first rows.
 
-    Each header is "" if the table has none. Only a text file has a `delimiter`.
+    Each header is "" if the table has none, and `top` is the header's rows as written.
+    Only a text file has a `delimiter`.
     """
 
     headers: list[str]
     labels: list[str]
     skipped: int
     sample: list[Record]
+    top: list[Record]
     delimiter: str = ""
-
-
-class Reporter(NamedTuple):
-    """How to tell the user what was inferred about a file, and which options overrule it."""
-
-    hint: Callable[[str], None]
-    name: str
-    unit: str = "line"
-    header_option: str = "varnames({})"
-    no_header_option: str = "varnames(nonames)"
-    range_option: str = "rowrange()"
-    rows_option: str = "rowrange({first}:{last})"
-    skip_option: str = "rowrange({first}:)"
-
-    def place(self, row: Record) -> str:
-        return f"{self.unit} {row.first} of {self.name}"
-
-    def as_header(self, row: Record) -> str:
-        return self.header_option.format(row.first)
 
 
 def without_titles(rows: list[Record], reporter: Reporter) -> list[Record]:
     """Drop the titles, notes and comments above a table, from rows that are not blank."""
     width = median_high(row.filled for row in rows[len(rows) // 2 :])
-    titles = 0
-    while _is_title(rows[titles], rows[titles + 1 :], width):
-        titles += 1
+    titles = []
+    for place, row in enumerate(rows):
+        if row.first in reporter.choices.skipped:
+            continue
+        if row.first in reporter.choices.kept or not _is_title(row, rows[place + 1 :], width):
+            break
+        titles.append(row)
     if titles:
         reporter.hint(
-            f"skipped {counted(titles, reporter.unit)} above the table in {reporter.name}; "
-            f"{reporter.as_header(rows[0])} starts at the top"
+            f"skipped {counted(len(titles), reporter.unit)} above the table in {reporter.name}; "
+            f"{reporter.header_option.format(titles[0].first)} starts at the top"
         )
-    return rows[titles:]
+    return rows[place:]
 
 
 def _is_title(row: Record, below: list[Record], width: int) -> bool:
@@ -70,7 +57,7 @@ def _is_title(row: Record, below: list[Record], width: int) -> bool:
     if row.is_comment and (len(row.cells) != len(top.cells) or below[0].is_comment):
         return True
     data = below[below.index(top) + 1 :]
-    if _is_subheader(top, row, data):
+    if label_rows.fills_gaps(top, row, _typical(data)) or label_rows.pandas_levels(row, below):
         return False
     is_apart = below[0].first > row.last + 1
     is_shorter = len(row.texts()) < len(top.texts())
@@ -92,18 +79,20 @@ def _is_title(row: Record, below: list[Record], width: int) -> bool:
 def has_header(rows: list[Record], reporter: Reporter) -> bool:
     """Decide whether the first row is a header, and say so unless it plainly is."""
     first, *body = rows
-    weight = header_weight(first, body)
+    weight = header_weight(
+        first, [row for row in body if row.first not in reporter.choices.skipped]
+    )
     numbers = [text for text in first.texts() if is_number(text)]
     if weight < 0 or (weight == 0 and len(numbers) >= len(first.texts()) / 2):
         reporter.hint(
             f"{reporter.place(first)} looks like data, so the variables are v1, v2 and so on; "
-            f"{reporter.as_header(first)} makes it the header"
+            f"{reporter.header_option.format(first.first)} makes it the header"
         )
         return False
     if weight == 0 or len(numbers) > len(first.texts()) / 2:
         reporter.hint(
             f"took {reporter.place(first)} as the header, though it could be data; "
-            f"{reporter.no_header_option} keeps it as data"
+            f"{reporter.no_header_option.format(first.first)} keeps it as data"
         )
     return True
 
@@ -111,7 +100,7 @@ def has_header(rows: list[Record], reporter: Reporter) -> bool:
 def headless(rows: list[Record]) -> TablePlace:
     """Lay out a table whose rows are all data."""
     blanks = [""] * len(rows[0].cells)
-    return TablePlace(blanks, blanks, rows[0].first - 1, rows)
+    return TablePlace(blanks, blanks, rows[0].first - 1, rows, top=[])
 
 
 def headed(
@@ -119,33 +108,39 @@ def headed(
 ) -> TablePlace:
     """Lay out a table whose first row is its header."""
     header, *body = rows
-    label_rows = _label_rows(header, body, reporter) if find_labels else []
-    body = body[len(label_rows) :]
+    levels = label_rows.pandas_levels(header, body) if find_labels else []
+    if levels and reporter.choices.kept.isdisjoint(row.first for row in levels):
+        reporter.hint(
+            f"joined the {len(levels) + 1} header {reporter.unit}s of {reporter.name}; "
+            f"{reporter.keeping(levels)} keeps all but the first as data"
+        )
+        headers = _stacked([header, *levels])
+        return TablePlace(headers, [], levels[-1].last, body[len(levels) :], [header, *levels])
+    top = _top_rows(header, body, reporter) if find_labels else [header]
+    body = [row for row in rows[len(top) :] if row.first not in reporter.choices.skipped]
     before, after = _unnamed_columns(header, body, delimiter)
     headers = [*before, *header.tidy_cells(), *after]
     if before:
         reporter.hint(
             f"the header of {reporter.name} is one short, so v1 holds the names of the rows"
         )
-    if not label_rows:
-        return TablePlace(headers, [""] * len(headers), header.last, body)
-    if _is_subheader(label_rows[0], header, body) and not before:
-        headers = _joined(headers, label_rows[0].tidy_cells())
+    labels = [row for row in top[1:] if row.first not in reporter.choices.skipped]
+    if not labels:
+        return TablePlace(headers, [], top[-1].last, body, top)
+    if label_rows.is_subheader(labels[0], header, _typical(body)) and not before:
+        headers = _joined(headers, labels[0].tidy_cells())
     reporter.hint(
-        f"took {reporter.place(label_rows[0])} as variable labels, and the data from "
-        f"{reporter.unit} {body[0].first}; {reporter.as_header(label_rows[0])} makes it the "
-        f"header, and {reporter.range_option} keeps it as data"
+        f"took {reporter.place(labels[0])} as variable labels; {reporter.keeping(labels)} keeps "
+        f"it as data, and {reporter.skipping([header])} makes it the header"
     )
-    return TablePlace(headers, [*before, *label_rows[0].tidy_cells()], label_rows[-1].last, body)
+    return TablePlace(headers, [*before, *labels[0].tidy_cells()], top[-1].last, body, top)
 
 
-def _is_subheader(row: Record, header: Record, data: list[Record]) -> bool:
-    """Whether a row of words names columns in the header's gaps, as under a survey's questions."""
-    stacked = zip(header.tidy_cells(), row.tidy_cells(), strict=False)
-    fills_gap = any(below and not above for above, below in stacked)
-    is_next = row.first == header.last + 1 and len(header.texts()) > 1
-    are_words = not (row.has_number() or header.has_number())
-    return fills_gap and is_next and are_words and evidence.lacks_key(row, header, data)
+def _stacked(rows: list[Record]) -> list[str]:
+    """The last row names the index, and those above it share the name of each other column."""
+    index = rows[-1].tidy_cells()[: rows[-1].filled]
+    stacks = zip(*(row.tidy_cells() for row in rows[:-1]), strict=False)
+    return index + [" ".join(stack).strip() for stack in stacks][len(index) :]
 
 
 def _joined(headers: list[str], parts: list[str]) -> list[str]:
@@ -160,25 +155,33 @@ def _joined(headers: list[str], parts: list[str]) -> list[str]:
     return joined
 
 
-def _label_rows(header: Record, body: list[Record], reporter: Reporter) -> list[Record]:
-    """Find the rows of questions or units under a header, and refuse a row that may be one."""
-    wordy = max(evidence.wordy_rows(body), 1)
-    data = body[wordy:]
-    if not data or body[0].texts() == header.texts():
-        return []
-    first = body[0]
-    if _is_subheader(first, header, data) or evidence.is_labels(first, header, data):
-        more = takewhile(lambda row: evidence.is_unlike_data(row, data), body[1:wordy])
-        return [first, *more]
-    if evidence.may_be_labels(first, header, data):
-        raise KnnError(
-            f"{reporter.place(first)} could be data, or more of the header; "
-            f"{reporter.rows_option.format(first=first.first, last='')} keeps it as data, "
-            f"{reporter.skip_option.format(first=data[0].first)} leaves it out, and "
-            f"{reporter.as_header(first)} makes it the header",
-            ReturnCode.FILE_UNREADABLE,
-        )
-    return []
+def _top_rows(header: Record, body: list[Record], reporter: Reporter) -> list[Record]:
+    """Give the header with the rows of labels under it, and refuse a row that may be one."""
+    top = [header]
+    for place, row in enumerate(body[:MOST_LABEL_ROWS]):
+        below = [
+            other for other in body[place + 1 :] if other.first not in reporter.choices.skipped
+        ]
+        below = list(takewhile(lambda other: other.cells != header.cells, below))
+        data = _typical(below)
+        if not data or row.first in reporter.choices.kept or row.texts() == header.texts():
+            break
+        if not (
+            row.first in reporter.choices.skipped
+            or label_rows.is_subheader(row, header, data)
+            or label_rows.is_labels(row, header, below, data)
+        ):
+            if label_rows.may_be_labels(row, header, below, data):
+                raise reporter.doubt([row], "more of the header")
+            break
+        top.append(row)
+    return top
+
+
+def _typical(rows: list[Record]) -> list[Record]:
+    """Where most rows have numbers, the others may be labels or notes, and are poor evidence."""
+    with_numbers = [row for row in rows if row.has_number()]
+    return with_numbers if len(with_numbers) >= len(rows) / 2 else rows
 
 
 def _unnamed_columns(

@@ -2,12 +2,14 @@
 
 import math
 import re
-from itertools import groupby
+from itertools import pairwise
 
-from knncli.data.text.cells import NOTATIONS, is_number
-from knncli.errors import KnnError, ReturnCode, counted
-from knncli.files.layout.header import Reporter
+from knncli.data.text.cells import NOTATIONS
+from knncli.errors import counted
+from knncli.files.layout.header import TablePlace
+from knncli.files.layout.notes import BARE_TOTAL, find_notes, may_be_note
 from knncli.files.layout.records import Record
+from knncli.files.layout.reporter import Reporter
 
 _TOTAL = re.compile(r"\b(?:tota(?:l|ls|le|al)|sum|summe|gesamt)\b", re.IGNORECASE)
 _RULE = re.compile(r"[-=_*`~]{3,}|\x1a")  # a drawn line, or the mark that ends a DOS file
@@ -19,24 +21,21 @@ def may_have_strays(rows: list[Record], headers: list[str]) -> bool:
     if not rows or len(headers) < 2:
         return False
     has_comments = any(_is_comment(row, len(headers)) for row in rows)
-    return has_comments or _is_sparse(rows[-1], len(headers)) or _says_total(rows[-1])
+    return has_comments or may_be_note(rows[-1], len(headers)) or _says_total(rows[-1])
 
 
-def stray_rows(rows: list[Record], headers: list[str], reporter: Reporter) -> list[Record]:
+def stray_rows(rows: list[Record], table: TablePlace, reporter: Reporter) -> list[Record]:
     """Pick out and report the strays among all of a table's rows that are not blank."""
-    width = len(headers)
+    width = len(table.headers)
+    skipped = [row for row in rows if row.first in reporter.choices.skipped]
     if width < 2:
-        return []  # one cell is too little to go by
-    names = [header for header in headers if header]
-    repeats = [row for row in rows if _is_repeat(row, names)]
-    comments = [row for row in rows if _is_comment(row, width)]
-    data = without(rows, repeats + comments)
-    notes = []
-    for is_header, run in groupby(without(rows, comments), lambda row: _is_repeat(row, names)):
-        if not is_header:
-            section = list(run)
-            notes += _notes_below(section, width, reporter, before_header=section[-1] != data[-1])
-    totals = _totals(without(data, notes), reporter)
+        return skipped  # one cell is too little to go by
+    apart = {row.first for above, row in pairwise(rows) if row.first > above.last + 1}
+    unsettled = [row for row in without(rows, skipped) if row.first not in reporter.choices.kept]
+    repeats = _repeats(unsettled, table.top)
+    comments = [row for row in unsettled if _is_comment(row, width)]
+    notes = find_notes(without(rows, skipped + comments), repeats, apart, width, reporter)
+    totals = _totals(without(rows, skipped + repeats + comments + notes), reporter)
     kinds = {
         "repeating the header": repeats,
         "of comment": comments,
@@ -47,14 +46,29 @@ def stray_rows(rows: list[Record], headers: list[str], reporter: Reporter) -> li
         if found:
             reporter.hint(
                 f"skipped {counted(len(found), reporter.unit)} {kind}, "
-                f"at {reporter.place(found[0])}; {reporter.range_option} keeps all that it covers"
+                f"at {reporter.place(found[0])}; {reporter.keeping(found[:1])} keeps that one"
             )
-    return repeats + comments + notes + totals
+    return skipped + repeats + comments + notes + totals
 
 
 def without(rows: list[Record], unwanted: list[Record]) -> list[Record]:
     starts = {row.first for row in unwanted}
     return [row for row in rows if row.first not in starts]
+
+
+def _repeats(rows: list[Record], top: list[Record]) -> list[Record]:
+    """Find the header wherever it comes again, with any of its further rows that follow it."""
+    names = [row.texts() for row in top]
+    found = []
+    matched = 0
+    for row in rows if top else []:
+        if 0 < matched < len(top) and row.texts() == names[matched]:
+            matched += 1
+        else:
+            matched = int(_is_repeat(row, names[0]))
+        if matched:
+            found.append(row)
+    return found
 
 
 def _is_repeat(row: Record, names: list[str]) -> bool:
@@ -71,58 +85,22 @@ def _is_comment(row: Record, width: int) -> bool:
     return row.is_comment and (row.is_phrase or (len(row.cells) != width and not row.has_number()))
 
 
-def _is_sparse(row: Record, width: int) -> bool:
-    return len(row.texts()) <= width / 2 and not row.has_number()
-
-
-def _notes_below(
-    rows: list[Record], width: int, reporter: Reporter, *, before_header: bool
-) -> list[Record]:
-    """Find the notes, or the next section's title, among the sparse rows that end a table."""
-    end = len(rows)
-    while end > 1 and _is_sparse(rows[end - 1], width):
-        end -= 1
-    column = {row.cells[0].strip() for row in rows[:end]} if end < len(rows) else set()
-    most_words = max((len(cell.split()) for cell in column), default=0)
-    has_colons = any(":" in cell for cell in column)
-    for place in range(end, len(rows)):
-        row = rows[place]
-        is_apart = row.first > rows[place - 1].last + 1
-        if is_apart and any(" " in text for note in rows[place:] for text in note.texts()):
-            return rows[place:]
-        start = row.cells[0].strip()
-        if len(row.texts()) < row.filled:
-            continue  # a note starts in the first cell, and has no gaps
-        is_prose = len(start.split()) > max(most_words, 1) or (":" in start[1:] and not has_colons)
-        if is_prose and row.filled == 1 and (before_header or all(map(is_number, column))):
-            return rows[place:]
-        if is_prose or (before_header and start not in column):
-            without_it = reporter.rows_option.format(first=rows[0].first, last=rows[place - 1].last)
-            with_it = reporter.rows_option.format(first=rows[0].first, last=row.last)
-            raise KnnError(
-                f"{reporter.place(row)} could be a note, or data with missing values; "
-                f"{without_it} ends the table above it, and {with_it} keeps it as data",
-                ReturnCode.FILE_UNREADABLE,
-            )
-    return []
-
-
 def _says_total(row: Record) -> bool:
     return any(_TOTAL.search(cell) for cell in row.cells) and row.has_number()
 
 
 def _totals(rows: list[Record], reporter: Reporter) -> list[Record]:
     """Give the last row, if it says that it is a total and its numbers bear that out."""
-    if len(rows) <= 2 or not _says_total(rows[-1]):
+    kept = reporter.choices.kept
+    rows = [row for row in rows if row.first not in kept or row.has_number()]
+    if len(rows) <= 2 or rows[-1].first in kept or not _says_total(rows[-1]):
         return []
     *above, last = rows
-    if any(_adds_up(last, above, mark) for mark in NOTATIONS):
+    unsettled = [row for row in above if row.first not in kept]  # the sums may lack an odd row
+    if any(_adds_up(last, part, mark) for part in (above, unsettled) for mark in NOTATIONS):
         return [last]
-    if not any(map(_says_total, above)):
-        reporter.hint(
-            f"kept {reporter.place(last)}, which says total but does not hold the sums; "
-            f"{reporter.range_option} can leave it out"
-        )
+    if BARE_TOTAL.fullmatch(last.texts()[0]) and not any(map(_says_total, above)):
+        raise reporter.doubt([last], "a total, though it does not hold the sums")
     return []
 
 

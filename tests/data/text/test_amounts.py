@@ -21,6 +21,7 @@ def reading(*cells):
         (["12 cm", "7.125cm"], [12, 7.125]),
         (["€1.234", "€2,50"], [1234, 2.5]),
         (["£1.234", "£2.50"], [1.234, 2.5]),
+        (["$3.459", "$3.199"], [3.459, 3.199]),
     ],
 )
 def test_amounts_with_one_unit(cells, numbers):
@@ -37,7 +38,7 @@ def test_auto_keeps_amounts_that_all_differ():
     assert session.run("discrim knn fee, group(g) auto")["varlist"] == "fee"
 
 
-@pytest.mark.parametrize("unit", "€£$")
+@pytest.mark.parametrize("unit", "€£")
 def test_a_point_before_three_digits_is_refused_with_both_ways_out(unit):
     columns = {"price": [f"{unit}1.234", f"{unit}2.500"], "g": [1, 2]}
     message = failure(with_data(**columns), "discrim knn price, group(g) k(1)").message
@@ -47,3 +48,8 @@ def test_a_point_before_three_digits_is_refused_with_both_ways_out(unit):
         session.run(f"destring price, replace {option}")
         readings.append(column(session, "price"))
     assert readings == [[1.234, 2.5], [1234, 2500]]
+
+
+def test_dollars_are_refused_where_the_point_may_group_thousands():
+    session = with_data(price=["$950", "$1.200"], g=[1, 2])
+    assert "decimals or thousands" in failure(session, "discrim knn price, group(g) k(1)").message

@@ -144,7 +144,7 @@ def test_cells(read, cells, options, expected):
         ("a,b\n1,2\n3,1e999\n", ["line 3, column 2", "too large"]),
         ('x,g\n1,"a"\n2,"b\n3,"a"\n4,"b"\n', ["line 3", "quote"]),
         ("x,g\ninf,a\n" + "1.5,a\n" * 9, ["line 2, column 1", "infinite"]),
-        ("g,x\na,1\nb,2\nSource: foo\n", ["rowrange(2:3)"]),
+        ("g,x\na,1\nb,2\nPrivate\n", ["skiprows(4)"]),
         ("", ["no data"]),
         (b"PK\x03\x04\x00\x00\x81\xff", ["not text"]),
     ],

@@ -110,11 +110,6 @@ TABLES = [
     ("s,x,y / New York,1,2 / New Mexico,,", "s x y / New York 1 2 / New Mexico _ _", ""),
     ("s,x,g,y / Guam,1,a,2 / Wake Island,,b,", "s x g y / Guam 1 a 2 / Wake Island _ b _", ""),
     ("s,x,y / Iowa,1,2 / Ohio,,", "s x y / Iowa 1 2 / Ohio _ _", ""),
-    (
-        "West plot,, / s,x,y / oak,1,2 / East plot,, / s,x,y / elm,3,4",
-        "s x y / oak 1 2 / elm 3 4",
-        "of notes",
-    ),
     ("x,y,g / cm,cm, / ,,a / 1,2,a", "x y g / _ _ a / 1 2 a", "variable labels"),
     ("x,y,g / lost,lost,a / 1,2,a", "x y g / lost lost a / 1 2 a", ""),
     ("n,x,y / Al,-,- / Bo,1,2 / Cy,3,4", "n x y / Al - - / Bo 1 2 / Cy 3 4", ""),
@@ -125,7 +120,7 @@ TABLES = [
         "name x y / p 1 10 / q 2 20 / r 3 30",
         "of totals",
     ),
-    ("name,x / p,1 / q,2 / Total,7", "name x / p 1 / q 2 / Total 7", "does not hold the sums"),
+    ("name,x / p,1 / q,2 / Total Recall,7", "name x / p 1 / q 2 / Total Recall 7", ""),
     ("name,x / p,1 / q,2 / r,3", "name x / p 1 / q 2 / r 3", ""),
     ("x,g / 1,a / x,g / 2,b", "x g / 1 a / 2 b", "repeating the header"),
     ("g,x / a,1 / b,: /  / Source: a survey", "g x / a 1 / b _", "of notes"),
@@ -156,6 +151,7 @@ TEXTS = [
     ('x,picks / 1.5,"1,3" / 2.5,2 / 3.5,"2,10"', "x picks / 1.5 1,3 / 2.5 2 / 3.5 2,10", "as text"),
     ('n,road / 1,""B"" AVE / 2,"C" ST / 3,"a, b"', 'n road / 1 ""B"" AVE / 2 "C" ST / 3 a, b', ""),
     ('n,road / 1,""B"" AVE / 2,"a ""b"" c"', 'n road / 1 ""B"" AVE / 2 a "b" c', ""),
+    ("id;v;x / 1;1.2;1,5 / 2;1.3;2,25", "id v x / 1 1.2 1.5 / 2 1.3 2.25", ""),
     ("id / 0047E2 / 12E3", "id / 0047E2 / 12E3", ""),
     ("id / +4412345678", "id / +4412345678", ""),
     ("x / +5 / 12E3", "x / 5 / 12000", ""),
@@ -219,44 +215,228 @@ def test_options_overrule_the_judge():
     assert column(loaded(words, "delimiters(whitespace) varnames(1)"), "b") == ["d"]
 
 
-# The file, and the first column that each option in the refusal gives.
-DOUBTS = [
-    (
-        "ID,Smoke?,Drink? / ,Response,Response / 901,Yes,No / 902,No,Yes",
-        [[None, 901, 902], [901, 902], [901, 902]],
-    ),
-    (
-        "State,Y1990,Y2000,Y2010 / 1,2,3,4 / Ohio,510,620,700 / Iowa,310,320,330",
-        [["1", "Ohio", "Iowa"], ["Ohio", "Iowa"], ["Ohio", "Iowa"]],
-    ),
-    ("n,x,y / Al,ill,away / Bo,1,2 / Cy,3,4", [["Al", "Bo", "Cy"], ["Bo", "Cy"], ["Bo", "Cy"]]),
-    ("x,y,g / cm,cm,kind / 1,2,a / 3,4,a", [["cm", "1", "3"], [1, 3], [1, 3]]),
-    ("s,x,y / New York,1,2 / Source: us,,", [["New York"], ["New York", "Source: us"]]),
-    ("s,x,y / oak,1,2 / East,, / s,x,y / elm,3,4", [["oak"], ["oak", "East"]]),
-]
-
-
 def first_column(session):
     return column(session, session.data.columns[0])
 
 
-@pytest.mark.parametrize(("lines", "readings"), DOUBTS)
-def test_a_doubtful_row_is_refused_with_an_option_for_each_reading(lines, readings):
-    with pytest.raises(KnnError) as caught:
-        read(as_text(lines))
-    options = re.findall(r"\w+\(.*?\)", caught.value.message)
-    assert [first_column(loaded("a.csv", option)) for option in options] == readings
+def imported(name, options):
+    session = Session()
+    session.run(f"import {'excel' if name.endswith('xlsx') else 'delimited'} {name}, {options}")
+    return session
 
 
-@pytest.mark.parametrize(("lines", "readings"), DOUBTS)
-def test_a_doubtful_row_of_a_sheet_is_refused_alike(lines, readings):
+def advice(name):
+    """The options that a refusal names for keeping a row, and for leaving it out."""
     with pytest.raises(KnnError) as caught:
-        read(as_workbook(lines))
-    options = re.findall(r"cellrange\(.*?\) firstrow", caught.value.message)
-    for option, expected in zip(options, [readings[0], readings[-1]], strict=True):
-        session = Session()
-        session.run(f"import excel a.xlsx, {option}")
-        assert first_column(session) == expected
+        read(name)
+    return named_options(caught.value)
+
+
+def named_options(error):
+    return re.findall(r"import \w+ with (.*?) (?:keeps|leaves) it", error.message)
+
+
+def first_texts(session):
+    return ["" if value is None else str(value) for value in first_column(session)]
+
+
+STATES = "Ohio,10,20 / Iowa,30,40 / Utah,50,70"
+NAMES = ["Ohio", "Iowa", "Utah"]
+SAVERS = pytest.mark.parametrize("save", [as_text, as_workbook])
+TITLES = ["", "Field notes,, / ,, / "]
+TOPS = ["s,a,b", "s,a,b / ,cm,kg", "s,a, / ,low,high", "s,a, / ,2019,2020"]
+ENDS = ["", " / Total,90,130", " / Source: x y,,", " / Total,90,130 / Note: x y,, / Private,,"]
+
+
+@SAVERS
+@pytest.mark.parametrize("title", TITLES)
+@pytest.mark.parametrize("top", TOPS)
+@pytest.mark.parametrize("end", [*ENDS, " / Total,,", " / ,Source: FBI,", " / * provisional,,"])
+@pytest.mark.parametrize("repeats", [True, False])
+def test_the_parts_of_a_layout_combine(save, title, top, end, repeats):
+    body = STATES.replace("Utah", f"{top} / Utah") if repeats else STATES
+    data, _ = read(save(f"{title}{top} / {body}{end}"))
+    assert to_frame(data).to_numpy().tolist() == [
+        ["Ohio", 10, 20],
+        ["Iowa", 30, 40],
+        ["Utah", 50, 70],
+    ]
+
+
+# The table, and its first column if the doubtful row is data.
+DOUBTS = [
+    (f"1,2,3 / {STATES}", ["1", *NAMES]),
+    (f"Guam,ND,ND / {STATES}", ["Guam", *NAMES]),
+    (f"Guam,<0.1,<0.5 / {STATES}", ["Guam", *NAMES]),
+    (f"Guam,m,m / {STATES}", ["Guam", *NAMES]),
+    (f",1973,1970 / {STATES}", ["", *NAMES]),
+    (f"{STATES} / Dune: Three,,", [*NAMES, "Dune: Three"]),
+    (f"{STATES} / All of it is from a book,,", [*NAMES, "All of it is from a book"]),
+    (STATES.replace("Utah", "East plot,, / s,a,b / Utah"), ["Ohio", "Iowa", "East plot", "Utah"]),
+]
+
+
+@SAVERS
+@pytest.mark.parametrize("title", TITLES)
+@pytest.mark.parametrize("end", ENDS)
+@pytest.mark.parametrize(("body", "with_row"), DOUBTS)
+def test_each_option_of_a_refusal_settles_that_row_alone(save, title, end, body, with_row):
+    if body.endswith(",,"):  # such a row follows the totals
+        body = body.replace(STATES, f"{STATES} / Total,90,130")
+        end = end.replace(" / Total,90,130", "")
+    name = save(f"{title}s,a,b / {body}{end}")
+    keep, skip = advice(name)
+    assert first_texts(imported(name, keep)) == with_row
+    assert imported(name, skip).data.to_dict("list") == {
+        "s": NAMES,
+        "a": [10, 30, 50],
+        "b": [20, 40, 70],
+    }
+
+
+@SAVERS
+@pytest.mark.parametrize(
+    ("lines", "rows"),
+    [
+        ("lead,zinc / <0.1,<0.5 / 1.2,3 / 2.2,4 / 3.1,5", 3),
+        ("lead,zinc / ND,ND / 1.2,3 / 2.2,4 / 3.1,5", 3),
+        ("lead,zinc / refused,unknown / 1.2,3 / 2.2,4 / 3.1,5", 3),
+        ("ID,Smoke?,Drink? / ,Response,Response / 901,Yes,No / 902,No,Yes", 2),
+        ("name,city, / ,Paris,late / Bob,Rome,moved / Cy,Oslo,", 2),
+        ("name,x / p,1 / q,2 / Total,7", 2),
+        ("name,dose / Ann,in / Bob,3 / Cy,4", 2),
+        ("comment,x / good,1 / bad,2 / Note: late,7", 2),
+        ("g,x,y / ,cm,- / a,1,2 / b,3,4 / Source: FBI,2020,", 2),
+        ("x,g / 1,a / 2,b / Not for release,", 2),
+        ("Field notes,, / 1,5,2 / 3,9,4 / 7,8,1 / Not for release,,", 3),
+    ],
+)
+def test_an_odd_row_is_refused(save, lines, rows):
+    name = save(lines)
+    assert [len(imported(name, option).data) for option in advice(name)] == [rows + 1, rows]
+
+
+@SAVERS
+def test_a_second_refusal_keeps_the_first_answer(save):
+    name = save(f"s,a,b / Guam,ND,ND / {STATES} / Updated: today,, / Private,,")
+    with pytest.raises(KnnError) as caught:
+        imported(name, advice(name)[0])
+    assert first_column(imported(name, named_options(caught.value)[1])) == ["Guam", *NAMES]
+
+
+@SAVERS
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "name,city,job, / ,Paris,cook,no name given / Bob,Rome,vet, / Cy,Oslo,nurse,",
+        "id,age,sex,smoker, / ,refused,F,yes,late entry / 1,30,M,no, / 2,40,F,yes, / 3,35,M,no,",
+        "x,g / 1,a / 3,b / 5,a / not recorded,",
+        "id,x,y,g / 1,1,2,a / 2,3,4,b / 3,5,6,a / 4 b,,,",
+        f"s,a,b / {STATES} / Puerto Rico,,",
+        f"s,a,b / {STATES} / Prefer not to say,,",
+        f"s,a,b / {STATES} / * Guam,1,",
+        "s,a,b,c / ,Both,, / F,Left,x,y / M,Left,x,y / F,Left,x,y",
+        "name,score / Ann,3 / Bob,4 / Mary Ann,",
+        "id,x,comment / 1,3,good / 2,4, / ,,did not come to the second visit",
+        "s,a,b,c / Ohio,x,, / Total,,, / Iowa,,, / Utah,y,,",
+    ],
+)
+def test_odd_observations_are_kept(save, lines):
+    data, _ = read(save(lines))
+    assert len(data) == lines.count(" / ")
+    assert list(data.variables)[:2] == lines.split(" / ")[0].split(",")[:2]
+
+
+@pytest.mark.parametrize("export", ["delimited b.csv", "excel b.xlsx"])
+def test_an_export_that_ends_in_a_name_alone_loads(export):
+    session = loaded(as_text("s,a,b / Ohio,1,2 / Iowa,3,4 / New York,.,."), "")
+    session.run(f"export {export}")
+    data, _ = read(export.split()[1])
+    assert summary(data) == "s a b / Ohio 1 2 / Iowa 3 4 / New York _ _"
+
+
+VISITS = "2020-01-01,30,M / 2020-01-02,40,F / 2020-01-03,45,F"
+QUESTIONS = "StartDate,Q1,Q2 / Start Date,How old are you?,Your sex?"
+IMPORT_IDS = ",".join(f'"{{""ImportId"":""{name}""}}"' for name in ["startDate", "QID1", "QID2"])
+
+
+@SAVERS
+@pytest.mark.parametrize(
+    ("top", "body", "names"),
+    [
+        (
+            "Date,Temp,Rain / yyyy-mm-dd,degC,mm",
+            "2020-01-01,3,4 / 2020-01-02,5,6",
+            "date temp rain",
+        ),
+        ("height,weight,sex / cm,kg,M/F", "170,60,M / 160,50,F", "height weight sex"),
+        ("name,height,weight / units,cm,kg", STATES, "name height weight"),
+        ("s,age,inc / State,Age in years,Net income", STATES, "s age inc"),
+        ("s,a,b / ,(mg/L),per 100k", STATES, "s a b"),
+        (QUESTIONS, VISITS, "startdate q1 q2"),
+        (f"{QUESTIONS} / {IMPORT_IDS}", VISITS, "startdate q1 q2"),
+        (
+            "State,Sales,,Cost, / ,2019,2020,2019,2020",
+            "Ohio,1,2,3,4 / Iowa,5,6,7,9",
+            "state sales2019 sales2020 cost2019 cost2020",
+        ),
+        (
+            "State,Crime,,Other, / ,Murder,Assault,Urban,Rape",
+            "Ohio,1,2,3,4 / Iowa,5,6,7,9",
+            "state crimemurder crimeassault otherurban otherrape",
+        ),
+    ],
+)
+def test_further_rows_of_a_header_are_no_data(save, top, body, names):
+    data, _ = read(save(f"{top} / {body} / Source: x y,,"))
+    assert summary(data) == f"{names} / {body.replace(',', ' ')}"
+
+
+@SAVERS
+@pytest.mark.parametrize("index", [["cyl"], ["cyl", "make"]])
+@pytest.mark.parametrize("levels", [["am"], ["make2"], ["am", "make2"]])
+def test_a_pivot_table_of_pandas(save, index, levels):
+    cars = pd.DataFrame({"cyl": [4, 6, 8] * 4, "am": [0, 1] * 6, "mpg": range(20, 32)})
+    cars = cars.assign(make="ford", make2=["a"] * 6 + ["b"] * 6)
+    table = cars.pivot_table(index=index, columns=levels, values=["mpg"])
+    data, _ = read(save(" / ".join(table.to_csv().splitlines())))
+    assert list(data.variables) == index + ["".join(map(str, name)) for name in table.columns]
+    assert to_frame(data).to_numpy().tolist() == table.reset_index().to_numpy().tolist()
+
+
+@SAVERS
+@pytest.mark.parametrize(
+    ("top", "names"),
+    [(",mpg,hp / ,mean,max", "cyl mpgmean hpmax"), ("am,a,a / vs,x,y", "cyl ax ay")],
+)
+def test_other_headers_of_pandas(save, top, names):
+    data, _ = read(save(f"{top} / cyl,, / 4,26,113 / 6,19,175"))
+    assert summary(data) == f"{names} / 4 26 113 / 6 19 175"
+
+
+@SAVERS
+def test_a_range_keeps_totals_and_notes_but_for_the_rows_skipped(save):
+    name = save(f"s,a,b / {STATES} / Total,90,130 / Source: x,,")
+    whole = "rowrange(2:)" if save is as_text else "cellrange(A1) firstrow"
+    assert first_column(imported(name, whole)) == [*NAMES, "Total", "Source: x"]
+    assert first_column(imported(name, f"{whole} skiprows(2/4)")) == ["Total", "Source: x"]
+
+
+def test_skipping_a_row_of_one_column_leaves_no_missing_value():
+    assert column(loaded(as_text("x / 1 / 2 / 3 / 4"), "skiprows(2 4)"), "x") == [2, 4]
+
+
+@pytest.mark.parametrize("options", ["skiprows(0)", "keeprows(1.5)", "keeprows(2) skiprows(2)"])
+def test_rows_that_cannot_be_meant_are_refused(options):
+    with pytest.raises(KnnError, match=r"whole numbers|in both"):
+        loaded(as_text("x,y / 1,2"), options)
+
+
+def test_short_lines_below_totals_are_named_together():
+    name = as_text(f"s,a,b / {STATES} / Total,90,130 / Private / 2021")
+    with pytest.raises(KnnError, match=r"skiprows\(6 7\)"):
+        read(name)
+    assert first_column(loaded(name, "skiprows(6 7)")) == NAMES
 
 
 @pytest.mark.parametrize(
@@ -269,9 +449,9 @@ def test_a_doubtful_row_of_a_sheet_is_refused_alike(lines, readings):
     ],
 )
 def test_a_short_first_line_that_nothing_explains_is_refused(lines, expected):
-    with pytest.raises(KnnError, match=r"varnames\(nonames\) rowrange\(2:\)"):
+    with pytest.raises(KnnError, match=r"varnames\(nonames\) skiprows\(1\)"):
         read(as_text(lines))
-    assert first_column(loaded("a.csv", "varnames(nonames) rowrange(2:)")) == expected
+    assert first_column(loaded("a.csv", "varnames(nonames) skiprows(1)")) == expected
 
 
 def random_table(generator):

@@ -13,6 +13,7 @@ from knncli.data.text.cells import CellOptions
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported, counted, suggestion
 from knncli.files import paths
 from knncli.files.csv.delimiters import WHITESPACE
+from knncli.files.layout.reporter import RowChoices
 from knncli.files.load import load
 from knncli.report.result import Note, Result
 from knncli.stata.commands import Stores, command
@@ -23,12 +24,13 @@ from knncli.stata.language.varlist import new_name, new_names, varlist
 from knncli.stata.runtime.workspace import Workspace
 
 CASE = "CASE(Preserve|Lower|Upper)"
+ROW_CHOICES = "KEEPRows(numlist) SKIPRows(numlist)"
 TEXT_OPTIONS = (
     "CLEAR DELIMiters(character) VARNames(#|nonames) ROWRange(first:last) PADrows "
     f"COLRange(first:last) {CASE} "
     "ENCoding(encoding) STRINGCols(numlist) NUMERICCols(numlist) DECIMALSEParator(character) "
     "GROUPSEParator(character) ASFLOAT ASDOUBle MISSing(words) "
-    "BINDQuotes(loose|strict|nobind) STRIPQuotes(default|yes|no)"
+    f"BINDQuotes(loose|strict|nobind) STRIPQuotes(default|yes|no) {ROW_CHOICES}"
 )
 ALL_COLUMNS = frozenset([0])
 NO_HEADER = 0  # in place of the header's line
@@ -73,6 +75,25 @@ def _columns(options: Options, name: str) -> frozenset[int]:
     if options[name].text == "_all":
         return ALL_COLUMNS
     return frozenset(int(number) for number in words.numlist(options[name]))
+
+
+def _row_numbers(options: Options, name: str) -> frozenset[int]:
+    numbers = words.numlist(options[name]) if name in options else []
+    if any(number < 1 or number != int(number) for number in numbers):
+        raise KnnError(f"{name}() takes whole numbers from 1", ReturnCode.SYNTAX, options[name])
+    return frozenset(map(int, numbers))
+
+
+def _row_choices(options: Options) -> RowChoices:
+    kept = _row_numbers(options, "keeprows")
+    skipped = _row_numbers(options, "skiprows")
+    if kept & skipped:
+        raise KnnError(
+            f"row {min(kept & skipped)} is in both keeprows() and skiprows()",
+            ReturnCode.SYNTAX,
+            options["skiprows"],
+        )
+    return RowChoices(kept, skipped)
 
 
 def cell_options(workspace: Workspace, options: Options, case: str = "lower") -> CellOptions:
@@ -189,6 +210,7 @@ def _import_text(
         delimiter=delimiter or None,
         header_line=header_line,
         lines=_range(options, "rowrange") if "rowrange" in options else None,
+        choices=_row_choices(options),
         columns=_range(options, "colrange"),
         encoding=options.text("encoding") or None,
         pads_rows="padrows" in options,
@@ -206,7 +228,7 @@ def _import_text(
     "[newvarlist using] filename",
     "using",
     f"CLEAR SHeet(name) CELLRAnge(A1:D9) FIRSTrow ALLstring {CASE} "
-    "STRINGCols(numlist) DECIMALSEParator(character) MISSing(words)",
+    f"STRINGCols(numlist) DECIMALSEParator(character) MISSing(words) {ROW_CHOICES}",
     stores=Stores.R,
 )
 def import_excel(workspace: Workspace, call: Call) -> Result:
@@ -222,6 +244,7 @@ def import_excel(workspace: Workspace, call: Call) -> Result:
         workspace.console.hint,
         sheet=options.text("sheet"),
         cell_range=options.text("cellrange"),
+        choices=_row_choices(options),
         first_row="firstrow" in options,
     )
     return loaded(workspace, _renamed(data, call), path)
