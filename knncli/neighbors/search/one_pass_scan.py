@@ -10,6 +10,8 @@ from knncli.neighbors.search.problem import Block, Problem
 from knncli.neighbors.search.scan import STRIP_BUDGET, TALLEST_STRIP, Scan
 
 MOST_POINTS = 16_384
+# Past this, the half sweep of a self-join is quicker.
+MOST_POINTS_IN_SELF_JOIN = 4_096
 # With fewer queries in a tile, a filter's inner loops would be too short.
 FEWEST_QUERIES = 144
 FOLDING_NANOSECONDS = 0.1
@@ -48,6 +50,7 @@ class OnePassScan(Scan):
 def plain_scan(problem: Problem, keys: Filter) -> Scan:
     """A scan of all pairs, in one pass or two, whichever looks quicker."""
     scans = [Scan(problem, keys)]
-    if len(problem.points) * keys.breadth <= MOST_POINTS:
+    most = MOST_POINTS_IN_SELF_JOIN if problem.self_join else MOST_POINTS
+    if len(problem.points) * keys.breadth <= most:
         scans.append(OnePassScan(problem, keys))
     return min(scans, key=lambda scan: scan.seconds_per_query())
