@@ -62,6 +62,7 @@ class ReturnCode(IntEnum):
     OUT_OF_MEMORY = 909
     PAST_LIMIT = 1000
     NO_OBSERVATIONS = 2000
+    TOO_FEW_OBSERVATIONS = 2001
 
 
 class Span(NamedTuple):

@@ -175,3 +175,44 @@ def whitened(rows, groups, without=None):
     covariance = pooled_covariance([rows[i] for i in kept], [groups[i] for i in kept])
     factor = np.linalg.cholesky(np.linalg.inv(covariance))
     return [[math.fsum(np.array(row) * column) for column in factor.T] for row in rows]
+
+
+def great_circle(first, second, radius=6371):
+    """By the haversine formula, from degrees."""
+    lat1, lon1, lat2, lon2 = map(math.radians, (*first, *second))
+    across = math.cos(lat1) * math.cos(lat2) * math.sin((lon2 - lon1) / 2) ** 2
+    return 2 * radius * math.asin(min(math.sqrt(math.sin((lat2 - lat1) / 2) ** 2 + across), 1))
+
+
+def donors(rows, query, column, k, categorical=(), power=2):
+    """(distance, value) of each donor. None marks a gap, and two levels differ in two places."""
+    found = []
+    for row in rows:
+        shared = [j for j, pair in enumerate(zip(query, row)) if None not in pair]
+        if shared and row[column] is not None:
+            total = sum(
+                2 * (query[j] != row[j]) if j in categorical else abs(query[j] - row[j]) ** power
+                for j in shared
+            )
+            found.append(((total * len(row) / len(shared)) ** (1 / power), row[column]))
+    found.sort()
+    if len(found) < k:
+        return []
+    return [(d, value) for d, value in found if d <= found[k - 1][0] * (1 + 1e-9)]
+
+
+def outlier_factors(rows, k, queries=None):
+    """Breunig's factor with all ties. A k-distance of 0 becomes that of the nearest other place."""
+    around = [neighbors(rows, row, k=k, without=i) for i, row in enumerate(rows)]
+    k_distances = [
+        found[-1][0] or min(d for d in (math.dist(row, other) for other in rows) if d)
+        for row, found in zip(rows, around)
+    ]
+
+    def density(found):
+        return len(found) / sum(max(d, k_distances[i]) for d, i in found)
+
+    wanted = around if queries is None else [neighbors(rows, query, k=k) for query in queries]
+    return [
+        sum(density(around[i]) for _, i in found) / len(found) / density(found) for found in wanted
+    ]

@@ -30,6 +30,10 @@ def credit():
     return frame.assign(
         bad=(frame.status == "bad").astype(int),
         arrears=(frame.records == "yes").astype(int),
+        gappy=frame.expenses.mask(frame.id % 7 == 0),
+        home_or_gap=frame.home.mask(frame.id % 9 == 0),
+        lat=frame.id % 80 / 7,
+        lon=frame.id % 170 / 9,
         w=random.lognormal(0, 0.7, len(frame)),
         n=random.integers(1, 4, len(frame)),
         fold=frame.id % 4,
@@ -42,7 +46,8 @@ class Script(NamedTuple):
     """In `commands`, {x} stands for the predictors and {w} for the weight, of one of these kinds.
 
     `in_units` and `by_place` are patterns for the results that are in a predictor's unit, and for
-    those that follow the order of the predictors. `of_rows` matches those that count rows.
+    those that follow the order of the predictors. `of_rows` matches those that count rows, and
+    `by_position` those that are observation numbers.
     """
 
     commands: str
@@ -50,6 +55,7 @@ class Script(NamedTuple):
     in_units: str = "$^"
     by_place: str = "$^"
     of_rows: str = "$^"
+    by_position: str = "$^"
 
 
 ANY = "fweight pweight aweight"
@@ -122,6 +128,21 @@ SCRIPTS = {
         "logit bad {x} if !test {w}; estimates store logit; estimates compare if test {w}",
         "fweight pweight",
         in_units=COEFFICIENTS,
+    ),
+    "knn with filled gaps": Script(
+        "discrim knn std({x} gappy) {w}, group(status) k(5) impute(knn) folds(fold); predict p*",
+        ANY,
+    ),
+    "knn with a place": Script(
+        "discrim knn std({x} geo(lat lon)) {w}, group(status) k(5) lootable; predict p*", ANY
+    ),
+    "knnfind": Script("knnfind std({x}) if bad, k(3) id(id) among(!bad) by(job) gen(n)", ""),
+    "knnfind's ties": Script("knnfind seniority, k(3) id(id) keep(age) generate(n)", ""),
+    "knnimpute": Script("knnimpute {x} gappy home_or_gap, generate(f_)", "", in_units="f_amount"),
+    "knnoutlier": Script(
+        "knnoutlier std({x}) i.job, gen(s) id(id); knnoutlier std({x}), lof gen(t) id(id)",
+        "",
+        by_position="/obs/",
     ),
     "lda": discrim("lda", f"{CLASSES}; {LEFT_OUT}; {DISTANCES}", in_units=MOMENTS),
     "lda's tests": discrim(
@@ -235,7 +256,9 @@ def test_frequency_weights_written_out_as_rows(script, kind):
 def test_the_order_of_the_rows(script, kind):
     shuffled = credit().sample(frac=1, random_state=2)
     weight = weight_of(kind)
-    assert_same(results(script, credit(), weight), results(script, shuffled, weight))
+    assert_same(
+        results(script, credit(), weight), results(script, shuffled, weight), script.by_position
+    )
 
 
 @pytest.mark.parametrize(("script", "kind"), cases(""))

@@ -14,7 +14,7 @@ from knncli.estimators.parameters import USUAL_K, require_choice
 from knncli.estimators.shared import NeighborEstimator
 from knncli.learning.decision import UNCLASSIFIED, Decision
 from knncli.model.inputs.categories import Categories
-from knncli.model.inputs.schema import ModelColumn, Schema
+from knncli.model.inputs.schema import ModelColumn
 from knncli.model.spec import Policy, Spec
 
 CRITERIA = ("error", "f1", "auc", "brier", "cost")
@@ -105,14 +105,14 @@ class KNNClassifier(ClassifierMixin, NeighborEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         spec = self._with_parameters(Spec("knn", "", ()))
-        spec, columns, x, y = self._training_rows(spec, X, y)
+        spec, x, y = self._rows_and_outcomes(spec, X, y)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         labels = [str(label) for label in self.classes_]
         groups = Categories(list(range(len(labels))), labels, "long")
         spec = spec._replace(policy=self._policy(self._seed()))
         spec = spec._replace(tuning=self._tuning(spec, CRITERIA))
-        self._train(spec, Schema(columns, ModelColumn(spec.outcome, groups)), x, codes)
+        self._train(spec, ModelColumn(spec.outcome, groups), x, codes)
         return self
 
     def predict_proba(self, X: Any) -> Array:

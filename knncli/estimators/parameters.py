@@ -21,6 +21,9 @@ MEASURE_NAMES = {
     "sokalmichener": "rogers",
     "sokalsneath": "antidice",
 }
+MINKOWSKI_NAMES = ("minkowski", "p")
+NAMED_POWERS = {1: "manhattan", 2: "euclidean", np.inf: "chebyshev"}
+METRICS_FOR_GAPS = ("nan_euclidean", "nan_manhattan")
 USUAL_K = 5
 
 
@@ -37,6 +40,46 @@ def whole_k(k: Any) -> int:
     if not isinstance(k, Integral) or int(k) < 1:
         raise ValueError(f"n_neighbors must be a whole number of at least 1, not {k!r}")
     return int(k)
+
+
+def vote_named(weights: Any) -> str:
+    require_choice("weights", weights, tuple(VOTES))
+    return VOTES[weights]
+
+
+def measure_for(metric: Any, p: float, metric_params: dict[str, Any] | None) -> str:
+    """Our name for scikit-learn's metric."""
+    parameters = dict(metric_params or {})
+    power = parameters.pop("p", p)
+    if parameters:
+        raise ValueError(f"metric_params takes only 'p', not {list(parameters)}")
+    if not isinstance(metric, str) or metric == "precomputed":
+        raise ValueError(
+            "metric must name a measure, such as 'manhattan'; functions and precomputed "
+            "distances are not supported"
+        )
+    if metric not in MINKOWSKI_NAMES:
+        return MEASURE_NAMES.get(metric, metric)
+    return "linfinity" if power == np.inf else f"l({power})"
+
+
+def effective_metric(
+    metric: str, p: float, metric_params: dict[str, Any] | None
+) -> tuple[str, dict[str, Any]]:
+    """The metric and its parameters, as scikit-learn reports them after a fit."""
+    parameters = dict(metric_params or {})
+    if metric not in MINKOWSKI_NAMES:
+        return metric, parameters
+    power = parameters.get("p", p)
+    if power in NAMED_POWERS:
+        return NAMED_POWERS[power], {}
+    return "minkowski", {"p": power, "w": None}
+
+
+def takes_gaps(metric: Any) -> bool:
+    """Whether the metric, or each one in a list, can measure rows with missing values."""
+    metrics = metric if _is_list(metric) else [metric]
+    return all(name in METRICS_FOR_GAPS for name in metrics)
 
 
 class Parameters:
@@ -67,26 +110,12 @@ class Parameters:
         return tuple(sorted(set(map(whole_k, self._listed("n_neighbors")))))
 
     def _votes(self) -> tuple[str, ...]:
-        for weights in self._listed("weights"):
-            require_choice("weights", weights, tuple(VOTES))
-        return tuple(dict.fromkeys(VOTES[weights] for weights in self._listed("weights")))
+        return tuple(dict.fromkeys(map(vote_named, self._listed("weights"))))
 
     def _measures(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(map(self._measure, self._listed("metric"))))
-
-    def _measure(self, metric: Any) -> str:
-        parameters = dict(self.metric_params or {})
-        power = parameters.pop("p", self.p)
-        if parameters:
-            raise ValueError(f"metric_params takes only 'p', not {list(parameters)}")
-        if not isinstance(metric, str) or metric == "precomputed":
-            raise ValueError(
-                "metric must name a measure, such as 'manhattan'; functions and precomputed "
-                "distances are not supported"
-            )
-        if metric not in ("minkowski", "p"):
-            return MEASURE_NAMES.get(metric, metric)
-        return "linfinity" if power == np.inf else f"l({power})"
+        metrics = self._listed("metric")
+        measures = [measure_for(metric, self.p, self.metric_params) for metric in metrics]
+        return tuple(dict.fromkeys(measures))
 
     def _relevances(self) -> tuple[str, ...]:
         for relevance in self._listed("relevance"):
@@ -106,8 +135,20 @@ class Parameters:
     def _plain_rule(self) -> Rule:
         return Rule(self._ks()[-1], vote=self._votes()[0])
 
+    def _check_metric_fits_search(self) -> None:
+        measures = self._measures()
+        weighs_columns = self._relevances() != ("none",)
+        if "haversine" in measures and (self.auto or self.forward or weighs_columns):
+            raise ValueError(
+                "haversine needs latitude and longitude as they are, so it cannot go with "
+                "auto, forward or relevance"
+            )
+        if weighs_columns and not self.auto and any(map(takes_gaps, measures)):
+            raise ValueError("relevance needs complete rows; use auto=True, which imputes them")
+
     def _with_parameters(self, spec: Spec) -> Spec:
         """Where a parameter lists several values, the specification takes one of them."""
+        self._check_metric_fits_search()
         rule = self._plain_rule()
         # scikit-learn's distance for a similarity s is 1 - s.
         spec = spec._replace(k=rule.k, vote=rule.vote, one_minus=True)

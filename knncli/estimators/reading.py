@@ -2,25 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_array, check_X_y
+from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from knncli.compute.arrays import Array, ComputeError
 from knncli.compute.host_threads import HostedWorkers, threads_allowed_by_host
 from knncli.compute.workers import Workers, allowed_cpus
 from knncli.errors import KnnError
-from knncli.estimators.parameters import Parameters
-from knncli.model.fit import Fit
 from knncli.model.frame_inputs import frame_matrix, learn_frame
-from knncli.model.geometry import Term
+from knncli.model.geometry import Geometry, Term
 from knncli.model.inputs.schema import ModelColumn
-from knncli.model.spec import Spec
 
 MOST_CELLS_MADE_DENSE = 500_000_000
 
@@ -44,15 +41,24 @@ def _dense(x: Any) -> Array:
     return x.toarray(order="C")
 
 
-class ArrayReader(Parameters, BaseEstimator):
-    """`_headers` names every column of X, and `_is_plain` says that all are used as they are."""
+class ArrayReader(BaseEstimator):
+    """`_headers` names every column of X, and `_is_plain` says that all are used as they are.
 
-    _fit: Fit
+    New rows are read as `_columns`, and may have missing values if `_takes_gaps`.
+    """
+
+    n_jobs: int | None = None
+    _array_format: ClassVar[dict[str, Any]] = {"accept_sparse": "csr", "dtype": float, "order": "C"}
+    _for_categories: ClassVar[str] = "OneHotEncoder"
+
+    def _allows_gaps(self) -> bool:
+        """Whether the parameters let X have missing values."""
+        raise NotImplementedError
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        tags.input_tags.allow_nan = self.auto
+        tags.input_tags.sparse = bool(self._array_format["accept_sparse"])
+        tags.input_tags.allow_nan = self._allows_gaps()
         return tags
 
     @contextmanager
@@ -69,56 +75,47 @@ class ArrayReader(Parameters, BaseEstimator):
         except ComputeError as error:
             raise ValueError(str(error)) from error
 
-    def _numbers(self, X: Any, **options: Any) -> Any:
-        finite = "allow-nan" if self.auto else True
-        return validate_data(
-            self,
-            X,
-            accept_sparse="csr",
-            dtype=float,
-            order="C",
-            ensure_all_finite=finite,
-            **options,
+    def _numbers(self, X: Any, **options: Any) -> Array:
+        finite = "allow-nan" if self._takes_gaps else True
+        return _dense(
+            validate_data(self, X, ensure_all_finite=finite, **self._array_format, **options)
         )
 
     def _training_rows(
-        self, spec: Spec, X: Any, y: Any
-    ) -> tuple[Spec, tuple[ModelColumn, ...], Array, Array]:
-        """The specification with its terms, their columns, the predictors and the outcomes."""
+        self, X: Any, geometry: Geometry, *, least_rows: int = 1, automatic: bool = False
+    ) -> tuple[Geometry, Array]:
+        """The geometry with a term for each column, and the rows as numbers."""
         has_text = _is_frame(X) and not _is_numeric(X)
-        self._is_plain = not (has_text or self.auto or self.forward)
-        checks = {
-            "y_numeric": spec.is_regression,
-            "ensure_min_samples": 2 if self._is_tuned() else 1,
-        }
+        self._is_plain = not (has_text or automatic)
+        self._takes_gaps = self._allows_gaps()
         if has_text:
             rows = validate_data(self, X, skip_check_array=True)  # records the headers
-            _, y = check_X_y(np.zeros((len(X), 1)), y, **checks)
+            check_array(np.zeros((len(X), 1)), ensure_min_samples=least_rows)
         else:
             # A copy, so that the fit does not change when the caller's array does.
-            rows, y = self._numbers(X, y=y, copy=True, **checks)
-            rows = _dense(rows)
+            rows = self._numbers(X, copy=True, ensure_min_samples=least_rows)
         headers = getattr(self, "feature_names_in_", range(self.n_features_in_))
         self._headers = list(map(str, headers))
-        spec = spec._replace(terms=tuple(map(Term, self._headers)))
-        if not (has_text or self.auto):
-            return spec, tuple(ModelColumn(own, header=own) for own in self._headers), rows, y
+        geometry = geometry._replace(terms=tuple(map(Term, self._headers)))
+        if self._is_plain:
+            self._columns = tuple(ModelColumn(own, header=own) for own in self._headers)
+            return geometry, rows
         frame = pd.DataFrame(rows).set_axis(self._headers, axis="columns")
         with self._working() as workers:
-            spec, columns = learn_frame(frame, spec, automatic=self.auto)
-            x = frame_matrix(columns, frame, workers, allow_missing=spec.geometry.imputes)
-        return spec, columns, x, y
+            geometry, self._columns = learn_frame(
+                frame, geometry, automatic=automatic, for_categories=self._for_categories
+            )
+            self._takes_gaps = self._takes_gaps and geometry.takes_gaps
+            x = frame_matrix(self._columns, frame, workers, allow_missing=self._takes_gaps)
+        return geometry, x
 
     def _new_rows(self, X: Any) -> Array:
         check_is_fitted(self)
         frame = self._frame_to_match(X)
         if frame is None:
-            return _dense(self._numbers(X, reset=False))
-        fit = self._fit
+            return self._numbers(X, reset=False)
         with self._working() as workers:
-            x = frame_matrix(
-                fit.schema.predictors, frame, workers, allow_missing=fit.spec.geometry.imputes
-            )
+            x = frame_matrix(self._columns, frame, workers, allow_missing=self._takes_gaps)
         return check_array(x, order="C", ensure_all_finite="allow-nan")
 
     def _frame_to_match(self, X: Any) -> Any:

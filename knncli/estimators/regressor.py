@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 from knncli.compute.arrays import Array
 from knncli.estimators.parameters import USUAL_K, require_choice
 from knncli.estimators.shared import NeighborEstimator
-from knncli.model.inputs.schema import ModelColumn, Schema
+from knncli.model.inputs.schema import ModelColumn
 from knncli.model.spec import Spec
 from knncli.neighbors.outcomes import AVERAGES
 
@@ -60,9 +60,9 @@ class KNNRegressor(RegressorMixin, NeighborEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         require_choice("statistic", self.statistic, tuple(AVERAGES))
         spec = self._with_parameters(Spec("regress", "", (), statistic=self.statistic))
-        spec, columns, x, y = self._training_rows(spec, X, y)
+        spec, x, y = self._rows_and_outcomes(spec, X, y)
         spec = spec._replace(tuning=self._tuning(spec, CRITERIA))
-        self._train(spec, Schema(columns, ModelColumn(spec.outcome)), x, y.astype(float))
+        self._train(spec, ModelColumn(spec.outcome), x, y.astype(float))
         return self
 
     def predict(self, X: Any) -> Array:

@@ -47,7 +47,7 @@ def random_folds(sample: Sample, count: int, seed: int, column_order: Array) -> 
     """
     if sample.size >= MOST_FOLDED_ROWS:
         raise ComputeError("folds(#) takes fewer than a billion weighted rows; use folds(varname)")
-    strata = sample.y if sample.groups else np.zeros(len(sample.y), dtype=np.intp)
+    strata = sample.y if sample.groups else np.zeros(len(sample.x), dtype=np.intp)
     order, runs = _runs_of_equal_rows(sample, column_order, seed)
     copies = sample.copies[order].astype(np.int64)
     run_of_row = np.repeat(np.arange(len(runs) - 1), np.diff(runs))
@@ -78,7 +78,7 @@ def random_folds(sample: Sample, count: int, seed: int, column_order: Array) -> 
 
 def thinned(sample: Sample, most: int, seed: int, column_order: Array) -> Array:
     """The places, rising, of at most so many random rows. The largest groups give up rows first."""
-    strata = sample.y if sample.groups else np.zeros(len(sample.y), dtype=np.intp)
+    strata = sample.y if sample.groups else np.zeros(len(sample.x), dtype=np.intp)
     order, _ = _runs_of_equal_rows(sample, column_order, seed)
     members = np.split(order, run_starts(strata[order])[1:-1])
     generator = np.random.default_rng([seed, 2])
@@ -97,7 +97,8 @@ def order_by_value(sample: Sample, column_order: Array, last_key: Array) -> tupl
     in which the rows came, or on any variable's unit.
     """
     predictors = [sample.x[:, column] for column in column_order]
-    keys = [sample.y, *predictors] if sample.groups else [*predictors, sample.y]
+    outcome = [sample.y] if len(sample.y) else []
+    keys = outcome + predictors if sample.groups else predictors + outcome
     order = last_key.argsort(kind="stable")
     is_first = np.zeros(len(order) + 1, dtype=bool)
     is_first[[0, -1]] = True

@@ -4,18 +4,23 @@ To add one, write its function and give it a row in TERM_FUNCTIONS. Its columns 
 scale under `std()` and `relevance()`, and are selected and shuffled together.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from knncli.compute.arrays import Array
+from knncli.learning.places import on_earth
 
 
 class TermFunction(NamedTuple):
-    """`expand` turns a column for each of the `arguments` into `width` columns, row by row."""
+    """`expand` turns a column for each of the `arguments` into `width` columns, row by row.
 
-    arguments: tuple[str, ...]
+    Each argument has the size that its values may not exceed.
+    """
+
+    arguments: Mapping[str, float]
     width: int
     expand: Callable[[Array], Array]
 
 
-TERM_FUNCTIONS: dict[str, TermFunction] = {}
+GEO = "geo"
+TERM_FUNCTIONS = {GEO: TermFunction({"latitude": 90, "longitude": 180}, 3, on_earth)}

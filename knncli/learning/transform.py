@@ -37,6 +37,15 @@ class Recipe(NamedTuple):
     shift_invariant: bool = True  # whether the measure lets a step move all rows alike
     omit_first: bool = False  # whether a predictor's first level goes without an indicator
     functions: Mapping[int, str] = {}
+    keeps_missing: bool = False  # whether gaps stay, for a measure that takes them
+    first_steps: "tuple[type[Step], ...]" = ()  # those of higher layers, which go before STEPS
+
+    def function_inputs(self) -> Array:
+        """Flag the predictors that a term function reads."""
+        flags = np.zeros(len(self.indicators), dtype=bool)
+        for start, name in self.functions.items():
+            flags[start : start + len(TERM_FUNCTIONS[name].arguments)] = True
+        return flags
 
 
 class Step:
@@ -152,7 +161,9 @@ class Coding(Step):
             levels.append(found if len(found) else np.array([-1.0]))
         source = np.repeat(np.arange(len(levels)), [len(found) for found in levels])
         # Where all 0 means the first level, it cannot mean missing too.
-        return cls(source, np.concatenate(levels), np.array(recipe.omit_first))
+        return cls(
+            source, np.concatenate(levels), np.array(recipe.omit_first or recipe.keeps_missing)
+        )
 
     def apply(self, x: Array) -> Array:
         coded = ~np.isnan(self.level)
@@ -172,7 +183,7 @@ class Imputing(Step):
     """A missing value becomes its column's mean. Each `flagged` column gets an indicator too."""
 
     name = "impute"
-    option = "IMPute(mean|INDicators)"
+    option = "IMPute(mean|INDicators|knn)"
     fill: Array
     flagged: Array
 
@@ -218,14 +229,15 @@ class Ranking(Step):
         values = []
         ranks = []
         for column, predictor in zip(np.ascontiguousarray(sample.x.T), sources, strict=True):
+            known = ~np.isnan(column)
             # Counting the values alone is far quicker than with their codes.
-            if predictor in recipe.functions or len(np.unique(column)) <= 2:
+            if predictor in recipe.functions or len(np.unique(column[known])) <= 2:
                 values.append(np.empty(0))
                 ranks.append(np.empty(0))
                 continue
-            distinct, codes = np.unique(column, return_inverse=True)
+            distinct, codes = np.unique(column[known], return_inverse=True)
             values.append(distinct)
-            ranks.append(moments.middle_ranks(np.bincount(codes, sample.weights)))
+            ranks.append(moments.middle_ranks(np.bincount(codes, sample.weights[known])))
         starts = np.cumsum([0, *map(len, values)])
         return cls(starts, np.concatenate(values), np.concatenate(ranks))
 
@@ -237,6 +249,16 @@ class Ranking(Step):
                 known = slice(start, stop)
                 column[order] = np.interp(column[order], self.values[known], self.ranks[known])
         return np.ascontiguousarray(columns.T)
+
+
+def _moments_of_known_values(sample: Sample) -> Array:
+    """Each column's mean and standard deviation, or 0 for both if it has no value."""
+    found = np.zeros((2, sample.x.shape[1]))
+    for place, column in enumerate(sample.x.T):
+        known = ~np.isnan(column)
+        if known.any():
+            found[:, [place]] = moments.mean_and_sd(column[known, None], sample.weights[known])
+    return found
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -254,10 +276,17 @@ class Standardizing(Step):
 
     @classmethod
     def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
-        means, deviations = moments.mean_and_sd(sample.x, sample.weights)
+        if recipe.keeps_missing:
+            means, deviations = _moments_of_known_values(sample)
+        else:
+            means, deviations = moments.mean_and_sd(sample.x, sample.weights)
         wanted = np.array(recipe.standardized)[sources]
         center = np.where(wanted, means, 0)
         scale = np.where(wanted, _pooled_by_function(deviations, recipe, sources), 1)
+        if (
+            recipe.keeps_missing
+        ):  # even a constant tells the rows that have it from those that don't
+            scale[scale == 0] = 1
         kept = np.flatnonzero(scale > 0)
         if not len(kept):  # a search needs a column, so one stays, scaled to 0
             return cls(np.array([0]), center[:1], np.array([np.inf]))
@@ -463,7 +492,7 @@ class Transform(NamedTuple):
 def learn(recipe: Recipe, sample: Sample) -> tuple[Transform, Array]:
     """The transform, and the training rows' coordinates under it."""
     transform = Transform(sample.x.shape[1])
-    for kind in STEPS:
+    for kind in (*recipe.first_steps, *STEPS):
         if kind.is_wanted(recipe):
             sees_outcome = kind.learns_from_outcome or kind.pools_within_groups
             shown = sample if sees_outcome else sample.without_outcome()

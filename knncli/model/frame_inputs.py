@@ -13,6 +13,7 @@ from knncli.data.text.amounts import read_amounts
 from knncli.data.text.cells import CellOptions
 from knncli.errors import KnnError, ReturnCode
 from knncli.files.dataframes import column_of
+from knncli.model.geometry import Geometry
 from knncli.model.inputs.schema import (
     ModelColumn,
     learn_predictors,
@@ -20,7 +21,6 @@ from knncli.model.inputs.schema import (
     read_matrix,
 )
 from knncli.model.selection import auto
-from knncli.model.spec import Spec
 
 _ALL_ROWS = slice(None)
 
@@ -37,17 +37,21 @@ def _dataset(frame: Any, headers: Sequence[str]) -> Dataset:
     return Dataset.of(variables)
 
 
-def learn_frame(frame: Any, spec: Spec, *, automatic: bool) -> tuple[Spec, tuple[ModelColumn, ...]]:
-    """Describe the columns of a frame, which the terms name. `auto` may change those terms."""
-    data = _dataset(frame, spec.names)
+def learn_frame(
+    frame: Any, geometry: Geometry, *, automatic: bool, for_categories: str
+) -> tuple[Geometry, tuple[ModelColumn, ...]]:
+    """Describe the columns of a frame, which the terms name. `auto` may change those terms.
+
+    `for_categories` is what to advise for a column of text that is not numbers.
+    """
+    data = _dataset(frame, geometry.names)
     if automatic:
-        spec = spec.with_geometry(auto.prepared(spec.geometry, data, _ALL_ROWS).geometry)
-    for name in quantity_names(spec.geometry):
+        geometry = auto.prepared(geometry, data, _ALL_ROWS).geometry
+    for name in quantity_names(geometry):
         variable = data.variables[name]
         if variable.is_text and read_amounts(variable.values).stray is not None:
-            advice = '; for categories, use auto=True, metric="hamming" or OneHotEncoder'
-            require_quantity(name, variable, advice=advice)
-    return spec, learn_predictors(spec.geometry, data, _ALL_ROWS)
+            require_quantity(name, variable, advice=f"; for categories, use {for_categories}")
+    return geometry, learn_predictors(geometry, data, _ALL_ROWS)
 
 
 def frame_matrix(

@@ -8,9 +8,14 @@ import numpy as np
 
 from knncli.compute.arrays import Array
 from knncli.errors import KnnError, ReturnCode
+from knncli.learning.places import EARTH_RADIUS
+from knncli.learning.term_functions import GEO
 from knncli.learning.transform import STEPS, Imputing, Recipe, Weighing, Whitening
+from knncli.neighbors.imputation import FillingFromDonors
 from knncli.neighbors.index import Metric
-from knncli.neighbors.measures import Measure, measure_named
+from knncli.neighbors.measure_names import measure_named
+from knncli.neighbors.measures import Measure
+from knncli.neighbors.sphere import GreatCircle
 
 # Takes a remark for the user: something was left out, inferred, or is perhaps not what was meant.
 Notify: TypeAlias = Callable[[str], None]
@@ -89,16 +94,31 @@ class Geometry(NamedTuple):
         wanted = [step for step in STEPS if step.name in self.transforms]
         return [step.name for step in wanted if step.learns_from_outcome]
 
+    @property
+    def takes_gaps(self) -> bool:
+        return self.imputes or measure_named(self.measure).takes_missing
+
+    @property
+    def is_on_the_globe(self) -> bool:
+        """Whether the one term is a place, as it is. Distances are then great-circle kilometres."""
+        is_plain = self.measure == "l2" and self.transforms.keys() <= {Imputing.name}
+        is_alone = len(self.terms) == 1 and not self.terms[0].standardized
+        return self.has_a_place and is_alone and is_plain
+
+    @property
+    def has_a_place(self) -> bool:
+        return any(term.arguments and term.name == GEO for term in self.terms)
+
     def usable(self, x: Array) -> Array:
         """Which rows have a place in the space."""
         absent = np.isnan(x)
         if not absent.any():
             return np.ones(len(x), dtype=bool)
-        return absent.sum(axis=1) < (x.shape[1] if self.imputes else 1)
+        return absent.sum(axis=1) < (x.shape[1] if self.takes_gaps else 1)
 
     def metric(self, *, omit_first: bool = False) -> Metric:
         """With `omit_first`, a predictor's first level goes without an indicator."""
-        measure = measure_named(self.measure)
+        measure = GreatCircle(EARTH_RADIUS) if self.is_on_the_globe else measure_named(self.measure)
         if self.one_minus:
             measure.use_one_minus()
         terms = self.column_terms
@@ -110,6 +130,8 @@ class Geometry(NamedTuple):
             shift_invariant=measure.shift_invariant,
             omit_first=omit_first,
             functions={own.start: term.name for term, own in placed_terms if term.arguments},
+            keeps_missing=measure.takes_missing,
+            first_steps=(FillingFromDonors,),
         )
         return Metric(recipe, measure)
 
@@ -129,6 +151,22 @@ class Geometry(NamedTuple):
         measure = measure_named(self.measure)
         if measure.binary or measure.categorical:
             self._check_discrete(measure)
+        if self.has_a_place:
+            self._check_place()
+        if len(set(self.names)) < len(self.names):
+            twice = next(name for name in self.names if self.names.count(name) > 1)
+            raise SpecError(f"{twice} is in two terms; leave it out of one", part="terms")
+
+    def _check_place(self) -> None:
+        """A place is a point in space, whose three axes are arbitrary. Only L2 is blind to them."""
+        if self.measure not in ("l2", "nan_euclidean"):
+            raise SpecError("geo() needs measure(L2)", ReturnCode.OPTIONS_CONFLICT, "measure")
+        if Whitening.name in self.transforms:
+            raise SpecError(
+                "mahalanobis would bend the globe, so it cannot go with geo(); use std()",
+                ReturnCode.OPTIONS_CONFLICT,
+                Whitening.name,
+            )
 
     def _check_discrete(self, measure: Measure) -> None:
         conflict = ReturnCode.OPTIONS_CONFLICT

@@ -10,15 +10,16 @@ from knncli.data.formats import general
 from knncli.errors import counted
 from knncli.learning.decision import UNCLASSIFIED, Prediction
 from knncli.learning.term_functions import TERM_FUNCTIONS
-from knncli.learning.transform import Rotating
+from knncli.learning.transform import Ranking, Rotating, Weighing, Whitening
 from knncli.model.fit import Fit
-from knncli.model.geometry import Notify
+from knncli.model.geometry import Geometry, Notify
 from knncli.model.scored_by import Scoring
 from knncli.model.spec import Policy
-from knncli.neighbors.knn import Knn
+from knncli.neighbors.measure_names import measure_named
 from knncli.neighbors.measures import Minkowski
 
 DWARFING_RATIO = 10
+RESCALING = (Ranking, Weighing, Whitening)
 INDICATOR_SPREAD = 0.5
 MANY_REPEATS = 0.1
 ROWS_GLIMPSED = 1000
@@ -30,7 +31,8 @@ def advise(fit: Fit, notify: Notify) -> None:
         term = fit.spec.geometry.column_terms[column]
         notify(f"{term.title} is constant, so it contributes nothing")
     _on_tied_components(fit, notify)
-    _on_scales(fit, notify)
+    if fit.spec.is_knn:
+        on_scales(fit.spec.geometry, fit.sample.x, notify)
     _on_a_useless_model(fit, notify)
     _on_repeated_rows(fit, notify)
 
@@ -95,20 +97,14 @@ def _on_a_useless_model(fit: Fit, notify: Notify) -> None:
         notify("this does no better than chance")
 
 
-def _on_scales(fit: Fit, notify: Notify) -> None:
-    knn = fit.estimator
-    is_rescaled = fit.spec.learns_from_outcome or fit.spec.space.ranked
-    if (
-        not isinstance(knn, Knn)
-        or knn.is_whitened
-        or is_rescaled
-        or not isinstance(knn.measure, Minkowski)
-    ):
+def on_scales(geometry: Geometry, x: Array, notify: Notify) -> None:
+    is_rescaled = not geometry.transforms.keys().isdisjoint(step.name for step in RESCALING)
+    if is_rescaled or not isinstance(measure_named(geometry.measure), Minkowski):
         return
-    glimpse = fit.sample.x[evenly(len(fit.sample.x), ROWS_GLIMPSED)]
+    glimpse = x[evenly(len(x), ROWS_GLIMPSED)]
     deviations = np.nan_to_num(glimpse - glimpse[0]).std(axis=0)
     spreads = {}
-    for term, columns in zip(fit.spec.terms, fit.spec.geometry.term_columns, strict=True):
+    for term, columns in zip(geometry.terms, geometry.term_columns, strict=True):
         deviation = deviations[columns.start]
         if term.arguments:
             expanded = TERM_FUNCTIONS[term.name].expand(glimpse[:, columns])

@@ -55,12 +55,19 @@ class Index:
             transform, coordinates = learn(metric.recipe, rows)
         else:
             coordinates = transform.apply(rows.x)
-        measure = metric.measure
+        measure = metric.measure.for_sources(transform.sources())
         if transform.step(Rotating) and measure.shift_invariant:
             # Rows that differ only in dropped components coincide, but for rounding.
             measure = copy(measure)
             measure.absolute_tie = NEGLIGIBLE * magnitude(coordinates)
         return Index(rows, transform, measure, distinct(measure.prepare(coordinates), workers))
+
+    def of_rows(self, chosen: Array, workers: Workers) -> "Index":
+        """An index of just these rows, in the same space."""
+        rows = self.rows.rows(chosen)
+        return Index(
+            rows, self.transform, self.measure, distinct(self.coordinates(rows.x), workers)
+        )
 
     def coordinates(self, x: Array) -> Array:
         return self.measure.prepare(self.transform.apply(x))
@@ -80,6 +87,10 @@ class Index:
         """It finds one more than k, so that each row can be left out of its own neighbours."""
         homes = np.arange(len(self.distinct.points))
         return self._neighborhoods(self.distinct, homes, k + 1, radius, workers)
+
+    def has_just(self, x: Array, ids: Array) -> bool:
+        """Whether these are the index's own rows, for which a search takes half the work."""
+        return np.array_equal(ids, self.rows.ids) and np.array_equal(x, self.rows.x, equal_nan=True)
 
     def _neighborhoods(
         self, queries: Distinct, homes: Array, k: int, radius: float | None, workers: Workers

@@ -1,12 +1,10 @@
 """The measures. Each has one float64 definition, `distance`, which settles every search.
 
-To add one, add a row to MEASURES. A binary measure also needs a function for its formula, and a new
-family a class. Measures are pickled with a fit, so an instance must hold no lambda.
+Measures are pickled with a fit, so an instance must hold no lambda.
 """
 
 from collections.abc import Callable, Iterator
-from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +12,6 @@ from knncli.compute.arrays import (
     ROUNDING,
     TINY,
     Array,
-    ComputeError,
     magnitude,
     power_of_two,
     row_sums,
@@ -55,6 +52,7 @@ class Measure:
     binary = False
     categorical = False
     similarity = False
+    takes_missing = False
     # True when moving every row by the same amount changes no distance.
     shift_invariant = False
     # Whether a tree can search for it, and whether `distance` is plain L2.
@@ -65,6 +63,10 @@ class Measure:
     # The reported dissimilarity is factor * distance**exponent.
     factor = 1.0
     exponent = 1.0
+
+    def for_sources(self, sources: Array) -> "Measure":
+        """The measure for coordinates that came from these predictors."""
+        return self
 
     def prepare(self, rows: Array) -> Array:
         """The form of the rows that `distance` takes."""
@@ -86,6 +88,10 @@ class Measure:
         """The dissimilarity that users see. A distance that ties with 0 is shown as 0."""
         with np.errstate(over="ignore"):
             return self.factor * self.zeroed(distance) ** self.exponent
+
+    def for_votes(self, distance: Array) -> Array:
+        """Numbers whose ratios, to the `exponent`, are those of the reported dissimilarities."""
+        return self.zeroed(distance)
 
     def zeroed(self, distance: Array) -> Array:
         """The distances, with 0 in place of those that tie with it."""
@@ -121,12 +127,13 @@ class Minkowski(Measure):
         self.is_euclidean = power == 2
 
     def distance(self, x: Array, y: Array) -> Array:
-        return self._length(x - y)
+        return self.length(x - y)
 
     def distance_overwriting(self, x: Array, y: Array) -> Array:
-        return self._length(np.subtract(x, y, out=x))
+        return self.length(np.subtract(x, y, out=x))
 
-    def _length(self, gaps: Array) -> Array:
+    def length(self, gaps: Array) -> Array:
+        """The length of each row of gaps, which may be overwritten."""
         if self.power != 2:
             return self._norm(gaps)
         result = np.sqrt(squared_lengths(gaps))
@@ -265,171 +272,3 @@ class Hamming(Measure):
         codes = np.column_stack([np.unique(column, return_inverse=True)[1] for column in both.T])
         codes = codes.astype(np.min_scalar_type(codes.max()))
         yield float_filters.Direct(codes[: len(queries)], codes[len(queries) :], self.distance)
-
-
-# Takes the counts of variables that are 1 in both rows, in one only (twice), and in neither.
-Formula: TypeAlias = Callable[[Array, Array, Array, Array], Array]
-
-
-class Binary(Measure):
-    """A similarity s of two rows of 0 and 1, searched as 1 - s."""
-
-    binary = True
-    similarity = True
-    relative_tie = 0.0
-    absolute_tie = ABSOLUTE_TIE
-    factor = 2**0.5
-    exponent = 0.5
-
-    def __init__(self, formula: Formula, *, opposites: int = 0) -> None:
-        """`opposites` is the similarity of rows that agree nowhere, if the formula gives 0/0."""
-        self.formula = formula
-        self.opposites = opposites
-
-    def use_one_minus(self) -> None:
-        self.factor = 1.0
-        self.exponent = 1.0
-
-    def prepare(self, rows: Array) -> Array:
-        return rows != 0
-
-    def distance(self, x: Array, y: Array) -> Array:
-        return self.from_counts(_ones(x & y), _ones(x), _ones(y), x.shape[-1])
-
-    def from_counts(self, a: Array, in_x: Array, in_y: Array, variables: int) -> Array:
-        """Distances from the number of ones that the rows share, `a`, and that each has."""
-        b = in_x - a
-        c = in_y - a
-        d = (variables - in_x) - c
-        with np.errstate(invalid="ignore"):
-            similarity = self.formula(a, b, c, d)
-        # Every special case is a 0/0: equal rows get 1, and the rest 0 unless they are opposites.
-        undefined = np.isnan(similarity)
-        if undefined.any():
-            a, b, c, d = (count[undefined] for count in (a, b, c, d))
-            if_unequal = np.where(a + d == 0, self.opposites, 0)
-            similarity[undefined] = np.where(b + c == 0, 1, if_unequal)
-        return np.subtract(1, similarity, out=similarity)
-
-    def filters(self, queries: Array, points: Array) -> Iterator[float_filters.Filter]:
-        yield float_filters.Overlaps(queries, points, self.from_counts)
-
-
-def _ones(rows: Array) -> Array:
-    return np.count_nonzero(rows, axis=-1).astype(float)
-
-
-def _margins(a: Array, b: Array, c: Array, d: Array) -> Array:
-    return np.sqrt((a + b) * (a + c) * (b + d) * (c + d))
-
-
-def _matching(a: Array, b: Array, c: Array, d: Array) -> Array:
-    return (a + d) / (a + b + c + d)
-
-
-def _jaccard(a: Array, b: Array, c: Array, d: Array) -> Array:
-    return a / (a + b + c)
-
-
-def _russell(a: Array, b: Array, c: Array, d: Array) -> Array:
-    return a / (a + b + c + d)
-
-
-def _hamann(a: Array, b: Array, c: Array, d: Array) -> Array:
-    return (a + d - b - c) / (a + b + c + d)
-
-
-def _dice(a: Array, b: Array, c: Array, d: Array) -> Array:
-    return 2 * a / (2 * a + b + c)
-
-
-def _antidice(a: Array, b: Array, c: Array, d: Array) -> Array:
-    return a / (a + 2 * (b + c))
-
-
-def _sneath(a: Array, b: Array, c: Array, d: Array) -> Array:
-    return 2 * (a + d) / (2 * (a + d) + b + c)
-
-
-def _rogers(a: Array, b: Array, c: Array, d: Array) -> Array:
-    return (a + d) / (a + d + 2 * (b + c))
-
-
-def _ochiai(a: Array, b: Array, c: Array, d: Array) -> Array:
-    return a / np.sqrt((a + b) * (a + c))
-
-
-def _kulczynski(a: Array, b: Array, c: Array, d: Array) -> Array:
-    return (a / (a + b) + a / (a + c)) / 2
-
-
-def _yule(a: Array, b: Array, c: Array, d: Array) -> Array:
-    return (a * d - b * c) / (a * d + b * c)
-
-
-def _pearson(a: Array, b: Array, c: Array, d: Array) -> Array:
-    return (a * d - b * c) / _margins(a, b, c, d)
-
-
-def _anderberg(a: Array, b: Array, c: Array, d: Array) -> Array:
-    return (a / (a + b) + a / (a + c) + d / (c + d) + d / (b + d)) / 4
-
-
-def _gower2(a: Array, b: Array, c: Array, d: Array) -> Array:
-    return a * d / _margins(a, b, c, d)
-
-
-# Names and aliases, with the shortest form in capitals; "(#)" passes a number of at least 1.
-MEASURES: dict[str, Callable[..., Measure]] = {
-    "L2 EUClidean": partial(Minkowski, 2),
-    "L2SQUARED": partial(Minkowski, 2, rooted=False),
-    "L1 ABSolute CITYBlock MANHATtan": partial(Minkowski, 1),
-    "LINFinity MAXimum CHEBYSHEV": partial(Minkowski, np.inf),
-    "L(#) MINKOWSKI(#)": Minkowski,
-    "LPOWer(#)": partial(Minkowski, rooted=False),
-    "CANBerra": Canberra,
-    "ANGular ANGle": Angular,
-    "COSINE": partial(Angular, one_minus=True),
-    "CORRelation": partial(Angular, centered=True),
-    "HAMMING": Hamming,
-    "MATCHing": partial(Binary, _matching),
-    "JACcard": partial(Binary, _jaccard),
-    "RUSSell": partial(Binary, _russell),
-    "HAMANN": partial(Binary, _hamann),
-    "DICE": partial(Binary, _dice),
-    "ANTIDICE": partial(Binary, _antidice),
-    "SNEATH": partial(Binary, _sneath),
-    "ROGERS": partial(Binary, _rogers),
-    "OCHIAI": partial(Binary, _ochiai),
-    "KULCzynski": partial(Binary, _kulczynski),
-    "YULE": partial(Binary, _yule, opposites=-1),
-    "PEARSON": partial(Binary, _pearson, opposites=-1),
-    "ANDERberg": partial(Binary, _anderberg),
-    "GOWER2": partial(Binary, _gower2),
-}
-
-
-def measure_named(name: str) -> Measure:
-    """A new measure from its name or alias, in full and in any case, such as "L2" or "l(3)"."""
-    builders = {
-        spelling: build
-        for spellings, build in MEASURES.items()
-        for spelling in spellings.lower().split()
-    }
-    stem, bracket, rest = name.strip().lower().partition("(")
-    if not bracket and stem in builders:
-        return builders[stem]()
-    if rest.endswith(")") and f"{stem}(#)" in builders:
-        return builders[f"{stem}(#)"](_power(rest.removesuffix(")"), name))
-    raise ComputeError(f"unknown measure {name}; choose one of {', '.join(builders)}")
-
-
-def _power(text: str, name: str) -> float:
-    complaint = f"the power in measure {name} must be a finite number of at least 1"
-    try:
-        power = float(text)
-    except ValueError:
-        raise ComputeError(complaint) from None
-    if not 1 <= power < np.inf:
-        raise ComputeError(complaint)
-    return power

@@ -4,13 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knncli.compute.arrays import Array, ComputeError, batches, run_starts
+from knncli.compute.arrays import Array, ComputeError, batches, gather, run_starts
 from knncli.neighbors.index import Neighborhoods
 from knncli.neighbors.measures import Measure
 from knncli.neighbors.search.problem import Block
 from knncli.neighbors.votes import Ballot, Rule, Votes
 
 MOST_LISTED = 1_000_000
+
+
+class TooManyPairsError(ComputeError):
+    """It is raised as soon as the count is past its limit, before the pairs are made."""
 
 
 class Pairs(NamedTuple):
@@ -25,25 +29,35 @@ class Pairs(NamedTuple):
     def join(pieces: "list[Pairs]") -> "Pairs":
         return Pairs(*map(np.concatenate, zip(*pieces, strict=True)))
 
+    @staticmethod
+    def in_order(pieces: "list[Pairs]") -> "Pairs":
+        """Join pieces that are each in order, and have no row in common."""
+        if len(pieces) == 1:
+            return pieces[0]
+        rows = np.empty(0, dtype=np.intp)
+        joined = Pairs.join([Pairs(rows, rows, np.empty(0), np.empty(0)), *pieces])
+        return joined.take(joined.rows.argsort(kind="stable"))
+
     def take(self, chosen: Array) -> "Pairs":
         return Pairs(*(field[chosen] for field in self))
+
+
+def _ties(measure: Measure, distances: Array) -> Array:
+    """Whether each distance but the first ties with the one before it."""
+    return distances[:, 1:] <= measure.reach(distances[:, :-1])
 
 
 def _tie_ranks(measure: Measure, distances: Array) -> Array:
     """Numbers that are equal for tied distances, and rise along each line."""
     ranks = np.zeros(distances.shape, dtype=np.int64)
-    farther = distances[:, 1:] > measure.reach(distances[:, :-1])
-    ranks[:, 1:] = farther.cumsum(axis=1)
+    ranks[:, 1:] = (~_ties(measure, distances)).cumsum(axis=1)
     return ranks
 
 
 def all_pairs(
-    found: Neighborhoods, rule: Rule, wanted: Array | None = None, *, leave_out: bool = False
+    found: Neighborhoods, rule: Rule, wanted: Array | None = None, most: int = MOST_LISTED
 ) -> Pairs:
-    """Every neighbour of the query rows flagged in `wanted`, or else of all.
-
-    With `leave_out`, the queries are the index's own rows, and none is its own neighbour.
-    """
+    """Every neighbour of the query rows flagged in `wanted`, or else of all."""
     if wanted is None:
         wanted = np.ones(len(found.queries.order), dtype=bool)
     rows_at_point = np.diff(found.index.distinct.starts)
@@ -55,19 +69,18 @@ def all_pairs(
         block = block.lines(wanted_at_query[block.queries] > 0)
         if not len(block.queries):
             continue
-        votes = Ballot(block, found.index, leave_out=leave_out).count_points(rule)
+        votes = Ballot(block, found.index, leave_out=False).count(rule)
         line_lengths = (rows_at_point[votes.block.neighbors] * votes.inside).sum(axis=1)
         listed += wanted_at_query[block.queries] @ line_lengths
-        if listed > MOST_LISTED:
-            raise ComputeError(
-                f"more than {MOST_LISTED:,} neighbors to list; narrow it with if or in"
+        if listed > most:
+            raise TooManyPairsError(
+                f"more than {most:,} neighbors to list; narrow it with if or in"
             )
         piece, piece_ranks = _as_rows(found, rule, votes, wanted)
         pieces.append(piece)
         ranks.append(piece_ranks)
     entries = Pairs.join(pieces)
-    entries = entries.take(np.lexsort((entries.neighbors, np.concatenate(ranks), entries.rows)))
-    return entries.take(entries.neighbors != entries.rows) if leave_out else entries
+    return entries.take(np.lexsort((entries.neighbors, np.concatenate(ranks), entries.rows)))
 
 
 def _as_rows(found: Neighborhoods, rule: Rule, votes: Votes, wanted: Array) -> tuple[Pairs, Array]:
@@ -92,14 +105,6 @@ def _as_rows(found: Neighborhoods, rule: Rule, votes: Votes, wanted: Array) -> t
     return entries, _tie_ranks(found.index.measure, block.distances)[cell]
 
 
-def nearest_others(found: Neighborhoods, rule: Rule, k: int) -> tuple[Array, Array]:
-    """Like `nearest_rows`, for the index's own rows. None is its own neighbour."""
-    neighbors, distances = nearest_rows(found, rule._replace(k=rule.k + 1), k + 1)
-    others = neighbors != np.arange(len(neighbors))[:, None]
-    others[others.all(axis=1), -1] = False  # its duplicates crowded the row itself out
-    return neighbors[others].reshape(-1, k), distances[others].reshape(-1, k)
-
-
 def nearest_rows(found: Neighborhoods, rule: Rule, k: int) -> tuple[Array, Array]:
     """For each query row, the k nearest training rows and their distances, equals in row order.
 
@@ -109,6 +114,9 @@ def nearest_rows(found: Neighborhoods, rule: Rule, k: int) -> tuple[Array, Array
     row_copies = found.index.rows.copies
     starts = found.index.distinct.starts
     rows_by_point = found.index.distinct.point_of_rows().argsort(kind="stable")
+    first_rows = rows_by_point[starts[:-1]]
+    rows_at_point = np.diff(starts)
+    has_copies = found.index.copies > 1
     neighbors = np.full((len(found.queries.points), k), -1)
     distances = np.full(neighbors.shape, np.nan)
 
@@ -132,13 +140,21 @@ def nearest_rows(found: Neighborhoods, rule: Rule, k: int) -> tuple[Array, Array
         distances[cell] = measure.report(block.distances.ravel()[entry[order[fits]]])
 
     def fill_block(block: Block) -> None:
-        votes = Ballot(block, found.index, leave_out=False).count(rule)
-        points = votes.block.neighbors
+        block, inside, *_ = Ballot(block, found.index, leave_out=False).count(rule)
+        # Most lines have no ties and no copies, so their points are their answer as they stand.
+        is_doubtful = gather(has_copies, block.neighbors)
+        is_doubtful[:, 1:] |= _ties(measure, block.distances)
+        doubtful = np.flatnonzero((is_doubtful & inside).any(axis=1))
+        places = (block.queries, slice(min(k, inside.shape[1])))
+        rows = gather(first_rows, block.neighbors[:, :k])
+        neighbors[places] = np.where(inside[:, :k], rows, -1)
+        distances[places] = np.where(inside[:, :k], measure.report(block.distances[:, :k]), np.nan)
+        block = block.lines(doubtful)
         # No more than a point's first k rows can matter.
-        taken = np.minimum(starts[points + 1] - starts[points], k) * votes.inside
+        taken = np.minimum(rows_at_point[block.neighbors], k) * inside[doubtful]
         for part in batches(taken.sum(axis=1)):
-            fill(votes.block.lines(part), taken[part])
+            fill(block.lines(part), taken[part])
 
     found.workers.run(fill_block, found.blocks())
     query_of_row = found.queries.point_of_rows()
-    return neighbors[query_of_row], distances[query_of_row]
+    return neighbors.take(query_of_row, axis=0), distances.take(query_of_row, axis=0)

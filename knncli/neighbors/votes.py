@@ -72,18 +72,22 @@ class Ballot:
             inside &= self.copies[:, :width] > 0
         if rule.vote == "uniform":
             return Votes(block, inside, inside)
-        return Votes(block, inside, self._weigh(block.distances, inside, rule, edge))
+        weights = vote_weights(self.measure, block.distances, inside, rule.vote, edge)
+        return Votes(block, inside, weights)
 
-    def _weigh(self, distances: Array, inside: Array, rule: Rule, edge: Array) -> Array:
-        """Weights come from ratios of distances, which cannot overflow as powers can."""
-        distances = self.measure.zeroed(distances)
-        first = distances[np.arange(len(inside)), inside.argmax(axis=1)][:, None]
-        with np.errstate(all="ignore"):
-            if rule.vote == "inverse":
-                weights = _inverse_weights(self.measure, distances, first)
-            else:
-                weights = _dudani_weights(self.measure, distances, first, last=edge[:, None])
-        return np.where(inside, weights, 0)
+
+def vote_weights(
+    measure: Measure, distances: Array, inside: Array, vote: str, edge: Array
+) -> Array:
+    """Weights come from ratios of distances, which cannot overflow as powers can."""
+    distances = measure.for_votes(distances)
+    first = distances[np.arange(len(inside)), inside.argmax(axis=1)][:, None]
+    with np.errstate(all="ignore"):
+        if vote == "inverse":
+            weights = _inverse_weights(measure, distances, first)
+        else:
+            weights = _dudani_weights(measure, distances, first, measure.for_votes(edge)[:, None])
+    return np.where(inside, weights, 0)
 
 
 def _inverse_weights(measure: Measure, distances: Array, first: Array) -> Array:

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from knncli.compute.distinct_rows import distinct
 from knncli.compute.workers import Workers
-from knncli.neighbors.measures import measure_named
+from knncli.neighbors.measure_names import measure_named
 from knncli.neighbors.search.cell_scan import CellScan
 from knncli.neighbors.search.choose import FEWEST_COLUMNS_TO_PROJECT, choose
 from knncli.neighbors.search.one_pass_scan import OnePassScan

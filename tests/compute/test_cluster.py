@@ -41,6 +41,18 @@ def test_results_are_identical(local_cluster, columns, options):
     assert remote.stdout == cli("-d", "data.csv", command).stdout
 
 
+def test_finding_filling_and_scoring_are_identical(local_cluster):
+    frame = gaussian(1500, 8)
+    frame.assign(x0=frame.x0.mask(frame.index % 9 == 0)).to_csv("data.csv", index=False)
+    command = (
+        "knnimpute x*, replace; knnfind std(x*), k(2) by(y) generate(n); "
+        "knnfind geo(x0 x1), k(1) generate(m); knnoutlier x*, lof generate(s); export delimited -"
+    )
+    remote = cli("--scheduler", local_cluster.scheduler_address, "-d", "data.csv", command)
+    assert remote.returncode == 0, remote.stderr
+    assert remote.stdout == cli("-d", "data.csv", command).stdout
+
+
 def test_workers_share_the_candidates_of_a_search(local_cluster):
     frame = gaussian(300)
     command = "discrim knn x*, group(y) k(1/9) measure(l1 l2) relevance(none eta)"

@@ -14,8 +14,10 @@ import reference
 from helpers import dataset, table_of
 
 
-def listed(pairs):
-    return sorted(zip(pairs.rows.tolist(), pairs.neighbors.tolist()))
+def listed(index, data, rows, k):
+    queries = index.reader.placed(data, rows, Workers())
+    pairs = index.pairs(queries, Rule(k), Workers())
+    return sorted(zip(queries.positions[pairs.rows].tolist(), pairs.neighbors.tolist()))
 
 
 @given(st.integers(0, 10**6), st.integers(1, 6), st.sampled_from(["L2", "L1", "Russell"]))
@@ -30,8 +32,8 @@ def test_pairs_equal_the_reference(seed, k, measure):
         without = row if row < 20 else None
         found = reference.neighbors(x[:20], x[row], measure, k=k, without=without)
         (own if row < 20 else others).extend((row, neighbor) for _, neighbor in found)
-    assert listed(index.own_pairs(Rule(k), Workers())) == sorted(own)
-    assert listed(index.pairs(data, np.arange(20, 30), Rule(k), Workers())) == sorted(others)
+    assert listed(index, data, np.arange(20), k) == sorted(own)
+    assert listed(index, data, np.arange(30), k) == sorted(own + others)
 
 
 def test_other_data_are_read_through_the_schema():
@@ -39,4 +41,4 @@ def test_other_data_are_read_through_the_schema():
     geometry = Geometry((Term("size", standardized=True), Term("kind", indicators=True)))
     index = NeighborIndex.learn(geometry, data, np.arange(4), Workers())
     other = dataset(pd.DataFrame({"kind": ["b", "b"], "size": [np.nan, 2]}))
-    assert listed(index.pairs(other, np.arange(2), Rule(1), Workers())) == [(1, 2)]
+    assert listed(index, other, np.arange(2), 1) == [(1, 2)]

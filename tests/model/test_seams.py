@@ -80,7 +80,7 @@ def sum_gap_product(x):
 
 
 def test_a_term_of_two_variables_and_three_columns(monkeypatch):
-    monkeypatch.setitem(TERM_FUNCTIONS, "mix", TermFunction(("a", "b"), 3, sum_gap_product))
+    monkeypatch.setitem(TERM_FUNCTIONS, "mix", TermFunction({"a": 99, "b": 99}, 3, sum_gap_product))
     frame = gaussian(columns=4)
     mixed = sum_gap_product(frame[["x1", "x2"]].to_numpy())
     mixed /= np.sqrt(mixed.var(axis=0, ddof=1).sum())

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from knncli.compute.arrays import ComputeError
-from knncli.neighbors.measures import MEASURES, measure_named
+from knncli.neighbors.measure_names import MEASURES, measure_named
 
 SPELLINGS = " ".join(MEASURES).replace("#", "3").split()
 

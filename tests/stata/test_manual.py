@@ -8,7 +8,7 @@ import pytest
 
 from knncli import Session, limits
 from knncli.cli import main as cli
-from knncli.neighbors.measures import MEASURES
+from knncli.neighbors.measure_names import MEASURES
 from knncli.stata.commands.table import COMMANDS
 from knncli.stata.language.expressions import draws
 from knncli.stata.language.expressions.functions import FUNCTIONS, NAMED

@@ -26,8 +26,7 @@ def voting_neighbors(model: Model, data: Dataset, rows: Array | slice) -> Pairs:
         pieces.append(piece._replace(rows=row_of[piece.rows]))
     if not pieces:
         raise KnnError("no observations with complete predictors", ReturnCode.NO_OBSERVATIONS)
-    entries = Pairs.join(pieces)
-    return entries.take(entries.rows.argsort(kind="stable"))
+    return Pairs.in_order(pieces)
 
 
 def vote_totals(sample: Sample, found: Pairs, rows: Array) -> Array:

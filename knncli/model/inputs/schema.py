@@ -1,5 +1,6 @@
 """The columns that a model reads, and reading them from any dataset."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,23 +11,27 @@ from knncli.compute.arrays import Array, as_slice_if_unbroken
 from knncli.compute.workers import Workers
 from knncli.data import date_columns
 from knncli.data.dataset import Dataset
+from knncli.data.formats import general
 from knncli.data.headers import ColumnTitle, look_alikes
 from knncli.data.lookup import not_found
 from knncli.data.text import cells
 from knncli.data.text.date_matching import in_unit
 from knncli.errors import KnnError, ReturnCode, counted
+from knncli.learning.term_functions import TERM_FUNCTIONS
 from knncli.model.geometry import Geometry, Notify, Term, say_nothing
 from knncli.model.inputs.categories import Categories, groups_of
 from knncli.model.inputs.numbers import Numbers
 from knncli.model.spec import Spec
-from knncli.neighbors.measures import measure_named
+from knncli.neighbors.measure_names import measure_named
+
+MOST_NAMED = 5
 
 
 class ModelColumn(NamedTuple):
     """A variable as the model knows it: `categories`, or else `numbers`.
 
     `indicators` says that each category becomes a column of its own. `date_unit` is the letter of a
-    date's format, such as d for days.
+    date's format, such as d for days. A number may not be further from 0 than `largest`.
     """
 
     name: str
@@ -35,6 +40,7 @@ class ModelColumn(NamedTuple):
     numbers: Numbers = Numbers()
     indicators: bool = False
     date_unit: str = ""
+    largest: float = math.inf
 
     @staticmethod
     def numeric(data: Dataset, name: str) -> "ModelColumn":
@@ -100,7 +106,25 @@ class ModelColumn(NamedTuple):
             data = in_unit(data, name, self.date_unit, rows)
         if self.categories:
             return self.categories.codes(data, name, rows, notify)
-        return self.numbers.read(data, name, rows, notify)
+        values = self.numbers.read(data, name, rows, notify)
+        if self.largest < math.inf:
+            self._check_range(values, np.arange(len(data))[rows], data.source)
+        return values
+
+    def _check_range(self, values: Array, positions: Array, source: str) -> None:
+        beyond = np.flatnonzero(np.abs(values) > self.largest)
+        if len(beyond):
+            where = f"observation {positions[beyond[0]] + 1:,}"
+            if source:
+                where += f" of {source}"
+            value = values[beyond[0]]
+            advice = "a place takes degrees, with the latitude first"
+            if self.largest == 180 and 0 < value <= 360:
+                advice = "for longitudes from 0 to 360, subtract 360 from those over 180"
+            raise KnnError(
+                f"{self.name} is {general(value)} in {where}, and must lie between "
+                f"-{self.largest:g} and {self.largest:g}; {advice}"
+            )
 
 
 class Schema(NamedTuple):
@@ -117,7 +141,7 @@ class Schema(NamedTuple):
         else:
             groups = groups_of(data, spec.outcome, rows)
             _note_look_alikes(spec.outcome, groups, notify)
-            outcome = _column(data, spec.outcome)._replace(categories=groups)
+            outcome = plain_column(data, spec.outcome)._replace(categories=groups)
         return Schema(learn_predictors(spec.geometry, data, rows, notify), outcome)
 
     def matrix(
@@ -176,6 +200,28 @@ def _sources(columns: Sequence[ModelColumn], data: Dataset) -> dict[str, ModelCo
     return sources
 
 
+def under_own_names(data: Dataset, names: list[str], file: Dataset, notify: Notify) -> Dataset:
+    """The file's variables that match these, under the data's own names and headers."""
+    variables = {}
+    for name in names:
+        wanted = ModelColumn.numeric(data, name)
+        found = wanted.find(file)
+        if found is None:
+            from difflib import get_close_matches
+
+            closest = get_close_matches(name, file.variables, n=MOST_NAMED, cutoff=0)
+            raise KnnError(
+                f"{file.source} has no single match for {wanted.heading}; if it is one of "
+                f"{', '.join(closest)}, give {name} that name with rename",
+                ReturnCode.NOT_FOUND,
+            )
+        if file.heading(found).is_guess_for(wanted.heading):
+            notify(f"took {file.heading(found)} in {file.source} for {wanted.heading}, by its name")
+        own = data.variables[name]
+        variables[name] = file.variables[found]._replace(header=own.header, indicates=own.indicates)
+    return file.edited(variables=variables, sorted_by=())
+
+
 def quantity_names(geometry: Geometry) -> set[str]:
     """The predictors that serve as numbers even if they are text."""
     if measure_named(geometry.measure).categorical:
@@ -194,17 +240,28 @@ def learn_predictors(
             columns.append(_categorical(term, data, rows, notify))
         else:
             columns.append(_quantity(data, name, rows, notify))
-    return tuple(columns)
+    return with_ranges(geometry, columns)
 
 
-def _column(data: Dataset, name: str) -> ModelColumn:
+def with_ranges(geometry: Geometry, columns: Sequence[ModelColumn]) -> tuple[ModelColumn, ...]:
+    """Give the variables that term functions read the limits of those functions."""
+    limited = list(columns)
+    for term, places in zip(geometry.terms, geometry.term_columns, strict=True):
+        if term.arguments:
+            sizes = TERM_FUNCTIONS[term.name].arguments.values()
+            for place, largest in zip(places, sizes, strict=True):
+                limited[place] = limited[place]._replace(largest=largest)
+    return tuple(limited)
+
+
+def plain_column(data: Dataset, name: str) -> ModelColumn:
     unit = date_columns.unit_of(data.variables[name])
     return ModelColumn(name, header=data.heading(name).header, date_unit=unit)
 
 
 def _quantity(data: Dataset, name: str, rows: Array | slice, notify: Notify) -> ModelColumn:
     numbers = Numbers.of(data, name, rows, notify)
-    return _column(data, name)._replace(numbers=numbers)
+    return plain_column(data, name)._replace(numbers=numbers)
 
 
 def _categorical(term: Term, data: Dataset, rows: Array | slice, notify: Notify) -> ModelColumn:
@@ -220,7 +277,7 @@ def _categorical(term: Term, data: Dataset, rows: Array | slice, notify: Notify)
             f'load the file with --missing "{word}" or missing("{word}")'
         )
     _note_look_alikes(name, categories, notify)
-    return _column(data, name)._replace(categories=categories, indicators=term.indicators)
+    return plain_column(data, name)._replace(categories=categories, indicators=term.indicators)
 
 
 def _note_look_alikes(name: str, categories: Categories, notify: Notify) -> None:

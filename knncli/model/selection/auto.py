@@ -16,9 +16,10 @@ from knncli.learning.transform import Imputing, Ranking, Weighing, Whitening
 from knncli.model.geometry import Geometry, SpecError, Term
 from knncli.model.inputs.categories import is_blank
 from knncli.model.spec import Space, Spec
-from knncli.neighbors.measures import measure_named
+from knncli.neighbors.measure_names import measure_named
 
 CHOSEN_STEPS = (Imputing, Ranking, Weighing)
+KEPT_KINDS = ("number", "coded", "imputed")  # predictors of any other kind are dropped
 MEASURES = ("l2", "l1")
 VOTES = ("uniform", "dudani")
 # Each is a relevance, and whether values are ranked first. More than these gained nothing.
@@ -165,7 +166,7 @@ def spaces(spec: Spec, measures: Collection[str], relevances: Collection[str]) -
     else:
         shapes = list(SHAPES)
     found = []
-    for name in measures or MEASURES:
+    for name in measures or (["l2"] if spec.geometry.has_a_place else MEASURES):
         measure = measure_named(name)
         if measure.binary or measure.categorical:
             found += [Space(name, relevance) for relevance in relevances or ["none"]]

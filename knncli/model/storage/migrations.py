@@ -83,5 +83,17 @@ def _steps_of_version_1(old: Arrays) -> dict[str, Arrays]:
     return steps
 
 
+def _from_version_2(old: Document, arrays: Arrays) -> tuple[Document, Arrays]:
+    """Each predictor was a term of its own."""
+    terms: list[Document] = [
+        {key: predictor[key] for key in ("name", "standardized", "indicators")} | {"arguments": []}
+        for predictor in old["predictors"]
+    ]
+    return old | {"terms": terms}, arrays
+
+
 # By the version that each one reads.
-MIGRATIONS: dict[int, Callable[[Document, Arrays], tuple[Document, Arrays]]] = {1: _from_version_1}
+MIGRATIONS: dict[int, Callable[[Document, Arrays], tuple[Document, Arrays]]] = {
+    1: _from_version_1,
+    2: _from_version_2,
+}

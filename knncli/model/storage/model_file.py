@@ -24,7 +24,7 @@ from knncli.learning.transform import STEPS, Step, Transform
 from knncli.model.evaluation.assessment import regression_measures
 from knncli.model.fit import Fit, train_estimator
 from knncli.model.geometry import Term
-from knncli.model.inputs.schema import Schema
+from knncli.model.inputs.schema import Schema, with_ranges
 from knncli.model.model import Model
 from knncli.model.selection.choose_k import KSelection
 from knncli.model.spec import TITLES, Policy, Spec
@@ -39,16 +39,18 @@ from knncli.model.storage.saved_parts import (
 )
 from knncli.model.storage.saved_types import check_types
 from knncli.model.weights import Weighting
+from knncli.neighbors.imputation import FillingFromDonors
 from knncli.version import __version__
 
 FORMAT = "knncli-model"
-VERSION = 2
+VERSION = 3
 DOCUMENT = "model.json"
 # These are stored as they are, under the names of their fields.
 PLAIN_SPEC_KEYS = (
     "method", "k", "radius", "vote", "measure", "one_minus", "statistic", "transforms",
     "cmdline", "refit",
 )  # fmt: skip
+TERM_KEYS = ("name", "standardized", "indicators", "arguments")
 POLICY_KEYS = ("priors", "ties", "seed", "costs", "cutoff", "positive", "threshold")
 PLAIN_SELECTION_KEYS = (
     "criterion", "deciding", "ks", "sizes", "best", "radius", "folds", "splitter", "meanings",
@@ -74,11 +76,8 @@ def _document(model: Model) -> Document:
         "spec": {key: getattr(spec, key) for key in PLAIN_SPEC_KEYS},
         "policy": {key: getattr(spec.policy, key) for key in POLICY_KEYS},
         "outcome": saved_column(fit.schema.outcome),
-        "predictors": [
-            {"standardized": term.standardized, "indicators": term.indicators}
-            | saved_column(column)
-            for term, column in zip(spec.terms, fit.schema.predictors, strict=True)
-        ],
+        "terms": [{key: getattr(term, key) for key in TERM_KEYS} for term in spec.terms],
+        "predictors": [saved_column(column) for column in fit.schema.predictors],
         "weighting": _saved_weighting(fit.weighting) if fit.weighting else None,
         "surveyed": fit.sample.surveyed,
         "steps": [step.name for step in fit.estimator.transform.steps],
@@ -175,8 +174,8 @@ def _loaded_spec(document: Document) -> Spec:
     return Spec(
         outcome=document["outcome"]["name"],
         terms=tuple(
-            Term(saved["name"], saved["standardized"], saved["indicators"])
-            for saved in document["predictors"]
+            Term(saved["name"], saved["standardized"], saved["indicators"], (*saved["arguments"],))
+            for saved in document["terms"]
         ),
         policy=policy,
         **{key: document["spec"][key] for key in PLAIN_SPEC_KEYS},
@@ -210,14 +209,15 @@ def _loaded_folds(arrays: Arrays, sample: Sample) -> tuple[Fold, ...]:
 
 
 def _loaded_step(name: str, arrays: Arrays) -> Step:
-    kind = {step.name: step for step in STEPS}[name]
+    kinds: list[type[Step]] = [FillingFromDonors, *STEPS]
+    kind = {step.name: step for step in kinds}[name]
     return kind(*(arrays[f"{name}/{field}"] for field in _field_names(kind)))
 
 
 def _loaded_fit(document: Document, arrays: Arrays, workers: Workers) -> Fit:
     spec = _loaded_spec(document)
     schema = Schema(
-        tuple(loaded_column(saved) for saved in document["predictors"]),
+        with_ranges(spec.geometry, [loaded_column(saved) for saved in document["predictors"]]),
         loaded_column(document["outcome"]),
     )
     groups = schema.outcome.categories
@@ -230,12 +230,13 @@ def _loaded_fit(document: Document, arrays: Arrays, workers: Workers) -> Fit:
         surveyed=document["surveyed"],
     )
     steps = tuple(_loaded_step(name, arrays) for name in document["steps"])
-    transform = Transform(len(spec.terms), steps)
+    transform = Transform(len(spec.names), steps)
     measures = {
         rows: {name: _loaded_number(value) for name, value in saved.items()}
         for rows, saved in document["measures"].items()
     }
-    if not _is_sound(spec, sample, transform, measures):
+    names = [column.name for column in schema.predictors]
+    if names != spec.names or not _is_sound(spec, sample, transform, measures):
         raise ValueError("its parts do not agree")
     return Fit(
         spec,
@@ -266,7 +267,7 @@ def _is_sound(
     return bool(
         spec.method in TITLES
         and outcome_fits
-        and sample.x.shape == (rows, len(spec.terms))
+        and sample.x.shape == (rows, len(spec.names))
         and sample.y.shape == sample.weights.shape == sample.ids.shape == (rows,)
         and (sample.weights > 0).all()
         and (sample.copies >= 1).all()

@@ -128,6 +128,8 @@ BY_VERSION: dict[int, dict[str, Any]] = {
         "prepared": ByName(ListOf(str)),
     },
 }
+TERM = {"name": str, "standardized": bool, "indicators": bool, "arguments": ListOf(str)}
+BY_VERSION[3] = BY_VERSION[2] | {"terms": ListOf(TERM)}
 
 
 def check_types(document: Document) -> None:

@@ -38,11 +38,11 @@ class Detail(NamedTuple):
         if self.column is None:
             return [text.one_line(value) for value in values]
         distinct, codes = np.unique(values, return_inverse=True)
-        shown = [_in_own_units(self.column, value) for value in distinct.tolist()]
+        shown = [in_own_units(self.column, value) for value in distinct.tolist()]
         return [shown[code] for code in codes]
 
 
-def _in_own_units(column: schema.ModelColumn, value: float) -> str:
+def in_own_units(column: schema.ModelColumn, value: float) -> str:
     labeled = column.numbers.labeled
     if math.isnan(value):
         return "."

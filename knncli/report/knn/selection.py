@@ -1,7 +1,7 @@
 """What happened while a model was fitted: what `auto` did, and what was tried and chosen."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from knncli.data.formats import fixed, general
@@ -125,6 +125,23 @@ def _named(names: list[str]) -> str:
     return " ".join(names[:MOST_NAMED]) + more
 
 
+class PreparationReport(Result):
+    """What `auto` did to which predictors."""
+
+    def __init__(self, done: Mapping[str, list[str]]) -> None:
+        self.done = done
+
+    def blocks(self) -> Iterator[Block]:
+        lines = []
+        for kind, title in DONE.items():
+            if kind in self.done:
+                line = f"{title}: {_named(self.done[kind])}"
+                lines += textwrap.wrap(line, PROSE_WIDTH, subsequent_indent="  ")
+        if lines:
+            yield Heading("Predictors")
+            yield Paragraph(*lines, spaced=True, indent=4)
+
+
 class SearchReport(Result):
     def __init__(self, fit: Fit, search: ModelSelection) -> None:
         assert fit.selection
@@ -148,14 +165,7 @@ class SearchReport(Result):
         return {"search": search}
 
     def blocks(self) -> Iterator[Block]:
-        if self.fit.prepared:
-            yield Heading("Predictors")
-            lines = []
-            for kind, title in DONE.items():
-                if kind in self.fit.prepared:
-                    line = f"{title}: {_named(self.fit.prepared[kind])}"
-                    lines += textwrap.wrap(line, PROSE_WIDTH, subsequent_indent="  ")
-            yield Paragraph(*lines, spaced=True, indent=4)
+        yield from PreparationReport(self.fit.prepared).blocks()
         criterion = CRITERIA[self.criterion]
         head = criterion[0].upper() + criterion[1:]
         scored = f"Scored {counted(self.search.size, 'observation')}, which made the choice"

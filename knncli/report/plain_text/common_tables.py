@@ -22,7 +22,8 @@ def plain(table: Table, line_size: int) -> Iterator[str]:
     from tabulate import tabulate
 
     alignment = ["left"] * table.stub_columns
-    alignment += ["right"] * (len(table.columns) - table.stub_columns)
+    for column in table.columns[table.stub_columns :]:
+        alignment.append("right" if column.numeric else "left")
     cells = [[one_line(cell) for cell in row] for row in table.rows()]
     drawn = tabulate(
         cells,

@@ -186,6 +186,8 @@ class Syntax(NamedTuple):
         parts += [f"[{what}]" for what in ("if", "in") if self.allows(what)]
         if self.weight_kinds:
             parts.append(f"[{'|'.join(self.weight_kinds)}]")
+        if self.allows("using") and "filename" not in self.arguments:
+            parts.append("[using filename]")
         options = declared_options(self.options)
         required = " ".join(option.usage() for option in options if option.required)
         text = " ".join(filter(None, parts))

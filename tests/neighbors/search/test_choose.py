@@ -11,7 +11,7 @@ from knncli.compute.arrays import ComputeError
 from knncli.compute.distinct_rows import distinct
 from knncli.compute.workers import Workers
 from knncli.neighbors.filters.compiled_filters import PackedOverlaps, SummedGaps
-from knncli.neighbors.measures import measure_named
+from knncli.neighbors.measure_names import measure_named
 from knncli.neighbors.search import choose as choosing
 from knncli.neighbors.search import tree_trial
 from knncli.neighbors.search.cell_scan import CellScan

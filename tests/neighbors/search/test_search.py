@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from knncli.compute.workers import Workers
 from knncli.neighbors.filters import quantized_filters
 from knncli.neighbors.filters.compiled_filters import compiled
-from knncli.neighbors.measures import measure_named
+from knncli.neighbors.measure_names import measure_named
 from knncli.neighbors.search import (
     candidates,
     cell_scan,

@@ -13,7 +13,7 @@ from knncli.model.selection import auto
 from knncli.model.spec import Spec, measure_title
 from knncli.model.train import train
 from knncli.model.weights import Weighting
-from knncli.neighbors.measures import measure_named
+from knncli.neighbors.measure_names import measure_named
 from knncli.stata.commands.knn.decision_options import DECIDING_NAMES, read_policy, underlining
 from knncli.stata.commands.knn.scored_rows import given_rows
 from knncli.stata.commands.knn.selection_options import (

@@ -1,5 +1,6 @@
 """The options that shape a nearest-neighbour model, and that list what a search should try."""
 
+from collections.abc import Collection
 from typing import Any
 
 from knncli import limits
@@ -9,7 +10,7 @@ from knncli.learning.relevance import RELEVANCES
 from knncli.learning.transform import STEPS
 from knncli.model.selection import auto
 from knncli.model.spec import Space, Spec, Tuning
-from knncli.neighbors.measures import MEASURES
+from knncli.neighbors.measure_names import MEASURES
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Options
 from knncli.stata.language.varlist import variable_name
@@ -80,6 +81,16 @@ def _relevances(options: Options) -> tuple[str, ...]:
     return _keywords(options, "relevance", ["none", *RELEVANCES])
 
 
+def is_one_minus(options: Options, measures: Collection[str]) -> bool:
+    if "cosine" in measures and options.text("s2d") == "standard":
+        raise KnnError(
+            "cosine means s2d(oneminus); for s2d(standard), use measure(angular)",
+            ReturnCode.OPTIONS_CONFLICT,
+            options["s2d"],
+        )
+    return options.text("s2d") == "oneminus"
+
+
 def with_knn_options(spec: Spec, options: Options) -> Spec:
     """Where an option lists several values, the specification takes the first."""
     if options.one_of("k", "radius") is None and "auto" not in options:
@@ -90,17 +101,11 @@ def with_knn_options(spec: Spec, options: Options) -> Spec:
     options.one_of("auto", "radius")
     options.one_of("auto", "lootable")  # its choice and its weights have seen every row
     measures = _measures(options)
-    if "cosine" in measures and options.text("s2d") == "standard":
-        raise KnnError(
-            "cosine means s2d(oneminus); for s2d(standard), use measure(angular)",
-            ReturnCode.OPTIONS_CONFLICT,
-            options["s2d"],
-        )
     spec = spec._replace(
         k=read_k(options["k"])[-1] if "k" in options else 1,
         radius=words.number(options["radius"], 0) if "radius" in options else None,
         vote=next(iter(_votes(options)), "uniform"),
-        one_minus=options.text("s2d") == "oneminus",
+        one_minus=is_one_minus(options, measures),
         statistic=options.text("statistic", "mean"),
     )
     relevance = next(iter(_relevances(options)), "none")

@@ -52,6 +52,9 @@ def parse_terms(
         if not (takes_text or term.indicators):
             advice = f"; for categories, write i.{term.name}"
             require_quantity(term.name, data.variables[term.name], item, advice)
+    for term in list(terms.values()):  # a wildcard passes over what a function reads
+        for variable in set(term.arguments) - named:
+            terms.pop(variable, None)
     if not terms:
         raise KnnError("these variables all have other roles; name a predictor", span=span)
     return Terms(tuple(terms.values()), settled, named)

@@ -19,6 +19,7 @@ from knncli.report.blocks import Picture
 from knncli.report.knn.assessment import class_table
 from knncli.report.result import Note, Ready, Result, Several
 from knncli.stata.commands import command
+from knncli.stata.commands.files.saving import saving_target
 from knncli.stata.commands.knn.decision_options import DECIDING, policy_for
 from knncli.stata.commands.knn.scored_rows import SCORING, SCORINGS, WEIGHTED, assessed
 from knncli.stata.commands.knn.selection_options import read_k
@@ -37,15 +38,9 @@ MOST_PANELS = 12
 
 
 def _target(workspace: Workspace, call: Call) -> tuple[Path, bool]:
-    """Give the file that saving() names, and whether it may be replaced."""
-    name, suboption = words.partition(call.options["saving"], ",")
-    replace = "replace" in call.options
-    if suboption is not None:
-        words.keyword(suboption, ["replace"], "saving() option")
-        replace = True
-    path = workspace.target(name, ".png")
+    path, replace = saving_target(workspace, call.options, ".png")
     if path.suffix.lower() not in FORMATS:
-        raise KnnError("the file name must end in .png, .svg or .pdf", span=name)
+        raise KnnError("the file name must end in .png, .svg or .pdf", span=call.options["saving"])
     return path, replace
 
 

@@ -1,0 +1,1 @@
+"""What an index is used for, apart from predicting: finding, filling gaps and spotting outliers."""
