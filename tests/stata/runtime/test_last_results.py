@@ -12,7 +12,7 @@ LEAVE_R_ALONE = """
     append args assert by bysort capture cd clear clonevar cls collapse compress confirm
     continue decode destring discard display do egen else encode erase ereturn error estat:list
     estimates:clear estimates:drop estimates:restore estimates:save estimates:store
-    estimates:use exit expand export foreach format forvalues generate global gsort help if
+    estimates:use exit expand export foreach format forvalues generate geonear global gsort help if
     import:parquet import:sasxport5 import:sasxport8 include input insheet knnplot label list
     local log macro mark markout marksample matrix merge mkdir mkmat more mvdecode mvencode
     noisily order outsheet post postclose postfile postutil predict predict:after:logit
