@@ -6,7 +6,7 @@ from knncli.data.dataset import Dataset
 from knncli.data.text.cells import CellOptions
 from knncli.errors import ReturnCode, Unsupported
 from knncli.files import file_kinds
-from knncli.files.paths import Reader, reading
+from knncli.files.paths import COMPRESSED, Reader, reading
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
@@ -16,7 +16,6 @@ STATA = (".dta", TEMPORARY_SUFFIX)
 SPSS_AND_SAS = (".sav", ".zsav", ".por", ".sas7bdat", ".xpt", ".v8xpt")
 JSON = (".json", ".jsonl", ".ndjson")
 ARFF = (".arff",)
-COMPRESSED = (".gz", ".bz2", ".xz", ".zip")
 _NOT_DELIMITED = (*STATA, *WORKBOOKS, *PARQUET, *SPSS_AND_SAS, *JSON, *ARFF)
 _XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
 

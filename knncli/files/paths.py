@@ -12,6 +12,7 @@ from knncli.compute.workers import Workers
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported, suggestion
 from knncli.files import streams
 
+COMPRESSED = (".gz", ".bz2", ".xz", ".zip")
 ENCODINGS = ["utf_8", "utf_16", "latin_1"]
 # Windows-1252 is Latin-1 but for these. Windows takes the five that Python's codec rejects.
 _WINDOWS_1252 = {

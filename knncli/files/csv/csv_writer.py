@@ -13,7 +13,7 @@ from knncli.data.dataset import Dataset
 from knncli.data.headers import for_export
 from knncli.files.csv.formula_guard import GUARD, NEEDS_GUARD
 from knncli.files.dataframes import to_frame
-from knncli.files.load import COMPRESSED
+from knncli.files.paths import COMPRESSED
 
 CELLS_AT_ONCE = 1_000_000
 PLAIN_DECIMALS = (1e-4, 1e16)  # between these, Python writes no exponent
