@@ -8,15 +8,17 @@ import numpy as np
 from knncli import limits
 from knncli.compute.arrays import Array, run_starts
 from knncli.compute.workers import Workers
-from knncli.data.dataset import Dataset, factorize
+from knncli.data.dataset import Dataset, as_float, factorize
 from knncli.errors import KnnError, ReturnCode
 from knncli.learning.sample import Sample
-from knncli.model.geometry import Geometry, Notify, say_nothing
+from knncli.learning.transform import Whitening
+from knncli.model.geometry import Geometry, Notify, Term, say_nothing
 from knncli.model.inputs.categories import Categories
 from knncli.model.inputs.schema import ModelColumn, learn_predictors, plain_column, read_matrix
 from knncli.neighbors import lookup
 from knncli.neighbors.index import Index
 from knncli.neighbors.lookup import NO_NEIGHBOR, Nearest
+from knncli.neighbors.measure_names import measure_named
 from knncli.neighbors.pairs import Pairs, TooManyPairsError
 from knncli.neighbors.votes import Rule
 
@@ -61,6 +63,43 @@ class SpaceReader(NamedTuple):
         return placed if usable.all() else placed.take(usable)
 
 
+class Constant(NamedTuple):
+    """A term that has the same `values`, in its `columns`, in all the rows that have any."""
+
+    term: Term
+    columns: range
+    values: Array
+
+    def differs_in(self, x: Array) -> Array:
+        """Flag the rows that have another value. A gap is none, nor is the same one as a float."""
+        own = x[:, self.columns]
+        is_same = (own == self.values) | (own == as_float(self.values)) | np.isnan(own)
+        return ~is_same.all(axis=1)
+
+
+def constants(geometry: Geometry, x: Array) -> list[Constant]:
+    lowest = np.fmin.reduce(x, axis=0)
+    is_constant = lowest == np.fmax.reduce(x, axis=0)
+    return [
+        Constant(term, columns, lowest[columns])
+        for term, columns in zip(geometry.terms, geometry.term_columns, strict=True)
+        if is_constant[columns].all()
+    ]
+
+
+def _with_constants_unscaled(geometry: Geometry, x: Array) -> Geometry:
+    """Standardising drops a constant, which would hide that a new row differs in it."""
+    if Whitening.name in geometry.transforms or not measure_named(geometry.measure).shift_invariant:
+        return geometry  # there, a constant would spoil the distances between all other rows
+    if not any(term.standardized for term in geometry.terms):
+        return geometry
+    unscaled = {constant.term for constant in constants(geometry, x)}
+    terms = [
+        term._replace(standardized=False) if term in unscaled else term for term in geometry.terms
+    ]
+    return geometry._replace(terms=tuple(terms))
+
+
 class NeighborIndex(NamedTuple):
     """The schema of its columns, the rows that may be neighbours, and their fitted `points`.
 
@@ -93,7 +132,8 @@ class NeighborIndex(NamedTuple):
             raise KnnError(
                 f"no observations can be neighbors, as {cause}", ReturnCode.NO_OBSERVATIONS
             )
-        points = Index.build(Sample.of_rows(members.x, members.ids), geometry.metric(), workers)
+        metric = _with_constants_unscaled(geometry, members.x).metric()
+        points = Index.build(Sample.of_rows(members.x, members.ids), metric, workers)
         return NeighborIndex(reader, members, points)
 
     def by_stratum(

@@ -14,7 +14,7 @@ from knncli.learning.folds import random_folds
 from knncli.learning.transform import Rotating, Transform, Whitening
 from knncli.model.geometry import Term
 from knncli.model.inputs.schema import ModelColumn
-from knncli.model.neighbor_index import NeighborIndex, PlacedRows
+from knncli.model.neighbor_index import NeighborIndex, PlacedRows, constants
 from knncli.neighbors import lookup
 from knncli.neighbors.index import Index
 from knncli.neighbors.measures import RELATIVE_TIE
@@ -59,12 +59,28 @@ class Scorer(NamedTuple):
 
     def of_new_rows(self, x: Array) -> Array:
         self._require_rows(self.normal.points.rows.size - 1)
-        return self._of_new_rows(self.normal.points, x) if len(x) else np.empty(0)
+        if not len(x):
+            return np.empty(0)
+        scores = self._of_new_rows(self.normal.points, x)
+        departs = self._departs(x)
+        if departs.any():
+            # They are infinitely many standard deviations away, but a variable holds no infinity.
+            highest = max(scores.max(), self.of_own_rows().max(), 1)
+            scores[departs] += 2 * highest
+        return scores
 
-    def p_values(self, scores: Array) -> Array:
+    def _departs(self, x: Array) -> Array:
+        """Flag the rows that differ in a term in which all normal rows agree."""
+        departs = np.zeros(len(x), dtype=bool)
+        for constant in constants(self.normal.reader.geometry, self.normal.members.x):
+            departs |= constant.differs_in(x)
+        return departs
+
+    def p_values(self, x: Array, scores: Array) -> Array:
         """The share of normal rows that score as high, with the row itself counted among them."""
         usual = np.sort(self._factors_by_folds() if self.lof else self.of_own_rows())
         as_high = len(usual) - usual.searchsorted(scores * (1 - RELATIVE_TIE))
+        as_high[self._departs(x)] = 0
         return (as_high + 1) / (len(usual) + 1)
 
     def _factors_by_folds(self) -> Array:
@@ -105,7 +121,15 @@ def reasons(
         pairs = lookup.pairs(index, rows.x, rows.ids, Rule(k), workers, most=limits.PAIRS)
     around = np.split(index.rows.x[pairs.neighbors], run_starts(pairs.rows)[1:-1])
     by_column = _squared_gaps(index, rows.x, around)
-    return [_reasons(normal, *row) for row in zip(rows.x, around, by_column, strict=True)]
+    found = [_reasons(normal, *row) for row in zip(rows.x, around, by_column, strict=True)]
+    for constant in constants(normal.reader.geometry, normal.members.x):
+        term, places, values = constant
+        columns = [normal.reader.columns[place] for place in places]
+        for row in np.flatnonzero(constant.differs_in(rows.x)):
+            first = Reason(term, math.inf, columns, rows.x[row, places].tolist(), values.tolist())
+            others = [reason for reason in found[row] if reason.term != term]
+            found[row] = [first, *others][:MOST_REASONS]
+    return found
 
 
 def _reasons(normal: NeighborIndex, x: Array, around: Array, by_column: Array) -> list[Reason]:

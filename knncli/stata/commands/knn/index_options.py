@@ -12,9 +12,10 @@ from knncli.errors import KnnError, ReturnCode
 from knncli.learning.transform import STEPS
 from knncli.model.geometry import Geometry
 from knncli.model.inputs.schema import under_own_names
-from knncli.model.neighbor_index import NeighborIndex
+from knncli.model.neighbor_index import NeighborIndex, constants
 from knncli.model.notes import on_scales
 from knncli.model.selection import auto
+from knncli.model.uses.preparing import keeping_constants
 from knncli.neighbors.measure_names import measure_named
 from knncli.stata.commands.files.import_files import load_any
 from knncli.stata.commands.knn.decision_options import underlining
@@ -93,6 +94,21 @@ def without_unusable(
     return auto.prepared(geometry, matched, source.rows, terms.settled, terms.named)
 
 
+def _prepared(
+    workspace: Workspace, call: Call, source: Source, geometry: Geometry, terms: Terms
+) -> auto.Preparation:
+    matched = source.matching(workspace, geometry.names)
+    settled = terms.settled
+    if _has_outsiders(call):
+        geometry, settled = keeping_constants(geometry, matched, source.rows, settled)
+    return auto.prepared(geometry, matched, source.rows, settled, terms.named)
+
+
+def _has_outsiders(call: Call) -> bool:
+    """Whether rows are looked up that cannot be neighbours, and so may differ in a constant."""
+    return bool(call.using) or "among" in call.options
+
+
 def indexed(
     workspace: Workspace, call: Call, source: Source, by: list[str], reserved: Collection[str]
 ) -> Indexed:
@@ -107,10 +123,13 @@ def indexed(
     notify = workspace.console.hint
     with underlining_options(call):
         if "auto" in options and not geometry.is_on_the_globe:
-            geometry, prepared = without_unusable(workspace, source, geometry, terms)
+            geometry, prepared = _prepared(workspace, call, source, geometry, terms)
         data = source.matching(workspace, geometry.names + by)
         index = NeighborIndex.learn(geometry, data, source.rows, workspace.workers, notify, by)
-    for column in index.points.transform.constant_predictors():
-        notify(f"{geometry.column_terms[column].title} is constant, so it contributes nothing")
+    for constant in constants(geometry, index.members.x):
+        if _has_outsiders(call):
+            notify(f"{constant.term.title} is constant among the neighbors")
+        else:
+            notify(f"{constant.term.title} is constant, so it contributes nothing")
     on_scales(geometry, index.members.x, notify)
     return Indexed(index, data, prepared)

@@ -52,7 +52,7 @@ def knnoutlier(workspace: Workspace, call: Call) -> Result:
         queries = normal.members
         figures = {"Score": scorer.of_own_rows()}
     if "pvalue" in options:
-        figures["P-value"] = scorer.p_values(figures["Score"])
+        figures["P-value"] = scorer.p_values(queries.x, figures["Score"])
 
     meaning = "local outlier factor" if scorer.lof else "mean distance to the neighbors"
     labels = {"Score": f"{meaning}, k = {k}", "P-value": f"p-value of the {meaning}"}

@@ -165,3 +165,11 @@ def test_bad_input_leaves_the_data_as_they_were(command, message):
     before = session.data
     assert message in failure(session, command).message
     pd.testing.assert_frame_equal(session.data, before)
+
+
+@pytest.mark.parametrize("rest", ["std(x valve) using pool.csv,", "x valve using pool.csv, auto"])
+def test_what_is_constant_among_the_neighbors_keeps_its_units(rest):
+    pd.DataFrame({"x": [1, 2, 3], "valve": 0}).to_csv("pool.csv", index=False)
+    session = with_data(x=[1, 2], valve=[1000, 0])
+    session.run(f"knnfind {rest} k(1) generate(n)")
+    assert column(session, "n_dist1") == [1000, 0]

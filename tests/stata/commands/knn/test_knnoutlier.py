@@ -84,3 +84,28 @@ def test_bad_input(options, message):
     session = with_data(x=[1, 2, 4])
     assert message in failure(session, f"knnoutlier x, {options}").message
     assert list(session.data.columns) == ["x"]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "* using normal.csv, auto",
+        "* using normal.csv, auto lof",
+        "std(x* valve level i.mode) using normal.csv,",
+        "std(x* valve level i.mode) using normal.csv, mahalanobis",
+    ],
+)
+def test_a_change_in_what_is_normally_constant_is_the_most_unusual(rest):
+    frame = gaussian(103).filter(like="x").assign(valve=0.0, level=0.1, mode="a")
+    frame[3:].to_csv("normal.csv", index=False)
+    frame.loc[0, "valve"] = 0.001
+    frame.loc[1, "mode"] = "ZZ"
+    frame.loc[2, "x1"] = 500
+    session = Session(frame)
+    session.run("drop level; generate float level = 0.1")
+    found = session.run(f"knnoutlier {rest} top(3) pvalue(p)")
+    reasons = {row: own[0] for row, own in zip(found["table"].index, found["reasons"])}
+    assert reasons == {"1": "valve", "2": "mode", "3": "x1"}
+    assert found["table"].index[2] == "3"
+    assert column(session, "p")[:2] == pytest.approx([1 / 101] * 2)
+    assert session.data.p.median() > 0.3
