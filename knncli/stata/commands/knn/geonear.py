@@ -16,6 +16,7 @@ from knncli.model.inputs.numbers import Numbers
 from knncli.model.neighbor_index import NeighborIndex, PlacedRows
 from knncli.model.uses.finding import Bringing, Matches, in_order_of, repeated
 from knncli.model.uses.nearest_places import PlaceFinder
+from knncli.model.uses.using_file import blaming
 from knncli.neighbors.lookup import Nearest
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
@@ -79,7 +80,9 @@ def geonear(workspace: Workspace, call: Call) -> Result:
             raise KnnError(f"option {name}() goes with {form}", span=options.written[name])
     count = options.integer("nearcount", 1, 0 if is_long else 1, limits.WIDE_NEIGHBORS)
     base = _Places.named(workspace.data, call.main)
-    others = _Places.named(read_source(workspace, call, np.empty(0)).whole, options["neighbors"])
+    file = read_source(workspace, call, np.empty(0)).whole
+    with blaming(file):
+        others = _Places.named(file, options["neighbors"])
     finder = _finder(workspace, options, base, others, count)
     in_order = in_order_of(base.data, base.id, np.arange(len(base.data)))
     firsts = base.first_of_each_id(in_order)
@@ -104,9 +107,10 @@ def _finder(
 ) -> PlaceFinder:
     workers = workspace.workers
     rows = np.flatnonzero(~others.data.variables[others.id].is_missing())
-    rows = others.first_of_each_id(in_order_of(others.data, others.id, rows))
     geometry = Geometry((Term(GEO, arguments=(others.latitude, others.longitude)),))
-    places = NeighborIndex.learn(geometry, others.data, rows, workers)
+    with blaming(others.data):
+        rows = others.first_of_each_id(in_order_of(others.data, others.id, rows))
+        places = NeighborIndex.learn(geometry, others.data, rows, workers)
     own_columns = tuple(
         column._replace(name=name, header=base.data.heading(name).header, numbers=Numbers())
         for column, name in zip(places.reader.columns, base[2:], strict=True)

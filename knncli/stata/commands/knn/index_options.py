@@ -1,7 +1,7 @@
 """What knnfind, knnimpute and knnoutlier share: the space, and the rows that may be neighbours."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from knncli.model.inputs.schema import under_own_names
 from knncli.model.neighbor_index import NeighborIndex, constants
 from knncli.model.notes import on_scales
 from knncli.model.selection import auto
+from knncli.model.uses import using_file
 from knncli.model.uses.preparing import keeping_constants
 from knncli.neighbors.measure_names import measure_named
 from knncli.stata.commands.files.import_files import load_any
@@ -42,11 +43,21 @@ class Source(NamedTuple):
     rows: Array
     is_file: bool
 
-    def matching(self, workspace: Workspace, names: list[str]) -> Dataset:
-        """Its variables that match these in memory, under the same names."""
+    def matching(self, workspace: Workspace, names: list[str], by: Sequence[str] = ()) -> Dataset:
+        """Its variables that match these in memory, under the same names and with like dates."""
         if not self.is_file:
             return self.whole
-        return under_own_names(workspace.data, names, self.whole, workspace.console.hint)
+        data = workspace.data
+        file = under_own_names(data, [*names, *by], self.whole, workspace.console.hint)
+        with self.blamed():
+            file = using_file.with_dates_as_in(data, file)
+        for name in by:
+            file = using_file.with_comparable_strata(data, file, name)
+        return file
+
+    def blamed(self) -> AbstractContextManager[None]:
+        """If it is a file, errors inside this block name it."""
+        return using_file.blaming(self.whole) if self.is_file else nullcontext()
 
 
 class Indexed(NamedTuple):
@@ -91,7 +102,8 @@ def without_unusable(
 ) -> auto.Preparation:
     """Let `auto` judge the variables by the rows that may be neighbours."""
     matched = source.matching(workspace, geometry.names)
-    return auto.prepared(geometry, matched, source.rows, terms.settled, terms.named)
+    with source.blamed():
+        return auto.prepared(geometry, matched, source.rows, terms.settled, terms.named)
 
 
 def _prepared(
@@ -101,7 +113,8 @@ def _prepared(
     settled = terms.settled
     if _has_outsiders(call):
         geometry, settled = keeping_constants(geometry, matched, source.rows, settled)
-    return auto.prepared(geometry, matched, source.rows, settled, terms.named)
+    with source.blamed():
+        return auto.prepared(geometry, matched, source.rows, settled, terms.named)
 
 
 def _has_outsiders(call: Call) -> bool:
@@ -124,8 +137,9 @@ def indexed(
     with underlining_options(call):
         if "auto" in options and not geometry.is_on_the_globe:
             geometry, prepared = _prepared(workspace, call, source, geometry, terms)
-        data = source.matching(workspace, geometry.names + by)
-        index = NeighborIndex.learn(geometry, data, source.rows, workspace.workers, notify, by)
+        data = source.matching(workspace, geometry.names, by)
+        with source.blamed():
+            index = NeighborIndex.learn(geometry, data, source.rows, workspace.workers, notify, by)
     for constant in constants(geometry, index.members.x):
         if _has_outsiders(call):
             notify(f"{constant.term.title} is constant among the neighbors")

@@ -137,10 +137,14 @@ class _Output:
         self.decimal_type = workspace.default_type
         self.span = options.get("generate")
         self.stub = options.text("generate", USUAL_STUB)
-        self.kept = varlist.varlist(source.whole, options["keep"]) if "keep" in options else []
+        self.kept: list[str] = []
         self.id_name = ""
-        if "id" in options:
-            self.id_name = varlist.variable_name(source.whole, options["id"])
+        with source.blamed():
+            if "keep" in options:
+                self.kept = varlist.varlist(source.whole, options["keep"])
+            if "id" in options:
+                self.id_name = varlist.variable_name(source.whole, options["id"])
+        if self.id_name:
             source = source._replace(rows=in_order_of(source.whole, self.id_name, source.rows))
         self.source = source
 

@@ -56,8 +56,9 @@ def knnimpute(workspace: Workspace, call: Call) -> Result:
     with underlining_options(call):
         geometry, dropped = _geometry(workspace, call, source, by)
         copies = _names_of_copies(data, options, geometry)
-        matched = source.matching(workspace, geometry.names + by)
-        donors = NeighborIndex.learn(geometry, matched, source.rows, workers, notify, by)
+        matched = source.matching(workspace, geometry.names, by)
+        with source.blamed():
+            donors = NeighborIndex.learn(geometry, matched, source.rows, workers, notify, by)
     rule = FillRule(
         ks,
         categorical=np.array([term.indicators for term in geometry.column_terms]),

@@ -173,3 +173,48 @@ def test_what_is_constant_among_the_neighbors_keeps_its_units(rest):
     session = with_data(x=[1, 2], valve=[1000, 0])
     session.run(f"knnfind {rest} k(1) generate(n)")
     assert column(session, "n_dist1") == [1000, 0]
+
+
+DATED = "generate date = td(8jun2005) + x; format date %td"
+
+
+@pytest.mark.parametrize("dates", ["08jun2005 09jun2005", "2005-06-08 2005-06-09"])
+@pytest.mark.parametrize(
+    ("making", "command"),
+    [
+        (DATED, "knnfind x using pool.csv, k(1) by(date) keep(y) generate(n)"),
+        (DATED, "knnfind date using pool.csv, k(1) keep(y) generate(n)"),
+        (DATED, "knnfind date using pool.csv, k(1) keep(y) generate(n) auto"),
+        (DATED, "gen y = .; knnimpute x y using pool.csv, k(1) by(date) replace; rename y n_y1"),
+        (
+            'generate date = cond(x, "2005-06-09", "2005-06-08")',
+            "knnfind x using pool.csv, k(1) by(date) keep(y) generate(n)",
+        ),
+    ],
+)
+def test_dates_match_those_that_a_file_spells_out(dates, making, command):
+    pd.DataFrame({"x": [1, 0], "y": [8, 9], "date": dates.split()}).to_csv("pool.csv", index=False)
+    session = with_data(x=[0, 1])
+    session.run(f"{making}; {command}")
+    assert column(session, "n_y1") == [8, 9]
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        (
+            "knnfind x using pool.csv, k(1) by(date)",
+            "using file pool.csv, date is a date in memory",
+        ),
+        ("format date %9.0g; knnfind x using pool.csv, k(1) by(date)", "no date that is written"),
+        ("knnfind geo(x lon) using pool.csv, k(1)", "Load that file to change it"),
+        ("knnimpute x z using pool.csv, replace", "using file pool.csv, z is a string"),
+        ("knnfind x using pool.csv, k(1) keep(w)", "using file pool.csv, variable w not found"),
+        ("geonear z x lon using pool.csv, n(z x lon)", "using file pool.csv, lon is 200"),
+    ],
+)
+def test_faults_of_the_file_are_laid_on_the_file(command, message):
+    pool = {"x": [0, 1], "lon": 200, "z": ["a", "b"], "date": ["8/6/2005", "9/6/2005"]}
+    pd.DataFrame(pool).to_csv("pool.csv", index=False)
+    session = with_data(x=[0, 1], lon=[0, 0], z=[1, 2])
+    assert message in failure(session, f"{DATED}; {command}").message
