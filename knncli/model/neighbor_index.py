@@ -59,6 +59,8 @@ class SpaceReader(NamedTuple):
         for place, column in enumerate(self.by):
             strata[:, place] = column.read(data, rows, "by() variable", notify)
         usable = self.geometry.usable(x) & ~np.isnan(strata).any(axis=1)
+        if self.geometry.imputes:  # the mean of some places is no place that a row was at
+            usable &= ~np.isnan(x[:, self.geometry.metric().recipe.function_inputs()]).any(axis=1)
         placed = PlacedRows(rows, x, data.ids[rows], strata)
         return placed if usable.all() else placed.take(usable)
 

@@ -134,14 +134,20 @@ def reasons(
 
 def _reasons(normal: NeighborIndex, x: Array, around: Array, by_column: Array) -> list[Reason]:
     geometry = normal.reader.geometry
-    named = []
+    differing = []
     for term, places in zip(geometry.terms, geometry.term_columns, strict=True):
         gap = by_column[places].sum()
-        if gap > 0 and gap >= min(LEAST_SHARE * by_column.sum(), by_column.max()):
-            columns = [normal.reader.columns[place] for place in places]
-            usual = [_usual(normal.reader.columns[place], around[:, place]) for place in places]
-            named.append(Reason(term, gap / by_column.sum(), columns, x[places].tolist(), usual))
-    return sorted(named, key=lambda reason: -reason.share)[:MOST_REASONS]
+        if not gap > 0:
+            continue
+        columns = [normal.reader.columns[place] for place in places]
+        usual = [_usual(normal.reader.columns[place], around[:, place]) for place in places]
+        own = x[places].tolist()
+        # Some neighbours may differ though the usual one does not. A gap is no reason either.
+        if own != usual and not np.isnan(own).any():
+            differing.append(Reason(term, gap / by_column.sum(), columns, own, usual))
+    differing.sort(key=lambda reason: -reason.share)
+    others = [reason for reason in differing[1:MOST_REASONS] if reason.share >= LEAST_SHARE]
+    return differing[:1] + others
 
 
 def _squared_gaps(index: Index, x: Array, around: list[Array]) -> list[Array]:

@@ -40,6 +40,7 @@ DONE = {
     "coded": "Coded as indicators",
     "number": "Standardized",
     "imputed": "Imputed, with indicators",
+    "filled": "Imputed",
 }
 MOST_NAMED = 30
 PROSE_WIDTH = 75

@@ -156,6 +156,9 @@ def _value(column: ModelColumn, value: float) -> str:
 def _reason(reason: Reason) -> str:
     own = " ".join(map(_value, reason.columns, reason.own))
     usual = " ".join(map(_value, reason.columns, reason.usual))
+    if own == usual:  # they differ in digits that are not shown
+        own = " ".join(map(exact, reason.own))
+        usual = " ".join(map(exact, reason.usual))
     return f"{reason.term.title} {own} ({usual})"
 
 

@@ -16,7 +16,7 @@ from knncli.model.neighbor_index import NeighborIndex, constants
 from knncli.model.notes import on_scales
 from knncli.model.selection import auto
 from knncli.model.uses import using_file
-from knncli.model.uses.preparing import keeping_constants
+from knncli.model.uses.preparing import keeping_constants, without_swamping
 from knncli.neighbors.measure_names import measure_named
 from knncli.stata.commands.files.import_files import load_any
 from knncli.stata.commands.knn.decision_options import underlining
@@ -123,9 +123,17 @@ def _has_outsiders(call: Call) -> bool:
 
 
 def indexed(
-    workspace: Workspace, call: Call, source: Source, by: list[str], reserved: Collection[str]
+    workspace: Workspace,
+    call: Call,
+    source: Source,
+    by: list[str],
+    reserved: Collection[str],
+    filling: str = "mean",
 ) -> Indexed:
-    """Index the source in the space that the varlist and the options give."""
+    """Index the source in the space that the varlist and the options give.
+
+    `filling` is the setting of impute() that `auto` takes.
+    """
     options = call.options
     measure = read_measure(options["measure"]) if "measure" in options else "l2"
     takes_text = "auto" in options or measure_named(measure).categorical
@@ -136,7 +144,8 @@ def indexed(
     notify = workspace.console.hint
     with underlining_options(call):
         if "auto" in options and not geometry.is_on_the_globe:
-            geometry, prepared = _prepared(workspace, call, source, geometry, terms)
+            found = _prepared(workspace, call, source, geometry, terms)
+            geometry, prepared = without_swamping(found, geometry, filling)
         data = source.matching(workspace, geometry.names, by)
         with source.blamed():
             index = NeighborIndex.learn(geometry, data, source.rows, workspace.workers, notify, by)

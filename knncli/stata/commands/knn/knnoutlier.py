@@ -42,7 +42,9 @@ def knnoutlier(workspace: Workspace, call: Call) -> Result:
     id_name = varlist.variable_name(data, options["id"]) if "id" in options else ""
     names = _new_names(workspace, call)
     rows = chosen_rows(workspace, call)
-    found = indexed(workspace, call, read_source(workspace, call, rows), [], [id_name])
+    source = read_source(workspace, call, rows)
+    # A mean can be odd beside a row's other values, and the gap would then make it an outlier.
+    found = indexed(workspace, call, source, [], [id_name], filling="knn")
     normal = found.neighbors
     scorer = Scorer(normal, k, "lof" in options, workers)
     if call.using:

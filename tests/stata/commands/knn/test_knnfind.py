@@ -135,7 +135,7 @@ def test_auto_codes_fills_and_scales():
     frame = coarse(0).assign(x1=lambda rows: rows.x1.where(rows.index != 3) * 1000)
     session = Session(frame)
     assert "identifiers: id" in session.run("knnfind *, k(2) auto generate(a)").text
-    session.run("knnfind std(x0 x1 i.g treated), k(2) impute(indicators) generate(b)")
+    session.run("knnfind std(x0 x1 treated) i.g, k(2) impute(mean) generate(b)")
     assert column(session, "a_dist2") == column(session, "b_dist2")
 
 

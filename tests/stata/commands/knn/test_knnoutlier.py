@@ -1,5 +1,7 @@
 """knnoutlier against the plain reference and scikit-learn."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -55,13 +57,17 @@ def test_identical_rows_are_all_usual():
 
 @pytest.mark.parametrize("options", ["", "lof"])
 def test_p_values_are_calibrated_on_real_data(options):
-    frame = pd.read_csv(SAMPLES / "credit.csv").sample(frac=1, random_state=0)
-    frame[:2200].to_csv("normal.csv", index=False)
-    session = Session(frame[2200:])
-    session.run(f"knnoutlier seniority-price using normal.csv, auto k(10) pvalue(p) {options}")
+    splits = 4
+    p_values = []
+    for seed in range(splits):
+        frame = pd.read_csv(SAMPLES / "credit.csv").sample(frac=1, random_state=seed)
+        frame[:2200].to_csv("normal.csv", index=False)
+        session = Session(frame[2200:])
+        session.run(f"knnoutlier seniority-price using normal.csv, auto k(10) pvalue(p) {options}")
+        p_values.append(session.data.p)
     for level in (0.01, 0.05, 0.2):
-        error = np.sqrt(level * (1 - level) * 2 / 2200)
-        assert (session.data.p <= level).mean() == pytest.approx(level, abs=3 * error)
+        error = np.sqrt(level * (1 - level) * 2 / 2200 / splits)
+        assert (pd.concat(p_values) <= level).mean() == pytest.approx(level, abs=3 * error)
 
 
 @pytest.mark.parametrize("options", ["", "lof", "mahalanobis", "pca(3)"])
@@ -109,3 +115,26 @@ def test_a_change_in_what_is_normally_constant_is_the_most_unusual(rest):
     assert found["table"].index[2] == "3"
     assert column(session, "p")[:2] == pytest.approx([1 / 101] * 2)
     assert session.data.p.median() > 0.3
+
+
+def test_under_auto_neither_a_rare_level_nor_a_gap_makes_an_outlier():
+    size = np.linspace(0, 10, 300)
+    frame = pd.DataFrame({"size": size, "price": size * 3, "kind": ["a", "b"] * 150})
+    frame.loc[[100, 101], "kind"] = "rare"
+    frame.loc[290, "price"] = np.nan
+    frame.loc[200, "kind"] = None
+    frame.loc[10, "price"] = 35
+    session = Session(frame)
+    found = session.run("knnoutlier size price kind, auto generate(s) top(1)")
+    assert list(found["table"].index) == ["11"]
+    assert session.data.s[[200, 290]].max() < session.data.s[0]
+
+
+@given(st.integers(0, 10**6))
+def test_no_reason_shows_equal_values(seed):
+    random = np.random.default_rng(seed)
+    frame = table_of(random.integers(0, 3, (30, 2)), kind=random.choice(list("abc"), 30))
+    text = Session(frame).run("knnoutlier x0 x1 i.kind, k(9) top(30)").text
+    shown = re.findall(r"(?:x0|x1|kind) (\S+) \((\S+)\)", text)
+    assert shown
+    assert all(own != usual for own, usual in shown)

@@ -167,3 +167,18 @@ def test_geonear_refuses(change, options, code):
     before = session.data
     assert failure(session, f"{GEONEAR} {options}").code == code
     pd.testing.assert_frame_equal(session.data, before)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "knnfind geo(lat lon), k(1) impute(mean)",
+        "knnfind geo(lat lon) size, k(1) auto",
+        "knnoutlier geo(lat lon) size, auto",
+    ],
+)
+def test_no_place_is_made_up(command):
+    session = Session(globe(0).assign(size=np.arange(40) / 3))
+    found = session.run(f"replace lat = . in 1; {command}")
+    assert (found["N"], found["N_missing"]) == (39, 1)
+    assert ("Standardized: geo(lat lon) size" in found.text) == ("auto" in command)
