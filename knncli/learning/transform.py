@@ -12,9 +12,10 @@ from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 import numpy as np
 
 from knncli.compute.arrays import Array, ComputeError, SingularError, power_of_two
+from knncli.learning.places import EARTH_RADIUS
 from knncli.learning.relevance import RELEVANCES
 from knncli.learning.sample import Sample
-from knncli.learning.term_functions import TERM_FUNCTIONS, TermFunction
+from knncli.learning.term_functions import GEO, TERM_FUNCTIONS, TermFunction
 from knncli.stats import moments
 from knncli.stats.principal_axes import leading_axes
 
@@ -215,6 +216,7 @@ class Ranking(Step):
 
     Column j's distinct `values` and their `ranks` lie in starts[j]:starts[j + 1]. New values are
     interpolated. A column of two values, or of a term function, has none listed and stays as it is.
+    A place is only shrunk, until it spreads as widely as ranks do.
     """
 
     name = "ranks"
@@ -238,6 +240,9 @@ class Ranking(Step):
             distinct, codes = np.unique(column[known], return_inverse=True)
             values.append(distinct)
             ranks.append(moments.middle_ranks(np.bincount(codes, sample.weights[known])))
+        for column, shrinkage in _shrinkage_of_places(recipe, sample, sources).items():
+            values[column] = np.array([-EARTH_RADIUS, EARTH_RADIUS])
+            ranks[column] = values[column] / shrinkage
         starts = np.cumsum([0, *map(len, values)])
         return cls(starts, np.concatenate(values), np.concatenate(ranks))
 
@@ -249,6 +254,20 @@ class Ranking(Step):
                 known = slice(start, stop)
                 column[order] = np.interp(column[order], self.values[known], self.ranks[known])
         return np.ascontiguousarray(columns.T)
+
+
+def _shrinkage_of_places(recipe: Recipe, sample: Sample, sources: Array) -> dict[int, float]:
+    """For each coordinate of a place, how many times wider than ranks the place spreads."""
+    spread_of_ranks = 12**-0.5
+    found: dict[int, float] = {}
+    for start, name in recipe.functions.items():
+        if name == GEO:
+            own = np.flatnonzero(sources == start)[: TERM_FUNCTIONS[GEO].width]
+            _, deviations = _moments_of_known_values(sample._replace(x=sample.x[:, own]))
+            spread = float(np.linalg.norm(deviations))
+            if spread > 0:
+                found |= dict.fromkeys(own.tolist(), spread / spread_of_ranks)
+    return found
 
 
 def _moments_of_known_values(sample: Sample) -> Array:

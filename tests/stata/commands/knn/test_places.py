@@ -182,3 +182,20 @@ def test_no_place_is_made_up(command):
     found = session.run(f"replace lat = . in 1; {command}")
     assert (found["N"], found["N_missing"]) == (39, 1)
     assert ("Standardized: geo(lat lon) size" in found.text) == ("auto" in command)
+
+
+def test_beside_ranks_a_place_counts_as_one_ranked_variable():
+    frame = globe(4).assign(area=np.arange(40.0) ** 2)
+    lat, lon = np.radians([frame.lat, frame.lon])
+    points = np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
+    points /= np.sqrt(12 * points.var(axis=0, ddof=1).sum())
+    points = np.column_stack([points, np.arange(40) / 40])
+    expected = np.sort(np.linalg.norm(points[:, None] - points, axis=2), axis=1)[:, 1]
+    session = Session(frame)
+    session.run(
+        "knnfind geo(lat lon) area, k(1) ranks generate(n);"
+        "knnregress id geo(lat lon) area, k(2) ranks; estimates save m; estimates use m;"
+        "predict d*, distances"
+    )
+    np.testing.assert_allclose(session.data.n_dist1, expected)
+    np.testing.assert_allclose(session.data.d2, expected)
