@@ -42,11 +42,17 @@ class ColumnFill(NamedTuple):
 
 
 class Filling(NamedTuple):
-    """`kept_missing` counts the cells that hold .a to .z, which are no gaps."""
+    """`kept_missing` counts the cells that hold .a to .z, which are no gaps.
+
+    Of the gaps that stay open, some are in rows `without_stratum`, which lack a by() value, and
+    some in rows `without_values` to go by. The others had too few donors.
+    """
 
     k: int
     columns: list[ColumnFill]
     kept_missing: int
+    without_stratum: int
+    without_values: int
 
 
 def fill(
@@ -70,14 +76,21 @@ def fill(
     rule = rule._replace(ks=[rule.ks[best]])
 
     placed = rows.searchsorted(queries.positions)
+    is_unplaced = np.ones(len(rows), dtype=bool)
+    is_unplaced[placed] = False
+    is_empty = np.isnan(x).all(axis=1)
+    without_stratum = int(is_gap[is_unplaced & ~is_empty].sum())
+    without_values = int(is_gap[is_empty].sum())
     lines, places = np.nonzero(is_gap[placed])
     x[placed[lines], places] = _values(donors, queries, lines, places, rule, workers)[0]
     fills = []
     for place, column in enumerate(columns):
         gaps = is_gap[:, column]
-        scores = (errors[best, place], plain_errors[place])
+        # If no gap was filled, hidden cells got the mean too, which is no error of neighbours.
+        error = np.nan if np.isnan(x[gaps, column]).all() else errors[best, place]
+        scores = (error, plain_errors[place])
         fills.append(ColumnFill(reader.columns[column], rows[gaps], x[gaps, column], *scores))
-    return Filling(rule.ks[0], fills, int(is_coded.sum()))
+    return Filling(rule.ks[0], fills, int(is_coded.sum()), without_stratum, without_values)
 
 
 def _has_codes(data: Dataset, names: list[str], rows: Array) -> Array:

@@ -106,6 +106,7 @@ def _error(value: float, fill: ColumnFill) -> str:
 @dataclass(eq=False, repr=False)
 class FillingTable(Result):
     filling: Filling
+    gaps_of_dropped: dict[str, int]
     was_chosen: bool
 
     def values(self) -> dict[str, Any]:
@@ -118,13 +119,16 @@ class FillingTable(Result):
         return {
             "k": self.filling.k,
             "N_filled": table[:, 1].sum(),
-            "N_unfilled": (table[:, 0] - table[:, 1]).sum(),
+            "N_unfilled": (table[:, 0] - table[:, 1]).sum() + sum(self.gaps_of_dropped.values()),
             "table": Matrix(table, [fill.column.name for fill in columns], heads),
         }
 
     def blocks(self) -> Iterator[Block]:
         if not self.filling.columns:
-            yield Heading("There are no gaps to fill")
+            if self.gaps_of_dropped:
+                yield Heading("Nothing was filled, as only dropped variables have gaps")
+            else:
+                yield Heading("There are no gaps to fill")
             return
         rows = [
             [

@@ -3,13 +3,15 @@
 import numpy as np
 
 from knncli import limits
+from knncli.compute.arrays import Array
 from knncli.data.dataset import Dataset
 from knncli.data.text.amounts import read_amounts
 from knncli.errors import KnnError, ReturnCode, counted
-from knncli.model.geometry import Geometry, Term
+from knncli.model.geometry import Geometry, Notify, Term
+from knncli.model.inputs.categories import is_blank
 from knncli.model.neighbor_index import NeighborIndex
 from knncli.model.selection.auto import KEPT_KINDS
-from knncli.model.uses.filling import USUAL_KS, Filling, fill, with_fill
+from knncli.model.uses.filling import USUAL_KS, fill, with_fill
 from knncli.neighbors.imputation import FillRule
 from knncli.report.knn.selection import PreparationReport
 from knncli.report.knn.uses import FillingTable
@@ -77,8 +79,10 @@ def knnimpute(workspace: Workspace, call: Call) -> Result:
         }
         complete = data.with_value_labels(complete.value_labels).with_variables(made)
     workspace.data = complete
-    _explain_what_is_left(filling, workspace)
-    return Several(PreparationReport(dropped), FillingTable(filling, was_chosen=len(ks) > 1))
+    table = FillingTable(filling, _gaps_of_dropped(data, rows, dropped), was_chosen=len(ks) > 1)
+    is_limited = not source.is_file and len(rows) < len(data)
+    _explain_what_is_left(table, call, notify, donors_are_limited=is_limited)
+    return Several(PreparationReport(dropped), table)
 
 
 def _geometry(
@@ -148,14 +152,41 @@ def _names_of_copies(data: Dataset, options: Options, geometry: Geometry) -> dic
     }
 
 
-def _explain_what_is_left(filling: Filling, workspace: Workspace) -> None:
-    notify = workspace.console.hint
+def _gaps_of_dropped(data: Dataset, rows: Array, dropped: dict[str, list[str]]) -> dict[str, int]:
+    counts = {
+        name: int(is_blank(data.variables[name], rows).sum())
+        for names in dropped.values()
+        for name in names
+    }
+    return {name: count for name, count in counts.items() if count}
+
+
+def _too_few_donors(k: int, call: Call, *, are_limited: bool) -> str:
+    donors = "no donor" if k == 1 else f"fewer than {k} donors"
+    cause = f"with {donors} to compare the row with"
+    if "by" in call.options:
+        cause += " in its by() group"
+    if are_limited:
+        cause += "; if and in limit the donors too, so leave them out, or name donors with using"
+    return cause
+
+
+def _explain_what_is_left(
+    table: FillingTable, call: Call, notify: Notify, *, donors_are_limited: bool
+) -> None:
+    filling = table.filling
     unfilled = sum(len(column.gaps) - column.filled_count for column in filling.columns)
-    if unfilled:
-        notify(
-            f"{counted(unfilled, 'gap')} left open, with fewer than {counted(filling.k, 'donor')} "
-            "that share a variable with the row"
-        )
+    short = unfilled - filling.without_stratum - filling.without_values
+    causes = {
+        _too_few_donors(filling.k, call, are_limited=donors_are_limited): short,
+        "in rows with a missing by() value": filling.without_stratum,
+        "in rows where all these variables are missing": filling.without_values,
+    }
+    for name, count in table.gaps_of_dropped.items():
+        causes[f"in {name}, which auto dropped; to fill it, leave auto out"] = count
+    for cause, count in causes.items():
+        if count:
+            notify(f"{counted(count, 'gap')} left open, {cause}")
     if filling.kept_missing:
         notify(
             f"{counted(filling.kept_missing, 'cell')} with .a to .z left alone; to fill those too, "

@@ -156,3 +156,30 @@ def test_bad_input_leaves_the_data_as_they_were(command, message):
     before = session.data
     assert message in failure(session, command).message
     pd.testing.assert_frame_equal(session.data, before)
+
+
+@pytest.mark.parametrize(
+    ("command", "note"),
+    [
+        (
+            "knnimpute x y if y == ., k(1)",
+            "1 gap left open, with no donor to compare the row with; if",
+        ),
+        ("knnimpute x y, k(1) by(g)", "1 gap left open, in rows with a missing by() value"),
+        ("knnimpute x y, k(1)", "2 gaps left open, in rows where all these variables are missing"),
+        ("knnimpute x y, k(9)", "1 gap left open, with fewer than 9 donors"),
+    ],
+)
+def test_the_cause_of_open_gaps(command, note):
+    session = with_data(x=[1, 2, 3, np.nan], y=[1, 2, np.nan, np.nan], g=[1, 1, np.nan, 1])
+    found = session.run(f"{command} replace")
+    assert note in " ".join(found.notes)
+    assert found["table"].error[found["table"].filled == 0].isna().all()
+
+
+def test_gaps_in_what_auto_drops_are_counted():
+    frame = gaussian(30).filter(like="x").assign(street=["", *(f"road {n}" for n in range(29))])
+    found = Session(frame).run("knnimpute street x*, auto replace")
+    assert "no gaps" not in found.text
+    assert "1 gap left open, in street" in found.notes[-1]
+    assert found["N_unfilled"] == 1
