@@ -10,6 +10,7 @@ from knncli.data.formats import general
 from knncli.errors import KnnError, ReturnCode
 from knncli.learning.decision import Decision, predict
 from knncli.learning.sample import Answers, Sample
+from knncli.learning.term_functions import GEO
 from knncli.learning.transform import Rotating, Step, Transform, Weighing
 from knncli.model.evaluation.neighbors import condensing_roles
 from knncli.model.fit import Fit
@@ -70,7 +71,10 @@ def choose_plane(fit: Fit, names: list[str]) -> Plane:
     rotating = fit.estimator.transform.step(Rotating)
     if rotating and rotating.axes.shape[1] >= 2:
         return _of_components(fit, rotating)
-    return _of_predictors(fit, _by_relevance(fit)[:2])
+    names = _by_relevance(fit)[:2]
+    if any(term.name == GEO and term.arguments == tuple(names) for term in fit.spec.terms):
+        names.reverse()  # longitude runs across
+    return _of_predictors(fit, names)
 
 
 def _split_after(transform: Transform, step: Step) -> tuple[Transform, Transform]:

@@ -9,6 +9,7 @@ from pyproj import Geod
 from sklearn.neighbors import KNeighborsRegressor
 
 from knncli import Session
+from knncli.model.evaluation.decision_map import choose_plane
 
 import reference
 from helpers import column, failure, with_data
@@ -199,3 +200,10 @@ def test_beside_ranks_a_place_counts_as_one_ranked_variable():
     )
     np.testing.assert_allclose(session.data.n_dist1, expected)
     np.testing.assert_allclose(session.data.d2, expected)
+
+
+@pytest.mark.parametrize("options", ["", "relevance(eta)"])
+def test_a_map_has_longitude_across(options):
+    session = Session(globe(0))
+    session.run(f"knnregress id geo(lat lon), k(3) {options}")
+    assert choose_plane(session._workspace.current_model().fit, []).names == ["lon", "lat"]
