@@ -23,6 +23,20 @@ from knncli.neighbors.pairs import Pairs, TooManyPairsError
 from knncli.neighbors.votes import Rule
 
 FEWER_PAIRS = "use a smaller k() or radius(), or take fewer rows at a time with if or in"
+# Columns are read as a model's are, but here there is none to speak of.
+WITHOUT_A_MODEL = {
+    "the model's": "the neighbors'",
+    "in the model": "among the neighbors",
+    "in the fit": "among the neighbors",
+    "in training": "among the neighbors",
+    "training row's": "neighbor's",
+}
+
+
+def _reworded(remark: str) -> str:
+    for of_a_model, of_neighbors in WITHOUT_A_MODEL.items():
+        remark = remark.replace(of_a_model, of_neighbors)
+    return remark
 
 
 class PlacedRows(NamedTuple):
@@ -54,10 +68,17 @@ class SpaceReader(NamedTuple):
         self, data: Dataset, rows: Array, workers: Workers, notify: Notify = say_nothing
     ) -> PlacedRows:
         """Those of the rows that lack nothing that is needed."""
-        x = read_matrix(self.columns, data, rows, workers, notify)
+
+        def notify_reworded(remark: str) -> None:
+            notify(_reworded(remark))
+
         strata = np.empty((len(rows), len(self.by)))
-        for place, column in enumerate(self.by):
-            strata[:, place] = column.read(data, rows, "by() variable", notify)
+        try:
+            x = read_matrix(self.columns, data, rows, workers, notify_reworded)
+            for place, column in enumerate(self.by):
+                strata[:, place] = column.read(data, rows, "by() variable", notify_reworded)
+        except KnnError as error:
+            raise KnnError(_reworded(error.message), error.code, error.span) from error
         usable = self.geometry.usable(x) & ~np.isnan(strata).any(axis=1)
         if self.geometry.imputes:  # the mean of some places is no place that a row was at
             usable &= ~np.isnan(x[:, self.geometry.metric().recipe.function_inputs()]).any(axis=1)

@@ -210,9 +210,10 @@ def _distance_at(distances: Array, running: Array, count: Array | int) -> Array:
 
 
 def _means(values: Array, votes: Array) -> Array:
-    """Measuring from one donor makes the mean of equal values exact."""
+    """Equal values are their own mean, and whole numbers give one mean in whatever order."""
     first = values[np.arange(len(values)), votes.argmax(axis=1)]
-    return first + np.einsum("ij,ij->i", values - first[:, None], votes) / votes.sum(axis=1)
+    are_equal = ((values == first[:, None]) | (votes == 0)).all(axis=1)
+    return np.where(are_equal, first, np.einsum("ij,ij->i", values, votes) / votes.sum(axis=1))
 
 
 def _medians(values: Array, votes: Array) -> Array:

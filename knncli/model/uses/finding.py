@@ -108,7 +108,7 @@ def in_order_of(data: Dataset, name: str, rows: Array) -> Array:
     return rows[codes.argsort(kind="stable")]
 
 
-def require_key(data: Dataset, name: str, rows: Array) -> None:
+def require_key(data: Dataset, name: str, rows: Array, advice: str) -> None:
     """Fail unless each of these rows, which are in order of id, has an id of its own."""
     variable = data.variables[name]
     values = variable.comparable()[rows]
@@ -121,8 +121,7 @@ def require_key(data: Dataset, name: str, rows: Array) -> None:
     else:
         return
     raise KnnError(
-        f"{name} {problem}, so it does not identify the neighbors; name another id(), or leave "
-        f"id() out and bring {name} with keep()",
+        f"{name} {problem}, so it does not identify the rows; {advice}",
         ReturnCode.AMBIGUOUS_DATA,
     )
 

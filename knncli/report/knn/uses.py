@@ -97,10 +97,15 @@ class MatchListing(Result):
         yield table.with_labels_in(*(place for place, head in enumerate(heads) if head in texts))
 
 
+def _figure(value: float) -> str:
+    """About five digits, but a large whole part in full."""
+    return fixed(value, 0) if 1e4 <= value < 1e15 else general(value, 7)
+
+
 def _error(value: float, fill: ColumnFill) -> str:
     if math.isnan(value):
         return "."
-    return f"{fixed(100 * value, 1)}%" if fill.column.categories else general(value, 7)
+    return f"{fixed(100 * value, 1)}%" if fill.column.categories else _figure(value)
 
 
 @dataclass(eq=False, repr=False)
@@ -187,7 +192,7 @@ class OutlierTable(Result):
     def blocks(self) -> Iterator[Block]:
         rows = []
         for place, name in enumerate(row_names(self.data, self.id_name, self.positions)):
-            figures = [general(values[place], 7) for values in self.figures.values()]
+            figures = [_figure(values[place]) for values in self.figures.values()]
             rows.append([name, *figures, "; ".join(map(_reason, self.reasons[place]))])
         heads = [self.id_name or "Obs.", *self.figures, "Differs most in (its neighbors' value)"]
         if rows:

@@ -8,6 +8,7 @@ from knncli import limits
 from knncli.compute import row_ids
 from knncli.compute.arrays import Array
 from knncli.data.dataset import Dataset, Variable, factorize
+from knncli.data.lookup import find_variable
 from knncli.errors import KnnError, ReturnCode, Span, counted
 from knncli.learning.places import EARTH_RADIUS
 from knncli.learning.term_functions import GEO
@@ -28,6 +29,22 @@ from knncli.stata.runtime.workspace import Workspace
 KILOMETRES_PER_MILE = 1.609344
 
 
+def _names(data: Dataset, span: Span) -> list[str]:
+    """Stata reserves `long`, so a column headed Long has a name that the user cannot guess."""
+    names = []
+    for item in words.find_all(span, varlist.ITEM):
+        headed = [
+            name
+            for name, variable in data.variables.items()
+            if variable.header.casefold() == item.text.casefold()
+        ]
+        if len(headed) == 1 and not find_variable(data, item.text):
+            names += headed
+        else:
+            names += varlist.varlist(data, item)
+    return list(dict.fromkeys(names))
+
+
 class _Places(NamedTuple):
     """A dataset, with the names of its id, latitude and longitude."""
 
@@ -38,7 +55,7 @@ class _Places(NamedTuple):
 
     @staticmethod
     def named(data: Dataset, span: Span) -> "_Places":
-        names = varlist.varlist(data, span)
+        names = _names(data, span)
         if len(names) != 3:
             raise KnnError("name an id, a latitude and a longitude", span=span)
         for word in names[1:]:

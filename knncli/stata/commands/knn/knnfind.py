@@ -65,7 +65,8 @@ def knnfind(workspace: Workspace, call: Call) -> Result:
     found = indexed(workspace, call, output.source, read_by(workspace, call), [output.id_name])
     index = found.neighbors
     if output.id_name:
-        require_key(output.source.whole, output.id_name, index.members.positions)
+        advice = f"name another id(), or leave id() out and bring {output.id_name} with keep()"
+        require_key(output.source.whole, output.id_name, index.members.positions, advice)
     queries = index.reader.placed(workspace.data, rows, workspace.workers, workspace.console.hint)
     finder = Finder(index, queries, k, radius, workspace.workers)
 
@@ -90,7 +91,7 @@ def knnfind(workspace: Workspace, call: Call) -> Result:
     summary = _summary(finder, output, len(rows), counts, tied)
     saved = Result()
     if pairs is not None:
-        long = output.long(pairs.with_blanks_for(rows))
+        long = output.long(pairs)
         if "long" in options:
             workspace.data = long
         if target:
@@ -197,7 +198,7 @@ class _Output:
     def long(self, matches: Matches) -> Dataset:
         """A row for each pair, with all the variables of the row that was looked up."""
         bringing = Bringing(self.source.whole, repeated(self.data, matches.rows))
-        ranks = np.where(matches.neighbors == NO_NEIGHBOR, np.nan, matches.places() + 1)
+        ranks = matches.places() + 1.0
         own = observation_numbers(matches.rows)._replace(label="observation that was looked up")
         made = [
             (f"{self.stub}_of", own),

@@ -5,6 +5,7 @@ import numpy as np
 from knncli import limits
 from knncli.data.dataset import Variable
 from knncli.errors import KnnError, ReturnCode, counted
+from knncli.model.uses.finding import in_order_of, require_key
 from knncli.model.uses.outliers import Scorer, reasons
 from knncli.report.knn.selection import PreparationReport
 from knncli.report.knn.uses import OutlierTable
@@ -42,6 +43,9 @@ def knnoutlier(workspace: Workspace, call: Call) -> Result:
     id_name = varlist.variable_name(data, options["id"]) if "id" in options else ""
     names = _new_names(workspace, call)
     rows = chosen_rows(workspace, call)
+    if id_name:
+        in_order = in_order_of(data, id_name, rows)
+        require_key(data, id_name, in_order, "name another id(), or leave id() out")
     source = read_source(workspace, call, rows)
     # A mean can be odd beside a row's other values, and the gap would then make it an outlier.
     found = indexed(workspace, call, source, [], [id_name], filling="knn")

@@ -89,6 +89,8 @@ def _terms(data: Dataset, span: Span, outer: Term, depth: int) -> Iterator[tuple
 def _function_term(data: Dataset, item: Span, outer: Term) -> Term:
     name, inside = words.called(item)
     wanted = TERM_FUNCTIONS[name.text].arguments
+    if inside and words.partition(inside, ",")[1] is not None:
+        raise KnnError(f"leave out the comma, as in {name.text}({' '.join(wanted)})", span=item)
     variables = varlist.varlist(data, inside) if inside else []
     if len(set(variables)) != len(wanted) or len(variables) != len(wanted) or outer.indicators:
         raise KnnError(f"write this term as {name.text}({' '.join(wanted)})", span=item)

@@ -56,10 +56,9 @@ def test_long_and_wide_equal_the_reference(seed, k, measure, only_controls):
     assert summary["N_tied"] == sum(len(own) > k for own in expected.values())
     assert summary["N_short"] == sum(len(own) < k for own in expected.values())
     session.run(f"{command} long")
+    assert len(session.data) == sum(map(len, expected.values()))
     for own_id, pairs in session.data.groupby("id"):
-        np.testing.assert_allclose(
-            pairs[["nn_dist", "nn"]].astype(float), expected[own_id] or [[np.nan] * 2]
-        )
+        np.testing.assert_allclose(pairs[["nn_dist", "nn"]].astype(float), expected[own_id])
 
 
 @given(SEEDS, st.sampled_from([0, 1, 2.5]))
@@ -72,7 +71,7 @@ def test_a_radius_in_a_file(seed, radius):
     command = f"knnfind x0 x1 using pool.csv, radius({radius}) id(id) by(g)"
     session.run(f"{command} generate(n) saving(pairs.csv, replace)")
     for own_id, pairs in pd.read_csv("pairs.csv").groupby("id"):
-        np.testing.assert_allclose(pairs[["n_dist", "n"]], expected[own_id] or [[np.nan] * 2])
+        np.testing.assert_allclose(pairs[["n_dist", "n"]], expected[own_id])
     ids = session.data.set_index("id").filter(regex=r"^n\d")
     for own_id, own in expected.items():
         assert ids.loc[own_id].dropna().tolist() == [neighbor for _, neighbor in own]
@@ -218,3 +217,20 @@ def test_faults_of_the_file_are_laid_on_the_file(command, message):
     pd.DataFrame(pool).to_csv("pool.csv", index=False)
     session = with_data(x=[0, 1], lon=[0, 0], z=[1, 2])
     assert message in failure(session, f"{DATED}; {command}").message
+
+
+def test_long_has_only_pairs():
+    session = with_data(x=[0, 1, 9])
+    session.run("knnfind x, radius(1) long")
+    assert column(session, "nn") == [2, 1]
+    session = with_data(x=[0, 1])
+    assert session.run("knnfind x, radius(.5) long")["N_short"] == 2
+    assert len(session.data) == 0
+
+
+def test_notes_speak_of_no_model():
+    pd.DataFrame({"x": [0, 1], "kind": ["a", "b"]}).to_csv("pool.csv", index=False)
+    session = with_data(x=[0, 1], kind=["A", "new"])
+    notes = " ".join(session.run("knnfind x i.kind using pool.csv, k(1)").notes)
+    assert "a level unseen among the neighbors" in notes
+    assert "model" not in notes

@@ -183,3 +183,12 @@ def test_gaps_in_what_auto_drops_are_counted():
     assert "no gaps" not in found.text
     assert "1 gap left open, in street" in found.notes[-1]
     assert found["N_unfilled"] == 1
+
+
+def test_equal_shares_are_equal_and_large_errors_are_shown_in_full():
+    frame = gaussian(300, 2).filter(like="x").assign(flag=np.arange(300) % 3 // 2)
+    frame = with_gaps(frame.assign(price=frame.x0 * 1e7), 0, [0, 0, 0.4, 0.1])
+    session = Session(frame)
+    found = session.run("knnimpute x* flag price, k(5) replace")
+    assert set(session.data.flag) <= {0, 0.2, 0.4, 0.6, 0.8, 1}
+    assert f"{found['table'].plain_error.price:.0f}" in found.text

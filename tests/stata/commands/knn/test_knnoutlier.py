@@ -84,10 +84,14 @@ def test_the_listing_names_what_is_unusual(options):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [("k(3) generate(s)", "k(3) is more than the 2 rows"), ("k(1) pvalue(p)", "using")],
+    [
+        ("k(3) generate(s)", "k(3) is more than the 2 rows"),
+        ("k(1) pvalue(p)", "using"),
+        ("k(1) id(x)", "x has 1 more than once"),
+    ],
 )
 def test_bad_input(options, message):
-    session = with_data(x=[1, 2, 4])
+    session = with_data(x=[1, 4, 1])
     assert message in failure(session, f"knnoutlier x, {options}").message
     assert list(session.data.columns) == ["x"]
 

@@ -94,6 +94,7 @@ def test_auto_keeps_a_place_whole():
     ("terms", "message"),
     [
         ("geo(lat), k(1)", "geo(latitude longitude)"),
+        ("geo(lat, lon), k(1)", "leave out the comma"),
         ("geo(lon lat), k(1)", "latitude first"),
         ("geo(lat lon) lat, k(1)", "lat is in two terms"),
         ("geo(lat lon), k(1) measure(L1)", "needs measure(L2)"),
@@ -207,3 +208,10 @@ def test_a_map_has_longitude_across(options):
     session = Session(globe(0))
     session.run(f"knnregress id geo(lat lon), k(3) {options}")
     assert choose_plane(session._workspace.current_model().fit, []).names == ["lon", "lat"]
+
+
+def test_geonear_takes_a_header_in_any_case():
+    pd.DataFrame({"Site": [7, 8], "Lat": 0, "Long": [0, 50]}).to_csv("places.csv", index=False)
+    session = with_data(base=[1], lat=[0], lon=[49])
+    session.run("geonear base lat lon using places.csv, neighbors(site lat long)")
+    assert column(session, "nid") == [8]
