@@ -150,9 +150,11 @@ def indexed(
         with source.blamed():
             index = NeighborIndex.learn(geometry, data, source.rows, workspace.workers, notify, by)
     for constant in constants(geometry, index.members.x):
+        if constant.term.title in prepared.get("number", []):  # it has no spread to divide by
+            prepared["number"].remove(constant.term.title)
         if _has_outsiders(call):
             notify(f"{constant.term.title} is constant among the neighbors")
         else:
             notify(f"{constant.term.title} is constant, so it contributes nothing")
     on_scales(geometry, index.members.x, notify)
-    return Indexed(index, data, prepared)
+    return Indexed(index, data, {kind: names for kind, names in prepared.items() if names})

@@ -170,7 +170,7 @@ def test_bad_input_leaves_the_data_as_they_were(command, message):
 def test_what_is_constant_among_the_neighbors_keeps_its_units(rest):
     pd.DataFrame({"x": [1, 2, 3], "valve": 0}).to_csv("pool.csv", index=False)
     session = with_data(x=[1, 2], valve=[1000, 0])
-    session.run(f"knnfind {rest} k(1) generate(n)")
+    assert "valve" not in session.run(f"knnfind {rest} k(1) generate(n)").text
     assert column(session, "n_dist1") == [1000, 0]
 
 
