@@ -19,7 +19,7 @@ class Sample(NamedTuple):
 
     A weight is a number of copies, unless the sample is `surveyed`: then each row is one copy,
     whose weight scales its vote, and the weights have a mean of 1. Where there is no outcome, `y`
-    is empty.
+    is empty. Rows with the same number in `clusters` are not independent, and stay together.
     """
 
     x: Array
@@ -28,6 +28,7 @@ class Sample(NamedTuple):
     ids: Array
     groups: int = 0  # none in regression
     surveyed: bool = False
+    clusters: Array | None = None
 
     @staticmethod
     def of_rows(x: Array, ids: Array) -> "Sample":
@@ -53,8 +54,13 @@ class Sample(NamedTuple):
 
     def rows(self, chosen: Array) -> "Sample":
         y = self.y[chosen] if len(self.y) else self.y
+        clusters = None if self.clusters is None else self.clusters[chosen]
         return self._replace(
-            x=self.x[chosen], y=y, weights=self.weights[chosen], ids=self.ids[chosen]
+            x=self.x[chosen],
+            y=y,
+            weights=self.weights[chosen],
+            ids=self.ids[chosen],
+            clusters=clusters,
         )
 
     def columns(self, chosen: Sequence[int]) -> "Sample":

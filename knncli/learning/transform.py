@@ -4,86 +4,25 @@ To add a step, write its class and give it a place in STEPS. Its option, its pla
 its place in model files follow from that.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from knncli.compute.arrays import Array, ComputeError, SingularError, power_of_two
+from knncli.learning.adjusting import RELEVANCE, Adjusting
 from knncli.learning.places import EARTH_RADIUS
 from knncli.learning.relevance import RELEVANCES
 from knncli.learning.sample import Sample
+from knncli.learning.step import MIXED, Recipe, Step
 from knncli.learning.term_functions import GEO, TERM_FUNCTIONS, TermFunction
 from knncli.stats import moments
 from knncli.stats.principal_axes import leading_axes
 
-# Stands for the predictor behind a column that mixes several.
-MIXED = -1
 # A coordinate this small, beside the largest, is rounding error.
 NEGLIGIBLE = 1e-12
-
-
-class Recipe(NamedTuple):
-    """What to do. The first two fields have a flag for each predictor.
-
-    `requested` has the setting of each step that an option asked for, under the step's name.
-    `functions` names each term function, by the place of the first predictor that it reads.
-    """
-
-    standardized: tuple[bool, ...]
-    indicators: tuple[bool, ...]
-    requested: Mapping[str, Any] = {}
-    shift_invariant: bool = True  # whether the measure lets a step move all rows alike
-    omit_first: bool = False  # whether a predictor's first level goes without an indicator
-    functions: Mapping[int, str] = {}
-    keeps_missing: bool = False  # whether gaps stay, for a measure that takes them
-    first_steps: "tuple[type[Step], ...]" = ()  # those of higher layers, which go before STEPS
-
-    def function_inputs(self) -> Array:
-        """Flag the predictors that a term function reads."""
-        flags = np.zeros(len(self.indicators), dtype=bool)
-        for start, name in self.functions.items():
-            flags[start : start + len(TERM_FUNCTIONS[name].arguments)] = True
-        return flags
-
-
-class Step:
-    """What a step learned from the training rows. Its fields are arrays, and never change."""
-
-    name: ClassVar[str]
-    # How a command asks for the step, with the shortest form in capitals. A "#" is a number.
-    option: ClassVar[str] = ""
-    # True if it makes values that binary and categorical measures cannot take.
-    makes_continuous: ClassVar[bool] = False
-    # Only a step that says so is shown the outcome. Its model is then scored by folds, never on
-    # rows that it has seen.
-    learns_from_outcome: ClassVar[bool] = False
-    # True if it sees the groups only to pool within them, which leave-one-out can undo.
-    pools_within_groups: ClassVar[bool] = False
-
-    @classmethod
-    def is_wanted(cls, recipe: Recipe) -> bool:
-        return cls.name in recipe.requested
-
-    @classmethod
-    def objection(cls, setting: Any) -> str:
-        """What is wrong with the setting, if anything."""
-        return ""
-
-    @classmethod
-    def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
-        """From rows as the earlier steps left them. Column j came from predictor sources[j]."""
-        raise NotImplementedError
-
-    def apply(self, x: Array) -> Array:
-        """New coordinates. Each row's must depend on that row alone, to the last bit."""
-        raise NotImplementedError
-
-    def sources(self, before: Array) -> Array:
-        """The predictor behind each new column."""
-        return before
 
 
 StepKind = TypeVar("StepKind", bound=Step)
@@ -128,9 +67,11 @@ class Expanding(Step):
 def _pooled_by_function(sizes: Array, recipe: Recipe, sources: Array) -> Array:
     """Give all the columns of a term function one size: the root of their sum of squares."""
     pooled = sizes.copy()
-    for start in recipe.functions:
-        own = np.flatnonzero(sources == start)[: TERM_FUNCTIONS[recipe.functions[start]].width]
-        pooled[own] = np.linalg.norm(sizes[own])
+    for start, name in recipe.functions.items():
+        function = TERM_FUNCTIONS[name]
+        if function.has_one_scale:
+            own = np.flatnonzero(sources == start)[: function.width]
+            pooled[own] = np.linalg.norm(sizes[own])
     return pooled
 
 
@@ -324,7 +265,7 @@ class Standardizing(Step):
 class Weighing(Step):
     """Each column is standardised, then multiplied by its relevance, or dropped if it has none."""
 
-    name = "relevance"
+    name = RELEVANCE
     makes_continuous = True
     learns_from_outcome = True
     kept: Array
@@ -452,6 +393,7 @@ class Zeroing(Step):
 # In the order in which they apply.
 STEPS: tuple[type[Step], ...] = (
     Expanding,
+    Adjusting,
     Coding,
     Imputing,
     Ranking,
@@ -497,14 +439,16 @@ class Transform(NamedTuple):
     def step(self, kind: type[StepKind]) -> StepKind | None:
         return next((step for step in self.steps if isinstance(step, kind)), None)
 
+    def before(self, step: Step) -> "Transform":
+        return self._replace(steps=self.steps[: self.steps.index(step)])
+
     def constant_predictors(self) -> list[int]:
         """Those that standardising left out, as they do not vary."""
         standardizing = self.step(Standardizing)
         if standardizing is None:
             return []
-        so_far = self._replace(steps=self.steps[: self.steps.index(standardizing) + 1])
-        varying = so_far.sources()[np.isfinite(standardizing.scale)]
-        before = so_far._replace(steps=so_far.steps[:-1]).sources()
+        before = self.before(standardizing).sources()
+        varying = standardizing.sources(before)[np.isfinite(standardizing.scale)]
         return sorted(set(before.tolist()) - set(varying.tolist()))
 
 
@@ -518,4 +462,6 @@ def learn(recipe: Recipe, sample: Sample) -> tuple[Transform, Array]:
             step = kind.learn(recipe, shown, transform.sources())
             sample = sample._replace(x=Transform(sample.x.shape[1], (step,)).apply(sample.x))
             transform = transform._replace(steps=(*transform.steps, step))
+            if step.is_last:
+                break
     return transform, np.ascontiguousarray(sample.x)

@@ -20,7 +20,7 @@ from knncli.model.inputs.schema import (
     quantity_names,
     read_matrix,
 )
-from knncli.model.selection import auto
+from knncli.model.selection import auto_columns
 
 _ALL_ROWS = slice(None)
 
@@ -46,7 +46,7 @@ def learn_frame(
     """
     data = _dataset(frame, geometry.names)
     if automatic:
-        geometry = auto.prepared(geometry, data, _ALL_ROWS).geometry
+        geometry = auto_columns.prepared(geometry, data, _ALL_ROWS).geometry
     for name in quantity_names(geometry):
         variable = data.variables[name]
         if variable.is_text and read_amounts(variable.values).stray is not None:

@@ -8,9 +8,11 @@ import numpy as np
 
 from knncli.compute.arrays import Array
 from knncli.errors import KnnError, ReturnCode
+from knncli.learning.adjusting import LEARNED, Adjusting
 from knncli.learning.places import EARTH_RADIUS
+from knncli.learning.step import Recipe
 from knncli.learning.term_functions import GEO
-from knncli.learning.transform import STEPS, Imputing, Recipe, Weighing, Whitening
+from knncli.learning.transform import STEPS, Imputing, Rotating, Weighing, Whitening
 from knncli.neighbors.imputation import FillingFromDonors
 from knncli.neighbors.index import Metric
 from knncli.neighbors.measure_names import measure_named
@@ -90,6 +92,15 @@ class Geometry(NamedTuple):
         return Imputing.name in self.transforms
 
     @property
+    def learns_scales(self) -> bool:
+        """Whether relevance(learned) makes the space. It codes, fills and scales by itself."""
+        return self.transforms.get(Weighing.name) == LEARNED
+
+    @property
+    def adjusts(self) -> bool:
+        return Adjusting.name in self.transforms
+
+    @property
     def steps_that_learn_from_outcome(self) -> list[str]:
         wanted = [step for step in STEPS if step.name in self.transforms]
         return [step.name for step in wanted if step.learns_from_outcome]
@@ -131,6 +142,7 @@ class Geometry(NamedTuple):
             omit_first=omit_first,
             functions={own.start: term.name for term, own in placed_terms if term.arguments},
             keeps_missing=measure.takes_missing,
+            names=tuple(self.names),
             first_steps=(FillingFromDonors,),
         )
         return Metric(recipe, measure)
@@ -151,11 +163,28 @@ class Geometry(NamedTuple):
         measure = measure_named(self.measure)
         if measure.binary or measure.categorical:
             self._check_discrete(measure)
+        self._check_adjusting(measure)
         if self.has_a_place:
             self._check_place()
         if len(set(self.names)) < len(self.names):
             twice = next(name for name in self.names if self.names.count(name) > 1)
             raise SpecError(f"{twice} is in two terms; leave it out of one", part="terms")
+
+    def _check_adjusting(self, measure: Measure) -> None:
+        conflict = ReturnCode.OPTIONS_CONFLICT
+        is_l2 = measure.is_euclidean and measure.shift_invariant and measure.exponent == 1
+        if self.learns_scales and not is_l2:
+            raise SpecError("relevance(learned) needs measure(L2)", conflict, "measure")
+        if self.learns_scales and Rotating.name in self.transforms:
+            raise SpecError(
+                "relevance(learned) makes its own axes; leave out pca()", conflict, "pca"
+            )
+        if self.adjusts and measure.categorical:
+            raise SpecError(
+                "adjust needs to know the categories; write i.x, with measure(L2)",
+                conflict,
+                "measure",
+            )
 
     def _check_place(self) -> None:
         """A place is a point in space, whose three axes are arbitrary. Only L2 is blind to them."""

@@ -222,7 +222,8 @@ class Spec(NamedTuple):
 
     def settings(self) -> Settings:
         # A full set of indicators has a singular covariance.
-        return Settings(self.geometry.metric(omit_first=not self.is_knn), self.statistic)
+        metric = self.geometry.metric(omit_first=not self.is_knn)
+        return Settings(metric, self.statistic, self.geometry.adjusts)
 
     def check(self) -> None:
         """Refuse parts that cannot go together, whatever the data."""
@@ -243,8 +244,23 @@ class Spec(NamedTuple):
                 ReturnCode.OPTIONS_CONFLICT,
                 "vote",
             )
+        self._check_adjusting(votes)
         self._check_roles()
         self.geometry.check()
+
+    def _check_adjusting(self, votes: tuple[str, ...]) -> None:
+        geometry = self.geometry
+        conflict = ReturnCode.OPTIONS_CONFLICT
+        if geometry.adjusts and self.statistic != "mean":
+            raise SpecError("adjust takes the mean of the neighbors", conflict, "statistic")
+        if geometry.adjusts and self.radius is not None:
+            raise SpecError("adjust needs k(), not radius()", conflict, "radius")
+        if geometry.adjusts and geometry.learns_scales and {self.vote, *votes} != {"kernel"}:
+            raise SpecError(
+                "with adjust, relevance(learned) learns its scales for vote(kernel); add that",
+                conflict,
+                "vote",
+            )
 
     def _check_roles(self) -> None:
         roles = {self.outcome: "outcome" if self.is_regression else "group"}

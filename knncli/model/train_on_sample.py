@@ -16,6 +16,7 @@ from knncli.model.inputs.schema import Schema
 from knncli.model.search_cache import SearchCache
 from knncli.model.selection.choose_k import TuningRows, choose_k
 from knncli.model.selection.choose_model import Chooser
+from knncli.model.selection.fit_adjusted import fit_adjusted
 from knncli.model.selection.fold_plan import FoldPlan
 from knncli.model.spec import Spec, Tuning
 
@@ -35,6 +36,8 @@ def fit_sample(
     _check_sizes(spec, schema, sample)
     dealer = FoldPlan.of(spec, sample, fold_values)
     with _naming_singular_columns(spec, schema):
+        if tuning and tuning.automatic and not tuning.spaces:
+            return fit_adjusted(spec, schema, rows, dealer, workers), None
         if tuning and tuning.is_search:
             chooser = Chooser(
                 spec, tuning._replace(spaces=tuning.spaces or (spec.space,)), dealer, workers

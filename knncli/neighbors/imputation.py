@@ -16,7 +16,8 @@ from knncli.compute import row_ids
 from knncli.compute.arrays import PIECE, Array, expand, run_starts, slices
 from knncli.compute.workers import Workers
 from knncli.learning.sample import Sample
-from knncli.learning.transform import Imputing, Recipe, Step
+from knncli.learning.step import Recipe, Step
+from knncli.learning.transform import Imputing
 from knncli.neighbors.index import Index, Metric, Neighborhoods
 from knncli.neighbors.search.problem import Block
 from knncli.neighbors.shared_columns import UNRELATED, SharedColumns

@@ -15,7 +15,8 @@ from knncli.compute.arrays import Array, magnitude
 from knncli.compute.distinct_rows import Distinct, distinct
 from knncli.compute.workers import Advance, Workers
 from knncli.learning.sample import Sample
-from knncli.learning.transform import NEGLIGIBLE, Recipe, Rotating, Transform, learn
+from knncli.learning.step import Recipe
+from knncli.learning.transform import NEGLIGIBLE, Rotating, Transform, learn
 from knncli.neighbors.measures import Measure
 from knncli.neighbors.search.choose import search
 from knncli.neighbors.search.problem import Block, Problem

@@ -5,10 +5,18 @@ from typing import NamedTuple, TypeVar
 
 from knncli.compute.arrays import Array, batches
 from knncli.compute.workers import Workers
+from knncli.learning.adjusting import Adjusting
 from knncli.learning.sample import Estimate, Sample
 from knncli.learning.transform import Transform, Whitening
 from knncli.neighbors.index import Index, Metric, Neighborhoods
-from knncli.neighbors.outcomes import AVERAGES, Combiner, Likelihoods, members_of
+from knncli.neighbors.outcomes import (
+    AVERAGES,
+    Adjusted,
+    Adjustment,
+    Combiner,
+    Likelihoods,
+    members_of,
+)
 from knncli.neighbors.search.problem import Block
 from knncli.neighbors.votes import Ballot, Rule
 
@@ -20,6 +28,7 @@ class Settings(NamedTuple):
 
     metric: Metric
     average: str = "mean"
+    adjusts: bool = False
 
 
 class Knn:
@@ -32,6 +41,10 @@ class Knn:
         self.transform = index.transform
         self.measure = index.measure
         self.members = members_of(index, sample)
+        self.adjustment = None
+        if settings.adjusts:
+            reserve = float(self._adjusting.reserve)
+            self.adjustment = Adjustment.of(index, sample, self.baselines(sample.x), reserve)
 
     @staticmethod
     def train(
@@ -49,17 +62,27 @@ class Knn:
     def is_whitened(self) -> bool:
         return self.transform.step(Whitening) is not None
 
-    def combiner(self) -> Combiner:
-        kind = Likelihoods if self.sample.groups else AVERAGES[self.settings.average]
-        return kind(self.index, self.sample, self.members)
+    @property
+    def _adjusting(self) -> Adjusting:
+        step = self.transform.step(Adjusting)
+        assert step
+        return step
+
+    def baselines(self, x: Array) -> Array:
+        """What the additive model says of these rows, in a model that adjusts."""
+        return self._adjusting.baselines(self.transform.before(self._adjusting).apply(x))
 
     def at(self, x: Array, rule: Rule, workers: Workers) -> "Poll":
         """For new rows."""
-        return Poll(self, self.index.around(x, rule.k, rule.radius, workers), rule)
+        found = self.index.around(x, rule.k, rule.radius, workers)
+        return Poll(self, found, rule, baselines=self.baselines(x) if self.adjustment else None)
 
     def at_own_rows(self, rule: Rule, workers: Workers) -> "Poll":
         """For the training rows. It serves leave-one-out too."""
-        return Poll(self, self.index.around_own_rows(rule.k, rule.radius, workers), rule)
+        found = self.index.around_own_rows(rule.k, rule.radius, workers)
+        return Poll(
+            self, found, rule, baselines=self.adjustment.baselines if self.adjustment else None
+        )
 
     def downdated(self, rule: Rule, workers: Workers) -> "Poll":
         """Leave-one-out that also takes each row out of the Mahalanobis covariance."""
@@ -80,18 +103,26 @@ class Poll(NamedTuple):
     neighborhoods: Neighborhoods
     rule: Rule
     leave_out: bool = False
+    baselines: Array | None = None  # of the query rows, in a model that adjusts
 
     @property
     def sizes(self) -> Array:
         """Those of the groups that vote."""
         return self.knn.sample.group_sizes()
 
+    def _combiner(self) -> Combiner:
+        knn = self.knn
+        parts = (knn.index, knn.sample, knn.members)
+        if knn.adjustment and self.baselines is not None:
+            return Adjusted(*parts, knn.adjustment, self.baselines)
+        return Likelihoods(*parts) if knn.sample.groups else AVERAGES[knn.settings.average](*parts)
+
     def summaries(
         self, rules: Sequence[Rule], summarize: Callable[[Estimate], Summary]
     ) -> Iterator[tuple[int, Summary]]:
         """Summaries of pieces of the estimates, each with the number of its rule."""
         found = self.neighborhoods
-        combiner = self.knn.combiner()
+        combiner = self._combiner()
 
         def count(block: Block) -> list[tuple[int, Summary]]:
             counted = []

@@ -17,6 +17,8 @@ from knncli.neighbors.search.problem import Block
 from knncli.neighbors.votes import Votes
 
 Counter = Callable[[Votes], Iterator[Estimate]]
+LEAST_CHANCE = 1e-4
+LARGEST_EXPONENT = 600
 
 
 class Members(NamedTuple):
@@ -237,6 +239,73 @@ class Medians(Averages):
         running = np.cumsum(voters.weighted(votes)[order])
         last_voters = np.cumsum(np.bincount(voters.line)) - 1
         return values, running, running[last_voters]
+
+
+class Adjustment(NamedTuple):
+    """The `baselines` of the training rows, and their points' weighted sums of `residuals`.
+
+    Both have a column for the quantity, or for each group. The baseline of the row that is answered
+    keeps a vote of its own: `reserve`, beside exp(-d) for each neighbour.
+    """
+
+    baselines: Array
+    residuals: Array
+    reserve: float
+
+    @staticmethod
+    def of(index: Index, sample: Sample, baselines: Array, reserve: float) -> "Adjustment":
+        residuals = -baselines
+        if sample.groups:
+            residuals[np.arange(len(sample.y)), sample.y] += 1
+        else:
+            residuals[:, 0] += sample.y
+        points = index.distinct
+        weighted = (residuals * sample.weights[:, None])[points.order]
+        return Adjustment(baselines, np.add.reduceat(weighted, points.starts[:-1]), reserve)
+
+    def own_votes(self, nearest: Array) -> Array:
+        """In the unit of kernel votes, where the nearest neighbour, at this distance, has 1."""
+        return self.reserve * np.exp(np.minimum(nearest, LARGEST_EXPONENT))
+
+
+class Adjusted(Averages):
+    """A row's baseline, plus the mean amount by which its neighbours exceed their own baselines."""
+
+    def __init__(
+        self,
+        index: Index,
+        sample: Sample,
+        members: Members,
+        adjustment: Adjustment,
+        baselines: Array,
+    ) -> None:
+        super().__init__(index, sample, members)
+        self.adjustment = adjustment
+        self.baselines = baselines
+        sizes = self.sample.group_sizes() if self.sample.groups else np.ones(1)
+        self.sizes = np.where(sizes > 0, sizes, 1)
+
+    def line_costs(self, block: Block) -> Array:
+        return np.full(len(block.queries), block.neighbors.shape[1] * self.baselines.shape[1])
+
+    def _estimates(self, rows: Array, lines: Array, votes: Votes) -> Iterator[Estimate]:
+        block = votes.block
+        sums = np.einsum("ij,ijk->ik", votes.votes, self.adjustment.residuals[block.neighbors])
+        totals = np.einsum("ij,ij->i", votes.votes, gather(self.index.weights, block.neighbors))
+        totals += self.adjustment.own_votes(self.index.measure.report(block.distances[:, 0]))
+        answers = (
+            self.baselines[rows] + (sums / np.where(totals > 0, totals, np.inf)[:, None])[lines]
+        )
+        if self.sample.groups:
+            yield Estimate(rows, as_chances(answers).T, self.sizes)
+        else:
+            yield Estimate(rows, answers[:, 0])
+
+
+def as_chances(answers: Array) -> Array:
+    """Adjusted shares can stray past 0 and 1."""
+    clipped = answers.clip(LEAST_CHANCE, 1)
+    return clipped / clipped.sum(axis=1, keepdims=True)
 
 
 # The ways to combine a quantity, by the name that statistic() takes.

@@ -85,9 +85,15 @@ def vote_weights(
     with np.errstate(all="ignore"):
         if vote == "inverse":
             weights = _inverse_weights(measure, distances, first)
+        elif vote == "kernel":
+            weights = np.exp(_reported(measure, first) - _reported(measure, distances))
         else:
             weights = _dudani_weights(measure, distances, first, measure.for_votes(edge)[:, None])
     return np.where(inside, weights, 0)
+
+
+def _reported(measure: Measure, for_votes: Array) -> Array:
+    return measure.factor * for_votes**measure.exponent
 
 
 def _inverse_weights(measure: Measure, distances: Array, first: Array) -> Array:

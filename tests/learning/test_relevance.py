@@ -10,7 +10,8 @@ from sklearn.metrics import mutual_info_score
 
 from knncli.learning.relevance import RELEVANCES
 from knncli.learning.sample import Sample
-from knncli.learning.transform import Ranking, Recipe
+from knncli.learning.step import Recipe
+from knncli.learning.transform import Ranking
 
 ROWS = 900  # enough for ten bins
 

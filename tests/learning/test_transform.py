@@ -6,7 +6,8 @@ from sklearn.impute import SimpleImputer
 
 from knncli.learning import transform
 from knncli.learning.sample import Sample
-from knncli.learning.transform import MIXED, Recipe, Step, learn
+from knncli.learning.step import MIXED, Recipe, Step
+from knncli.learning.transform import learn
 
 
 def sample_of(x):

@@ -10,8 +10,8 @@ from knncli import KnnError, Session
 from knncli.compute.workers import Workers
 from knncli.learning import transform
 from knncli.learning.sample import Estimate
+from knncli.learning.step import Step
 from knncli.learning.term_functions import TERM_FUNCTIONS, TermFunction
-from knncli.learning.transform import Step
 from knncli.model import geometry
 from knncli.model.evaluation.assessment import assess_sample
 from knncli.model.geometry import Term

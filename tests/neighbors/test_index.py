@@ -7,7 +7,7 @@ import pytest
 
 from knncli.compute.workers import Workers
 from knncli.learning.sample import Sample
-from knncli.learning.transform import Recipe
+from knncli.learning.step import Recipe
 from knncli.neighbors.index import Index, Metric
 from knncli.neighbors.measure_names import measure_named
 from knncli.neighbors.outcomes import members_of

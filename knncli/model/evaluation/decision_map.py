@@ -10,8 +10,9 @@ from knncli.data.formats import general
 from knncli.errors import KnnError, ReturnCode
 from knncli.learning.decision import Decision, predict
 from knncli.learning.sample import Answers, Sample
+from knncli.learning.step import Step
 from knncli.learning.term_functions import GEO
-from knncli.learning.transform import Rotating, Step, Transform, Weighing
+from knncli.learning.transform import Rotating, Transform, Weighing
 from knncli.model.evaluation.neighbors import condensing_roles
 from knncli.model.fit import Fit
 from knncli.model.model import Model

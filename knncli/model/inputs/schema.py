@@ -237,7 +237,9 @@ def learn_predictors(
     for name, term in zip(geometry.names, geometry.column_terms, strict=True):
         has_text = data.variables[name].is_text or data.labels_of(name)
         if term.indicators or (takes_categories and has_text):
-            columns.append(_categorical(term, data, rows, notify))
+            columns.append(
+                _categorical(term, data, rows, notify, is_coded=not geometry.learns_scales)
+            )
         else:
             columns.append(_quantity(data, name, rows, notify))
     return with_ranges(geometry, columns)
@@ -264,10 +266,13 @@ def _quantity(data: Dataset, name: str, rows: Array | slice, notify: Notify) -> 
     return plain_column(data, name)._replace(numbers=numbers)
 
 
-def _categorical(term: Term, data: Dataset, rows: Array | slice, notify: Notify) -> ModelColumn:
+def _categorical(
+    term: Term, data: Dataset, rows: Array | slice, notify: Notify, *, is_coded: bool
+) -> ModelColumn:
+    """Unless it `is_coded` as a column for each level, it may have any number of them."""
     name = term.name
     categories = Categories.of(data, name, rows)
-    if term.indicators:
+    if term.indicators and is_coded:
         advice = "measure(hamming) takes categories as they are"
         limits.check(len(categories.values), limits.LEVELS, f"levels in i.{name}", advice)
     word = next((level for level in categories.values if level in cells.MISSING_WORDS), None)

@@ -1,157 +1,37 @@
-"""The choices that `auto` makes before any search: which predictors, in what form, which spaces."""
+"""The model that `auto` fits or, if the user has chosen a part that rules it out, what it tries."""
 
-import re
 from collections.abc import Collection
-from typing import NamedTuple
 
-import numpy as np
-
-from knncli.compute.arrays import Array
-from knncli.data.dataset import Dataset, Variable, all_whole, factorize
-from knncli.data.quantities import holds_dates, require_quantity
-from knncli.data.text import cells
-from knncli.data.text.amounts import read_amounts
-from knncli.errors import KnnError, ReturnCode
+from knncli.learning.adjusting import LEARNED, Adjusting
 from knncli.learning.transform import Imputing, Ranking, Weighing, Whitening
-from knncli.model.geometry import Geometry, SpecError, Term
-from knncli.model.inputs.categories import is_blank
 from knncli.model.spec import Space, Spec
 from knncli.neighbors.measure_names import measure_named
 
 CHOSEN_STEPS = (Imputing, Ranking, Weighing)
-KEPT_KINDS = ("number", "coded", "imputed")  # predictors of any other kind are dropped
 MEASURES = ("l2", "l1")
 VOTES = ("uniform", "dudani")
 # Each is a relevance, and whether values are ranked first. More than these gained nothing.
 SHAPES = (("none", False), ("ridge", False), ("ridge", True), ("mi", True))
 MOST_RIDGE_PREDICTORS = 500  # past this, its cubic cost would outgrow the searches
-MOST_LEVELS = 100
-# An identifier has at least this share of distinct values; text is one from half that.
-DISTINCT_SHARE = 0.95
-FEWEST_ROWS_TO_TELL = 10
-LONGEST_SERIES = 300
-# Text is a spoiled column of numbers if at least this share of its distinct cells are numbers.
-NUMBER_SHARE = 0.9
-_IDENTIFIER_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|key|index|idx|rownames?|serial|unnamed: 0)$)|[a-z]I[Dd]$|(?i:^id[\W_])"
-)
 
 
-class Preparation(NamedTuple):
-    """The geometry, and the names of the predictors by what was done to them."""
-
-    geometry: Geometry
-    done: dict[str, list[str]]
-
-
-def _is_identifier(name: str, variable: Variable, distinct: Array, filled: int) -> bool:
-    """Whole numbers that hardly repeat, and either count the rows or are named like a key."""
-    if filled < FEWEST_ROWS_TO_TELL or len(distinct) < DISTINCT_SHARE * filled:
-        return False
-    if not all_whole(distinct):
-        return False
-    everywhere = variable.values[~np.isnan(variable.values)]
-    counts_rows = np.ptp(everywhere) + 1 == len(everywhere) == len(np.unique(everywhere))
-    # A short run that starts elsewhere, such as 1900 to 1999, is more likely a quantity.
-    counts_rows = counts_rows and (everywhere.min() in (0, 1) or len(everywhere) > LONGEST_SERIES)
-    return bool(counts_rows or _IDENTIFIER_NAME.search(variable.header or name))
+def can_adjust(spec: Spec) -> bool:
+    """Whether the parts that a user can give are still those of adjusted neighbours."""
+    own_steps = {Imputing.name, Adjusting.name, Weighing.name}
+    is_l2 = spec.measure in ("l2", "l(2)")
+    return (
+        is_l2
+        and spec.statistic == "mean"
+        and spec.transforms.keys() <= own_steps
+        and spec.space.relevance in ("none", LEARNED)
+        and spec.vote in ("uniform", "kernel")
+    )
 
 
-def _kind(data: Dataset, name: str, rows: Array | slice, *, is_named: bool) -> str:
-    """What to do with a predictor: one of the keys of `Preparation.done`."""
-    variable = data.variables[name]
-    blank = is_blank(variable, rows, as_number=True)
-    values = variable.values[rows][~blank]
-    _, distinct = factorize(values, ordered=False)
-    if len(distinct) < 2 and (not len(distinct) or not blank.any()):
-        return "constant"
-    if variable.is_prediction and not is_named:
-        return "prediction"
-    if variable.is_text:
-        return _kind_of_text(name, variable, distinct, len(values))
-    labels = data.labels_of(name)
-    if len(distinct) <= MOST_LEVELS and all(value in labels for value in distinct.tolist()):
-        return "coded"
-    is_identifier = not is_named and _is_identifier(name, variable, distinct, len(values))
-    return "identifier" if is_identifier else "number"
-
-
-def _kind_of_text(name: str, variable: Variable, distinct: Array, filled: int) -> str:
-    like_codes = list(filter(cells.is_identifier, distinct))
-    is_code = _are_codes(like_codes, distinct)
-    if not is_code and read_amounts(variable.values).stray is None:
-        if like_codes:
-            _refuse_as_ambiguous(name, variable)
-        return "number"
-    if holds_dates(distinct):  # as levels, every later date would be unseen
-        return "date"
-    if len(distinct) >= FEWEST_ROWS_TO_TELL and not is_code:
-        numbers = np.mean([cells.is_number(cell) for cell in distinct[:1000]])
-        if numbers >= NUMBER_SHARE:  # one stray cell must not turn a quantity into categories
-            require_quantity(name, variable)
-    if filled >= FEWEST_ROWS_TO_TELL and len(distinct) > filled * DISTINCT_SHARE / 2:
-        return "identifier"
-    return "coded" if len(distinct) <= MOST_LEVELS else "too many levels"
-
-
-def _are_codes(like_codes: list[str], distinct: Array) -> bool:
-    """Cells such as 02138 make a column one of codes if they are many, or as wide as the rest."""
-    if not like_codes:
-        return False
-    if len(like_codes) > (1 - NUMBER_SHARE) * len(distinct):
-        return True
-    return len({len(cell) for cell in distinct if cells.is_number(cell)}) == 1
-
-
-def _refuse_as_ambiguous(name: str, variable: Variable) -> None:
-    try:
-        require_quantity(name, variable)
-    except KnnError as error:
-        advice = f"If these are codes, drop it, or list the predictors with i.{name} among them"
-        raise KnnError(f"{error.message}. {advice}", error.code) from error
-
-
-def prepared(
-    geometry: Geometry,
-    data: Dataset,
-    rows: Array | slice,
-    settled: Collection[str] = (),
-    named: Collection[str] = (),
-) -> Preparation:
-    """The user gave a form to the terms in `settled`, and spelled out those in `named`."""
-    measure = measure_named(geometry.measure)
-    is_continuous = not (measure.binary or measure.categorical)
-    terms = []
-    done: dict[str, list[str]] = {}
-    for term in geometry.terms:
-        if term.name in settled or term.arguments:
-            terms.append(term._replace(standardized=is_continuous))
-            continue
-        kind = _kind(data, term.name, rows, is_named=term.name in named)
-        if kind in ("number", "coded"):
-            indicators = kind == "coded" and not measure.categorical
-            terms.append(Term(term.name, standardized=is_continuous, indicators=indicators))
-            if indicators or is_continuous:
-                done.setdefault(kind, []).append(term.name)
-        else:
-            done.setdefault(kind, []).append(term.name)
-    if not terms:
-        raise SpecError(
-            "auto finds no predictor: each is a constant, an identifier, a date as text, or text "
-            "with too many levels; fit without auto, or name them as i.varname or c.varname",
-            ReturnCode.CANNOT_COMPUTE,
-            "terms",
-        )
-    geometry = geometry._replace(terms=tuple(terms))
-    if is_continuous and not geometry.imputes:
-        # New rows may have gaps, even if these have none.
-        geometry = geometry._replace(
-            transforms={**geometry.transforms, Imputing.name: "indicators"}
-        )
-        for name, term in zip(geometry.names, geometry.column_terms, strict=True):
-            if is_blank(data.variables[name], rows, as_number=not term.indicators).any():
-                done.setdefault("imputed", []).append(name)
-    return Preparation(geometry, done)
+def adjusted(spec: Spec) -> Spec:
+    """Adjusted neighbours, in a learned space."""
+    transforms = {**spec.transforms, Adjusting.name: True, Weighing.name: LEARNED}
+    return spec._replace(measure="l2", vote="kernel", transforms=transforms)
 
 
 def spaces(spec: Spec, measures: Collection[str], relevances: Collection[str]) -> tuple[Space, ...]:

@@ -92,7 +92,7 @@ def choose_k(
     rules = [spec.rule._replace(k=k, vote=vote) for vote in votes for k in tuning.ks]
     scorer = Scorer(tuning.criterion, spec.policy.decision(trial.sample), rules)
     scores, sizes = _scores(spec, tuning, trial, scorer, searches)
-    _check_defined(tuning, scores[trial.deciding])
+    check_defined(tuning, scores[trial.deciding])
     selections = {}
     for place, vote in enumerate(votes):
         own = {name: values.reshape(len(votes), -1)[place] for name, values in scores.items()}
@@ -138,7 +138,7 @@ def _scores(
     return scores, {name: rows.size for name, (_, rows) in polled.items()}
 
 
-def _check_defined(tuning: Tuning, scores: Array) -> None:
+def check_defined(tuning: Tuning, scores: Array) -> None:
     if not np.isnan(scores).all():
         return
     if tuning.criterion == "mape":

@@ -154,9 +154,9 @@ def _forward(job: _SelectionJob, whole: Choice, workers: Workers) -> Choice:
     return chosen._replace(search=whole.search._replace(steps=steps))
 
 
-def _with_feasible_ks(tuning: Tuning, trial: TuningRows, usual: Sequence[int] = USUAL_KS) -> Tuning:
+def with_feasible_ks(tuning: Tuning, trial: TuningRows, usual: Sequence[int] = USUAL_KS) -> Tuning:
     if not tuning.ks:  # a third of the rows is as far as a neighbourhood is worth taking
-        ks = [k for k in usual if k == 1 or k <= trial.deepest_k / 3]
+        ks = [k for k in usual if k <= trial.deepest_k / 3] or [max(trial.deepest_k // 3, 1)]
     else:
         ks = [k for k in tuning.ks if k <= trial.deepest_k]
     if not ks:
@@ -170,7 +170,7 @@ def _with_feasible_ks(tuning: Tuning, trial: TuningRows, usual: Sequence[int] = 
 
 def choose(spec: Spec, tuning: Tuning, trial: TuningRows, workers: Workers) -> Choice:
     """The best candidate, by its score in the trial."""
-    job = _SelectionJob(_with_feasible_ks(tuning, trial), trial)
+    job = _SelectionJob(with_feasible_ks(tuning, trial), trial)
     columns = tuple(range(len(spec.names)))
     candidates = [_Candidate(spec.in_space(space), columns) for space in tuning.spaces]
     choice = _best(job, candidates, workers)
@@ -230,7 +230,7 @@ class Chooser(NamedTuple):
         scored = _thinned(validation, self.dealer, MOST_TUNING_ROWS)
         trial = TuningRows(sample, (), {"validation": scored})
         usual = [k for k in USUAL_KS + LARGE_KS if k <= K_GROWTH * max(rough.spec.k, 3)]
-        job = _SelectionJob(_with_feasible_ks(self.tuning, trial, usual), trial)
+        job = _SelectionJob(with_feasible_ks(self.tuning, trial, usual), trial)
         finer = _best(job, [_Candidate(chosen.spec, chosen.columns)], self.workers)
         return finer._replace(search=rough.search)
 

@@ -20,7 +20,8 @@ from knncli.errors import KnnError, ReturnCode
 from knncli.files import paths
 from knncli.learning.folds import Fold
 from knncli.learning.sample import Sample
-from knncli.learning.transform import STEPS, Step, Transform
+from knncli.learning.step import Step
+from knncli.learning.transform import STEPS, Transform
 from knncli.model.evaluation.assessment import regression_measures
 from knncli.model.fit import Fit, train_estimator
 from knncli.model.geometry import Term
@@ -113,8 +114,23 @@ def _saved_selection(selection: KSelection) -> Document:
     return saved
 
 
-def _field_names(step: Any) -> list[str]:
-    return [field.name for field in dataclasses.fields(step)]
+def _saved_fields(folder: str, holder: Any) -> Arrays:
+    """A step's fields are arrays, or hold further such fields, which then get a folder."""
+    arrays: Arrays = {}
+    for field in dataclasses.fields(holder):
+        name = f"{folder}/{field.name}"
+        value = getattr(holder, field.name)
+        arrays |= _saved_fields(name, value) if dataclasses.is_dataclass(value) else {name: value}
+    return arrays
+
+
+def _loaded_fields(folder: str, kind: Any, arrays: Arrays) -> Any:
+    values = []
+    for field in dataclasses.fields(kind):
+        name = f"{folder}/{field.name}"
+        is_nested = dataclasses.is_dataclass(field.type)
+        values.append(_loaded_fields(name, field.type, arrays) if is_nested else arrays[name])
+    return kind(*values)
 
 
 def _arrays(fit: Fit) -> dict[str, Array]:
@@ -125,14 +141,15 @@ def _arrays(fit: Fit) -> dict[str, Array]:
         "weights": sample.weights,
         "places": place_in_file(sample.ids),
     }
+    if sample.clusters is not None:
+        arrays["clusters"] = sample.clusters
     if fit.folds:
         arrays["folds/sizes"] = np.array([len(fold.places) for fold in fit.folds])
         arrays["folds/places"] = np.concatenate([fold.places for fold in fit.folds])
         arrays["folds/weights"] = np.concatenate([fold.weights for fold in fit.folds])
     arrays |= outer_fold_arrays(fit.outer_folds)
     for step in fit.estimator.transform.steps:
-        for name in _field_names(step):
-            arrays[f"{step.name}/{name}"] = getattr(step, name)
+        arrays |= _saved_fields(step.name, step)
     return arrays
 
 
@@ -211,7 +228,7 @@ def _loaded_folds(arrays: Arrays, sample: Sample) -> tuple[Fold, ...]:
 def _loaded_step(name: str, arrays: Arrays) -> Step:
     kinds: list[type[Step]] = [FillingFromDonors, *STEPS]
     kind = {step.name: step for step in kinds}[name]
-    return kind(*(arrays[f"{name}/{field}"] for field in _field_names(kind)))
+    return _loaded_fields(name, kind, arrays)
 
 
 def _loaded_fit(document: Document, arrays: Arrays, workers: Workers) -> Fit:
@@ -228,6 +245,7 @@ def _loaded_fit(document: Document, arrays: Arrays, workers: Workers) -> Fit:
         ids=fresh_ids(1) + arrays["places"],
         groups=len(groups.values) if groups else 0,
         surveyed=document["surveyed"],
+        clusters=arrays.get("clusters"),
     )
     steps = tuple(_loaded_step(name, arrays) for name in document["steps"])
     transform = Transform(len(spec.names), steps)

@@ -72,7 +72,14 @@ POLICY = {
     "positive": int,
     "threshold": NUMBER,
 }
-TRANSFORMS = {"impute": str, "ranks": bool, "relevance": str, "pca": NUMBER, "mahalanobis": bool}
+TRANSFORMS = {
+    "adjust": bool,
+    "impute": str,
+    "ranks": bool,
+    "relevance": str,
+    "pca": NUMBER,
+    "mahalanobis": bool,
+}
 SELECTION = {
     "criterion": str,
     "deciding": str,

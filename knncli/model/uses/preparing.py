@@ -8,7 +8,7 @@ from knncli.data.quantities import holds_dates
 from knncli.learning.transform import Imputing
 from knncli.model.geometry import Geometry
 from knncli.model.inputs.categories import is_blank
-from knncli.model.selection.auto import Preparation
+from knncli.model.selection.auto_columns import Preparation
 from knncli.neighbors.measure_names import measure_named
 
 

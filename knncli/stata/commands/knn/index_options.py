@@ -14,7 +14,7 @@ from knncli.model.geometry import Geometry
 from knncli.model.inputs.schema import under_own_names
 from knncli.model.neighbor_index import NeighborIndex, constants
 from knncli.model.notes import on_scales
-from knncli.model.selection import auto
+from knncli.model.selection import auto_columns
 from knncli.model.uses import using_file
 from knncli.model.uses.preparing import keeping_constants, without_swamping
 from knncli.neighbors.measure_names import measure_named
@@ -99,22 +99,22 @@ def underlining_options(call: Call) -> Iterator[None]:
 
 def without_unusable(
     workspace: Workspace, source: Source, geometry: Geometry, terms: Terms
-) -> auto.Preparation:
+) -> auto_columns.Preparation:
     """Let `auto` judge the variables by the rows that may be neighbours."""
     matched = source.matching(workspace, geometry.names)
     with source.blamed():
-        return auto.prepared(geometry, matched, source.rows, terms.settled, terms.named)
+        return auto_columns.prepared(geometry, matched, source.rows, terms.settled, terms.named)
 
 
 def _prepared(
     workspace: Workspace, call: Call, source: Source, geometry: Geometry, terms: Terms
-) -> auto.Preparation:
+) -> auto_columns.Preparation:
     matched = source.matching(workspace, geometry.names)
     settled = terms.settled
     if _has_outsiders(call):
         geometry, settled = keeping_constants(geometry, matched, source.rows, settled)
     with source.blamed():
-        return auto.prepared(geometry, matched, source.rows, settled, terms.named)
+        return auto_columns.prepared(geometry, matched, source.rows, settled, terms.named)
 
 
 def _has_outsiders(call: Call) -> bool:

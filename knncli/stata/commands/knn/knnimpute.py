@@ -10,7 +10,7 @@ from knncli.errors import KnnError, ReturnCode, counted
 from knncli.model.geometry import Geometry, Notify, Term
 from knncli.model.inputs.categories import is_blank
 from knncli.model.neighbor_index import NeighborIndex
-from knncli.model.selection.auto import KEPT_KINDS
+from knncli.model.selection.auto_columns import KEPT_KINDS
 from knncli.model.uses.filling import USUAL_KS, fill, with_fill
 from knncli.neighbors.imputation import FillRule
 from knncli.report.knn.selection import PreparationReport

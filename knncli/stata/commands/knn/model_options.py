@@ -9,7 +9,7 @@ from knncli.model.discrim_estimates import DiscrimEstimates
 from knncli.model.fit import Fit
 from knncli.model.inputs.schema import ModelColumn
 from knncli.model.model import Model
-from knncli.model.selection import auto
+from knncli.model.selection import auto, auto_columns
 from knncli.model.spec import Spec, measure_title
 from knncli.model.train import train
 from knncli.model.weights import Weighting
@@ -17,6 +17,7 @@ from knncli.neighbors.measure_names import measure_named
 from knncli.stata.commands.knn.decision_options import DECIDING_NAMES, read_policy, underlining
 from knncli.stata.commands.knn.scored_rows import given_rows
 from knncli.stata.commands.knn.selection_options import (
+    leaves_the_model_to_auto,
     read_splitters,
     read_transforms,
     read_tuning,
@@ -53,7 +54,9 @@ def refit_command(spec: Spec, call: Call) -> str:
         options.append("ranks")
     if spec.space.relevance != "none":
         options.append(f"relevance({spec.space.relevance})")
-    if spec.geometry.imputes:
+    if spec.geometry.adjusts and "adjust" not in call.options:
+        options.append("adjust")
+    if Imputing.name in spec.transforms:
         options.append(f"impute({spec.transforms[Imputing.name]})")
     if not spec.is_regression and "ties" not in call.options:
         options.append(f"ties({spec.policy.ties})")
@@ -73,6 +76,8 @@ def estimate(workspace: Workspace, call: Call, method: str, outcome: Span, terms
         )
         if spec.is_knn:
             spec = with_knn_options(spec, options)
+        if leaves_the_model_to_auto(spec, options):
+            spec = auto.adjusted(spec)
         spec.check()  # before the data are loaded, so that a slip is reported at once
         model = _trained(workspace, call, spec, outcome, terms)
     fit = model.fit
@@ -118,7 +123,7 @@ def _trained(workspace: Workspace, call: Call, spec: Spec, outcome: Span, terms:
     rows = given_rows(selected(workspace, call), call)
     prepared = None
     if automatic and len(rows.positions):
-        geometry, prepared = auto.prepared(
+        geometry, prepared = auto_columns.prepared(
             spec.geometry, data, rows.index_in(data), parsed.settled, parsed.named
         )
         spec = spec.with_geometry(geometry)

@@ -6,6 +6,7 @@ from typing import Any
 from knncli import limits
 from knncli.data.dataset import Dataset
 from knncli.errors import KnnError, ReturnCode, Span, suggestion
+from knncli.learning.adjusting import LEARNED
 from knncli.learning.relevance import RELEVANCES
 from knncli.learning.transform import STEPS
 from knncli.model.selection import auto
@@ -74,11 +75,11 @@ def _keywords(options: Options, name: str, choices: list[str]) -> tuple[str, ...
 
 
 def _votes(options: Options) -> tuple[str, ...]:
-    return _keywords(options, "vote", ["Uniform", "Inverse", "Dudani"])
+    return _keywords(options, "vote", ["Uniform", "Inverse", "Dudani", "Kernel"])
 
 
 def _relevances(options: Options) -> tuple[str, ...]:
-    return _keywords(options, "relevance", ["none", *RELEVANCES])
+    return _keywords(options, "relevance", ["none", *RELEVANCES, LEARNED])
 
 
 def is_one_minus(options: Options, measures: Collection[str]) -> bool:
@@ -139,6 +140,18 @@ def read_splitters(data: Dataset, options: Options) -> tuple[int | str | None, s
     return variable_name(data, options["folds"]), None
 
 
+def leaves_the_model_to_auto(spec: Spec, options: Options) -> bool:
+    """`auto` fits adjusted neighbours, unless the user has chosen a part that they cannot have."""
+    return (
+        "auto" in options
+        and "forward" not in options
+        and auto.can_adjust(spec)
+        and len(_measures(options)) <= 1
+        and _votes(options) in ((), ("kernel",))
+        and _relevances(options) in ((), (LEARNED,))
+    )
+
+
 def read_tuning(spec: Spec, data: Dataset, options: Options) -> Tuning | None:
     """None if there is nothing to choose, and no score is asked for."""
     folds, validation = read_splitters(data, options)
@@ -146,7 +159,9 @@ def read_tuning(spec: Spec, data: Dataset, options: Options) -> Tuning | None:
     votes = _votes(options)
     measures = _measures(options)
     relevances = _relevances(options)
-    if "auto" in options:
+    if leaves_the_model_to_auto(spec, options):
+        spaces: tuple[Space, ...] = ()
+    elif "auto" in options:
         spaces = auto.spaces(spec, measures, relevances)
         votes = votes or auto.VOTES
     else:
