@@ -32,6 +32,7 @@ MOST_LEVELS_AS_COLUMNS = 60
 LOGISTIC_WORK = 6e9
 MOST_AXES_FOR_A_SHAPE = 3
 CLIPPED_DEVIATIONS = 3
+LINE_DEVIATIONS = 4  # a line levels off here, so that a few far values cannot run away with it
 NEGLIGIBLE_SHARE = 1e-6  # of the variance of all axes
 
 
@@ -207,7 +208,8 @@ class _Predictor:
         """The additive model's columns, each block with its kind."""
         blocks = [(additive.LEVELS, self.indicators())]
         if self.varies and not self.is_category:
-            blocks.append((additive.LINE, self._table((self.knots[:, None] - self.mean) / self.sd)))
+            line = ((self.knots - self.mean) / self.sd).clip(-LINE_DEVIATIONS, LINE_DEVIATIONS)
+            blocks.append((additive.LINE, self._table(line[:, None])))
             edges = self._quantiles(max(ramps, 1))
             if len(edges) > 2:
                 rises = (self.knots[:, None] - edges[:-1]) / np.diff(edges)
