@@ -92,7 +92,8 @@ def by_lightgbm(training, known, test, groups):
         model = kind(n_estimators=MOST_TREES, verbose=-1, n_jobs=1).fit(
             training.iloc[learning],
             known[learning],
-            eval_set=[(training.iloc[stopping], known[stopping])],
+            eval_X=training.iloc[stopping],
+            eval_y=known[stopping],
             callbacks=[lightgbm.early_stopping(PATIENCE, verbose=False)],
         )
         answers.append(model.predict_proba(test) if groups else model.predict(test)[:, None])

@@ -166,7 +166,12 @@ class SearchReport(Result):
         return {"search": search}
 
     def blocks(self) -> Iterator[Block]:
-        yield from PreparationReport(self.fit.prepared).blocks()
+        yield from self.candidates()
+        yield Paragraph(f"Chosen: {self.chosen()}", spaced=True)
+
+    def candidates(self) -> Iterator[Block]:
+        if len(self.search.rivals) == 1 and not self.search.steps:
+            return
         criterion = CRITERIA[self.criterion]
         head = criterion[0].upper() + criterion[1:]
         scored = f"Scored {counted(self.search.size, 'observation')}, which made the choice"
@@ -178,9 +183,10 @@ class SearchReport(Result):
             yield Heading("Forward selection")
             rows = [[name, shown_score(self.criterion, score)] for name, score in self.search.steps]
             yield Table.from_rows(["Predictor added", head], rows)
-        yield Paragraph(f"Chosen: {self._chosen()}", spaced=True)
+
+    def refit(self) -> Iterator[Block]:
         if self.fit.spec.refit:
-            yield Paragraph("To fit this model again without the search:")
+            yield Paragraph("To fit this model again without the search:", spaced=True)
             yield Paragraph(self.fit.spec.refit, indent=4)
 
     def _row(self, rival: CandidateScore) -> list[str]:
@@ -195,14 +201,16 @@ class SearchReport(Result):
             shown_score(self.criterion, rival.score),
         ]
 
-    def _chosen(self) -> str:
+    def chosen(self) -> str:
         spec = self.fit.spec
         parts = [f"k = {spec.k}" if spec.radius is None else f"radius {general(spec.radius)}"]
         parts += [measure_title(spec.measure), f"{spec.vote} votes"]
         if spec.space.ranked:
             parts.append("ranks")
-        if spec.learns_from_outcome:
+        if spec.space.relevance != "none":
             parts.append(f"{spec.space.relevance} relevance")
+        if spec.geometry.adjusts:
+            parts.append("adjusted")
         return ", ".join([*parts, counted(len(spec.terms), "predictor")])
 
 

@@ -13,7 +13,8 @@ from knncli.model.scored_by import Scoring
 from knncli.model.spec import TITLES, Policy
 from knncli.neighbors.knn import Knn
 from knncli.report.knn.assessment import class_summary, error_table
-from knncli.report.knn.selection import IterationLog, choice_report
+from knncli.report.knn.auto_summary import choice_summary
+from knncli.report.knn.selection import IterationLog
 from knncli.report.result import Deferred, Named, Note, Result, Several
 from knncli.stata.commands import Stores, command
 from knncli.stata.commands.knn.decision_options import DECIDING, DECIDING_NAMES, policy_for
@@ -33,14 +34,14 @@ KEYS = {
     Scoring.LEAVE_ONE_OUT: "loo",
     Scoring.CROSS_VALIDATED: "cv",
 }
-REPLAY_OPTIONS = {*DECIDING_NAMES, "notable", "lootable"}
+REPLAY_OPTIONS = {*DECIDING_NAMES, "notable", "lootable", "detail"}
 
 
 @command(
     "discrim knn",
     "varlist",
     f"{WEIGHTED} replay",
-    f"{SHARED} LOOtable {SEARCHING} SELect(Error|F1|AUC|Brier|Cost)",
+    f"{SHARED} LOOtable DETail {SEARCHING} SELect(Error|F1|AUC|Brier|Cost)",
     stores=Stores.E,
 )
 def discrim_knn(workspace: Workspace, call: Call) -> Result:
@@ -68,7 +69,7 @@ def discrim_logistic(workspace: Workspace, call: Call) -> Result:
     return _fit_or_replay(workspace, call, "logistic")
 
 
-@command("discrim", takes="raw", options=f"{DECIDING} NOTable LOOtable", stores=Stores.E)
+@command("discrim", takes="raw", options=f"{DECIDING} NOTable LOOtable DETail", stores=Stores.E)
 def replay(workspace: Workspace, call: Call) -> Result:
     method, options = words.partition(call.main, ",")
     if method:
@@ -129,7 +130,7 @@ def report(workspace: Workspace, model: Model, options: Options, *, titled: bool
     parts: list[Result] = [Note(**stored_results(model))]
     if scorings or fit.selection:
         parts.append(Note("", TITLES[fit.spec.method]) if titled else Note(""))
-    parts.append(choice_report(fit))
+    parts.append(choice_summary(model, policy, detail="detail" in options))
     on_copies(fit, [*scorings, *fit.tuning_scorings], workspace.console.hint)
     tables = partial(_tables, workspace, model, policy, scorings, sets)
     if workspace.console.is_read:

@@ -11,8 +11,9 @@ from knncli.model.notes import on_copies
 from knncli.model.scored_by import Scoring
 from knncli.model.spec import TITLES
 from knncli.neighbors.outcomes import AVERAGES
+from knncli.report.knn.auto_summary import choice_summary
 from knncli.report.knn.metrics import MeasureTable
-from knncli.report.knn.selection import SET_NAMES, choice_report
+from knncli.report.knn.selection import SET_NAMES
 from knncli.report.result import Deferred, Note, Result, Several
 from knncli.stata.commands import Stores, command
 from knncli.stata.commands.knn.model_options import estimate
@@ -29,11 +30,11 @@ STATISTICS = "|".join(name[:3].upper() + name[3:] for name in AVERAGES)
     "knnregress",
     "depvar varlist",
     WEIGHTED,
-    f"{SEARCHING} STATistic({STATISTICS}) SELect(MSE|MAE|MAPE)",
+    f"DETail {SEARCHING} STATistic({STATISTICS}) SELect(MSE|MAE|MAPE)",
     stores=Stores.E,
 )
 def knnregress(workspace: Workspace, call: Call) -> Result:
-    if call.main or call.options or call.restricted or call.weight:
+    if call.main or call.options.keys() - {"detail"} or call.restricted or call.weight:
         outcome = call.words(2, math.inf)[0]
         estimate(workspace, call, "regress", outcome, call.main.cut(outcome.end))
     model = workspace.current_model()
@@ -45,21 +46,23 @@ def knnregress(workspace: Workspace, call: Call) -> Result:
     if model.fit.usual_scoring == Scoring.LEAVE_ONE_OUT:
         model.check_left_out()  # whether the table is read must not decide success
     on_copies(model.fit, [model.fit.usual_scoring], workspace.console.hint)
+    detail = "detail" in call.options
     if not workspace.console.is_read:
         model.check_distances(list(model.fit.held_out))
-        return Deferred(lambda: _report(model))
-    return _report(model)
+        return Deferred(lambda: _report(model, detail=detail))
+    return _report(model, detail=detail)
 
 
-def _report(model: Model) -> Result:
+def _report(model: Model, *, detail: bool) -> Result:
     spec = model.fit.spec
     measures = regression_measures(model)
     rule = f"k = {spec.k}" if spec.radius is None else f"radius {general(spec.radius)}"
     parts: list[Result] = [Note("", TITLES["regress"])]
-    parts.append(choice_report(model.fit))
+    parts.append(choice_summary(model, spec.policy, detail=detail))
+    statistic = "Adjusted mean" if spec.geometry.adjusts else spec.statistic.capitalize()
     parts.append(
         MeasureTable(
-            f"{spec.statistic.capitalize()} of {spec.outcome} among neighbors, {rule}",
+            f"{statistic} of {spec.outcome} among neighbors, {rule}",
             {SET_NAMES[name]: values for name, values in measures.items()},
         )
     )

@@ -1,0 +1,91 @@
+"""What `auto` leads with: the error and its interval, the columns, and the model."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from knncli.data.formats import fixed, general
+from knncli.model.evaluation.error_estimate import ErrorEstimate, error_estimates
+from knncli.model.model import Model
+from knncli.model.spec import Policy
+from knncli.report.blocks import Block, Heading, Paragraph, Table
+from knncli.report.knn.selection import (
+    PROSE_WIDTH,
+    PreparationReport,
+    SearchReport,
+    TuningTable,
+    choice_report,
+)
+from knncli.report.result import Result
+from knncli.report.text import count
+
+SCORED_BY = {
+    "folds": "Cross-validated",
+    "validation": "Validation set",
+    "test": "Test set",
+    "latest": "Latest rows",
+}
+
+
+@dataclass(eq=False, repr=False)
+class AutoSummary(Result):
+    """With `detail`, the candidates follow."""
+
+    model: Model
+    policy: Policy
+    search: SearchReport
+    detail: bool
+
+    @cached_property
+    def _errors(self) -> dict[str, ErrorEstimate]:
+        return error_estimates(self.model, self.policy)
+
+    def values(self) -> dict[str, Any]:
+        errors = {name: estimate._asdict() for name, estimate in self._errors.items()}
+        return {**self.search.values(), "errors": errors}
+
+    def blocks(self) -> Iterator[Block]:
+        fit = self.model.fit
+        yield self._error_table()
+        yield from PreparationReport(fit.prepared).blocks()
+        yield Heading("Model")
+        lines = textwrap.wrap(self.search.chosen(), PROSE_WIDTH, subsequent_indent="  ")
+        yield Paragraph(*lines, spaced=True, indent=4)
+        if self.detail:
+            assert fit.selection
+            yield from self.search.candidates()
+            yield from TuningTable(fit.selection).blocks()
+            yield from self.search.refit()
+
+    def _error_table(self) -> Table:
+        is_rate = self.model.fit.groups is not None
+        measure = "Error rate" if is_rate else "RMSE"
+        heads = ["", "Obs", measure, "95% interval", "Without predictors"]
+        rows = []
+        for name, estimate in self._errors.items():
+            error, low, high, plain = (_shown(value, is_rate=is_rate) for value in estimate[:4])
+            rows.append([SCORED_BY[name], count(estimate.size), error, f"{low} to {high}", plain])
+        return Table.from_rows(heads, rows, notes=self._notes())
+
+    def _notes(self) -> list[str]:
+        notes = []
+        if self.model.fit.groups and self.policy.priors == "equal":
+            notes.append("Groups count equally; priors(proportional) makes rows count equally")
+        if "validation" in self._errors:
+            notes.append("The validation set made the choice, which flatters its error")
+        return notes
+
+
+def _shown(value: float, *, is_rate: bool) -> str:
+    return fixed(value, 4) if is_rate else general(value, 8)
+
+
+def choice_summary(model: Model, policy: Policy, *, detail: bool) -> Result:
+    """How the model was chosen, if it was."""
+    report = choice_report(model.fit)
+    tuning = model.fit.spec.tuning
+    if isinstance(report, SearchReport) and tuning and tuning.automatic:
+        return AutoSummary(model, policy, report, detail)
+    return report
