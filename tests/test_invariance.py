@@ -66,6 +66,8 @@ CLASSES = f"predict c; predict p*, pr; {SCORES}; {HELD_OUT}"
 LEFT_OUT = "predict l*, loopr; estat classtable, loo; estat metrics, loo"
 FOLDED = "predict v*, cvpr; estat metrics, cv; estat calibration, cv"
 FITTED = "predict f; predict l, loo; estat metrics; estat metrics if test {w}"
+INTERVALS = "predict lo hi, interval level(90)"
+SETS = "predict s, set level(80); predict in*, set level(70) bygroup"
 COEFFICIENTS = r"/(b|V|table)/.*amount"
 DISTANCES = "predict m*, mahalanobis; estat grdistances; estat correlations; estat grsummarize"
 MOMENTS = r"/(means?|S\w*|W\w*|sqrtS\w*|[BT]\w*|C|L_\w+|anova_stats|stats|min|max|sd)/"
@@ -123,6 +125,12 @@ SCRIPTS = {
     "knnregress": knnregress("k(7)"),
     "knnregress by median": knnregress("k(6) statistic(median) vote(inverse)"),
     "knnregress by folds": knnregress("k(1/12) folds(fold)", "predict v, cv; estat metrics, cv"),
+    "intervals": knnregress("k(7)", INTERVALS),
+    "intervals by radius": knnregress("radius(1) vote(inverse)", INTERVALS),
+    "intervals by dealt folds": knnregress("k(1/9) folds(5)", INTERVALS),
+    "sets": knn("k(3)", SETS),
+    "sets by radius": knn("radius(1.5) priors(.2 .5 .3)", SETS),
+    "sets by dealt folds": knn("k(1/9) folds(5) priors(proportional)", SETS),
     "compare": Script(
         "discrim knn std({x}) if !test {w}, group(bad) k(9); estimates store knn;"
         "logit bad {x} if !test {w}; estimates store logit; estimates compare if test {w}",

@@ -1,7 +1,8 @@
 """A fit at work: it answers for rows of any data, and remembers what it has searched."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -25,6 +26,8 @@ from knncli.neighbors.knn import Knn, Poll
 from knncli.neighbors.search.choose import check_range
 from knncli.stats.moments import column_extremes
 
+Kept = TypeVar("Kept")
+
 
 class Model:
     """`searches` hands on any that were made while fitting."""
@@ -35,6 +38,25 @@ class Model:
         self._matcher = RowMatcher(fit, workers)
         self._searches = searches
         self.remembered_measures: dict[str, dict[str, float]] = {}
+        self._remembered: dict[Hashable, object] = {}
+
+    def remembered(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
+        """What follows from the fit alone, such as a calibration, is made only once."""
+        if key not in self._remembered:
+            self._remembered[key] = make()
+        return cast(Kept, self._remembered[key])
+
+    @property
+    def scored_folds(self) -> list[Fold]:
+        """The folds behind cross-validated results, in the order that `predict_sample` has them."""
+        return [recorded.fold for recorded in self.fit.outer_folds] or list(self.fit.folds)
+
+    @property
+    def honest_scoring(self) -> Scoring:
+        """How to score the training rows as if they were new."""
+        if self.fit.usual_scoring == Scoring.CROSS_VALIDATED or self.scored_folds:
+            return Scoring.CROSS_VALIDATED
+        return Scoring.LEAVE_ONE_OUT
 
     @property
     def searches(self) -> SearchCache:

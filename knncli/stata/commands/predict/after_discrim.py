@@ -25,6 +25,7 @@ CLASSES = ("classification", "looclass", "cvclass")
 POSTERIORS = ("pr", "loopr", "cvpr")
 QUANTITIES = ("fitted", "residuals")
 NEIGHBORS = ("neighbors", "distances")
+UNCERTAINTIES = ("interval", "set")
 SCORES = {
     "mahalanobis": "Mahalanobis squared distance",
     "loomahal": "LOO Mahalanobis squared distance",
@@ -43,7 +44,11 @@ def after_discrim(request: PredictRequest) -> Predicted:
     options = request.options
     _check_options(fit, options)
     notes = []
-    statistic = options.one_of(*CLASSES, *POSTERIORS, *QUANTITIES, *NEIGHBORS, *SCORES)
+    statistic = options.one_of(
+        *CLASSES, *POSTERIORS, *QUANTITIES, *NEIGHBORS, *SCORES, *UNCERTAINTIES
+    )
+    if statistic in UNCERTAINTIES:
+        return _Statistic(request, statistic).uncertainty()
     if statistic is None:
         statistic = _usual_statistic(fit, request)
         if options.one_of("loo", "cv") is None:
@@ -55,25 +60,31 @@ def after_discrim(request: PredictRequest) -> Predicted:
 def _check_options(fit: Fit, options: Options) -> None:
     foreign: tuple[str, ...]
     if fit.groups:
-        foreign = (*QUANTITIES, "loo", "cv")
-        offered = "classification, pr, looclass, loopr, cvclass or cvpr"
+        foreign = (*QUANTITIES, "interval", "loo", "cv")
+        offered = "classification, pr, set, looclass, loopr, cvclass or cvpr"
     else:
-        foreign = (*CLASSES, *POSTERIORS, "group")
-        offered = "fitted, residuals, loo or cv"
+        foreign = (*CLASSES, *POSTERIORS, "set", "bygroup", "group")
+        offered = "fitted, residuals, interval, loo or cv"
     for name in foreign:
         if name in options:
             raise KnnError(
                 f"option {name} not allowed after {fit.spec.command}; use {offered}",
                 span=options.written[name],
             )
+    needed = "set" if fit.groups else "interval"
+    for name in ("level", "bygroup"):
+        if name in options and needed not in options:
+            raise KnnError(f"option {name} goes only with {needed}", span=options.written[name])
 
 
 def _usual_statistic(fit: Fit, request: PredictRequest) -> str:
     if fit.groups is None:
         return "fitted"
-    if "group" in request.options or request.has_stub or len(request.new_names()) > 1:
-        return "pr"
-    return "classification"
+    return "pr" if _is_for_each_group(request) else "classification"
+
+
+def _is_for_each_group(request: PredictRequest) -> bool:
+    return "group" in request.options or request.has_stub or len(request.new_names()) > 1
 
 
 def group_number(groups: Categories, span: Span) -> int:
@@ -112,6 +123,17 @@ class _Statistic:
         if self.statistic in POSTERIORS:
             return self._posteriors(self.fit.groups)
         return self._classes(self.fit.groups)
+
+    def uncertainty(self) -> Predicted:
+        from knncli.stata.commands.predict.uncertainty import interval, plausible_groups
+
+        if self.fit.groups is None:
+            return interval(self.request)
+        indicated = {}
+        if _is_for_each_group(self.request):
+            names, wanted = self._names_for_groups(self.fit.groups)
+            indicated = dict(zip(names, wanted, strict=True))
+        return plausible_groups(self.request, indicated)
 
     def _predicted(self, posteriors: list[int]) -> Prediction:
         policy = policy_for(self.request.workspace, self.fit, self.options)

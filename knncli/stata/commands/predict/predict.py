@@ -31,7 +31,8 @@ BY_FAMILY: dict[str, Callable[[PredictRequest], Predicted]] = {
     SEVERAL,
     "if in",
     f"Classification PR LOOClass LOOPr CVClass CVPr Group(group) {DECIDING} NOUPdate Fitted "
-    "LOO CV Residuals NEIGHbors DISTances MAHalanobis DSCore CLSCore LOOMahal",
+    "LOO CV Residuals NEIGHbors DISTances MAHalanobis DSCore CLSCore LOOMahal "
+    "INTerval SET Level(#) BYGroup",
 )
 @command(
     "predict after regress",
