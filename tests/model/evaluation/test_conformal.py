@@ -190,9 +190,9 @@ def test_a_saved_model_gives_the_same(fit, asked, model):
 
 
 @pytest.mark.parametrize(
-    "name", ["v1_plain", "v1_jaccard", "v1_hamming", "v1_regression", "v2_auto", "v2_regression"]
+    "name", ["v1_plain", "v1_jaccard", "v1_regression", "v2_auto", "v2_regression", "v3_filled"]
 )
-def test_models_of_older_formats(name):
+def test_model_files_of_each_format(name):
     folder = FIXTURES / "models"
     session = Session()
     session.run(f'import delimited "{folder}/v1_new.csv"; estimates use "{folder}/{name}.knn"')
