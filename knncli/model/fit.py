@@ -47,6 +47,7 @@ class Fit(NamedTuple):
     `held_out` has the validation and test sets. A model file keeps not those rows, but the
     `measures` of a regression on them. After a `search`, `outer_folds` has answers for rows that
     took no part in it, and `prepared` says what `auto` did to which predictors.
+    `before_selection` has all the predictors that forward selection was offered; it is not saved.
     """
 
     spec: Spec
@@ -60,6 +61,7 @@ class Fit(NamedTuple):
     search: ModelSelection | None = None
     outer_folds: tuple[Recorded, ...] = ()
     prepared: Mapping[str, list[str]] = {}
+    before_selection: tuple[Spec, Schema] | None = None
 
     @property
     def sample(self) -> Sample:

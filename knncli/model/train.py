@@ -15,6 +15,7 @@ from knncli.model.fit import Fit
 from knncli.model.geometry import Notify, SpecError, say_nothing
 from knncli.model.inputs.categories import Categories, is_blank
 from knncli.model.inputs.schema import Schema, quantity_names
+from knncli.model.missing_shares import with_missing_shares
 from knncli.model.model import Model
 from knncli.model.notes import advise
 from knncli.model.selection.choose_k import TuningRows
@@ -95,7 +96,7 @@ def train(
     if spec.tuning and spec.tuning.validation:
         sets, meanings = _divided(data, spec.tuning.validation, sets["training"])
     training = sets["training"].positions
-    schema = Schema.learn(spec, data, training, notify)
+    schema = with_missing_shares(Schema.learn(spec, data, training, notify), data, rows)
     held_out = {
         name: read_sample(schema, data, members, name, workers, notify)
         for name, members in sets.items()
@@ -115,6 +116,8 @@ def train(
     )
     selection = fitted.selection and fitted.selection._replace(meanings=meanings)
     fitted = fitted._replace(weighting=weighting, selection=selection, prepared=prepared or {})
+    if spec.tuning and spec.tuning.forward:
+        fitted = fitted._replace(before_selection=(spec, schema))
     advise(fitted, notify)
     return Model(fitted, workers, searches)
 

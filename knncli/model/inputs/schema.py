@@ -32,6 +32,7 @@ class ModelColumn(NamedTuple):
 
     `indicators` says that each category becomes a column of its own. `date_unit` is the letter of a
     date's format, such as d for days. A number may not be further from 0 than `largest`.
+    `missing_share` is of the rows that the fit was given, with those that it dropped, if known.
     """
 
     name: str
@@ -41,6 +42,7 @@ class ModelColumn(NamedTuple):
     indicators: bool = False
     date_unit: str = ""
     largest: float = math.inf
+    missing_share: float | None = None
 
     @staticmethod
     def numeric(data: Dataset, name: str) -> "ModelColumn":

@@ -20,6 +20,7 @@ from knncli.model.inputs.categories import Categories, is_blank
 from knncli.model.inputs.schema import ModelColumn, Schema, learn_predictors
 from knncli.model.linear.design import Regressor, design_matrix, regressors_of
 from knncli.model.linear.regression import Equations, Predictor, Regression
+from knncli.model.missing_shares import with_missing_shares
 from knncli.model.model import Model
 from knncli.model.spec import Policy, Spec
 from knncli.model.train import complete_rows, read_sample
@@ -61,8 +62,9 @@ def fit_regression(
     spec.check()
     if request.cluster:
         rows = rows.where(~is_blank(data.variables[request.cluster], rows.positions))
+    offered = rows
     rows = complete_rows(spec, data, rows, notify)
-    schema = _schema(request, data, rows.positions, notify)
+    schema = with_missing_shares(_schema(request, data, rows.positions, notify), data, offered)
     regressors = regressors_of(schema.predictors, request.bases, constant=request.constant)
     if not regressors:
         raise KnnError("noconstant needs a predictor", ReturnCode.TOO_FEW_VARIABLES)

@@ -31,6 +31,7 @@ def saved_column(column: ModelColumn) -> Document:
         "only_labels": numbers.only_labels,
         "floats": numbers.floats,
         "date_unit": column.date_unit,
+        "missing_share": column.missing_share,
     }
 
 
@@ -60,6 +61,7 @@ def loaded_column(saved: Document) -> ModelColumn:
         numbers=numbers,
         indicators=saved.get("indicators", False),
         date_unit=saved.get("date_unit", ""),
+        missing_share=saved.get("missing_share"),
     )
 
 

@@ -53,6 +53,7 @@ COLUMN = {
     "only_labels": bool,
     "floats": bool,
     "date_unit": str,
+    "missing_share": NUMBER_OR_NONE,
 }
 SPEC = {
     "method": str,
