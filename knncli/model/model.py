@@ -16,6 +16,7 @@ from knncli.learning.folds import Fold
 from knncli.learning.recorded_answers import Recorded
 from knncli.learning.sample import Answers
 from knncli.model import notes
+from knncli.model.column_checks import on_changed_columns
 from knncli.model.fit import Fit
 from knncli.model.geometry import Notify, say_nothing
 from knncli.model.scored_by import Scoring
@@ -177,6 +178,7 @@ class Model:
         return result, usable
 
     def _remark_on(self, ids: Array, x: Array, usable: Array, notify: Notify) -> None:
+        on_changed_columns(self.fit, ids, x, notify)
         notes.on_imputed_rows(self.fit, x, usable, notify)
         measure = self.fit.spec.settings().metric.measure
         is_discrete = measure.binary or measure.categorical

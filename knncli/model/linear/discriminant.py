@@ -12,6 +12,7 @@ from knncli.errors import KnnError, ReturnCode
 from knncli.learning.transform import Coding, Imputing, Standardizing
 from knncli.linear import canonical
 from knncli.linear.discriminant import Linear, Logistic, Quadratic
+from knncli.model.column_checks import on_changed_columns
 from knncli.model.fit import Fit
 from knncli.model.geometry import Notify
 from knncli.model.model import Model
@@ -100,6 +101,7 @@ class Discriminant:
     def coordinates(self, data: Dataset, rows: Array | slice, notify: Notify) -> Array:
         """Read rows as the estimator sees them. One that cannot be scored is all missing."""
         x = self.model.matrix(data, rows, notify)
+        on_changed_columns(self.model.fit, data.ids[rows], x, notify)
         usable = self.model.fit.usable(x)
         return np.where(usable[:, None], self.estimator.transform.apply(x), np.nan)
 

@@ -6,6 +6,7 @@ from knncli.compute.arrays import Array
 from knncli.data.dataset import Dataset
 from knncli.errors import KnnError, ReturnCode, Unsupported, counted
 from knncli.learning.roc import Ratings
+from knncli.model.column_checks import on_changed_columns
 from knncli.model.geometry import Notify
 from knncli.model.linear.design import design_matrix
 from knncli.model.linear.regression import Regression
@@ -25,6 +26,7 @@ class Predictions:
         self._equations = fitted.equations
         self._solution = fitted.equations.solution
         x = fitted.model.matrix(data, rows, notify)
+        on_changed_columns(fitted.model.fit, data.ids[rows], x, notify)
         self._design = design_matrix(fitted.equations.regressors, x)
 
     def _truth(self) -> Array:
