@@ -1,6 +1,6 @@
 """Measures of how well a model does, alone or beside others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +27,9 @@ NAMES = {
     "macro_recall": "Macro recall",
     "macro_f1": "Macro F1",
     "auc": "AUC",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "brier": "Brier score",
     "expected_cost": "Expected cost",
     "N_unclassified": "Unclassified",
     "mae": "MAE",
@@ -124,6 +127,7 @@ class MeasureTable(Result):
     columns: dict[str, dict[str, float]]
     scored_by: dict[str, str] | None = None
     coverage: Coverage | None = None  # where there is just one column
+    notes: Sequence[str] = ()
 
     def matrix(self) -> Matrix:
         names = [name for name in NAMES if any(name in column for column in self.columns.values())]
@@ -150,7 +154,7 @@ class MeasureTable(Result):
             # Counts of rows that were left out are worth a line only if there are some.
             if not name.startswith("N_") or (row > 0).any():
                 rows.append([NAMES[name], *(_shown(name, value) for value in row)])
-        notes = _caveats(measures)
+        notes = [*self.notes, *_caveats(measures)]
         if self.coverage:
             notes.append(coverage_text.sentence(self.coverage))
         yield Heading(self.title)
