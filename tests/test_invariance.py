@@ -137,6 +137,23 @@ SCRIPTS = {
         "fweight pweight",
         in_units=COEFFICIENTS,
     ),
+    "compare by folds": Script(
+        "discrim knn std({x}) {w}, group(bad) k(5 9); estimates store knn;"
+        "logit bad {x} {w}; estimates store logit; estimates compare, folds(fold) cutoff(.3);"
+        "estimates compare, folds(3) cluster(branch) priors(equal)",
+        "fweight pweight",
+        in_units=COEFFICIENTS,
+    ),
+    "compare by dealt folds": Script(
+        "knnregress price std({x}) {w}, k(7); estimates store knn;"
+        "regress price {x} {w}; estimates store ols; estimates compare, folds(4)",
+        ANY,
+        in_units=COEFFICIENTS,
+    ),
+    "drift": Script(
+        "discrim knn std({x} gappy) i.home if !test {w}, group(bad) k(5); estat drift if test",
+        ANY,
+    ),
     "knn with filled gaps": Script(
         "discrim knn std({x} gappy) {w}, group(status) k(5) impute(knn) folds(fold); predict p*",
         ANY,

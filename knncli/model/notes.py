@@ -24,6 +24,10 @@ INDICATOR_SPREAD = 0.5
 MANY_REPEATS = 0.1
 ROWS_GLIMPSED = 1000
 HARDLY_BETTER = 0.99  # of the error rate of always naming the likeliest group
+COPIES_STAY = (
+    "with fweights, a row's other copies stay among its neighbors, which is right only if "
+    "they are real observations; for sampling weights, use [pweight=exp]"
+)
 
 
 def advise(fit: Fit, notify: Notify) -> None:
@@ -68,10 +72,7 @@ def on_copies(fit: Fit, ways: Iterable[Scoring], notify: Notify) -> None:
     if not (fit.selection and fit.selection.splitter):
         flattered.add(Scoring.CROSS_VALIDATED)
     if fit.spec.is_knn and not flattered.isdisjoint(ways) and fit.sample.copies.max() > 1:
-        notify(
-            "with fweights, a row's other copies stay among its neighbors, which is right only if "
-            "they are real observations; for sampling weights, use [pweight=exp]"
-        )
+        notify(COPIES_STAY)
 
 
 def _on_tied_components(fit: Fit, notify: Notify) -> None:

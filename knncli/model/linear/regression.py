@@ -11,7 +11,7 @@ from knncli.errors import KnnError, ReturnCode
 from knncli.learning.sample import Answers, Estimate, Sample
 from knncli.linear.discriminant import Parametric
 from knncli.linear.multinomial import log_shares
-from knncli.linear.regression import ErrorKind, Solution
+from knncli.linear.regression import Basis, ErrorKind, Solution, least_squares, logit
 from knncli.linear.separation import Separation
 from knncli.model.estimates import OutcomeEstimates
 from knncli.model.linear.design import CONSTANT, Regressor, design_matrix
@@ -84,6 +84,29 @@ class Predictor(Parametric):
             success = np.where(np.isnan(ruled), shares[1], ruled)
             shares = np.where(equations.successes[:, None], success, 1 - success)
         return _Answered(shares / self.sample.group_sizes()[:, None])
+
+    def refitted(self, sample: Sample) -> "Predictor":
+        """Fit the same equations to other rows, for their predictions alone.
+
+        A perfect predictor stays in, as with asis: its rows then get all but 0 or 1.
+        """
+        equations = self.equations
+        constant = equations.has_constant
+        errors = ErrorKind("plain")
+        expanded = sample._replace(x=design_matrix(equations.regressors, sample.x))
+        if equations.successes is not None:
+            expanded = expanded._replace(y=equations.successes[sample.y].astype(np.intp), groups=2)
+        order = [place for place, one in enumerate(equations.regressors) if not one.is_base]
+        basis = Basis.of(expanded.x, expanded.weights, order, constant=constant)
+        if sample.groups:
+            solution = logit(
+                expanded, basis, errors, equations.base, constant=constant, weight_scale=1.0
+            )
+        else:
+            solution = least_squares(expanded, basis, errors, constant=constant)
+        return Predictor(
+            sample, equations._replace(solution=solution, errors=errors, separations=())
+        )
 
     def left_out(self) -> Answers:
         sample = self.sample

@@ -1,7 +1,5 @@
 """The tables that an assessment can be shown as. Each says how its rows were scored."""
 
-from collections.abc import Mapping
-
 from knncli.compute.arrays import Array
 from knncli.learning import scores
 from knncli.model.evaluation.assessment import Assessment
@@ -80,7 +78,7 @@ def posterior_error_table(assessment: Assessment, kinds: list[str]) -> ErrorRate
     return table
 
 
-def _class_metrics(assessment: Assessment) -> ClassMetrics:
+def class_metrics(assessment: Assessment) -> ClassMetrics:
     fit = assessment.fit
     counts = assessment.counts()
     hits = scores.Hits.of(counts)
@@ -98,23 +96,7 @@ def _class_metrics(assessment: Assessment) -> ClassMetrics:
 
 def metrics_table(assessment: Assessment) -> ClassMetrics | MeasureTable:
     if assessment.fit.groups:
-        return _class_metrics(assessment)
+        return class_metrics(assessment)
     columns = {assessment.fit.spec.outcome: assessment.regression_measures()}
     coverage = assessment.coverage
     return MeasureTable(titled(coverage, "metrics"), columns, coverage=coverage)
-
-
-def comparison_table(
-    outcome: str, assessments: Mapping[str, Assessment | None], count: float
-) -> MeasureTable:
-    columns = {}
-    scored_by = {}
-    for name, assessment in assessments.items():
-        if assessment is None:
-            columns[name] = {"N": count}
-        elif assessment.fit.groups:
-            columns[name] = _class_metrics(assessment).overall()
-        else:
-            columns[name] = assessment.regression_measures()
-        scored_by[name] = assessment.coverage.ways if assessment else "none"
-    return MeasureTable(f"Comparison of models for {outcome}", columns, scored_by)

@@ -1,4 +1,4 @@
-"""estimates: keep fits by name or in files, show them again, and compare them."""
+"""estimates: keep fits by name or in files, and show them again."""
 
 import math
 from copy import copy
@@ -8,17 +8,12 @@ from knncli.data import names
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported, suggestion
 from knncli.model.discrim_estimates import DiscrimEstimates
 from knncli.model.estimates import Estimates
-from knncli.model.evaluation import comparison
 from knncli.model.model import Model
 from knncli.model.storage.model_file import load_model, save_model
-from knncli.model.weights import WeightedRows
 from knncli.report.blocks import Heading
-from knncli.report.knn.assessment import comparison_table
 from knncli.report.knn.metrics import PlainTable
 from knncli.report.result import Named, Note, Ready, Result, Several
 from knncli.stata.commands import Stores, command
-from knncli.stata.commands.knn.decision_options import policy_for
-from knncli.stata.commands.knn.scored_rows import WEIGHTED, named_rows
 from knncli.stata.language import syntax, words
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
@@ -110,41 +105,6 @@ def save(workspace: Workspace, call: Call) -> Result:
 def use(workspace: Workspace, call: Call) -> None:
     model = load_model(workspace.find(call.file(), ".knn"), workspace.workers)
     workspace.estimates = DiscrimEstimates(model)
-
-
-def compared_rows(workspace: Workspace, models: dict[str, Model], call: Call) -> WeightedRows:
-    """Find the rows on which the models can be compared, or say why they cannot be."""
-    if not models:
-        raise KnnError(
-            "no estimates are stored; keep each fit with estimates store NAME",
-            ReturnCode.NO_ESTIMATES,
-        )
-    comparison.check_comparable(models)
-    weightings = [model.fit.weighting for model in models.values()]
-    weights = {(one.kind, one.text) if one else None for one in weightings}
-    if not call.weight and len(weights) > 1:
-        example = next(f"[{one.kind}={one.text}]" for one in weightings if one)
-        raise KnnError(
-            f"the models were fitted with different weights; say which to use, as in {example}",
-            ReturnCode.AMBIGUOUS_DATA,
-        )
-    rows = named_rows(workspace, next(iter(models.values())), call)
-    return comparison.shared_rows(
-        models, workspace.data, rows, named=call.restricted, notify=workspace.console.hint
-    )
-
-
-@command("ESTimates COMPare", "[names]", WEIGHTED, "PRIors(priors)", stores=Stores.R)
-def compare(workspace: Workspace, call: Call) -> Result:
-    models = stored_models(workspace, call.main)
-    rows = compared_rows(workspace, models, call)
-    policies = {
-        name: policy_for(workspace, model.fit, call.options) for name, model in models.items()
-    }
-    assessments = comparison.compare(models, policies, workspace.data, rows, workspace.console.hint)
-    count = len(rows.weights) if rows.surveyed else rows.weights.sum()
-    first = next(iter(models.values()))
-    return comparison_table(first.fit.spec.outcome, assessments, count)
 
 
 @command("ESTimates", stores=Stores.E)

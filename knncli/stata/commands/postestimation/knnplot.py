@@ -23,7 +23,8 @@ from knncli.stata.commands.files.saving import saving_target
 from knncli.stata.commands.knn.decision_options import DECIDING, policy_for
 from knncli.stata.commands.knn.scored_rows import SCORING, SCORINGS, WEIGHTED, assessed
 from knncli.stata.commands.knn.selection_options import read_k
-from knncli.stata.commands.postestimation.estimates import compared_rows, stored_models
+from knncli.stata.commands.postestimation.estimates import stored_models
+from knncli.stata.commands.postestimation.estimates_compare import compared_rows
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
