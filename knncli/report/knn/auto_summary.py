@@ -85,7 +85,7 @@ def _shown(value: float, *, is_rate: bool) -> str:
 def choice_summary(model: Model, policy: Policy, *, detail: bool) -> Result:
     """How the model was chosen, if it was."""
     report = choice_report(model.fit)
-    tuning = model.fit.spec.tuning
-    if isinstance(report, SearchReport) and tuning and tuning.automatic:
+    was_auto = bool(model.fit.spec.refit)
+    if isinstance(report, SearchReport) and was_auto:
         return AutoSummary(model, policy, report, detail)
     return report

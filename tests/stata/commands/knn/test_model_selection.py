@@ -114,12 +114,12 @@ def test_forward_selection_follows_a_plain_greedy_search(seed):
 )
 def test_on_pure_noise_the_reported_error_is_at_chance(options):
     errors = []
-    for seed in range(5):
+    for seed in range(12):
         x = np.random.default_rng(seed).normal(size=(60, 25))
         session = Session(table_of(x, y=np.arange(60) % 2))
         session.run(f"quietly discrim knn *, group(y) {options} ties(first)")
         errors.append(1 - session.run("estat metrics")["accuracy"])
-    assert np.mean(errors) == pytest.approx(0.5, abs=0.07)  # 2.4 standard errors
+    assert np.mean(errors) == pytest.approx(0.5, abs=0.07)  # 3 standard errors
 
 
 def test_auto_says_what_it_did_and_finds_the_signal():
@@ -168,16 +168,17 @@ def test_a_search_does_not_depend_on_the_order_of_rows_or_columns():
     pd.testing.assert_frame_equal(*tables)
 
 
-def test_a_saved_search_shows_the_same_report():
+@pytest.mark.parametrize("options", ["auto", "auto forward"])
+def test_a_saved_search_shows_the_same_report(options):
     session = Session(messy())
-    first = session.run("discrim knn *, group(status) auto forward").text
+    first = session.run(f"discrim knn *, group(status) {options}").text
     session.run("estimates save m")
     assert Session().run("estimates use m\ndiscrim").text == first
 
 
 def test_large_data_are_tuned_on_a_sample_and_scored_apart_from_it():
     session = Session(gaussian(rows=12_000, groups=2))
-    text = printed(session, "discrim knn x*, group(y) auto measure(l2) relevance(none)")
+    text = printed(session, "discrim knn x*, group(y) auto measure(l2) relevance(none) detail")
     assert "Scored 4,000 observations, which made the choice" in text
     # The groups lie 0.7 * sqrt(3) apart, so the least possible error is .272.
     assert session.run("estat metrics")["accuracy"] == pytest.approx(1 - 0.272, abs=0.025)
@@ -192,7 +193,7 @@ def test_wildcards_and_ranges_pass_over_variables_with_other_roles():
     assert "group variable" in failure(session, "discrim knn x0 y, group(y) k(3)").message
 
 
-QUICK = "auto measure(l2) relevance(none) vote(uniform)"
+QUICK = "auto measure(l2) relevance(none) vote(uniform) detail"
 
 
 def test_a_search_is_scored_on_all_rows_of_a_rare_group():
