@@ -15,7 +15,7 @@ from knncli.learning.additive import AdditiveFit, Design, Fitted, logistic_funct
 from knncli.learning.curves import OTHER_ROWS, Knots, Located
 from knncli.learning.folds import order_by_value
 from knncli.learning.sample import Sample
-from knncli.learning.scales import Rows, Scales, learn_scales
+from knncli.learning.scales import LeftOut, Rows, Scales, learn_scales
 from knncli.learning.step import Recipe, Step
 from knncli.learning.term_functions import TERM_FUNCTIONS
 from knncli.stats import moments
@@ -27,12 +27,17 @@ MOST_CELLS = 30_000_000
 QUANTILES = 32
 RAMPS = 8
 MOST_CURVED_NUMBERS = 150  # among more, each gets a line alone
+# The additive model's time is cubic in its columns, which these limit.
+MOST_NUMBERS = 800
 MOST_LEVELS_AS_COLUMNS = 60
+MOST_INDICATORS = 400
 # Logits for each group are fitted while rows x columns^2 x groups stays below this.
 LOGISTIC_WORK = 6e9
 MOST_AXES_FOR_A_SHAPE = 3
 CLIPPED_DEVIATIONS = 3
 LINE_DEVIATIONS = 4  # a line levels off here, so that a few far values cannot run away with it
+# The least chance of any group is one of these times the rarest group's share of the rows.
+FLOORS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.2)
 NEGLIGIBLE_SHARE = 1e-6  # of the variance of all axes
 
 
@@ -42,6 +47,7 @@ class Adjusting(Step):
 
     The baseline is the `mean` plus `trust` times the model's gap from it. If the step makes the
     space, each predictor has `widths` axes, whose tables lie in `axes` one after another.
+    No group's chance is below the `floor`.
     """
 
     name = "adjust"
@@ -55,6 +61,7 @@ class Adjusting(Step):
     spread: Array
     trust: Array
     reserve: Array
+    floor: Array
     widths: Array
     axes: Array
 
@@ -67,19 +74,24 @@ class Adjusting(Step):
         names = recipe.names or ("",) * len(recipe.indicators)
         columns = np.argsort(np.array(names)[sources], kind="stable")
         rows = _distinct_rows(sample, columns)
+        columns = _screened(rows.sample, columns, np.array(recipe.indicators)[sources[columns]])
         is_category = np.array(recipe.indicators)[sources[columns]]
         predictors = [
             _Predictor(rows.sample.x[:, column], rows.sample.weights, is_category=own)
             for column, own in zip(columns, is_category, strict=True)
         ]
+        _mark_crowded(predictors)
         starts = np.cumsum([0, *(len(predictor.knots) for predictor in predictors)])
         values = np.concatenate([predictor.knots for predictor in predictors])
         learner = _Learner(rows, Knots(columns, is_category, starts, values), predictors)
         tables: list[Array] = []
         scales = Scales(np.empty(0), reserve=0, trust=1)
+        floor = FLOORS[0]
         if recipe.requested.get(RELEVANCE) == LEARNED:
             families = _families(recipe, sources[columns])
-            tables, scales = learner.space(families, adjusts=cls.name in recipe.requested)
+            tables, scales, left_out = learner.space(families, adjusts=cls.name in recipe.requested)
+            if sample.groups:
+                floor = learner.likeliest_floor(left_out)
         return cls(
             learner.knots,
             effects=np.vstack(learner.effects),
@@ -89,6 +101,7 @@ class Adjusting(Step):
             spread=np.array(learner.spread),
             trust=np.array(scales.trust),
             reserve=np.array(scales.reserve),
+            floor=np.array(floor * learner.rarest_share),
             widths=np.array([table.shape[1] for table in tables], dtype=int),
             axes=np.concatenate([np.empty(0), *(table.ravel() for table in tables)]),
         )
@@ -121,6 +134,12 @@ class Adjusting(Step):
             scores += self.knots.locate(x, predictor).read(table)
         gaps = _from_mean(scores, self.mean, self.spread, is_logistic=bool(self.is_logistic))
         return self.mean + self.trust * self.spread * gaps
+
+
+def as_chances(shares: Array, floor: float) -> Array:
+    """Adjusted shares can stray past 0 and 1."""
+    clipped = shares.clip(floor, 1)
+    return clipped / clipped.sum(axis=1, keepdims=True)
 
 
 def _from_mean(scores: Array, mean: Array, spread: Array | float, *, is_logistic: bool) -> Array:
@@ -157,6 +176,32 @@ def _distinct_rows(sample: Sample, columns: Array) -> _DistinctRows:
     return _DistinctRows(merged, own_weights[kept])
 
 
+def _screened(sample: Sample, columns: Array, is_category: Array) -> Array:
+    """Of too many numbers, only those that correlate most with the outcome."""
+    numbers = columns[~is_category]
+    if len(numbers) <= MOST_NUMBERS:
+        return columns
+    outcomes = np.eye(sample.groups)[sample.y] if sample.groups else sample.y[:, None]
+    x = sample.x[:, numbers]
+    x = np.where(np.isnan(x), np.nan_to_num(np.nanmedian(x, axis=0)), x)
+    scores = []
+    for values in (x, outcomes):
+        means, sds = moments.mean_and_sd(values, sample.weights)
+        scores.append((values - means) / np.where(sds > 0, sds, 1))
+    strengths = (((scores[0].T * sample.weights) @ scores[1]) ** 2).sum(axis=1)
+    weakest = numbers[np.argsort(-strengths, kind="stable")[MOST_NUMBERS:]]
+    return columns[~np.isin(columns, weakest)]
+
+
+def _mark_crowded(predictors: "list[_Predictor]") -> None:
+    """Categories get indicators, those with fewest levels first, while there is room for them."""
+    room = MOST_INDICATORS
+    categories = [predictor for predictor in predictors if predictor.is_category]
+    for category in sorted(categories, key=lambda category: len(category.values)):
+        room -= len(category.values)
+        category.is_crowded = room < 0 or len(category.values) > MOST_LEVELS_AS_COLUMNS
+
+
 def _families(recipe: Recipe, sources: Array) -> Array:
     """Number the predictors so that the columns of a term with one scale share a number."""
     families = np.arange(len(sources))
@@ -176,7 +221,7 @@ class _Predictor:
         self.values, codes = np.unique(values[known], return_inverse=True)
         self.totals = np.bincount(codes, weights[known])
         self.varies = len(self.values) > 1
-        self.is_crowded = is_category and len(self.values) > MOST_LEVELS_AS_COLUMNS
+        self.is_crowded = False
         self.knots = self.values
         if self.varies and not is_category:
             [self.mean], [self.sd] = moments.mean_and_sd(self.values[:, None], self.totals)
@@ -244,6 +289,7 @@ class _Learner:
         outcomes = np.eye(sample.groups)[sample.y] if sample.groups else sample.y[:, None]
         self.mean, spreads = moments.mean_and_sd(outcomes, sample.weights)
         self.spread = float(np.hypot.reduce(spreads) / len(spreads) ** 0.5) or 1.0
+        self.rarest_share = self.mean[self.mean > 0].min() if sample.groups else 0.0
         self.targets = (outcomes - self.mean) / self.spread
         tables, design = self._design()
         logits = outcomes[:, 1:] if sample.groups == 2 else outcomes
@@ -329,7 +375,7 @@ class _Learner:
         directions = [self._shape_directions(place) * shape_length for place in range(len(plain))]
         return [table * length for table, length in zip(plain, lengths, strict=True)], directions
 
-    def space(self, families: Array, *, adjusts: bool) -> tuple[list[Array], Scales]:
+    def space(self, families: Array, *, adjusts: bool) -> tuple[list[Array], Scales, LeftOut]:
         """Each predictor's table of coordinates, and the scales that are in them."""
         plain, directions = self._first_tables(families)
         left_out_effects = iter(self.fitted.left_out_effects)
@@ -362,12 +408,22 @@ class _Learner:
             own_weights=self.rows.own_weights,
             clusters=sample.clusters,
         )
-        scales = learn_scales(rows, np.array(groups), adjusts=adjusts)
+        scales, left_out = learn_scales(rows, np.array(groups), adjusts=adjusts)
         variances = self.shares @ rows.points.astype(float) ** 2 * scales.axes**2
         matters = variances >= NEGLIGIBLE_SHARE * variances.sum()
         cuts = np.cumsum([table.shape[1] for table in tables])[:-1]
         parts = zip(tables, np.split(scales.axes, cuts), np.split(matters, cuts), strict=True)
-        return [(table * own)[:, kept] for table, own, kept in parts], scales
+        return [(table * own)[:, kept] for table, own, kept in parts], scales, left_out
+
+    def likeliest_floor(self, left_out: LeftOut) -> float:
+        """Where neighbours agree, adjusting overshoots 0, though such rows have exceptions too."""
+        shares = self.mean + self.spread * (self.targets[left_out.rows] + left_out.errors)
+        truth = self.rows.sample.y[left_out.rows, None]
+        likelihoods = []
+        for floor in FLOORS:
+            chances = as_chances(shares, floor * self.rarest_share)
+            likelihoods.append(np.log(np.take_along_axis(chances, truth, axis=1)).sum())
+        return FLOORS[np.argmax(likelihoods)]
 
     def _from_mean(self, scores: Array) -> Array:
         return _from_mean(scores, self.mean, self.spread, is_logistic=self.is_logistic)

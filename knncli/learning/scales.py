@@ -52,8 +52,18 @@ class Scales(NamedTuple):
     trust: float
 
 
-def learn_scales(rows: Rows, groups: Array, *, adjusts: bool) -> Scales:
-    """Axes with the same number in `groups` share a scale. Without `adjusts`, no baseline."""
+class LeftOut(NamedTuple):
+    """Some rows, and the errors of their leave-one-out answers."""
+
+    rows: Array
+    errors: Array
+
+
+def learn_scales(rows: Rows, groups: Array, *, adjusts: bool) -> tuple[Scales, LeftOut]:
+    """Axes with the same number in `groups` share a scale. Without `adjusts`, no baseline.
+
+    The errors are those of the later steps, in which the scales have settled.
+    """
     count = groups.max() + 1
     # The logarithms of each group's scale, of the scale of all, and of the reserve; then the trust.
     state = np.append(np.zeros(count), [np.log(FIRST_STRETCH), -1, 1])
@@ -69,18 +79,19 @@ def learn_scales(rows: Rows, groups: Array, *, adjusts: bool) -> Scales:
     random = np.random.default_rng(0)
     ends = rows.weights.cumsum() / rows.weights.sum()
     squares = rows.points**2
-    steps, batch = _effort(rows)
-    usual_error = None
+    batch = int(min(BATCH, round(rows.weights.sum())))
+    usual_error = 0.0
     mean_slope = np.zeros(len(state))
     mean_square = np.zeros(len(state))
     later_states = []
-    for step in range(1, steps + 1):
+    later_queries = []
+    later_errors = []
+    for step in range(1, STEPS + 1):
         queries = ends.searchsorted((np.arange(batch) + random.random(batch)) / batch)
         queries = queries.clip(max=len(ends) - 1)
-        error, by_axis, by_reserve, by_trust = _slopes(rows, squares, queries, scales_at(state))
-        usual_error = (
-            error if usual_error is None else MOMENTUM * usual_error + (1 - MOMENTUM) * error
-        )
+        errors, by_axis, by_reserve, by_trust = _slopes(rows, squares, queries, scales_at(state))
+        error = (errors**2).sum()
+        usual_error = error if step == 1 else MOMENTUM * usual_error + (1 - MOMENTUM) * error
         slope = np.append(np.bincount(groups, by_axis), [by_axis.sum(), by_reserve, by_trust])
         slope /= usual_error + 1e-12
         slope[:count] += PENALTY * state[:count] / rows.weights.sum()
@@ -89,14 +100,12 @@ def learn_scales(rows: Rows, groups: Array, *, adjusts: bool) -> Scales:
         size = np.sqrt(mean_square / (1 - MEMORY**step)) + 1e-8
         state = state - rates * mean_slope / (1 - MOMENTUM**step) / size
         state[-1] = np.clip(state[-1], 0, MOST_TRUST)
-        if step > steps // 2:
+        if step > STEPS // 2:
             later_states.append(state)
-    return scales_at(np.mean(later_states, axis=0))
-
-
-def _effort(rows: Rows) -> tuple[int, int]:
-    """The number of steps, and of rows in each."""
-    return STEPS, int(min(BATCH, round(rows.weights.sum())))
+            later_queries.append(queries)
+            later_errors.append(errors)
+    left_out = LeftOut(np.concatenate(later_queries), np.vstack(later_errors))
+    return scales_at(np.mean(later_states, axis=0)), left_out
 
 
 def _nearest(keys: Array, count: int) -> Array:
@@ -120,8 +129,8 @@ def _nearest(keys: Array, count: int) -> Array:
 
 def _slopes(
     rows: Rows, squares: Array, queries: Array, scales: Scales
-) -> tuple[float, Array, float, float]:
-    """The queries' squared error, and half its slope in the log scales, log reserve and trust."""
+) -> tuple[Array, Array, float, float]:
+    """The errors, and half the slope of their squares in the log scales, log reserve and trust."""
     stretch = (scales.axes**2).astype(np.float32)
     places = rows.left_out_points[queries]
     keys = (places * (-2 * stretch)) @ rows.points.T
@@ -150,4 +159,4 @@ def _slopes(
     by_axis = by_distance.astype(np.float32).ravel() @ gaps.reshape(-1, len(stretch)) * stretch
     by_reserve = -(errors * corrections / totals).sum() * (scales.reserve - LEAST_RESERVE)
     by_trust = (errors * (own_baselines - np.einsum("qk,qkm->qm", shares, baselines))).sum()
-    return float((errors**2).sum()), by_axis, float(by_reserve), float(by_trust)
+    return errors, by_axis, float(by_reserve), float(by_trust)

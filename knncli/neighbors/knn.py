@@ -43,8 +43,9 @@ class Knn:
         self.members = members_of(index, sample)
         self.adjustment = None
         if settings.adjusts:
-            reserve = float(self._adjusting.reserve)
-            self.adjustment = Adjustment.of(index, sample, self.baselines(sample.x), reserve)
+            self.adjustment = Adjustment.of(
+                index, sample, self.baselines(sample.x), self._adjusting
+            )
 
     @staticmethod
     def train(

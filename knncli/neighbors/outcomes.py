@@ -11,13 +11,13 @@ import numpy as np
 
 from knncli.compute.arrays import PIECE, Array, expand, gather, run_starts, slices
 from knncli.compute.distinct_rows import Distinct
+from knncli.learning.adjusting import Adjusting, as_chances
 from knncli.learning.sample import Estimate, Sample
 from knncli.neighbors.index import Index
 from knncli.neighbors.search.problem import Block
 from knncli.neighbors.votes import Votes
 
 Counter = Callable[[Votes], Iterator[Estimate]]
-LEAST_CHANCE = 1e-4
 LARGEST_EXPONENT = 600
 
 
@@ -251,9 +251,10 @@ class Adjustment(NamedTuple):
     baselines: Array
     residuals: Array
     reserve: float
+    floor: float  # the least chance of a group
 
     @staticmethod
-    def of(index: Index, sample: Sample, baselines: Array, reserve: float) -> "Adjustment":
+    def of(index: Index, sample: Sample, baselines: Array, step: Adjusting) -> "Adjustment":
         residuals = -baselines
         if sample.groups:
             residuals[np.arange(len(sample.y)), sample.y] += 1
@@ -261,7 +262,8 @@ class Adjustment(NamedTuple):
             residuals[:, 0] += sample.y
         points = index.distinct
         weighted = (residuals * sample.weights[:, None])[points.order]
-        return Adjustment(baselines, np.add.reduceat(weighted, points.starts[:-1]), reserve)
+        sums = np.add.reduceat(weighted, points.starts[:-1])
+        return Adjustment(baselines, sums, float(step.reserve), float(step.floor))
 
     def own_votes(self, nearest: Array) -> Array:
         """In the unit of kernel votes, where the nearest neighbour, at this distance, has 1."""
@@ -297,15 +299,9 @@ class Adjusted(Averages):
             self.baselines[rows] + (sums / np.where(totals > 0, totals, np.inf)[:, None])[lines]
         )
         if self.sample.groups:
-            yield Estimate(rows, as_chances(answers).T, self.sizes)
+            yield Estimate(rows, as_chances(answers, self.adjustment.floor).T, self.sizes)
         else:
             yield Estimate(rows, answers[:, 0])
-
-
-def as_chances(answers: Array) -> Array:
-    """Adjusted shares can stray past 0 and 1."""
-    clipped = answers.clip(LEAST_CHANCE, 1)
-    return clipped / clipped.sum(axis=1, keepdims=True)
 
 
 # The ways to combine a quantity, by the name that statistic() takes.
