@@ -59,6 +59,10 @@ class Knn:
         index = Index(self.sample, transform, self.measure, self.index.distinct)
         return Knn(self.settings, self.sample, index)
 
+    def unadjusted(self) -> "Knn":
+        """The same space, in which neighbours vote with their outcomes as they are."""
+        return Knn(self.settings._replace(adjusts=False), self.sample, self.index)
+
     @property
     def is_whitened(self) -> bool:
         return self.transform.step(Whitening) is not None

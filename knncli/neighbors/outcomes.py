@@ -73,6 +73,24 @@ class Combiner:
         """What turns the block's votes, under any rule, into estimates."""
         raise NotImplementedError
 
+    def _closest(
+        self, votes: Votes, lines: Array, twins: Array | None, tied: Array, columns: Array
+    ) -> Array:
+        """Narrow the tied groups of some rows, the `columns`, to those with the closest voter."""
+        needed, place = np.unique(lines[columns], return_inverse=True)
+        block = votes.block.lines(needed)
+        member, entry = expand(self.members.starts, block.neighbors.ravel())
+        distances = np.where(votes.inside[needed], block.distances, np.inf).ravel()[entry]
+        nearest = np.full((self.sample.groups, len(needed)), np.inf)
+        line = entry // block.neighbors.shape[1]
+        np.minimum.at(nearest, (self.members.outcomes[member], line), distances)
+        nearest = nearest[:, place]
+        if twins is not None and votes.own_distance is not None:
+            own = np.where(twins[:, columns] > 0, votes.own_distance[lines[columns]], np.inf)
+            nearest = np.minimum(nearest, own)
+        nearest[~tied] = np.inf
+        return nearest <= self.index.measure.reach(nearest.min(axis=0))
+
 
 class Voters:
     """The members behind a table of points, column by column, so that a smaller k is a prefix."""
@@ -138,24 +156,6 @@ class Likelihoods(Combiner):
                 twins[self.sample.y[rows], np.arange(len(rows))] -= self.index.own_weights(rows)
                 counts += twins * votes.own_vote[lines]
             yield Estimate(rows, counts, self.sizes, partial(self._closest, votes, lines, twins))
-
-    def _closest(
-        self, votes: Votes, lines: Array, twins: Array | None, tied: Array, columns: Array
-    ) -> Array:
-        """Narrow the tied groups of some rows, the `columns`, to those with the closest voter."""
-        needed, place = np.unique(lines[columns], return_inverse=True)
-        block = votes.block.lines(needed)
-        member, entry = expand(self.members.starts, block.neighbors.ravel())
-        distances = np.where(votes.inside[needed], block.distances, np.inf).ravel()[entry]
-        nearest = np.full((self.groups, len(needed)), np.inf)
-        line = entry // block.neighbors.shape[1]
-        np.minimum.at(nearest, (self.members.outcomes[member], line), distances)
-        nearest = nearest[:, place]
-        if twins is not None and votes.own_distance is not None:
-            own = np.where(twins[:, columns] > 0, votes.own_distance[lines[columns]], np.inf)
-            nearest = np.minimum(nearest, own)
-        nearest[~tied] = np.inf
-        return nearest <= self.index.measure.reach(nearest.min(axis=0))
 
 
 class Averages(Combiner):
@@ -299,7 +299,8 @@ class Adjusted(Averages):
             self.baselines[rows] + (sums / np.where(totals > 0, totals, np.inf)[:, None])[lines]
         )
         if self.sample.groups:
-            yield Estimate(rows, as_chances(answers, self.adjustment.floor).T, self.sizes)
+            chances = as_chances(answers, self.adjustment.floor)
+            yield Estimate(rows, chances.T, self.sizes, partial(self._closest, votes, lines, None))
         else:
             yield Estimate(rows, answers[:, 0])
 

@@ -70,7 +70,8 @@ def choose_plane(fit: Fit, names: list[str]) -> Plane:
     if names:
         return _of_predictors(fit, names)
     rotating = fit.estimator.transform.step(Rotating)
-    if rotating and rotating.axes.shape[1] >= 2:
+    # A baseline needs the predictors, which a point among the components does not give.
+    if rotating and rotating.axes.shape[1] >= 2 and not fit.spec.geometry.adjusts:
         return _of_components(fit, rotating)
     names = _by_relevance(fit)[:2]
     if any(term.name == GEO and term.arguments == tuple(names) for term in fit.spec.terms):
@@ -87,15 +88,17 @@ def _split_after(transform: Transform, step: Step) -> tuple[Transform, Transform
 def _by_relevance(fit: Fit) -> list[str]:
     """Order the numeric predictors by their weights, if relevance() gave them any."""
     names = numeric_predictors(fit)
-    weighing = fit.estimator.transform.step(Weighing)
-    if weighing is None:
-        return names
-    weighted, _ = _split_after(fit.estimator.transform, weighing)
-    coordinates = weighted.apply(fit.sample.x[evenly(len(fit.sample.x), ROWS_FOR_SPREAD)])
-    # A predictor's first column has its values. A later one only marks its gaps.
-    sources, first_columns = np.unique(weighted.sources(), return_index=True)
-    spreads = np.zeros(weighted.predictors)
-    spreads[sources] = coordinates[:, first_columns].std(axis=0)
+    transform = fit.estimator.transform
+    weighing = transform.step(Weighing)
+    x = fit.sample.x[evenly(len(fit.sample.x), ROWS_FOR_SPREAD)]
+    spreads = np.zeros(transform.predictors)
+    if fit.spec.geometry.learns_scales:
+        np.add.at(spreads, transform.sources(), transform.apply(x).var(axis=0))
+    elif weighing:
+        weighted, _ = _split_after(transform, weighing)
+        # A predictor's first column has its values. A later one only marks its gaps.
+        sources, first_columns = np.unique(weighted.sources(), return_index=True)
+        spreads[sources] = weighted.apply(x)[:, first_columns].std(axis=0)
     return sorted(names, key=lambda name: -spreads[fit.spec.names.index(name)])
 
 
@@ -210,7 +213,7 @@ def _on_prototypes(model: Model, roles: Array) -> Knn:
         raise KnnError(
             "every row is an outlier, so there are no prototypes to map", ReturnCode.NO_OBSERVATIONS
         )
-    return Knn.train(prototypes, knn.settings, model.workers, knn.transform)
+    return Knn.train(prototypes, knn.settings._replace(adjusts=False), model.workers, knn.transform)
 
 
 def survey(

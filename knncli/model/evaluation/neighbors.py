@@ -10,6 +10,7 @@ from knncli.learning.decision import predict
 from knncli.learning.sample import Sample
 from knncli.model.geometry import Notify, say_nothing
 from knncli.model.model import Model
+from knncli.model.search_cache import SearchCache
 from knncli.neighbors.pairs import Pairs, all_pairs, nearest_rows
 
 
@@ -69,6 +70,9 @@ def condensing_roles(model: Model, *, find_outliers: bool = True) -> Array:
     decision = fit.decision
     outliers = np.zeros(len(fit.sample.y), dtype=bool)
     if find_outliers and decision:
-        left_out = predict(model.searches.left_out(fit.spec.rule), fit.sample.ids, decision)
+        searches = model.searches
+        if knn.adjustment:  # its baselines have seen each row's group, so leave none out
+            searches = SearchCache.of(knn.unadjusted(), model.workers)
+        left_out = predict(searches.left_out(fit.spec.rule), fit.sample.ids, decision)
         outliers = condense.outliers(knn, left_out.values, decision.priors)
     return condense.roles(knn, outliers, model.workers)

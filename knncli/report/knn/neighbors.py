@@ -1,7 +1,7 @@
 """The listing of each row's neighbours, and of how their votes make its class."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -86,10 +86,10 @@ class VoteCount(NamedTuple):
     votes: Array
     posteriors: Array
 
-    def notes(self) -> list[str]:
+    def notes(self, evidence: str = "votes") -> list[str]:
         """Say how votes become posteriors, and how those become a class."""
         policy = self.policy
-        notes = ["Posteriors are in proportion to votes times prior over group size"]
+        notes = [f"Posteriors are in proportion to {evidence} times prior over group size"]
         if policy.cutoff is not None:
             positive = self.labels[int(policy.positive)]
             notes.append(f"The class is {positive} if its posterior is above {policy.cutoff:g}")
@@ -100,7 +100,7 @@ class VoteCount(NamedTuple):
         return notes
 
 
-def _shown(value: float | str) -> str:
+def shown_outcome(value: float | str) -> str:
     return text.one_line(value) if isinstance(value, str) else general(value)
 
 
@@ -150,7 +150,7 @@ class NeighborListing(Result):
         own = [detail.cells(detail.own) for detail in details]
         theirs = [detail.cells(detail.theirs) for detail in details]
         for place, number in enumerate(self.rows.tolist()):
-            lead = [str(number), _shown(self.predicted[place]), "this row", "", "", ""]
+            lead = [str(number), shown_outcome(self.predicted[place]), "this row", "", "", ""]
             yield [*lead, *(cells[place] for cells in own)]
             first, last = self.observations.searchsorted([number, number + 1])
             if first == last:
@@ -161,24 +161,35 @@ class NeighborListing(Result):
                     "",
                     str(self.neighbors[at]),
                     general(self.distances[at]),
-                    _shown(self.outcomes[at]),
+                    shown_outcome(self.outcomes[at]),
                     general(self.weights[at]),
                     *(cells[at] for cells in theirs),
                 ]
             if last - first > self.top:
                 yield ["", "", f"{last - first - self.top:,} more"]
 
-    def _neighbor_table(self) -> Table:
-        details = [self.identifier, *self.predictors] if self.identifier else self.predictors
-        heads = ["Obs.", "Predicted", "Neighbor", "Distance", self.variable, "Weight"]
+    @property
+    def details(self) -> list[Detail]:
+        return [self.identifier, *self.predictors] if self.identifier else self.predictors
+
+    def neighbor_table(self, last_heads: list[str], lines: Iterable[list[str]]) -> Table:
+        """`last_heads` stand between the outcome and the details."""
+        heads = ["Obs.", "Predicted", "Neighbor", "Distance", self.variable, *last_heads]
         labeled = [1, 4] if self.count else []
-        for detail in details:
+        for detail in self.details:
             if detail.column is None or detail.column.numbers.labeled:
                 labeled.append(len(heads))
             heads.append(detail.name)
-        return Table.from_rows(heads, self._lines(details), stub_columns=0).with_labels_in(*labeled)
+        return Table.from_rows(heads, lines, stub_columns=0).with_labels_in(*labeled)
 
-    def _vote_table(self, count: VoteCount) -> Table:
+    def vote_table(
+        self,
+        count: VoteCount,
+        evidence: dict[str, Array],
+        show: Callable[[float], str],
+        notes: list[str],
+    ) -> Table:
+        """Each entry of `evidence` is rows by groups, and makes a column."""
         names = list(map(str, self.rows.tolist()))
         if self.identifier:
             names = self.identifier.cells(self.identifier.own)
@@ -186,20 +197,21 @@ class NeighborListing(Result):
         priors = count.policy.shares(count.sample)
         lines = []
         for place, name in enumerate(names):
-            lead = [name, _shown(self.predicted[place])]
+            lead = [name, shown_outcome(self.predicted[place])]
             for group, label in enumerate(count.labels):
-                votes = general(count.votes[place, group])
+                votes = [show(values[place, group]) for values in evidence.values()]
                 scaling = [fixed(priors[group], 4), text.count(sizes[group])]
                 posterior = fixed(count.posteriors[place, group], 4)
-                lines.append([*lead, _shown(label), votes, *scaling, posterior])
+                lines.append([*lead, shown_outcome(label), *votes, *scaling, posterior])
                 lead = ["", ""]
         first_head = self.identifier.name if self.identifier else "Obs."
-        heads = [first_head, "Class", self.variable, "Votes", "Prior", "Group size", "Posterior"]
-        return Table.from_rows(heads, lines, stub_columns=3, notes=count.notes())
+        heads = [first_head, "Class", self.variable, *evidence, "Prior", "Group size", "Posterior"]
+        return Table.from_rows(heads, lines, stub_columns=3, notes=notes)
 
     def blocks(self) -> Iterator[Block]:
         yield Heading("Nearest neighbors")
-        yield self._neighbor_table()
+        yield self.neighbor_table(["Weight"], self._lines(self.details))
         if self.count:
             yield Heading("Votes")
-            yield self._vote_table(self.count)
+            votes = {"Votes": self.count.votes}
+            yield self.vote_table(self.count, votes, general, self.count.notes())

@@ -5,6 +5,8 @@ import numpy as np
 from knncli.compute.arrays import Array
 from knncli.data.dataset import Variable
 from knncli.errors import KnnError, ReturnCode
+from knncli.learning.decision import UNCLASSIFIED
+from knncli.model.evaluation.adjusted_sums import adjusted_sums
 from knncli.model.evaluation.neighbors import (
     condensing_roles,
     observation_numbers,
@@ -14,6 +16,7 @@ from knncli.model.evaluation.neighbors import (
 from knncli.model.model import Model
 from knncli.neighbors.condense import ROLES
 from knncli.report.data.listing import cells_of
+from knncli.report.knn.adjusted_neighbors import AdjustedListing
 from knncli.report.knn.condensing import RoleTable
 from knncli.report.knn.neighbors import Detail, NeighborListing, VoteCount, predictor_details
 from knncli.report.result import Result
@@ -34,7 +37,7 @@ def neighbors(workspace: Workspace, call: Call) -> Result:
     data = workspace.data
     options = call.options
     hint = workspace.console.hint
-    fit.knn("estat neighbors")
+    knn = fit.knn("estat neighbors")
     policy = policy_for(workspace, fit, options)
     id_name = variable_name(data, options["id"]) if "id" in options else None
     top = options.integer("top", len(fit.sample.y), 1)
@@ -56,7 +59,8 @@ def neighbors(workspace: Workspace, call: Call) -> Result:
         votes = vote_totals(fit.sample, found, np.flatnonzero(covered))
         posteriors = prediction.posteriors[covered]
         count = VoteCount(fit.labels, fit.sample, policy, votes, posteriors)
-    return NeighborListing(
+    x = model.matrix(data, rows)
+    listing = NeighborListing(
         variable=fit.spec.outcome,
         rows=rows + 1,
         predicted=predicted,
@@ -65,11 +69,20 @@ def neighbors(workspace: Workspace, call: Call) -> Result:
         distances=found.distances,
         outcomes=outcomes,
         weights=found.weights,
-        predictors=predictor_details(fit, data, rows, model.matrix(data, rows), found.neighbors),
+        predictors=predictor_details(fit, data, rows, x, found.neighbors),
         identifier=_ids(workspace, model, id_name, rows, found.neighbors) if id_name else None,
         count=count,
         top=top,
     )
+    if not knn.adjustment:
+        return listing
+    groups = None
+    if fit.groups:
+        classes = prediction.values[covered]
+        groups = np.where(classes == UNCLASSIFIED, posteriors.argmax(axis=1), classes)
+        if "positive" in options:
+            groups[:] = int(policy.positive)
+    return AdjustedListing(listing, adjusted_sums(knn, x, found, groups))
 
 
 def _ids(workspace: Workspace, model: Model, name: str, rows: Array, places: Array) -> Detail:
@@ -95,6 +108,10 @@ def condense(workspace: Workspace, call: Call) -> Result:
                 "generate() needs the estimation sample in memory", ReturnCode.CANNOT_COMPUTE
             )
     roles = condensing_roles(model, find_outliers="nooutliers" not in options)
+    if model.fit.spec.geometry.adjusts:
+        workspace.console.hint(
+            "the roles are for plain votes in the model's space; adjusted answers need all the rows"
+        )
     if name:
         places = model.sample_places(data)
         codes = np.where(places >= 0, roles[places] + 1.0, np.nan)
