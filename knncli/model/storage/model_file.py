@@ -18,6 +18,7 @@ from knncli.compute.row_ids import fresh_ids, place_in_file
 from knncli.compute.workers import Workers
 from knncli.errors import KnnError, ReturnCode
 from knncli.files import paths
+from knncli.learning.adjusting import Adjusting
 from knncli.learning.folds import Fold
 from knncli.learning.sample import Sample
 from knncli.learning.step import Step
@@ -39,6 +40,7 @@ from knncli.model.storage.saved_parts import (
     saved_model_selection,
 )
 from knncli.model.storage.saved_types import check_types
+from knncli.model.storage.sound_adjusting import is_sound_adjusting
 from knncli.model.weights import Weighting
 from knncli.neighbors.imputation import FillingFromDonors
 from knncli.version import __version__
@@ -282,9 +284,11 @@ def _is_sound(
             measures
         )
     spec.policy.check(sample.groups)
+    adjusting = transform.step(Adjusting)
     return bool(
         spec.method in TITLES
         and outcome_fits
+        and (adjusting is None or is_sound_adjusting(adjusting))
         and sample.x.shape == (rows, len(spec.names))
         and sample.y.shape == sample.weights.shape == sample.ids.shape == (rows,)
         and (sample.weights > 0).all()
