@@ -14,12 +14,16 @@ import pandas as pd
 from knncli.compute import row_ids
 from knncli.compute.arrays import Array
 from knncli.compute.host_threads import HostedWorkers
+from knncli.data.dataset import Dataset
 from knncli.data.matrix import Matrix
 from knncli.data.text.cells import CellOptions
 from knncli.errors import KnnError
 from knncli.files.dataframes import from_frame, to_frame
 from knncli.model.estimates import OutcomeEstimates
+from knncli.model.evaluation.adjusted_sums import adjusted_sums, leading_groups
 from knncli.model.evaluation.neighbors import voting_neighbors
+from knncli.model.model import Model
+from knncli.neighbors.pairs import Pairs
 from knncli.report.blocks import Block, Paragraph, Picture, Table
 from knncli.report.documents import web_page
 from knncli.report.result import Result
@@ -112,6 +116,27 @@ def _for_python(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _for_python(item) for name, item in value.items()}
     return value
+
+
+def _adjusted_columns(model: Model, data: Dataset, found: Pairs) -> dict[str, Array]:
+    """The terms of each row's sum, as `estat neighbors` lists them, on each neighbour's line."""
+    fit = model.fit
+    rows, row_of_pair = np.unique(found.rows, return_inverse=True)
+    columns = {}
+    groups = None
+    if fit.groups:
+        every_group = range(fit.sample.groups)
+        prediction, _ = model.predict(data, rows, fit.spec.policy, posteriors=every_group)
+        groups = leading_groups(prediction)
+        columns["share_of"] = np.array(fit.groups.as_exported(), dtype=object)[groups[row_of_pair]]
+    sums = adjusted_sums(fit.knn("listing neighbors"), model.matrix(data, rows), found, groups)
+    return columns | {
+        "weight": sums.weights,
+        "adjustment": sums.adjustments,
+        "adjusted": sums.adjusted,
+        "baseline": sums.baselines[row_of_pair],
+        "baseline_weight": sums.baseline_weights[row_of_pair],
+    }
 
 
 class Session:
@@ -236,6 +261,8 @@ class Session:
                 "outcome": outcomes,
                 "weight": found.weights,
             }
+            if model.fit.spec.geometry.adjusts:
+                columns |= _adjusted_columns(model, data, found)
             return pd.DataFrame(columns, index=self._index()[found.rows]).infer_objects()
 
     def close(self) -> None:

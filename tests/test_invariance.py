@@ -108,6 +108,11 @@ SCRIPTS = {
     "knn by forward selection": knn("k(5 9) forward folds(fold)", "predict p*"),
     "auto": Script("discrim knn {x} home {w}, group(status) auto; predict p*", ANY),
     "auto in regression": Script("knnregress price {x} home {w}, auto; predict f", ANY),
+    "knn adjusted": knn("k(9) adjust folds(fold)", f"{CLASSES}; {FOLDED}"),
+    "knn by learned scales": knn("k(9) relevance(learned) folds(fold)", "predict p*", "status"),
+    "knnregress adjusted, by learned scales": knnregress(
+        "k(9) adjust relevance(learned) vote(kernel) folds(fold)", "predict f; predict v, cv"
+    ),
     "importance": knn("k(9)", "estat importance if test {w}; estat importance"),
     "condensing": knn("k(3)", "estat condense", of_rows="^1/"),  # a row has one role
     "knn by radius": knn("radius(1.5) measure(L1) vote(inverse) ties(nearest)"),
@@ -218,8 +223,8 @@ def numbers(value, path):
         yield path, float(value)
 
 
-def results(script, frame, weight="", predictors=PREDICTORS):
-    session = Session(frame)
+def results(script, frame, weight="", predictors=PREDICTORS, threads=None):
+    session = Session(frame, threads=threads)
     found = {}
     commands = script.commands.format(x=" ".join(predictors), w=weight)
     for place, command in enumerate(commands.split(";")):
@@ -302,3 +307,9 @@ def test_the_unit_of_a_predictor(script, kind):
     for factor in (1e-6, 1e6):
         converted = credit().assign(amount=credit().amount * factor)
         assert_same(expected, results(script, converted), script.in_units)
+
+
+@pytest.mark.parametrize("name", [name for name in SCRIPTS if re.search("auto|adjust|learn", name)])
+def test_the_number_of_threads(name):
+    alone, together = (results(SCRIPTS[name], credit(), threads=count) for count in (1, 4))
+    np.testing.assert_equal(alone, together)

@@ -6,6 +6,7 @@ import numpy as np
 
 from knncli.compute.arrays import Array
 from knncli.learning.adjusting import as_chances
+from knncli.learning.decision import UNCLASSIFIED, Prediction
 from knncli.neighbors.knn import Knn
 from knncli.neighbors.pairs import Pairs
 
@@ -29,6 +30,12 @@ class AdjustedSums(NamedTuple):
     @property
     def adjusted(self) -> Array:
         return self.outcomes + self.adjustments
+
+
+def leading_groups(prediction: Prediction) -> Array:
+    """Each row's class or, if it has none, its likeliest group. It needs all the posteriors."""
+    likeliest = prediction.posteriors.argmax(axis=1)
+    return np.where(prediction.values == UNCLASSIFIED, likeliest, prediction.values)
 
 
 def adjusted_sums(knn: Knn, x: Array, found: Pairs, groups: Array | None) -> AdjustedSums:

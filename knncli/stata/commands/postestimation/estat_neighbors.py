@@ -5,8 +5,7 @@ import numpy as np
 from knncli.compute.arrays import Array
 from knncli.data.dataset import Variable
 from knncli.errors import KnnError, ReturnCode
-from knncli.learning.decision import UNCLASSIFIED
-from knncli.model.evaluation.adjusted_sums import adjusted_sums
+from knncli.model.evaluation.adjusted_sums import adjusted_sums, leading_groups
 from knncli.model.evaluation.neighbors import (
     condensing_roles,
     observation_numbers,
@@ -78,8 +77,7 @@ def neighbors(workspace: Workspace, call: Call) -> Result:
         return listing
     groups = None
     if fit.groups:
-        classes = prediction.values[covered]
-        groups = np.where(classes == UNCLASSIFIED, posteriors.argmax(axis=1), classes)
+        groups = leading_groups(prediction.rows(covered))
         if "positive" in options:
             groups[:] = int(policy.positive)
     return AdjustedListing(listing, adjusted_sums(knn, x, found, groups))
