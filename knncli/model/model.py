@@ -99,9 +99,10 @@ class Model:
         """For each training row without itself; `update` also takes it out of the covariance."""
         steps = self.fit.spec.geometry.steps_that_learn_from_outcome
         if steps:
+            instead = "cvclass" if self.fit.groups else "cv"
             raise KnnError(
-                f"{steps[0]}() was learned from every row's outcome, so leave-one-out would "
-                "flatter the model; use its cross-validated results, as with cvclass",
+                f"option {steps[0]} learned from every row's outcome, so leave-one-out would "
+                f"flatter the model; use its cross-validated results, as with {instead}",
                 ReturnCode.WRONG_ESTIMATES,
             )
         if isinstance(self.fit.estimator, Knn):

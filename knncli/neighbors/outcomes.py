@@ -11,7 +11,8 @@ import numpy as np
 
 from knncli.compute.arrays import PIECE, Array, expand, gather, run_starts, slices
 from knncli.compute.distinct_rows import Distinct
-from knncli.learning.adjusting import Adjusting, as_chances
+from knncli.learning.adjusting import Adjusting
+from knncli.learning.adjusting_fit import as_chances
 from knncli.learning.sample import Estimate, Sample
 from knncli.neighbors.index import Index
 from knncli.neighbors.search.problem import Block

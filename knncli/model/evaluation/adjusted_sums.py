@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knncli.compute.arrays import Array
-from knncli.learning.adjusting import as_chances
+from knncli.learning.adjusting_fit import as_chances
 from knncli.learning.decision import UNCLASSIFIED, Prediction
 from knncli.neighbors.knn import Knn
 from knncli.neighbors.pairs import Pairs

@@ -8,6 +8,7 @@ from typing import Any
 
 from knncli.data.formats import fixed, general
 from knncli.model.evaluation.error_estimate import ErrorEstimate, error_estimates
+from knncli.model.evaluation.neighbors_share import neighbors_share
 from knncli.model.model import Model
 from knncli.model.spec import Policy
 from knncli.report.blocks import Block, Heading, Paragraph, Table
@@ -18,7 +19,7 @@ from knncli.report.knn.selection import (
     TuningTable,
     choice_report,
 )
-from knncli.report.result import Result
+from knncli.report.result import Result, Several
 from knncli.report.text import count
 
 SCORED_BY = {
@@ -30,12 +31,32 @@ SCORED_BY = {
 
 
 @dataclass(eq=False, repr=False)
+class NeighborsShare(Result):
+    """How much of the answer comes from the neighbours, if the baseline has a vote too."""
+
+    model: Model
+
+    def values(self) -> dict[str, Any]:
+        fit = self.model.fit
+        if not (fit.spec.geometry.adjusts and fit.spec.geometry.learns_scales):
+            return {}
+        share = self.model.remembered("share", lambda: neighbors_share(fit, self.model.workers))
+        return {"neighbors_share": share}
+
+    def blocks(self) -> Iterator[Block]:
+        for share in self.values().values():
+            line = f"Neighbors give {share:.0%} of the answer, and the additive model the rest"
+            yield Paragraph(line, spaced=True, indent=4)
+
+
+@dataclass(eq=False, repr=False)
 class AutoSummary(Result):
     """With `detail`, the candidates follow."""
 
     model: Model
     policy: Policy
     search: SearchReport
+    share: NeighborsShare
     detail: bool
 
     @cached_property
@@ -44,7 +65,7 @@ class AutoSummary(Result):
 
     def values(self) -> dict[str, Any]:
         errors = {name: estimate._asdict() for name, estimate in self._errors.items()}
-        return {**self.search.values(), "errors": errors}
+        return {**self.search.values(), **self.share.values(), "errors": errors}
 
     def blocks(self) -> Iterator[Block]:
         fit = self.model.fit
@@ -53,6 +74,7 @@ class AutoSummary(Result):
         yield Heading("Model")
         lines = textwrap.wrap(self.search.chosen(), PROSE_WIDTH, subsequent_indent="  ")
         yield Paragraph(*lines, spaced=True, indent=4)
+        yield from self.share.blocks()
         if self.detail:
             assert fit.selection
             yield from self.search.candidates()
@@ -87,5 +109,5 @@ def choice_summary(model: Model, policy: Policy, *, detail: bool) -> Result:
     report = choice_report(model.fit)
     was_auto = bool(model.fit.spec.refit)
     if isinstance(report, SearchReport) and was_auto:
-        return AutoSummary(model, policy, report, detail)
-    return report
+        return AutoSummary(model, policy, report, NeighborsShare(model), detail)
+    return Several(report, NeighborsShare(model))
