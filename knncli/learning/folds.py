@@ -14,19 +14,28 @@ class Fold(NamedTuple):
     """The places of the rows that are held out, rising, and how much of each one's weight.
 
     That is all of it, unless the copies of a frequency-weighted row fall in several folds.
+    `trained_on` has the places of the training rows, if they are not simply all the others.
     """
 
     places: Array
     weights: Array
+    trained_on: Array | None = None
 
     def size(self, sample: Sample) -> float:
         """The number of observations that are held out."""
         return float(len(self.places) if sample.surveyed else self.weights.sum())
 
+    def training_size(self, sample: Sample) -> float:
+        if self.trained_on is None:
+            return sample.size - self.size(sample)
+        return float(sample.copies[self.trained_on].sum())
+
     def held_out(self, sample: Sample) -> Sample:
         return sample.rows(self.places)._replace(weights=self.weights)
 
     def training(self, sample: Sample) -> Sample:
+        if self.trained_on is not None:
+            return sample.rows(self.trained_on).rescaled()
         weights = sample.weights.copy()
         weights[self.places] -= self.weights
         return sample._replace(weights=weights).rows(weights > 0).rescaled()

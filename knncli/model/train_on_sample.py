@@ -34,7 +34,7 @@ def fit_sample(
     sample = rows.sample
     tuning = spec.tuning
     _check_sizes(spec, schema, sample)
-    dealer = FoldPlan.of(spec, sample, fold_values)
+    dealer = FoldPlan.of(spec, sample, fold_values)._replace(given=tuple(rows.folds))
     with _naming_singular_columns(spec, schema):
         if tuning and tuning.automatic and not tuning.spaces:
             return fit_adjusted(spec, schema, rows, dealer, workers), None
@@ -44,7 +44,7 @@ def fit_sample(
             )
             return _searched(chooser, schema, rows, scored=score_the_search), None
         fitted = Fit(spec, schema, train_estimator(spec, sample, workers), held_out=rows.held_out)
-        if spec.learns_from_outcome or (tuning and tuning.folds):
+        if rows.folds or spec.learns_from_outcome or (tuning and tuning.folds):
             fitted = fitted._replace(folds=tuple(dealer.folds(sample)))
         return _with_best_k(fitted, tuning, workers) if tuning else (fitted, None)
 

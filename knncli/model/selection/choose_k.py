@@ -76,7 +76,7 @@ class TuningRows(NamedTuple):
             return int(self.sample.size)
         if not self.folds:
             return int(self.sample.size) - 1
-        return int(self.sample.size - max(fold.size(self.sample) for fold in self.folds))
+        return int(min(fold.training_size(self.sample) for fold in self.folds))
 
     def columns(self, chosen: Sequence[int]) -> "TuningRows":
         """With just these predictors."""

@@ -199,11 +199,11 @@ class Chooser(NamedTuple):
 
     def _trial(self, sample: Sample) -> TuningRows:
         learns = any(self.spec.in_space(space).learns_from_outcome for space in self.tuning.spaces)
-        needs_folds = self.tuning.folds or self.tuning.automatic or learns
+        needs_folds = self.tuning.folds or self.tuning.automatic or learns or self.dealer.given
         return TuningRows(sample, self.dealer.folds(sample) if needs_folds else ())
 
     def choose(self, sample: Sample, validation: Sample | None = None) -> Choice:
-        if self.tuning.automatic and len(sample.y) > MOST_TUNING_ROWS:
+        if self.tuning.automatic and len(sample.y) > MOST_TUNING_ROWS and not self.dealer.given:
             return self._choose_on_a_sample(sample, validation)
         trial = (
             TuningRows(sample, (), {"validation": validation})

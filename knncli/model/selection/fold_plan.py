@@ -25,6 +25,7 @@ class FoldPlan(NamedTuple):
     fold_count: int = USUAL_FOLDS
     ids: Array | None = None
     clusters: Array | None = None
+    given: tuple[Fold, ...] = ()  # of the whole sample, in place of any that would be dealt
 
     @staticmethod
     def of(spec: Spec, sample: Sample, fold_values: Array | None = None) -> "FoldPlan":
@@ -40,6 +41,8 @@ class FoldPlan(NamedTuple):
                     f"{folds} must have at least two values to make folds", part="folds"
                 )
             return dealer._replace(fold_count=len(distinct), ids=sample.ids, clusters=clusters)
+        if sample.clusters is not None:
+            dealer = dealer._replace(ids=sample.ids, clusters=sample.clusters)
         if not isinstance(folds, int):
             return dealer
         if folds > sample.size:
@@ -51,6 +54,8 @@ class FoldPlan(NamedTuple):
 
     def folds(self, part: Sample, count: int | None = None) -> list[Fold]:
         """As many as were asked for, or `count`; but no more than there are rows or clusters."""
+        if self.given:
+            return list(self.given)
         count = count or self.fold_count
         if self.ids is None or self.clusters is None:
             folds = random_folds(part, int(min(count, part.size)), self.seed, self.column_order)
