@@ -4,7 +4,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from knncli.errors import KnnError
+from knncli.errors import KnnError, KnnWarning
 from knncli.version import __version__
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from knncli.session import Results, Session
 
 # The estimators are left out, so that `import *` works without scikit-learn.
-__all__ = ["KnnError", "Results", "Session", "__version__"]
+__all__ = ["KnnError", "KnnWarning", "Results", "Session", "__version__"]
 _ESTIMATORS = (
     "KNNClassifier",
     "KNNImputer",

@@ -95,6 +95,10 @@ class Span(NamedTuple):
         return self.end > self.start
 
 
+class KnnWarning(UserWarning):
+    """An estimator's doubt about its data or its score. The result is given all the same."""
+
+
 class KnnError(Exception):
     """A command failed. `code` is Stata's return code, and `location` the do-file and line."""
 

@@ -26,7 +26,13 @@ NEW = FRAME.filter(like="x")[200:]
 
 @pytest.mark.parametrize(
     "estimator",
-    [KNNClassifier(), KNNRegressor(), KNNClassifier([1, 3]), KNNRegressor(3, forward=True)],
+    [
+        KNNClassifier(),
+        KNNRegressor(),
+        KNNClassifier([1, 3]),
+        KNNRegressor(3, forward=True),
+        KNNRegressor(weights="kernel", relevance="learned", adjust=True),
+    ],
     ids=repr,
 )
 def test_scikit_learns_own_checks(estimator):

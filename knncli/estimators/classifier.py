@@ -40,9 +40,11 @@ class KNNClassifier(ClassifierMixin, NeighborEstimator):
         n_jobs: int | None = None,
         auto: bool = False,
         relevance: Any = None,
+        adjust: bool = False,
+        ranks: bool | None = None,
         forward: bool = False,
         select: str | None = None,
-        cv: int | None = None,
+        cv: Any = None,
         random_state: Any = None,
         priors: Any = "proportional",
         ties: str = "first",
@@ -60,6 +62,8 @@ class KNNClassifier(ClassifierMixin, NeighborEstimator):
         self.n_jobs = n_jobs
         self.auto = auto
         self.relevance = relevance
+        self.adjust = adjust
+        self.ranks = ranks
         self.forward = forward
         self.select = select
         self.cv = cv
@@ -97,35 +101,39 @@ class KNNClassifier(ClassifierMixin, NeighborEstimator):
             raise ValueError(error.message) from error
         return policy
 
+    def _current_policy(self) -> Policy:
+        return self._policy(self._fit.spec.policy.seed)
+
     def _decision(self) -> Decision:
         check_is_fitted(self)
-        decision = self._policy(self._fit.spec.policy.seed).decision(self._fit.sample)
+        decision = self._current_policy().decision(self._fit.sample)
         assert decision
         return decision
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Whole weights repeat rows, and others weigh them. A group stays in one fold."""
         spec = self._with_parameters(Spec("knn", "", ()))
-        spec, x, y = self._rows_and_outcomes(spec, X, y)
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
+        spec, rows = self._given_rows(spec, X, y, sample_weight, groups)
+        check_classification_targets(rows.y)
+        self.classes_, codes = np.unique(rows.y[rows.kept], return_inverse=True)
         labels = [str(label) for label in self.classes_]
-        groups = Categories(list(range(len(labels))), labels, "long")
+        classes = Categories(list(range(len(labels))), labels, "long")
         spec = spec._replace(policy=self._policy(self._seed()))
         spec = spec._replace(tuning=self._tuning(spec, CRITERIA))
-        self._train(spec, ModelColumn(spec.outcome, groups), x, codes)
+        self._train(spec, ModelColumn(spec.outcome, classes), rows, codes)
         return self
 
     def predict_proba(self, X: Any) -> Array:
         """A row whose neighbours are all in groups of prior 0 gets the priors."""
         decision = self._decision()
-        posteriors = self._predicted(X, decision, with_posteriors=True).posteriors
+        posteriors = self._predicted(X, with_posteriors=True).posteriors
         posteriors[np.isnan(posteriors[:, 0])] = decision.priors
         return posteriors
 
     def predict(self, X: Any) -> Array:
         """Always a class: where the tie rule leaves none, the first of the best."""
         decision = self._decision()
-        classes = self._predicted(X, decision).values
+        classes = self._predicted(X).values
         undecided = classes == UNCLASSIFIED
         if undecided.any():
             best = decision.best_groups(self.predict_proba(X)[undecided].T)

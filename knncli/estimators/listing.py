@@ -22,6 +22,15 @@ def ids_of_new_rows(x: Array) -> Array:
     return np.full(len(x), -1)
 
 
+def require_enough_rows(k: int, rows: int, *, left_out: bool) -> None:
+    available = rows - 1 if left_out else rows
+    if k > available:
+        raise ValueError(
+            f"Expected n_neighbors <= n_samples_fit, but n_neighbors = {k} and "
+            f"n_samples_fit = {available}"
+        )
+
+
 class NeighborLister(ArrayReader):
     n_neighbors: Any
 
@@ -37,12 +46,11 @@ class NeighborLister(ArrayReader):
         return self._index.rows.x.shape[1] if isinstance(self._index.measure, Hamming) else 1
 
     def _check_enough_rows(self, k: int, *, left_out: bool) -> None:
-        available = self.n_samples_fit_ - 1 if left_out else self.n_samples_fit_
-        if k > available:
-            raise ValueError(
-                f"Expected n_neighbors <= n_samples_fit, but n_neighbors = {k} and "
-                f"n_samples_fit = {available}"
-            )
+        require_enough_rows(k, len(self._index.rows.x), left_out=left_out)
+
+    def _positions(self, neighbors: Array) -> Array:
+        """From places in the index to places in the X of the fit."""
+        return neighbors
 
     def _queries(self, X: Any) -> tuple[Array, Array]:
         """Rows and their ids. With no X they are the training rows, each left out in turn."""
@@ -71,7 +79,7 @@ class NeighborLister(ArrayReader):
         self._check_enough_rows(k, left_out=X is None)
         with self._working() as workers:
             found = lookup.nearest(self._index, x, ids, k, workers)
-        neighbors = np.ascontiguousarray(found.neighbors)
+        neighbors = np.ascontiguousarray(self._positions(found.neighbors))
         if not return_distance:
             return neighbors
         return found.distances / self._distance_unit(), neighbors

@@ -1,17 +1,20 @@
 """From an estimator's parameters, under scikit-learn's names, to a specification."""
 
+from collections.abc import Mapping
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_random_state
 
+from knncli.learning.adjusting import LEARNED, Adjusting
 from knncli.learning.relevance import RELEVANCES
 from knncli.model.selection import auto
 from knncli.model.spec import Space, Spec, Tuning
 from knncli.neighbors.votes import Rule
 
 VOTES = {None: "uniform", "uniform": "uniform", "distance": "inverse", "dudani": "dudani"}
+PREDICTING_VOTES = {**VOTES, "kernel": "kernel"}
 # Where scikit-learn has another name for a measure of ours.
 MEASURE_NAMES = {
     "sqeuclidean": "l2squared",
@@ -22,6 +25,7 @@ MEASURE_NAMES = {
     "sokalsneath": "antidice",
 }
 MINKOWSKI_NAMES = ("minkowski", "p")
+L2_SPELLINGS = ("l2", "l(2)", "l(2.0)", "euclidean")
 NAMED_POWERS = {1: "manhattan", 2: "euclidean", np.inf: "chebyshev"}
 METRICS_FOR_GAPS = ("nan_euclidean", "nan_manhattan")
 USUAL_K = 5
@@ -42,9 +46,9 @@ def whole_k(k: Any) -> int:
     return int(k)
 
 
-def vote_named(weights: Any) -> str:
-    require_choice("weights", weights, tuple(VOTES))
-    return VOTES[weights]
+def vote_named(weights: Any, votes: Mapping[str | None, str] = VOTES) -> str:
+    require_choice("weights", weights, tuple(votes))
+    return votes[weights]
 
 
 def measure_for(metric: Any, p: float, metric_params: dict[str, Any] | None) -> str:
@@ -93,9 +97,11 @@ class Parameters:
     metric_params: dict[str, Any] | None
     n_jobs: int | None
     auto: bool
+    adjust: bool
+    ranks: bool | None
     forward: bool
     select: str | None
-    cv: int | None
+    cv: Any
     random_state: Any
 
     def _listed(self, name: str) -> list[Any]:
@@ -110,7 +116,8 @@ class Parameters:
         return tuple(sorted(set(map(whole_k, self._listed("n_neighbors")))))
 
     def _votes(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(map(vote_named, self._listed("weights"))))
+        votes = [vote_named(weights, PREDICTING_VOTES) for weights in self._listed("weights")]
+        return tuple(dict.fromkeys(votes))
 
     def _measures(self) -> tuple[str, ...]:
         metrics = self._listed("metric")
@@ -119,7 +126,7 @@ class Parameters:
 
     def _relevances(self) -> tuple[str, ...]:
         for relevance in self._listed("relevance"):
-            require_choice("relevance", relevance, (None, "none", *RELEVANCES))
+            require_choice("relevance", relevance, (None, "none", *RELEVANCES, LEARNED))
         return tuple(dict.fromkeys(kind or "none" for kind in self._listed("relevance")))
 
     def _seed(self) -> int:
@@ -132,64 +139,104 @@ class Parameters:
         lists = (self.n_neighbors, self.weights, self.metric, self.relevance)
         return self.auto or self.forward or any(map(_is_list, lists))
 
+    def _is_scored(self) -> bool:
+        return self._is_tuned() or self.cv is not None
+
     def _plain_rule(self) -> Rule:
         return Rule(self._ks()[-1], vote=self._votes()[0])
 
     def _check_metric_fits_search(self) -> None:
         measures = self._measures()
         weighs_columns = self._relevances() != ("none",)
-        if "haversine" in measures and (self.auto or self.forward or weighs_columns):
+        reshapes_columns = weighs_columns or self.adjust or self.ranks
+        if "haversine" in measures and (self.auto or self.forward or reshapes_columns):
             raise ValueError(
                 "haversine needs latitude and longitude as they are, so it cannot go with "
-                "auto, forward or relevance"
+                "auto, forward, relevance, adjust or ranks"
             )
         if weighs_columns and not self.auto and any(map(takes_gaps, measures)):
             raise ValueError("relevance needs complete rows; use auto=True, which imputes them")
+        if self.adjust and not self.auto and any(map(takes_gaps, measures)):
+            raise ValueError("adjust needs complete rows; use auto=True, which imputes them")
 
     def _with_parameters(self, spec: Spec) -> Spec:
         """Where a parameter lists several values, the specification takes one of them."""
+        require_choice("adjust", self.adjust, (False, True))
+        require_choice("ranks", self.ranks, (None, False, True))
         self._check_metric_fits_search()
         rule = self._plain_rule()
         # scikit-learn's distance for a similarity s is 1 - s.
         spec = spec._replace(k=rule.k, vote=rule.vote, one_minus=True)
-        return spec.in_space(Space(self._measures()[0], self._relevances()[0]))
+        if self.adjust:
+            spec = spec._replace(transforms={Adjusting.name: True})
+        spec = spec.in_space(Space(self._measures()[0], self._relevances()[0], bool(self.ranks)))
+        if self._leaves_the_model_to_auto(spec):
+            return auto.adjusted(spec)
+        if self.adjust and spec.geometry.learns_scales and self._votes() != ("kernel",):
+            raise ValueError('adjust=True with relevance="learned" needs weights="kernel"')
+        return spec
+
+    def _leaves_the_model_to_auto(self, spec: Spec) -> bool:
+        """As the option `auto`, it fits adjusted neighbours unless a parameter rules them out."""
+        measures = self._measures()
+        return (
+            self.auto
+            and not self.forward
+            and len(measures) == 1
+            and measures[0] in L2_SPELLINGS
+            and auto.can_adjust(spec._replace(measure="l2"))
+            and (self._left_to_auto("weights", "uniform") or self._votes() == ("kernel",))
+            and (self._left_to_auto("relevance", None) or self._relevances() == (LEARNED,))
+        )
 
     def _left_to_auto(self, name: str, default: Any) -> bool:
         value = getattr(self, name)
         return self.auto and not _is_list(value) and value == default
 
-    def _tuning(self, spec: Spec, criteria: tuple[str, ...]) -> Tuning | None:
-        if not self._is_tuned():
-            return None
-        require_choice("select", self.select, (None, *criteria))
-        if self.cv is not None and (not isinstance(self.cv, Integral) or self.cv < 2):
-            raise ValueError(f"cv must be a number of folds, at least 2, not {self.cv!r}")
+    def _spaces(self, spec: Spec) -> tuple[Space, ...]:
         measures = self._measures()
+        relevances = () if self._left_to_auto("relevance", None) else self._relevances()
+        if not self.auto:
+            ranked = bool(self.ranks)
+            return tuple(Space(name, kind, ranked) for name in measures for kind in relevances)
         if self._left_to_auto("metric", "minkowski") and measures == ("l(2)",):
             measures = ()
-        relevances = () if self._left_to_auto("relevance", None) else self._relevances()
-        if self.auto:
-            spaces = auto.spaces(spec, measures, relevances)
-        else:
-            spaces = tuple(Space(measure, kind) for measure in measures for kind in relevances)
-        return Tuning(
+        spaces = auto.spaces(spec, measures, relevances)
+        if self.ranks is None or self.ranks:
+            return spaces
+        return tuple(dict.fromkeys(space._replace(ranked=False) for space in spaces))
+
+    def _tuning(self, spec: Spec, criteria: tuple[str, ...]) -> Tuning | None:
+        if not self._is_scored():
+            return None
+        require_choice("select", self.select, (None, *criteria))
+        tuning = Tuning(
             ks=() if self._left_to_auto("n_neighbors", USUAL_K) else self._ks(),
             criterion=self.select or spec.usual_criterion(automatic=self.auto),
-            folds=None if self.cv is None else int(self.cv),
             seed=self._seed(),
-            votes=auto.VOTES if self._left_to_auto("weights", "uniform") else self._votes(),
-            spaces=spaces,
             forward=self.forward,
             automatic=self.auto,
         )
+        if self._leaves_the_model_to_auto(spec):
+            return tuning
+        votes = auto.VOTES if self._left_to_auto("weights", "uniform") else self._votes()
+        return tuning._replace(votes=votes, spaces=self._spaces(spec))
 
-
-def chosen_parameters(spec: Spec) -> dict[str, Any]:
-    """What a search chose, under the estimators' names."""
-    relevance = spec.space.relevance
-    return {
-        "n_neighbors": spec.k,
-        "weights": "distance" if spec.vote == "inverse" else spec.vote,
-        "metric": spec.measure,
-        "relevance": None if relevance == "none" else relevance,
-    }
+    def _parameters_for(self, spec: Spec) -> dict[str, Any]:
+        """The values to set on this estimator, so that it fits just that candidate."""
+        relevance = spec.space.relevance
+        chosen: dict[str, Any] = {
+            "n_neighbors": spec.k,
+            "weights": "distance" if spec.vote == "inverse" else spec.vote,
+            "metric": spec.measure,
+            "relevance": None if relevance == "none" and not self.auto else relevance,
+        }
+        if spec.geometry.adjusts:
+            chosen["adjust"] = True
+        if spec.space.ranked or (self.auto and not self._leaves_the_model_to_auto(spec)):
+            chosen["ranks"] = spec.space.ranked
+        # auto would take a bare default as left open, and try more than the user's list.
+        for name, default in (("n_neighbors", USUAL_K), ("weights", "uniform")):
+            if self.auto and _is_list(getattr(self, name)) and chosen[name] == default:
+                chosen[name] = [default]
+        return chosen

@@ -16,10 +16,11 @@ from knncli.compute.host_threads import HostedWorkers, threads_allowed_by_host
 from knncli.compute.workers import Workers, allowed_cpus
 from knncli.errors import KnnError
 from knncli.model.frame_inputs import frame_matrix, learn_frame
-from knncli.model.geometry import Geometry, Term
+from knncli.model.geometry import Geometry, Notify, Term, say_nothing
 from knncli.model.inputs.schema import ModelColumn
 
 MOST_CELLS_MADE_DENSE = 500_000_000
+ALL_ROWS = slice(None)
 
 
 def _is_frame(X: Any) -> bool:
@@ -82,7 +83,14 @@ class ArrayReader(BaseEstimator):
         )
 
     def _training_rows(
-        self, X: Any, geometry: Geometry, *, least_rows: int = 1, automatic: bool = False
+        self,
+        X: Any,
+        geometry: Geometry,
+        *,
+        least_rows: int = 1,
+        automatic: bool = False,
+        learned_from: Array | slice = ALL_ROWS,
+        notify: Notify = say_nothing,
     ) -> tuple[Geometry, Array]:
         """The geometry with a term for each column, and the rows as numbers."""
         has_text = _is_frame(X) and not _is_numeric(X)
@@ -103,19 +111,25 @@ class ArrayReader(BaseEstimator):
         frame = pd.DataFrame(rows).set_axis(self._headers, axis="columns")
         with self._working() as workers:
             geometry, self._columns = learn_frame(
-                frame, geometry, automatic=automatic, for_categories=self._for_categories
+                frame.iloc[learned_from],
+                geometry,
+                automatic=automatic,
+                for_categories=self._for_categories,
+                notify=notify,
             )
             self._takes_gaps = self._takes_gaps and geometry.takes_gaps
             x = frame_matrix(self._columns, frame, workers, allow_missing=self._takes_gaps)
         return geometry, x
 
-    def _new_rows(self, X: Any) -> Array:
+    def _new_rows(self, X: Any, notify: Notify = say_nothing) -> Array:
         check_is_fitted(self)
         frame = self._frame_to_match(X)
         if frame is None:
             return self._numbers(X, reset=False)
         with self._working() as workers:
-            x = frame_matrix(self._columns, frame, workers, allow_missing=self._takes_gaps)
+            x = frame_matrix(
+                self._columns, frame, workers, allow_missing=self._takes_gaps, notify=notify
+            )
         return check_array(x, order="C", ensure_all_finite="allow-nan")
 
     def _frame_to_match(self, X: Any) -> Any:

@@ -35,9 +35,11 @@ class KNNRegressor(RegressorMixin, NeighborEstimator):
         n_jobs: int | None = None,
         auto: bool = False,
         relevance: Any = None,
+        adjust: bool = False,
+        ranks: bool | None = None,
         forward: bool = False,
         select: str | None = None,
-        cv: int | None = None,
+        cv: Any = None,
         random_state: Any = None,
         statistic: str = "mean",
     ) -> None:
@@ -51,20 +53,23 @@ class KNNRegressor(RegressorMixin, NeighborEstimator):
         self.n_jobs = n_jobs
         self.auto = auto
         self.relevance = relevance
+        self.adjust = adjust
+        self.ranks = ranks
         self.forward = forward
         self.select = select
         self.cv = cv
         self.random_state = random_state
         self.statistic = statistic
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Whole weights repeat rows, and others weigh them. A group stays in one fold."""
         require_choice("statistic", self.statistic, tuple(AVERAGES))
         spec = self._with_parameters(Spec("regress", "", (), statistic=self.statistic))
-        spec, x, y = self._rows_and_outcomes(spec, X, y)
+        spec, rows = self._given_rows(spec, X, y, sample_weight, groups)
         spec = spec._replace(tuning=self._tuning(spec, CRITERIA))
-        self._train(spec, ModelColumn(spec.outcome), x, y.astype(float))
+        self._train(spec, ModelColumn(spec.outcome), rows, rows.y[rows.kept].astype(float))
         return self
 
     def predict(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self._predicted(X, None).values
+        return self._predicted(X).values

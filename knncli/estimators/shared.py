@@ -1,87 +1,211 @@
 """What the classifier and the regressor share: fitting, and polling the neighbours."""
 
+from collections.abc import Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_X_y
 
 from knncli.compute.arrays import Array
-from knncli.compute.row_ids import fresh_ids
 from knncli.compute.workers import Workers
-from knncli.estimators.listing import NeighborLister
-from knncli.estimators.parameters import Parameters, chosen_parameters, takes_gaps
-from knncli.learning.decision import Decision, Prediction, predict
+from knncli.estimators import advice
+from knncli.estimators.given_rows import GivenRows, row_clusters, row_weights, splits_of
+from knncli.estimators.listing import NeighborLister, require_enough_rows
+from knncli.estimators.parameters import Parameters, takes_gaps
+from knncli.estimators.reading import ALL_ROWS
+from knncli.estimators.search_results import cv_results
+from knncli.learning.decision import Prediction, predict
 from knncli.learning.sample import Sample
 from knncli.model.fit import Fit, train_estimator
 from knncli.model.inputs.schema import ModelColumn, Schema
-from knncli.model.search_cache import SearchCache
+from knncli.model.model import Model
+from knncli.model.scored_by import Scoring
 from knncli.model.selection.choose_k import TuningRows
-from knncli.model.spec import Spec
+from knncli.model.selection.fold_plan import USUAL_FOLDS, FoldPlan
+from knncli.model.spec import Policy, Spec
 from knncli.model.train_on_sample import fit_sample
-from knncli.neighbors.knn import Poll
+from knncli.neighbors.index import Index
 from knncli.neighbors.votes import Rule
+from knncli.stats.moments import column_extremes
+
+SEARCH_RESULTS = ("best_params_", "best_score_", "best_index_", "cv_results_", "support_")
 
 
 class NeighborEstimator(Parameters, NeighborLister):
+    """`_kept` marks the rows of X that are in the sample. `_weightless` has the others."""
+
     _fit: Fit
     _for_categories = 'auto=True, metric="hamming" or OneHotEncoder'
 
     def _allows_gaps(self) -> bool:
         return self.auto or takes_gaps(self.metric)
 
-    def _rows_and_outcomes(self, spec: Spec, X: Any, y: Any) -> tuple[Spec, Array, Array]:
-        """The specification with its terms, the predictors and the outcomes."""
-        least_rows = 2 if self._is_tuned() else 1
+    def _given_rows(
+        self, spec: Spec, X: Any, y: Any, sample_weight: Any, groups: Any
+    ) -> tuple[Spec, GivenRows]:
+        """The specification with its terms, and the rows."""
+        learned_from: Array | slice = ALL_ROWS
+        if sample_weight is not None:
+            count = X.shape[0] if hasattr(X, "shape") else len(np.asarray(X))
+            learned_from = row_weights(sample_weight, count) > 0
+        remarks: list[str] = []
         geometry, x = self._training_rows(
-            X, spec.geometry, least_rows=least_rows, automatic=self.auto
+            X,
+            spec.geometry,
+            least_rows=2 if self._is_scored() else 1,
+            automatic=self.auto,
+            learned_from=learned_from,
+            notify=remarks.append,
         )
+        advice.warn_of(remarks)
         if self.forward:
             self._is_plain = False
         _, y = check_X_y(np.zeros((len(x), 1)), y, y_numeric=spec.is_regression, estimator=self)
-        return spec.with_geometry(geometry), x, y
+        weights = row_weights(sample_weight, len(x))
+        clusters = row_clusters(groups, len(x))
+        rows = GivenRows(x, y, weights, clusters, splits_of(self.cv, X, y, groups))
+        return spec.with_geometry(geometry), rows
 
-    def _train(self, spec: Spec, outcome: ModelColumn, x: Array, y: Array) -> None:
+    def _fold_count(self, rows: GivenRows) -> int | None:
+        """None leaves it to the search, which may use leave-one-out."""
+        if rows.splits:
+            return None
+        wanted = 2 if self.cv is None else int(self.cv)
+        if rows.clusters is not None and rows.cluster_count < wanted:
+            raise ValueError(
+                f"{wanted} folds need as many different groups, not {rows.cluster_count}"
+            )
+        if self.cv is not None:
+            return wanted
+        if rows.clusters is not None:
+            return min(USUAL_FOLDS, rows.cluster_count)
+        return None
+
+    def _train(self, spec: Spec, outcome: ModelColumn, rows: GivenRows, y: Array) -> None:
+        """`y` has the outcomes of the rows that are kept."""
         schema = Schema(self._columns, outcome)
-        groups = outcome.categories
-        sample = Sample(
-            x, y, np.ones(len(y)), fresh_ids(len(y)), len(groups.values) if groups else 0
-        )
+        sample = rows.sample(y, len(outcome.categories.values) if outcome.categories else 0)
         with self._working() as workers:
             spec.check()
             if spec.tuning:
+                spec = spec._replace(tuning=spec.tuning._replace(folds=self._fold_count(rows)))
+                trial = TuningRows(sample, rows.folds(sample))
                 # Here the honest score comes from outside, as from cross_val_score.
-                self._fit, _ = fit_sample(
-                    spec, schema, TuningRows(sample), workers, score_the_search=False
-                )
+                fit, _ = fit_sample(spec, schema, trial, workers, score_the_search=False)
+                self._fit = fit._replace(folds=tuple(trial.folds or fit.folds))
             else:
                 spec.policy.check(sample.groups)
                 self._fit = Fit(spec, schema, train_estimator(spec, sample, workers))
+            self._keep_rows(rows, workers)
+        self._keep_search_results()
+        advice.warn_of(advice.on_the_fit(self._fit))
+
+    def _keep_rows(self, rows: GivenRows, workers: Workers) -> None:
+        offered = [column.name for column in self._columns]
         self._columns = self._fit.schema.predictors
-        self._keep_index(self._fit.knn("a search").index)
-        if self._fit.selection:
-            self.best_params_ = chosen_parameters(self._fit.spec)
-            self.support_ = np.isin(self._headers, self._fit.spec.names)
+        places = {name: place for place, name in enumerate(offered)}
+        self._kept = rows.kept
+        self._weightless = rows.x[~rows.kept][:, [places[own.name] for own in self._columns]]
+        self._extremes = column_extremes(self._fit.sample.x)
+        knn = self._fit.knn("a search")
+        index = knn.index
+        if knn.sample.copies.max() > 1:  # kneighbors lists a row once, whatever its weight
+            once = Sample.of_rows(knn.sample.x, knn.sample.ids)
+            index = Index.build(once, knn.settings.metric, workers, knn.transform)
+        self._keep_index(index)
+        self.n_samples_fit_ = len(rows.x)
+
+    def _keep_search_results(self) -> None:
+        selection = self._fit.selection
+        self._has_chosen = self._is_tuned()
+        if selection is None:
+            for name in SEARCH_RESULTS:  # of an earlier fit
+                if hasattr(self, name):
+                    delattr(self, name)
+            return
+        self.cv_results_ = cv_results(self._fit, self._parameters_for)
+        self.best_index_ = selection.ks.index(selection.best)
+        self.best_params_ = self.cv_results_["params"][self.best_index_]
+        self.best_score_ = float(self.cv_results_["mean_test_score"][self.best_index_])
+        self.support_ = np.isin(self._headers, self._fit.spec.names)
 
     def _rule(self) -> Rule:
         """As in scikit-learn, a k that is set after a plain fit takes effect."""
-        return self._fit.spec.rule if self._fit.selection else self._plain_rule()
+        return self._fit.spec.rule if self._has_chosen else self._plain_rule()
 
     def _usual_k(self) -> int:
         return self._rule().k
 
-    def _poll(self, x: Array | None, rule: Rule, workers: Workers) -> Poll:
-        """With no rows, the training rows, each left out in turn."""
-        self._check_enough_rows(rule.k, left_out=x is None)
-        knn = self._fit.knn("a search")
-        if x is None:
-            return SearchCache.of(knn, workers).left_out(rule)
-        return knn.at(x, rule, workers)
+    def _current_policy(self) -> Policy:
+        return self._fit.spec.policy
 
-    def _predicted(
-        self, X: Any, decision: Decision | None, *, with_posteriors: bool = False
-    ) -> Prediction:
-        x = None if X is None else self._new_rows(X)
+    def _positions(self, neighbors: Array) -> Array:
+        return np.flatnonzero(self._kept)[neighbors] if len(self._weightless) else neighbors
+
+    def _queries(self, X: Any) -> tuple[Array, Array]:
+        x, ids = super()._queries(X)
+        if X is not None or not len(self._weightless):
+            return x, ids
+        all_x = np.empty((len(self._kept), x.shape[1]))
+        all_x[self._kept] = x
+        all_x[~self._kept] = self._weightless
+        all_ids = np.full(len(self._kept), -1)
+        all_ids[self._kept] = ids
+        return all_x, all_ids
+
+    def _predicted(self, X: Any, *, with_posteriors: bool = False) -> Prediction:
         groups = range(self._fit.sample.groups) if with_posteriors else ()
-        ids = np.arange(self.n_samples_fit_ if x is None else len(x))
+        require_enough_rows(self._rule().k, int(self._fit.sample.size), left_out=X is None)
+        if X is None:
+            return self._predicted_unseen(groups)
+        remarks: list[str] = []
+        x = self._new_rows(X, remarks.append)
+        advice.warn_of(remarks + advice.on_new_rows(self._fit, x, self._extremes))
+        return self._predicted_at(x, groups)
+
+    def _predicted_at(self, x: Array, groups: Sequence[int]) -> Prediction:
+        decision = self._current_policy().decision(self._fit.sample)
         with self._working() as workers:
-            return predict(self._poll(x, self._rule(), workers), ids, decision, groups)
+            poll = self._fit.knn("a search").at(x, self._rule(), workers)
+            return predict(poll, np.arange(len(x)), decision, groups)
+
+    def _predicted_unseen(self, groups: Sequence[int]) -> Prediction:
+        """Each row of the fit, by a model that has not seen its outcome."""
+        policy = self._current_policy()
+        result = Prediction.blank(len(self._kept), policy.decision(self._fit.sample), groups)
+        with self._working() as workers:
+            fit = self._fit_for_own_rows()
+            scoring = Scoring.CROSS_VALIDATED if fit.folds else Scoring.LEAVE_ONE_OUT
+            places, _, prediction = Model(fit, workers).predict_sample(scoring, policy, groups)
+        # A row whose copies fell in several folds gets the answer of the first.
+        rows, entries = np.unique(np.flatnonzero(self._kept)[places], return_index=True)
+        result.fill(rows, prediction, entries)
+        if len(self._weightless):
+            others = self._predicted_at(self._weightless, groups)
+            result.fill(np.flatnonzero(~self._kept), others, np.arange(len(self._weightless)))
+        if advice.splits_copies(fit):
+            advice.warn_of([advice.COPIES_STAY])
+        return result
+
+    def _fit_for_own_rows(self) -> Fit:
+        """With folds that cover every row, or with none where leave-one-out is honest."""
+        rule = self._rule()
+        fit = self._fit._replace(spec=self._fit.spec._replace(k=rule.k, vote=rule.vote))
+        sample = fit.sample
+        has_splits = self.cv is not None and not isinstance(self.cv, Integral)
+        if not (fit.spec.learns_from_outcome or sample.clusters is not None or has_splits):
+            return fit._replace(folds=(), outer_folds=())
+        folds = fit.folds or tuple(FoldPlan.of(fit.spec, sample).folds(sample))
+        tested = np.zeros(len(sample.y), dtype=bool)
+        for fold in folds:
+            tested[fold.places] = True
+        if not tested.all():
+            raise ValueError(
+                "X=None needs a cv that tests every row, which TimeSeriesSplit and ShuffleSplit "
+                "do not; best_score_ has the score on the rows that were tested"
+            )
+        # On large data, the fit has recorded answers for only some of the rows.
+        recorded = sum(len(own.fold.places) for own in fit.outer_folds)
+        is_whole = recorded == sum(len(fold.places) for fold in folds)
+        return fit._replace(folds=folds, outer_folds=fit.outer_folds if is_whole else ())

@@ -13,7 +13,7 @@ from knncli.data.text.amounts import read_amounts
 from knncli.data.text.cells import CellOptions
 from knncli.errors import KnnError, ReturnCode
 from knncli.files.dataframes import column_of
-from knncli.model.geometry import Geometry
+from knncli.model.geometry import Geometry, Notify, say_nothing
 from knncli.model.inputs.schema import (
     ModelColumn,
     learn_predictors,
@@ -21,6 +21,7 @@ from knncli.model.inputs.schema import (
     read_matrix,
 )
 from knncli.model.selection import auto_columns
+from knncli.neighbors.measure_names import measure_named
 
 _ALL_ROWS = slice(None)
 
@@ -37,8 +38,12 @@ def _dataset(frame: Any, headers: Sequence[str]) -> Dataset:
     return Dataset.of(variables)
 
 
+def _is_coded_by_numbers(series: Any, data: Dataset, name: str) -> bool:
+    return series.dtype.name == "category" and not data.variables[name].is_text
+
+
 def learn_frame(
-    frame: Any, geometry: Geometry, *, automatic: bool, for_categories: str
+    frame: Any, geometry: Geometry, *, automatic: bool, for_categories: str, notify: Notify
 ) -> tuple[Geometry, tuple[ModelColumn, ...]]:
     """Describe the columns of a frame, which the terms name. `auto` may change those terms.
 
@@ -46,22 +51,35 @@ def learn_frame(
     """
     data = _dataset(frame, geometry.names)
     if automatic:
-        geometry = auto_columns.prepared(geometry, data, _ALL_ROWS).geometry
+        # The data have lost the frame's word that these numbers are categories.
+        coded = [name for name in geometry.names if _is_coded_by_numbers(frame[name], data, name)]
+        as_indicators = not measure_named(geometry.measure).categorical
+        terms = [
+            term._replace(indicators=as_indicators) if term.name in coded else term
+            for term in geometry.terms
+        ]
+        geometry = geometry._replace(terms=tuple(terms))
+        geometry = auto_columns.prepared(geometry, data, _ALL_ROWS, settled=coded).geometry
     for name in quantity_names(geometry):
         variable = data.variables[name]
         if variable.is_text and read_amounts(variable.values).stray is not None:
             require_quantity(name, variable, advice=f"; for categories, use {for_categories}")
-    return geometry, learn_predictors(geometry, data, _ALL_ROWS)
+    return geometry, learn_predictors(geometry, data, _ALL_ROWS, notify)
 
 
 def frame_matrix(
-    predictors: tuple[ModelColumn, ...], frame: Any, workers: Workers, *, allow_missing: bool
+    predictors: tuple[ModelColumn, ...],
+    frame: Any,
+    workers: Workers,
+    *,
+    allow_missing: bool,
+    notify: Notify = say_nothing,
 ) -> Array:
     """The predictors side by side. Other columns are not even looked at."""
     empty = Variable(np.empty(0), "double")
     outline = Dataset({header: empty._replace(header=header) for header in frame.columns})
     data = _dataset(frame, [column.require(outline, "predictor") for column in predictors])
-    x = read_matrix(predictors, data, _ALL_ROWS, workers)
+    x = read_matrix(predictors, data, _ALL_ROWS, workers, notify)
     incomplete = np.isnan(x).any(axis=0)
     if incomplete.any() and not allow_missing:
         name = predictors[incomplete.argmax()].name
