@@ -105,6 +105,9 @@ SCRIPTS = {
         "discrim knn std({x}) i.home {w}, group(status) k(5) lootable; predict p*", ANY
     ),
     "knn by dealt folds": knn("k(1/9) folds(5)", "estat metrics, cv"),
+    "knn by clusters": knn("k(1/9) cluster(branch)", "estat metrics, cv"),
+    "knn by time": knn("k(1/9) time(branch) folds(3)", "estat metrics, cv"),
+    "auto by time": Script("knnregress price {x} {w}, auto time(branch); predict f, cv", ANY),
     "knn by forward selection": knn("k(5 9) forward folds(fold)", "predict p*"),
     "auto": Script("discrim knn {x} home {w}, group(status) auto; predict p*", ANY),
     "auto in regression": Script("knnregress price {x} home {w}, auto; predict f", ANY),

@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.utils import check_X_y
 
 from knncli.compute.arrays import Array
@@ -18,11 +19,13 @@ from knncli.estimators.search_results import cv_results
 from knncli.learning.decision import Prediction, predict
 from knncli.learning.sample import Sample
 from knncli.model.fit import Fit, train_estimator
+from knncli.model.frame_inputs import units_of_rows
 from knncli.model.inputs.schema import ModelColumn, Schema
 from knncli.model.model import Model
 from knncli.model.scored_by import Scoring
 from knncli.model.selection.choose_k import TuningRows
 from knncli.model.selection.fold_plan import USUAL_FOLDS, FoldPlan
+from knncli.model.selection.leaks import with_copies_together
 from knncli.model.spec import Policy, Spec
 from knncli.model.train_on_sample import fit_sample
 from knncli.neighbors.index import Index
@@ -64,6 +67,8 @@ class NeighborEstimator(Parameters, NeighborLister):
         _, y = check_X_y(np.zeros((len(x), 1)), y, y_numeric=spec.is_regression, estimator=self)
         weights = row_weights(sample_weight, len(x))
         clusters = row_clusters(groups, len(x))
+        if self.auto and clusters is None and hasattr(self, "feature_names_in_"):
+            clusters = units_of_rows(pd.DataFrame(X), geometry.names)
         rows = GivenRows(x, y, weights, clusters, splits_of(self.cv, X, y, groups))
         return spec.with_geometry(geometry), rows
 
@@ -96,6 +101,7 @@ class NeighborEstimator(Parameters, NeighborLister):
                 self._fit = fit._replace(folds=tuple(trial.folds or fit.folds))
             else:
                 spec.policy.check(sample.groups)
+                sample = with_copies_together(spec, sample)
                 self._fit = Fit(spec, schema, train_estimator(spec, sample, workers))
             self._keep_rows(rows, workers)
         self._keep_search_results()

@@ -48,6 +48,42 @@ def given_folds(sample: Sample, fold_of_row: Array) -> list[Fold]:
     return [Fold(places, sample.weights[places]) for places in members]
 
 
+def cluster_folds(sample: Sample, clusters: Array, count: int, seed: int) -> list[Fold]:
+    """Whole clusters, dealt by their main group and then their size, so that folds are alike."""
+    _, members = np.unique(clusters, return_inverse=True)
+    sizes = np.bincount(members, sample.copies)
+    strata = np.zeros(len(sizes), dtype=np.intp)
+    if sample.groups:
+        cells = members * sample.groups + sample.y
+        by_group = np.bincount(cells, sample.copies, len(sizes) * sample.groups)
+        strata = by_group.reshape(len(sizes), -1).argmax(axis=1)
+    order = np.lexsort((np.random.default_rng(seed).permutation(len(sizes)), -sizes, strata))
+    return given_folds(sample, (order.argsort() % count)[members])
+
+
+def blocks_of_time(times: Array, copies: Array, count: int) -> Array:
+    """Number each row's block, of at most `count` that are about equal. Equal times share one."""
+    _, members = np.unique(times, return_inverse=True)
+    sizes = np.bincount(members, copies)
+    if len(sizes) <= count:
+        return members
+    middles = (sizes.cumsum() - sizes / 2) * count // sizes.sum()
+    return np.unique(middles, return_inverse=True)[1][members]
+
+
+def forward_folds(sample: Sample, times: Array, count: int) -> list[Fold]:
+    """Each block of time but the first, which has no earlier rows to be answered by."""
+    blocks = given_folds(sample, blocks_of_time(times, sample.copies, count + 1))
+    return [looking_forward(block, times) for block in blocks[1:]]
+
+
+def looking_forward(fold: Fold, times: Array | None) -> Fold:
+    """The fold, trained only on earlier rows if there are times."""
+    if times is None:
+        return fold
+    return fold._replace(trained_on=np.flatnonzero(times < times[fold.places].min()))
+
+
 def random_folds(sample: Sample, count: int, seed: int, column_order: Array) -> list[Fold]:
     """Folds of equal size, stratified by group.
 

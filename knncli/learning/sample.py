@@ -20,6 +20,7 @@ class Sample(NamedTuple):
     A weight is a number of copies, unless the sample is `surveyed`: then each row is one copy,
     whose weight scales its vote, and the weights have a mean of 1. Where there is no outcome, `y`
     is empty. Rows with the same number in `clusters` are not independent, and stay together.
+    If there are `times`, a row is scored only by models of earlier rows.
     """
 
     x: Array
@@ -29,6 +30,7 @@ class Sample(NamedTuple):
     groups: int = 0  # none in regression
     surveyed: bool = False
     clusters: Array | None = None
+    times: Array | None = None
 
     @staticmethod
     def of_rows(x: Array, ids: Array) -> "Sample":
@@ -61,6 +63,7 @@ class Sample(NamedTuple):
             weights=self.weights[chosen],
             ids=self.ids[chosen],
             clusters=clusters,
+            times=None if self.times is None else self.times[chosen],
         )
 
     def columns(self, chosen: Sequence[int]) -> "Sample":

@@ -7,8 +7,14 @@ shuffled together.
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from knncli.compute.arrays import Array
 from knncli.learning.places import on_earth
+
+MILLISECONDS_A_DAY = 86_400_000
+DAYS_A_YEAR = 365.2425
+WEEKDAY_OF_1960 = 4  # its first day was a Friday, and Monday is 0
 
 
 class TermFunction(NamedTuple):
@@ -24,5 +30,17 @@ class TermFunction(NamedTuple):
     has_one_scale: bool = True
 
 
+def parts_of_dates(milliseconds: Array) -> Array:
+    """Days since 1960, and the days that have passed of the year, the week and the day."""
+    days = milliseconds[:, 0] / MILLISECONDS_A_DAY
+    whole = np.floor(days)
+    weekday = (whole + WEEKDAY_OF_1960) % 7
+    return np.column_stack([days, whole % DAYS_A_YEAR, weekday, days - whole])
+
+
 GEO = "geo"
-TERM_FUNCTIONS = {GEO: TermFunction({"latitude": 90, "longitude": 180}, 3, on_earth)}
+DATE = "date"
+TERM_FUNCTIONS = {
+    GEO: TermFunction({"latitude": 90, "longitude": 180}, 3, on_earth),
+    DATE: TermFunction({"varname": np.inf}, 4, parts_of_dates, has_one_scale=False),
+}

@@ -61,6 +61,7 @@ class Fit(NamedTuple):
     search: ModelSelection | None = None
     outer_folds: tuple[Recorded, ...] = ()
     prepared: Mapping[str, list[str]] = {}
+    latest: Recorded | None = None  # for the latest rows, by a model of the earlier ones
     before_selection: tuple[Spec, Schema] | None = None
 
     @property
@@ -83,7 +84,8 @@ class Fit(NamedTuple):
     @property
     def usual_scoring(self) -> Scoring:
         """For its own rows. Under weighted votes a row, at distance 0, decides its own class."""
-        if self.search or self.spec.learns_from_outcome:
+        has_units = self.sample.clusters is not None or self.sample.times is not None
+        if self.search or self.spec.learns_from_outcome or (has_units and self.folds):
             return Scoring.CROSS_VALIDATED
         if self.spec.vote != "uniform" or self.spec.is_regression:
             return Scoring.LEAVE_ONE_OUT

@@ -1,13 +1,13 @@
 """The predictors of a DataFrame, read through a model's schema."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
 from knncli.compute.arrays import Array
 from knncli.compute.workers import Workers
-from knncli.data.dataset import Dataset, Variable
+from knncli.data.dataset import Dataset, Variable, factorize
 from knncli.data.quantities import require_quantity
 from knncli.data.text.amounts import read_amounts
 from knncli.data.text.cells import CellOptions
@@ -20,7 +20,7 @@ from knncli.model.inputs.schema import (
     quantity_names,
     read_matrix,
 )
-from knncli.model.selection import auto_columns
+from knncli.model.selection import auto_columns, keys
 from knncli.neighbors.measure_names import measure_named
 
 _ALL_ROWS = slice(None)
@@ -65,6 +65,13 @@ def learn_frame(
         if variable.is_text and read_amounts(variable.values).stray is not None:
             require_quantity(name, variable, advice=f"; for categories, use {for_categories}")
     return geometry, learn_predictors(geometry, data, _ALL_ROWS, notify)
+
+
+def units_of_rows(frame: Any, predictors: Collection[str]) -> Array | None:
+    """Number the rows by a repeated key, if a column that is no predictor is one."""
+    data = _dataset(frame, [header for header in frame.columns if header not in predictors])
+    key = keys.repeated_key(data, _ALL_ROWS, passed_over=())
+    return None if key is None else factorize(data.variables[key].values)[0]
 
 
 def frame_matrix(

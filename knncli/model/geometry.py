@@ -11,7 +11,7 @@ from knncli.errors import KnnError, ReturnCode
 from knncli.learning.adjusting import LEARNED, Adjusting
 from knncli.learning.places import EARTH_RADIUS
 from knncli.learning.step import Recipe
-from knncli.learning.term_functions import GEO
+from knncli.learning.term_functions import DATE, GEO
 from knncli.learning.transform import STEPS, Imputing, Rotating, Weighing, Whitening
 from knncli.neighbors.imputation import FillingFromDonors
 from knncli.neighbors.index import Metric
@@ -49,6 +49,10 @@ class Term(NamedTuple):
     @property
     def variables(self) -> tuple[str, ...]:
         return self.arguments or (self.name,)
+
+    @property
+    def is_date(self) -> bool:
+        return bool(self.arguments) and self.name == DATE
 
     @property
     def title(self) -> str:

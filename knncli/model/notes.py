@@ -52,9 +52,9 @@ def on_rows_that_chose(fit: Fit, ids: Array, ways: Iterable[Scoring], notify: No
 
 def _on_repeated_rows(fit: Fit, notify: Notify) -> None:
     """Coarse rows repeat by chance too, but then not always with the same outcome."""
-    if not fit.search:
-        return
     sample = fit.sample
+    if not fit.search or sample.clusters is not None or sample.times is not None:
+        return
     twins = fit.twins()
     repeats = len(twins) - (twins.max() + 1)
     outcome_of_twins = np.empty(twins.max() + 1)
@@ -69,7 +69,7 @@ def _on_repeated_rows(fit: Fit, notify: Notify) -> None:
 def on_copies(fit: Fit, ways: Iterable[Scoring], notify: Notify) -> None:
     """Warn that scores of these kinds flatter a fit with frequency weights."""
     flattered = {Scoring.LEAVE_ONE_OUT}
-    if not (fit.selection and fit.selection.splitter):
+    if fit.sample.clusters is None and not (fit.selection and fit.selection.splitter):
         flattered.add(Scoring.CROSS_VALIDATED)
     if fit.spec.is_knn and not flattered.isdisjoint(ways) and fit.sample.copies.max() > 1:
         notify(COPIES_STAY)

@@ -118,6 +118,9 @@ class Tuning(NamedTuple):
     `validation` is a variable that divides the rows into training, validation and test sets.
     With no `votes` or `spaces`, the specification's own are used. An `automatic` search works on a
     sample of large data, and picks its own values of k if there are none.
+
+    Rows with the same `cluster` stay in one fold, and folds by `time` only look forward. The rows
+    that are latest by the date `latest_by` are scored too. A group needs `least_group` rows.
     """
 
     ks: tuple[int, ...]
@@ -129,6 +132,10 @@ class Tuning(NamedTuple):
     spaces: tuple[Space, ...] = ()
     forward: bool = False
     automatic: bool = False
+    cluster: str | None = None
+    time: str | None = None
+    latest_by: str | None = None
+    least_group: int = 0
 
     @property
     def is_search(self) -> bool:
@@ -139,6 +146,15 @@ class Tuning(NamedTuple):
     def splitter(self) -> str | None:
         """The variable that divides the rows, if one does."""
         return self.folds if isinstance(self.folds, str) else self.validation
+
+    @property
+    def needs_folds(self) -> bool:
+        return bool(self.folds or self.cluster or self.time or self.automatic)
+
+    @property
+    def divider(self) -> str:
+        """The variable that the folds or sets go by in any way, if there is one."""
+        return self.splitter or self.cluster or self.time or ""
 
 
 class Spec(NamedTuple):
@@ -266,6 +282,8 @@ class Spec(NamedTuple):
         roles = {self.outcome: "outcome" if self.is_regression else "group"}
         if self.tuning and self.tuning.splitter:
             roles.setdefault(self.tuning.splitter, "splitting")
+        if self.tuning and self.tuning.cluster == self.outcome:
+            raise SpecError("the outcome cannot be the cluster too", part="cluster")
         for name, role in roles.items():
             if name in self.names:
                 raise SpecError(

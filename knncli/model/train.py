@@ -8,18 +8,21 @@ import numpy as np
 
 from knncli.compute.arrays import Array
 from knncli.compute.workers import Workers
-from knncli.data.dataset import Dataset
+from knncli.data.dataset import Dataset, factorize
+from knncli.data.formats import exact
 from knncli.errors import KnnError, ReturnCode, counted
 from knncli.learning.sample import Sample
 from knncli.model.fit import Fit
 from knncli.model.geometry import Notify, SpecError, say_nothing
 from knncli.model.inputs.categories import Categories, is_blank
 from knncli.model.inputs.schema import Schema, quantity_names
+from knncli.model.latest_rows import latest_answers, read_times
 from knncli.model.missing_shares import with_missing_shares
 from knncli.model.model import Model
 from knncli.model.notes import advise
 from knncli.model.selection.choose_k import TuningRows
-from knncli.model.spec import Spec
+from knncli.model.selection.leaks import recoding_predictors
+from knncli.model.spec import Spec, Tuning
 from knncli.model.train_on_sample import fit_sample
 from knncli.model.weights import WeightedRows, Weighting
 
@@ -108,6 +111,13 @@ def train(
         spec = spec._replace(policy=spec.policy._replace(positive=positive))
     if weighting and sample.surveyed:
         weighting = weighting._replace(scale=sets["training"].weights[0] / sample.weights[0])
+    tuning = spec.tuning
+    if tuning and tuning.cluster:
+        sample = sample._replace(clusters=_clusters(data, tuning.cluster, training))
+    if tuning and tuning.time:
+        sample = sample._replace(times=read_times(data, tuning.time, training))
+    if tuning and groups:
+        _check_group_sizes(spec.outcome, groups, sample, tuning.least_group)
     fold_values = None
     if spec.tuning and isinstance(spec.tuning.folds, str):
         fold_values = data.variables[spec.tuning.folds].values[training]
@@ -118,8 +128,47 @@ def train(
     fitted = fitted._replace(weighting=weighting, selection=selection, prepared=prepared or {})
     if spec.tuning and spec.tuning.forward:
         fitted = fitted._replace(before_selection=(spec, schema))
+    if tuning and tuning.automatic:
+        fitted = _with_checks_of_auto(fitted, tuning, data, training, workers)
     advise(fitted, notify)
     return Model(fitted, workers, searches)
+
+
+def _clusters(data: Dataset, name: str, rows: Array) -> Array:
+    return factorize(data.variables[name].values[rows])[0].astype(np.intp)
+
+
+def _check_group_sizes(outcome: str, groups: Categories, sample: Sample, least: int) -> None:
+    sizes = np.bincount(sample.y, sample.copies, sample.groups)
+    smallest = sizes.argmin()
+    if sizes[smallest] >= least:
+        return
+    value = groups.values[smallest]
+    written = f'"{value}"' if groups.is_text else exact(value)
+    raise SpecError(
+        f"group {groups.labels()[smallest]} has {counted(sizes[smallest], 'observation')}, too few "
+        f"to validate, yet would count as much as any other; leave it out with if {outcome} != "
+        f"{written}, or keep it with priors(proportional)",
+        ReturnCode.CANNOT_COMPUTE,
+        "outcome",
+    )
+
+
+def _with_checks_of_auto(
+    fit: Fit, tuning: Tuning, data: Dataset, rows: Array, workers: Workers
+) -> Fit:
+    """Score the latest rows, and record what bears on the honesty of the error."""
+    latest = None
+    if tuning.latest_by:
+        latest = latest_answers(fit, read_times(data, tuning.latest_by, rows), workers)
+    found = {
+        "recodes outcome": recoding_predictors(fit.spec, fit.sample),
+        "cluster": [tuning.cluster] if tuning.cluster else [],
+        "time": [tuning.time] if tuning.time else [],
+        "latest by": [tuning.latest_by] if tuning.latest_by and latest else [],
+    }
+    named = {kind: names for kind, names in found.items() if names}
+    return fit._replace(latest=latest, prepared={**fit.prepared, **named})
 
 
 def complete_rows(spec: Spec, data: Dataset, rows: WeightedRows, notify: Notify) -> WeightedRows:
@@ -129,12 +178,16 @@ def complete_rows(spec: Spec, data: Dataset, rows: WeightedRows, notify: Notify)
     needed = [spec.outcome]
     if spec.tuning and spec.tuning.splitter:
         needed.append(spec.tuning.splitter)
+    if spec.tuning and spec.tuning.time:
+        needed.append(spec.tuning.time)
     if not spec.geometry.imputes:
         needed += spec.names
     chosen = rows.index_in(data)
     dropped = np.zeros(len(rows.positions), dtype=bool)
     culprits = []
     quantities = quantity_names(spec.geometry)
+    if spec.tuning and spec.tuning.time:
+        quantities.add(spec.tuning.time)
     if spec.is_regression:
         quantities.add(spec.outcome)
     for name in needed:

@@ -11,13 +11,14 @@ from knncli.learning.recorded_answers import Recorded
 from knncli.learning.sample import Sample
 from knncli.learning.transform import Rotating, Whitening
 from knncli.model.fit import Fit, train_estimator
+from knncli.model.fit_adjusted import fit_adjusted
 from knncli.model.geometry import SpecError
 from knncli.model.inputs.schema import Schema
 from knncli.model.search_cache import SearchCache
 from knncli.model.selection.choose_k import TuningRows, choose_k
 from knncli.model.selection.choose_model import Chooser
-from knncli.model.selection.fit_adjusted import fit_adjusted
 from knncli.model.selection.fold_plan import FoldPlan
+from knncli.model.selection.leaks import with_copies_together
 from knncli.model.spec import Spec, Tuning
 
 
@@ -31,7 +32,8 @@ def fit_sample(
     score_the_search: bool = True,
 ) -> tuple[Fit, SearchCache | None]:
     """`rows` has the sample and any held-out sets. Also returns searches that are worth keeping."""
-    sample = rows.sample
+    sample = with_copies_together(spec, rows.sample)
+    rows = rows._replace(sample=sample)
     tuning = spec.tuning
     _check_sizes(spec, schema, sample)
     dealer = FoldPlan.of(spec, sample, fold_values)._replace(given=tuple(rows.folds))
@@ -44,7 +46,7 @@ def fit_sample(
             )
             return _searched(chooser, schema, rows, scored=score_the_search), None
         fitted = Fit(spec, schema, train_estimator(spec, sample, workers), held_out=rows.held_out)
-        if rows.folds or spec.learns_from_outcome or (tuning and tuning.folds):
+        if rows.folds or spec.learns_from_outcome or (tuning and tuning.needs_folds):
             fitted = fitted._replace(folds=tuple(dealer.folds(sample)))
         return _with_best_k(fitted, tuning, workers) if tuning else (fitted, None)
 

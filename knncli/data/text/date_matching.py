@@ -44,6 +44,15 @@ def in_unit(data: Dataset, name: str, unit: str, rows: Array | slice) -> Dataset
     return _with_dates(data, name, milliseconds, unit)
 
 
+def are_dates(data: Dataset, name: str, rows: Array | slice) -> bool:
+    """Whether these rows are dates, by their format or in a spelling that has one meaning."""
+    variable = data.variables[name]
+    if not variable.is_text:
+        return bool(date_columns.unit_of(variable))
+    _, texts = factorize(variable.values[rows], ordered=False)
+    return all(cells.means_missing(text) or _moment(text) for text in map(str.strip, texts))
+
+
 def in_one_unit(first: Dataset, second: Dataset, name: str) -> tuple[Dataset, Dataset]:
     """Both datasets, with the finer unit for a variable that is a date in both."""
     units = {date_columns.unit_of(data.variables[name]) for data in (first, second)}

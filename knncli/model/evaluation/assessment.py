@@ -166,6 +166,8 @@ def assess(
     reasons = {}
     if training_rows_only:
         reasons[f"as {scoring} results exist only for the estimation sample"] = ~trained
+    if scoring == Scoring.CROSS_VALIDATED and fit.sample.times is not None:
+        reasons["being too early for any fold"] = trained
     if scoring == Scoring.CROSS_VALIDATED and fit.outer_folds:
         reasons["having taken part in choosing the model"] = trained
     explain_gaps(scored, truth, fit, reasons, notify)

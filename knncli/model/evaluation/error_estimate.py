@@ -41,6 +41,12 @@ def error_estimates(model: Model, policy: Policy) -> dict[str, ErrorEstimate]:
         places = np.arange(len(sample.y))[places]
         rows = sample.rows(places)._replace(weights=sample.weights[places] * shares)
     estimates = {name: _estimate(rows, prediction, sample, policy)}
+    if fit.latest:
+        rows = fit.latest.fold.held_out(sample)
+        if decision and policy.priors == "proportional":  # to the rows that answered
+            decision = decision._replace(priors=fit.latest.sizes / fit.latest.sizes.sum())
+        prediction = predict(fit.latest, rows.ids, decision)
+        estimates["latest"] = _estimate(rows, prediction, sample, policy)
     return estimates
 
 

@@ -114,9 +114,13 @@ def _tuning_of_saved(fit: Fit) -> Tuning:
     selection = fit.selection
     assert selection
     rivals = fit.search.rivals if fit.search else []
+    was_auto = bool(fit.spec.refit)
+    if was_auto and fit.spec.geometry.learns_scales and len(rivals) == 1:
+        rivals = []  # only k was chosen
     folds: int | str | None = None
     if selection.deciding == "folds":
-        folds = selection.splitter or selection.folds
+        has_units = fit.sample.clusters is not None or fit.sample.times is not None
+        folds = selection.folds if has_units else selection.splitter or selection.folds
     elif selection.deciding == "validation":
         folds = USUAL_FOLDS
     return Tuning(
@@ -126,7 +130,7 @@ def _tuning_of_saved(fit: Fit) -> Tuning:
         seed=fit.spec.policy.seed,
         votes=tuple(dict.fromkeys(rival.vote for rival in rivals)),
         spaces=tuple(dict.fromkeys(rival.space for rival in rivals)),
-        automatic=bool(fit.search and fit.prepared),
+        automatic=was_auto,
     )
 
 

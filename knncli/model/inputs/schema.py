@@ -15,7 +15,7 @@ from knncli.data.formats import general
 from knncli.data.headers import ColumnTitle, look_alikes
 from knncli.data.lookup import not_found
 from knncli.data.text import cells
-from knncli.data.text.date_matching import in_unit
+from knncli.data.text.date_matching import are_dates, in_unit
 from knncli.errors import KnnError, ReturnCode, counted
 from knncli.learning.term_functions import TERM_FUNCTIONS
 from knncli.model.geometry import Geometry, Notify, Term, say_nothing
@@ -238,7 +238,9 @@ def learn_predictors(
     columns = []
     for name, term in zip(geometry.names, geometry.column_terms, strict=True):
         has_text = data.variables[name].is_text or data.labels_of(name)
-        if term.indicators or (takes_categories and has_text):
+        if term.is_date:
+            columns.append(_date(data, name, rows))
+        elif term.indicators or (takes_categories and has_text):
             columns.append(
                 _categorical(term, data, rows, notify, is_coded=not geometry.learns_scales)
             )
@@ -261,6 +263,17 @@ def with_ranges(geometry: Geometry, columns: Sequence[ModelColumn]) -> tuple[Mod
 def plain_column(data: Dataset, name: str) -> ModelColumn:
     unit = date_columns.unit_of(data.variables[name])
     return ModelColumn(name, header=data.heading(name).header, date_unit=unit)
+
+
+def _date(data: Dataset, name: str, rows: Array | slice) -> ModelColumn:
+    """It is read in milliseconds, whatever its form."""
+    if not are_dates(data, name, rows):
+        raise KnnError(
+            f"date() takes a variable with a format such as %td, or text such as 2024-03-31, and "
+            f"{name} is neither; if it counts days since 1960, say so: format {name} %td",
+            ReturnCode.TYPE_MISMATCH,
+        )
+    return plain_column(data, name)._replace(date_unit="c")
 
 
 def _quantity(data: Dataset, name: str, rows: Array | slice, notify: Notify) -> ModelColumn:

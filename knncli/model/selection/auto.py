@@ -2,9 +2,13 @@
 
 from collections.abc import Collection
 
+from knncli.compute.arrays import Array
+from knncli.data.dataset import Dataset
 from knncli.learning.adjusting import LEARNED, Adjusting
 from knncli.learning.transform import Imputing, Ranking, Weighing, Whitening
-from knncli.model.spec import Space, Spec
+from knncli.model.selection import keys
+from knncli.model.selection.auto_columns import main_date
+from knncli.model.spec import Space, Spec, Tuning
 from knncli.neighbors.measure_names import measure_named
 
 CHOSEN_STEPS = (Imputing, Ranking, Weighing)
@@ -32,6 +36,14 @@ def adjusted(spec: Spec) -> Spec:
     """Adjusted neighbours, in a learned space."""
     transforms = {**spec.transforms, Adjusting.name: True, Weighing.name: LEARNED}
     return spec._replace(measure="l2", vote="kernel", transforms=transforms)
+
+
+def with_honest_folds(tuning: Tuning, spec: Spec, data: Dataset, rows: Array | slice) -> Tuning:
+    """Unless the user has said how to divide the rows, go by any repeated key and any date."""
+    if tuning.splitter or tuning.time:
+        return tuning
+    cluster = tuning.cluster or keys.repeated_key(data, rows, {spec.outcome, *spec.names})
+    return tuning._replace(cluster=cluster, latest_by=main_date(data, rows, spec.outcome))
 
 
 def spaces(spec: Spec, measures: Collection[str], relevances: Collection[str]) -> tuple[Space, ...]:

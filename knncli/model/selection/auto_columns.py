@@ -1,33 +1,28 @@
 """What `auto` does to the columns: which become predictors, and in what form."""
 
-import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from knncli.compute.arrays import Array
-from knncli.data.dataset import Dataset, Variable, all_whole, factorize
+from knncli.data.dataset import Dataset, Variable, factorize
 from knncli.data.quantities import holds_dates, require_quantity
 from knncli.data.text import cells
 from knncli.data.text.amounts import read_amounts
+from knncli.data.text.date_matching import are_dates
 from knncli.errors import KnnError, ReturnCode
+from knncli.learning.term_functions import DATE
 from knncli.learning.transform import Imputing
 from knncli.model.geometry import Geometry, SpecError, Term
 from knncli.model.inputs.categories import is_blank
+from knncli.model.selection import keys
 from knncli.neighbors.measure_names import measure_named
 
-KEPT_KINDS = ("number", "coded", "imputed")  # predictors of any other kind are dropped
+KEPT_KINDS = ("number", "coded", "calendar", "imputed")  # any other kind is dropped
 MOST_LEVELS = 100
-# An identifier has at least this share of distinct values; text is one from half that.
-DISTINCT_SHARE = 0.95
-FEWEST_ROWS_TO_TELL = 10
-LONGEST_SERIES = 300
 # Text is a spoiled column of numbers if at least this share of its distinct cells are numbers.
 NUMBER_SHARE = 0.9
-_IDENTIFIER_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|key|index|idx|rownames?|serial|unnamed: 0)$)|[a-z]I[Dd]$|(?i:^id[\W_])"
-)
 
 
 class Preparation(NamedTuple):
@@ -37,21 +32,8 @@ class Preparation(NamedTuple):
     done: dict[str, list[str]]
 
 
-def _is_identifier(name: str, variable: Variable, distinct: Array, filled: int) -> bool:
-    """Whole numbers that hardly repeat, and either count the rows or are named like a key."""
-    if filled < FEWEST_ROWS_TO_TELL or len(distinct) < DISTINCT_SHARE * filled:
-        return False
-    if not all_whole(distinct):
-        return False
-    everywhere = variable.values[~np.isnan(variable.values)]
-    counts_rows = np.ptp(everywhere) + 1 == len(everywhere) == len(np.unique(everywhere))
-    # A short run that starts elsewhere, such as 1900 to 1999, is more likely a quantity.
-    counts_rows = counts_rows and (everywhere.min() in (0, 1) or len(everywhere) > LONGEST_SERIES)
-    return bool(counts_rows or _IDENTIFIER_NAME.search(variable.header or name))
-
-
 def _kind(data: Dataset, name: str, rows: Array | slice, *, is_named: bool) -> str:
-    """What to do with a predictor: one of the keys of `Preparation.done`."""
+    """What a predictor is: one of the keys of `Preparation.done`."""
     variable = data.variables[name]
     blank = is_blank(variable, rows, as_number=True)
     values = variable.values[rows][~blank]
@@ -60,13 +42,23 @@ def _kind(data: Dataset, name: str, rows: Array | slice, *, is_named: bool) -> s
         return "constant"
     if variable.is_prediction and not is_named:
         return "prediction"
+    is_key = keys.unit_count(name, variable, rows) > 0
+    if not is_named and (is_key or keys.is_a_stamp(name, variable, len(distinct), len(values))):
+        return "identifier"
+    if are_dates(data, name, rows):
+        return "calendar"
     if variable.is_text:
-        return _kind_of_text(name, variable, distinct, len(values))
-    labels = data.labels_of(name)
-    if len(distinct) <= MOST_LEVELS and all(value in labels for value in distinct.tolist()):
-        return "coded"
-    is_identifier = not is_named and _is_identifier(name, variable, distinct, len(values))
-    return "identifier" if is_identifier else "number"
+        kind = _kind_of_text(name, variable, distinct, len(values))
+        if kind != "number":
+            return kind
+        distinct = read_amounts(distinct).numbers
+    else:
+        labels = data.labels_of(name)
+        if len(distinct) <= MOST_LEVELS and all(value in labels for value in distinct.tolist()):
+            return "coded"
+    if not is_named and keys.numbers_the_rows(name, variable, distinct, len(values)):
+        return "identifier"
+    return "number"
 
 
 def _kind_of_text(name: str, variable: Variable, distinct: Array, filled: int) -> str:
@@ -78,13 +70,32 @@ def _kind_of_text(name: str, variable: Variable, distinct: Array, filled: int) -
         return "number"
     if holds_dates(distinct):  # as levels, every later date would be unseen
         return "date"
-    if len(distinct) >= FEWEST_ROWS_TO_TELL and not is_code:
+    if len(distinct) >= keys.FEWEST_ROWS_TO_TELL and not is_code:
         numbers = np.mean([cells.is_number(cell) for cell in distinct[:1000]])
         if numbers >= NUMBER_SHARE:  # one stray cell must not turn a quantity into categories
             require_quantity(name, variable)
-    if filled >= FEWEST_ROWS_TO_TELL and len(distinct) > filled * DISTINCT_SHARE / 2:
+    if filled >= keys.FEWEST_ROWS_TO_TELL and len(distinct) > filled * keys.DISTINCT_SHARE / 2:
         return "identifier"
     return "coded" if len(distinct) <= MOST_LEVELS else "too many levels"
+
+
+def _kind_in(geometry: Geometry, kind: str, variable: Variable) -> str:
+    """Only a learned space can weigh the parts of a date, or take any number of levels."""
+    if geometry.learns_scales:
+        return "coded" if kind == "too many levels" else kind
+    if kind == "calendar":
+        return "date" if variable.is_text else "number"
+    return kind
+
+
+def main_date(data: Dataset, rows: Array | slice, outcome: str) -> str | None:
+    """The date with the most different values, whether or not it is a predictor."""
+    counts = {
+        name: len(factorize(variable.values[rows], ordered=False)[1])
+        for name, variable in sorted(data.variables.items())
+        if name != outcome and are_dates(data, name, rows)
+    }
+    return max(counts, key=counts.__getitem__, default=None)
 
 
 def _are_codes(like_codes: list[str], distinct: Array) -> bool:
@@ -121,7 +132,11 @@ def prepared(
             terms.append(term._replace(standardized=is_continuous))
             continue
         kind = _kind(data, term.name, rows, is_named=term.name in named)
-        if kind in ("number", "coded"):
+        kind = _kind_in(geometry, kind, data.variables[term.name])
+        if kind == "calendar":
+            terms.append(Term(DATE, standardized=True, arguments=(term.name,)))
+            done.setdefault(kind, []).append(term.name)
+        elif kind in ("number", "coded"):
             indicators = kind == "coded" and not measure.categorical
             terms.append(Term(term.name, standardized=is_continuous, indicators=indicators))
             if indicators or is_continuous:

@@ -105,7 +105,7 @@ def choose_k(
             best=tuning.ks[first_best(tuning.criterion, own[trial.deciding])],
             radius=spec.radius,
             folds=len(trial.folds),
-            splitter=tuning.splitter or "",
+            splitter=tuning.divider,
             meanings=[],
         )
     return selections

@@ -199,7 +199,7 @@ class Chooser(NamedTuple):
 
     def _trial(self, sample: Sample) -> TuningRows:
         learns = any(self.spec.in_space(space).learns_from_outcome for space in self.tuning.spaces)
-        needs_folds = self.tuning.folds or self.tuning.automatic or learns or self.dealer.given
+        needs_folds = self.tuning.needs_folds or learns or self.dealer.given
         return TuningRows(sample, self.dealer.folds(sample) if needs_folds else ())
 
     def choose(self, sample: Sample, validation: Sample | None = None) -> Choice:
@@ -224,7 +224,7 @@ class Chooser(NamedTuple):
         if len(sample.y) < 2 * MOST_TUNING_ROWS:
             return chosen
         if validation is None:
-            fold = self.dealer.folds(sample, USUAL_FOLDS)[0]
+            fold = self.dealer.folds(sample, USUAL_FOLDS)[0 if sample.times is None else -1]
             validation = fold.held_out(sample)
             sample = fold.training(sample)
         scored = _thinned(validation, self.dealer, MOST_TUNING_ROWS)
@@ -237,7 +237,7 @@ class Chooser(NamedTuple):
     def _are_enough(self, records: list[Recorded], sample: Sample) -> bool:
         """Random folds are alike, so a few can stand for all; the user's own folds cannot."""
         places = np.concatenate([record.fold.places for record in records])
-        if self.dealer.clusters is not None or len(places) < ENOUGH_SCORED_ROWS:
+        if not self.dealer.are_alike(sample) or len(places) < ENOUGH_SCORED_ROWS:
             return False
         if not sample.groups:
             return True
@@ -265,7 +265,7 @@ class Chooser(NamedTuple):
     def _answered(self, choice: Choice, training: Sample, fold: Fold, sample: Sample) -> Recorded:
         if self.tuning.automatic and len(fold.places) > MOST_SCORED_ROWS:
             chosen = self.dealer.at_most(fold.held_out(sample)._replace(groups=0), MOST_SCORED_ROWS)
-            fold = Fold(fold.places[chosen], fold.weights[chosen])
+            fold = fold._replace(places=fold.places[chosen], weights=fold.weights[chosen])
         spec = choice.spec
         knn = Knn.train(training.columns(choice.columns), spec.settings(), self.workers)
         poll = knn.at(fold.held_out(sample).columns(choice.columns).x, spec.rule, self.workers)

@@ -19,7 +19,7 @@ from knncli.compute.workers import Workers
 from knncli.errors import KnnError, ReturnCode
 from knncli.files import paths
 from knncli.learning.adjusting import Adjusting
-from knncli.learning.folds import Fold
+from knncli.learning.folds import Fold, looking_forward
 from knncli.learning.sample import Sample
 from knncli.learning.step import Step
 from knncli.learning.transform import STEPS, Transform
@@ -35,7 +35,8 @@ from knncli.model.storage.saved_parts import (
     loaded_column,
     loaded_model_selection,
     loaded_outer_folds,
-    outer_fold_arrays,
+    loaded_recorded,
+    recorded_arrays,
     saved_column,
     saved_model_selection,
 )
@@ -145,11 +146,16 @@ def _arrays(fit: Fit) -> dict[str, Array]:
     }
     if sample.clusters is not None:
         arrays["clusters"] = sample.clusters
+    if sample.times is not None:
+        arrays["times"] = sample.times
     if fit.folds:
         arrays["folds/sizes"] = np.array([len(fold.places) for fold in fit.folds])
         arrays["folds/places"] = np.concatenate([fold.places for fold in fit.folds])
         arrays["folds/weights"] = np.concatenate([fold.weights for fold in fit.folds])
-    arrays |= outer_fold_arrays(fit.outer_folds)
+    for number, recorded in enumerate(fit.outer_folds):
+        arrays |= recorded_arrays(f"outer{number}", recorded)
+    if fit.latest:
+        arrays |= recorded_arrays("latest", fit.latest)
     for step in fit.estimator.transform.steps:
         arrays |= _saved_fields(step.name, step)
     return arrays
@@ -221,10 +227,11 @@ def _loaded_folds(arrays: Arrays, sample: Sample) -> tuple[Fold, ...]:
         return ()
     places = arrays["folds/places"]
     weights = arrays["folds/weights"]
-    if not np.allclose(np.bincount(places, weights), sample.weights):
+    if sample.times is None and not np.allclose(np.bincount(places, weights), sample.weights):
         raise ValueError("its folds do not cover its rows")
     cuts = arrays["folds/sizes"].cumsum()[:-1]
-    return tuple(map(Fold, np.split(places, cuts), np.split(weights, cuts)))
+    folds = map(Fold, np.split(places, cuts), np.split(weights, cuts))
+    return tuple(looking_forward(fold, sample.times) for fold in folds)
 
 
 def _loaded_step(name: str, arrays: Arrays) -> Step:
@@ -248,6 +255,7 @@ def _loaded_fit(document: Document, arrays: Arrays, workers: Workers) -> Fit:
         groups=len(groups.values) if groups else 0,
         surveyed=document["surveyed"],
         clusters=arrays.get("clusters"),
+        times=arrays.get("times"),
     )
     steps = tuple(_loaded_step(name, arrays) for name in document["steps"])
     transform = Transform(len(spec.names), steps)
@@ -269,6 +277,7 @@ def _loaded_fit(document: Document, arrays: Arrays, workers: Workers) -> Fit:
         search=loaded_model_selection(document["search"]) if document["search"] else None,
         outer_folds=loaded_outer_folds(arrays, sample),
         prepared=document["prepared"],
+        latest=loaded_recorded("latest", arrays, sample),
     )
 
 
@@ -291,6 +300,7 @@ def _is_sound(
         and (adjusting is None or is_sound_adjusting(adjusting))
         and sample.x.shape == (rows, len(spec.names))
         and sample.y.shape == sample.weights.shape == sample.ids.shape == (rows,)
+        and all(own is None or own.shape == (rows,) for own in (sample.clusters, sample.times))
         and (sample.weights > 0).all()
         and (sample.copies >= 1).all()
         and 1 <= spec.k <= sample.size

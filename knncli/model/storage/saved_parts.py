@@ -1,11 +1,9 @@
 """How a model file holds a schema's columns and a model selection, key by key."""
 
 import math
-from collections.abc import Sequence
-from itertools import count
 
 from knncli.data.text.amounts import Style
-from knncli.learning.folds import Fold
+from knncli.learning.folds import Fold, looking_forward
 from knncli.learning.recorded_answers import Recorded
 from knncli.learning.sample import Sample
 from knncli.model.inputs.categories import Categories
@@ -101,29 +99,29 @@ def loaded_model_selection(saved: Document) -> ModelSelection:
     return ModelSelection(rivals, steps, saved["size"], saved["method"])
 
 
-def outer_fold_arrays(outer_folds: Sequence[Recorded]) -> Arrays:
-    arrays: Arrays = {}
-    for number, recorded in enumerate(outer_folds):
-        arrays |= {
-            f"outer{number}/places": recorded.fold.places,
-            f"outer{number}/weights": recorded.fold.weights,
-            f"outer{number}/values": recorded.values,
-            f"outer{number}/sizes": recorded.sizes,
-            f"outer{number}/closest": recorded.closest,
-        }
-    return arrays
+def recorded_arrays(folder: str, recorded: Recorded) -> Arrays:
+    return {
+        f"{folder}/places": recorded.fold.places,
+        f"{folder}/weights": recorded.fold.weights,
+        f"{folder}/values": recorded.values,
+        f"{folder}/sizes": recorded.sizes,
+        f"{folder}/closest": recorded.closest,
+    }
+
+
+def loaded_recorded(folder: str, arrays: Arrays, sample: Sample) -> Recorded | None:
+    if f"{folder}/places" not in arrays:
+        return None
+    places, weights, values, sizes, closest = (
+        arrays[f"{folder}/{name}"] for name in ("places", "weights", "values", "sizes", "closest")
+    )
+    if not values.shape[-1] == len(weights) == len(sample.y[places]):
+        raise ValueError("its outer folds do not agree with its rows")
+    return Recorded(looking_forward(Fold(places, weights), sample.times), values, sizes, closest)
 
 
 def loaded_outer_folds(arrays: Arrays, sample: Sample) -> tuple[Recorded, ...]:
-    outer_folds = []
-    for number in count():
-        if f"outer{number}/places" not in arrays:
-            break
-        places, weights, values, sizes, closest = (
-            arrays[f"outer{number}/{name}"]
-            for name in ("places", "weights", "values", "sizes", "closest")
-        )
-        if not values.shape[-1] == len(weights) == len(sample.y[places]):
-            raise ValueError("its outer folds do not agree with its rows")
-        outer_folds.append(Recorded(Fold(places, weights), values, sizes, closest))
+    outer_folds: list[Recorded] = []
+    while recorded := loaded_recorded(f"outer{len(outer_folds)}", arrays, sample):
+        outer_folds.append(recorded)
     return tuple(outer_folds)

@@ -28,6 +28,11 @@ SCORED_BY = {
     "test": "Test set",
     "latest": "Latest rows",
 }
+DIVIDED_BY = {
+    "cluster": "Rows with the same {} stay in one fold",
+    "time": "Each fold is scored by a model of the rows with an earlier {}",
+    "latest by": "Latest rows: the last fifth by {}, scored by a model of the earlier ones",
+}
 
 
 @dataclass(eq=False, repr=False)
@@ -69,6 +74,13 @@ class AutoSummary(Result):
 
     def blocks(self) -> Iterator[Block]:
         fit = self.model.fit
+        for name in fit.prepared.get("recodes outcome", ()):
+            yield Paragraph(
+                f"{name} alone gives {fit.spec.outcome} in every row. Unless it is known before "
+                "the outcome is,",
+                "leave it out, or the error below means nothing.",
+                spaced=True,
+            )
         yield self._error_table()
         yield from PreparationReport(fit.prepared).blocks()
         yield Heading("Model")
@@ -92,8 +104,15 @@ class AutoSummary(Result):
         return Table.from_rows(heads, rows, notes=self._notes())
 
     def _notes(self) -> list[str]:
-        notes = []
-        if self.model.fit.groups and self.policy.priors == "equal":
+        fit = self.model.fit
+        notes = [
+            sentence.format(*fit.prepared[kind])
+            for kind, sentence in DIVIDED_BY.items()
+            if kind in fit.prepared
+        ]
+        if fit.sample.clusters is not None and "cluster" not in fit.prepared:
+            notes.append("Copies of a row stay in one fold")
+        if fit.groups and self.policy.priors == "equal":
             notes.append("Groups count equally; priors(proportional) makes rows count equally")
         if "validation" in self._errors:
             notes.append("The validation set made the choice, which flatters its error")

@@ -33,11 +33,12 @@ SET_NAMES = {
 }
 DONE = {
     "prediction": "Dropped as earlier predictions",
-    "date": "Dropped as text dates (date() makes numbers of them)",
+    "date": "Dropped as text dates (convert them with date(), and format %td)",
     "identifier": "Dropped as identifiers",
     "constant": "Dropped as constant",
     "too many levels": "Dropped for too many levels",
     "coded": "Coded as indicators",
+    "calendar": "Coded as trend, season, weekday and hour",
     "number": "Standardized",
     "imputed": "Imputed, with indicators",
     "filled": "Imputed",

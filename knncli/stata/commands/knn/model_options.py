@@ -62,6 +62,10 @@ def refit_command(spec: Spec, call: Call) -> str:
         options.append(f"ties({spec.policy.ties})")
     if spec.tuning and isinstance(spec.tuning.folds, str):  # rows that lack a fold were left out
         options.append(f"folds({spec.tuning.folds})")
+    if spec.tuning and spec.tuning.cluster:
+        options.append(f"cluster({spec.tuning.cluster})")
+    if spec.tuning and spec.tuning.time:
+        options.append(f"time({spec.tuning.time})")
     options += [call.options.written[name].text for name in KEPT_OPTIONS if name in call.options]
     return f"{' '.join(filter(None, main))}, {' '.join(options)}"
 
@@ -98,7 +102,8 @@ def estimate(workspace: Workspace, call: Call, method: str, outcome: Span, terms
 
 def _deals_folds(fit: Fit) -> bool:
     tuning = fit.spec.tuning
-    return bool(fit.folds or fit.outer_folds) and not (tuning and isinstance(tuning.folds, str))
+    are_given = tuning and (isinstance(tuning.folds, str) or tuning.time)
+    return bool(fit.folds or fit.outer_folds) and not are_given
 
 
 def _trained(workspace: Workspace, call: Call, spec: Spec, outcome: Span, terms: Span) -> Model:
@@ -109,6 +114,10 @@ def _trained(workspace: Workspace, call: Call, spec: Spec, outcome: Span, terms:
     if spec.is_regression:
         require_quantity(name, data.variables[name], outcome, "; for groups, use discrim knn")
     splitters = [named for named in read_splitters(data, options) if isinstance(named, str)]
+    if "cluster" in options:
+        splitters.append(variable_name(data, options["cluster"]))
+    if "time" in options and not automatic:  # `auto` makes a predictor of a date
+        splitters.append(variable_name(data, options["time"]))
     parsed = parse_terms(
         data,
         terms,
@@ -127,7 +136,10 @@ def _trained(workspace: Workspace, call: Call, spec: Spec, outcome: Span, terms:
             spec.geometry, data, rows.index_in(data), parsed.settled, parsed.named
         )
         spec = spec.with_geometry(geometry)
-    spec = spec._replace(tuning=read_tuning(spec, data, options))
+    tuning = read_tuning(spec, data, options)
+    if tuning and automatic and len(rows.positions):
+        tuning = auto.with_honest_folds(tuning, spec, data, rows.index_in(data))
+    spec = spec._replace(tuning=tuning)
     hint = workspace.console.hint
     return train(
         spec, data, workspace.workers, rows, hint, read_weighting(workspace, call), prepared

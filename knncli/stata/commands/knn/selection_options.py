@@ -10,6 +10,7 @@ from knncli.learning.adjusting import LEARNED
 from knncli.learning.relevance import RELEVANCES
 from knncli.learning.transform import STEPS
 from knncli.model.selection import auto
+from knncli.model.selection.fold_plan import USUAL_FOLDS
 from knncli.model.spec import Space, Spec, Tuning
 from knncli.neighbors.measure_names import MEASURES
 from knncli.stata.language import words
@@ -20,9 +21,11 @@ SEARCHING = " ".join(
     [
         "K(numlist) RADius(#) MEAsure(measures) S2D(STandard|ONEminus) VOTE(votes)",
         "RELevance(kinds) FORWard AUTO FOLDs(#|varname) RSEED(#) VALidation(varname)",
+        "CLuster(varname) TIME(varname)",
         *(step.option for step in STEPS if step.option),
     ]
 )
+SCORING = ("folds", "validation", "cluster", "time", "select", "rseed")
 _LIST_ITEM = r"[^\s,(]+\s*\(\0*\)|[^\s,]+"
 
 
@@ -99,6 +102,9 @@ def with_knn_options(spec: Spec, options: Options) -> Spec:
             "option k() is required, as in k(5), or k(1/25) to choose among several; or add auto"
         )
     options.one_of("folds", "validation")
+    options.one_of("cluster", "time", "validation")
+    if "folds" in options and not is_count(options["folds"].text):
+        options.one_of("folds", "cluster", "time")
     options.one_of("auto", "radius")
     options.one_of("auto", "lootable")  # its choice and its weights have seen every row
     measures = _measures(options)
@@ -180,6 +186,9 @@ def read_tuning(spec: Spec, data: Dataset, options: Options) -> Tuning | None:
         spaces=spaces,
         forward="forward" in options,
         automatic="auto" in options,
+        cluster=variable_name(data, options["cluster"]) if "cluster" in options else None,
+        time=variable_name(data, options["time"]) if "time" in options else None,
+        least_group=USUAL_FOLDS if "auto" in options and "priors" not in options else 0,
     )
-    asks_for_scores = not options.keys().isdisjoint({"folds", "validation", "select", "rseed"})
+    asks_for_scores = not options.keys().isdisjoint(SCORING)
     return tuning if len(ks) > 1 or tuning.is_search or asks_for_scores else None

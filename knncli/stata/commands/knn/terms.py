@@ -94,6 +94,8 @@ def _function_term(data: Dataset, item: Span, outer: Term) -> Term:
     variables = varlist.varlist(data, inside) if inside else []
     if len(set(variables)) != len(wanted) or len(variables) != len(wanted) or outer.indicators:
         raise KnnError(f"write this term as {name.text}({' '.join(wanted)})", span=item)
-    for variable in variables:
-        require_quantity(variable, data.variables[variable], item)
-    return outer._replace(name=name.text, arguments=tuple(variables))
+    term = outer._replace(name=name.text, arguments=tuple(variables))
+    if not term.is_date:
+        for variable in variables:
+            require_quantity(variable, data.variables[variable], item)
+    return term

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from knncli import Session
-from knncli.model.selection import fit_adjusted
+from knncli.model import fit_adjusted
 from tests.helpers import gaussian, printed, table_of
 
 

@@ -82,7 +82,7 @@ def _worth_scoring(folds: list[Fold], sample: Sample, plan: FoldPlan) -> list[tu
 
     On large data, a sample of a random fold stands for all, if it has enough of each group.
     """
-    if len(sample.y) <= MOST_ROWS_ALL_SCORED or plan.clusters is not None or plan.given:
+    if len(sample.y) <= MOST_ROWS_ALL_SCORED or not plan.are_alike(sample):
         return [(fold, fold) for fold in folds]
     chosen = []
     counts = np.zeros(sample.groups)
@@ -140,6 +140,6 @@ def _selection(
         best=tuning.ks[first_best(tuning.criterion, scores[deciding])],
         radius=None,
         folds=fold_count if deciding == "folds" else 0,
-        splitter=tuning.splitter or "",
+        splitter=tuning.divider,
         meanings=[],
     )

@@ -1,0 +1,67 @@
+"""What would let a score see its own answer: copied rows, and columns that recode the outcome."""
+
+import numpy as np
+
+from knncli.compute.arrays import Array, evenly
+from knncli.learning.folds import order_by_value
+from knncli.learning.sample import Sample
+from knncli.model.spec import Spec
+
+LEAST_REPEATING_SHARE = 0.01
+LEAST_AGREEING_SHARE = 0.9
+FEWEST_DISTINCT_ROWS = 30
+ROWS_GLIMPSED = 2_000
+FEWEST_ROWS = 20
+ROWS_PER_VALUE = 5
+
+
+def with_copies_together(spec: Spec, sample: Sample) -> Sample:
+    """Rows with equal predictors become clusters, if they are copies.
+
+    Coarse rows repeat by chance too, but then their outcomes differ.
+    """
+    is_automatic = spec.tuning is not None and spec.tuning.automatic
+    if not (is_automatic or spec.geometry.learns_scales):
+        return sample
+    if sample.clusters is not None or sample.times is not None:
+        return sample
+    order, runs = order_by_value(sample.without_outcome(), np.argsort(spec.names), sample.y)
+    starts = runs[:-1]
+    repeats = np.add.reduceat(sample.copies[order], starts) > 1
+    if len(starts) < FEWEST_DISTINCT_ROWS or repeats.mean() < LEAST_REPEATING_SHARE:
+        return sample
+    agrees = sample.y[order[starts]] == sample.y[order[runs[1:] - 1]]
+    if agrees[repeats].mean() < LEAST_AGREEING_SHARE:
+        return sample
+    clusters = np.empty(len(order), dtype=np.intp)
+    clusters[order] = np.repeat(np.arange(len(starts)), np.diff(runs))
+    return sample._replace(clusters=clusters)
+
+
+def recoding_predictors(spec: Spec, sample: Sample) -> list[str]:
+    """Those whose value alone gives every row's outcome."""
+    if len(sample.y) < FEWEST_ROWS or np.ptp(sample.y) == 0:
+        return []
+    glimpse = evenly(len(sample.y), ROWS_GLIMPSED)
+    return [
+        name
+        for name, column in zip(spec.names, sample.x.T, strict=True)
+        if _may_recode(column[glimpse], sample.y[glimpse], sample.groups, len(column))
+        and _may_recode(column, sample.y, sample.groups, len(column))
+    ]
+
+
+def _may_recode(column: Array, y: Array, groups: int, rows: int) -> bool:
+    """Values that never repeat give any outcome trivially, so those must also keep its order."""
+    values = np.nan_to_num(column, nan=np.inf)
+    order = values.argsort()
+    values = values[order]
+    steps = np.diff(y[order])
+    is_new_value = values[1:] != values[:-1]
+    if steps[~is_new_value].any():
+        return False
+    if (np.count_nonzero(is_new_value) + 1) * ROWS_PER_VALUE <= rows:
+        return True
+    if groups:
+        return bool(np.count_nonzero(steps) < groups)
+    return bool((steps >= 0).all() or (steps <= 0).all())
