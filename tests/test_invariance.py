@@ -78,6 +78,11 @@ def knn(options, after=CLASSES, group="job", **exceptions):
     return Script(f"{fit}; {after}", ANY, **exceptions)
 
 
+def keyless(commands):
+    """Once weights are written out as rows, `auto` would take the id for a repeated key."""
+    return Script(f"rename id loan; {commands}; rename loan id", ANY)
+
+
 def knnregress(options, after=FITTED, **exceptions):
     return Script(
         f"knnregress price std({{x}}) if !test {{w}}, {options}; {after}", ANY, **exceptions
@@ -109,8 +114,8 @@ SCRIPTS = {
     "knn by time": knn("k(1/9) time(branch) folds(3)", "estat metrics, cv"),
     "auto by time": Script("knnregress price {x} {w}, auto time(branch); predict f, cv", ANY),
     "knn by forward selection": knn("k(5 9) forward folds(fold)", "predict p*"),
-    "auto": Script("discrim knn {x} home {w}, group(status) auto; predict p*", ANY),
-    "auto in regression": Script("knnregress price {x} home {w}, auto; predict f", ANY),
+    "auto": keyless("discrim knn {x} home {w}, group(status) auto; predict p*"),
+    "auto in regression": keyless("knnregress price {x} home {w}, auto; predict f"),
     "knn adjusted": knn("k(9) adjust folds(fold)", f"{CLASSES}; {FOLDED}"),
     "knn by learned scales": knn("k(9) relevance(learned) folds(fold)", "predict p*", "status"),
     "knnregress adjusted, by learned scales": knnregress(

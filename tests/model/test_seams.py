@@ -63,7 +63,7 @@ def test_a_step_that_learns_from_the_outcome_scores_at_chance_on_noise(with_proj
     model = projected_noise()
     assert error_rate(model, Scoring.RESUBSTITUTION) == 0
     assert error_rate(model, model.fit.usual_scoring) == pytest.approx(0.5, abs=0.07)
-    with pytest.raises(KnnError, match=r"project\(\) was learned from every row's outcome"):
+    with pytest.raises(KnnError, match="option project learned from every row's outcome"):
         error_rate(model, Scoring.LEAVE_ONE_OUT)
 
 
