@@ -49,14 +49,13 @@ def given_folds(sample: Sample, fold_of_row: Array) -> list[Fold]:
 
 
 def cluster_folds(sample: Sample, clusters: Array, count: int, seed: int) -> list[Fold]:
-    """Whole clusters, dealt by their main group and then their size, so that folds are alike."""
+    """Whole clusters, dealt by their rarest group and then their size, so that folds are alike."""
     _, members = np.unique(clusters, return_inverse=True)
     sizes = np.bincount(members, sample.copies)
-    strata = np.zeros(len(sizes), dtype=np.intp)
+    strata = np.full(len(sizes), sample.groups)
     if sample.groups:
-        cells = members * sample.groups + sample.y
-        by_group = np.bincount(cells, sample.copies, len(sizes) * sample.groups)
-        strata = by_group.reshape(len(sizes), -1).argmax(axis=1)
+        rarity = np.bincount(sample.y, sample.copies).argsort(kind="stable").argsort()
+        np.minimum.at(strata, members, rarity[sample.y])
     order = np.lexsort((np.random.default_rng(seed).permutation(len(sizes)), -sizes, strata))
     return given_folds(sample, (order.argsort() % count)[members])
 

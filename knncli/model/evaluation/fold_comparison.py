@@ -59,6 +59,10 @@ def compare_by_folds(
     refitters = {name: Refitter.of(model, data, rows) for name, model in models.items()}
     sample = _with_all_predictors(list(refitters.values()))
     clusters = request.clusters(data, rows)
+    if clusters is None and isinstance(request.folds, int):  # a model may know of copied rows
+        known = (one.sample.clusters for one in refitters.values())
+        copies = next((own for own in known if own is not None), None)
+        clusters = None if copies is None else np.unique(copies, return_inverse=True)[1]
     folds = request.divide(data, rows, sample, clusters)
     check_groups(sample, folds, first.labels)
     predictions = {
@@ -205,7 +209,12 @@ def _advise(
         notify(COPIES_STAY)
     for name, model in models.items():
         selection = model.fit.selection
-        if selection and selection.deciding == "folds" and selection.splitter:
+        if model.fit.sample.times is not None:
+            notify(
+                f"{name} was scored by looking forward, and these folds do not; to compare "
+                "forecasts, fit to the earlier rows, and name the later ones with if"
+            )
+        elif selection and selection.deciding == "folds" and selection.splitter:
             notify(
                 f"{name} kept rows with the same {selection.splitter} together, and these folds "
                 f"do not; if such rows are alike, add cluster({selection.splitter})"

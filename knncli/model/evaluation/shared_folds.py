@@ -9,7 +9,7 @@ from knncli import limits
 from knncli.compute.arrays import Array
 from knncli.data.dataset import Dataset, factorize
 from knncli.errors import counted
-from knncli.learning.folds import Fold, given_folds, random_folds
+from knncli.learning.folds import Fold, cluster_folds, given_folds, random_folds
 from knncli.learning.sample import Sample
 from knncli.model.geometry import Notify, SpecError
 from knncli.model.inputs.categories import is_blank
@@ -53,7 +53,7 @@ class FoldRequest(NamedTuple):
             self._check_enough(sample.size, "observation")
             return random_folds(sample, self.folds, self.seed, np.arange(sample.x.shape[1]))
         self._check_enough(clusters.max() + 1, "cluster")
-        return given_folds(sample, _deal_clusters(sample, clusters, self.folds, self.seed))
+        return cluster_folds(sample, clusters, self.folds, self.seed)
 
     def _check_enough(self, count: float, noun: str) -> None:
         if count < int(self.folds):
@@ -78,17 +78,6 @@ class FoldRequest(NamedTuple):
                 "folds(5) keeps each cluster whole",
                 part="folds",
             )
-
-
-def _deal_clusters(sample: Sample, clusters: Array, count: int, seed: int) -> Array:
-    """Each row's fold. Clusters that hold a rare group go first, so that it reaches every fold."""
-    order = np.random.default_rng(seed).permutation(clusters.max() + 1)
-    if sample.groups:
-        rarity = np.bincount(sample.y, sample.copies).argsort(kind="stable").argsort()
-        rarest = np.full(len(order), sample.groups)
-        np.minimum.at(rarest, clusters, rarity[sample.y])
-        order = order[rarest[order].argsort(kind="stable")]
-    return (order.argsort() % count)[clusters]
 
 
 def check_groups(sample: Sample, folds: Sequence[Fold], labels: Sequence[str]) -> None:

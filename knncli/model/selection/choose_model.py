@@ -24,6 +24,7 @@ LEAST_GAIN = 0.01
 # Outer folds are scored until they hold this many rows, and this many of each group.
 ENOUGH_SCORED_ROWS = 1_000
 ENOUGH_IN_GROUP = 30
+FEWEST_TIMES = 3  # that make two folds which look forward
 # Under `auto`: the most rows that candidates are tried on, and that the choice is scored on.
 MOST_TUNING_ROWS = 4_000
 MOST_SCORED_ROWS = 10_000
@@ -250,8 +251,13 @@ class Chooser(NamedTuple):
         """
         choices = []
         records = []
-        for fold in self.dealer.folds(sample, USUAL_FOLDS):
+        folds = self.dealer.folds(sample, USUAL_FOLDS)
+        for fold in folds:
             training = fold.training(sample)
+            times = training.times
+            is_too_early = times is not None and len(np.unique(times)) < FEWEST_TIMES
+            if is_too_early and fold is not folds[-1]:
+                continue
             choice = self.choose(training)
             choices.append(choice)
             records.append(self._answered(choice, training, fold, sample))

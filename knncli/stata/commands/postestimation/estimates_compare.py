@@ -1,6 +1,7 @@
 """estimates compare: score stored models on the same rows, under one rule."""
 
 from knncli import limits
+from knncli.data.dataset import Dataset
 from knncli.errors import KnnError, ReturnCode
 from knncli.model.evaluation import comparison
 from knncli.model.evaluation.common_rule import agreed_rule, in_order_of, set_aside
@@ -53,7 +54,22 @@ def compared_rows(workspace: Workspace, models: dict[str, Model], call: Call) ->
     )
 
 
-def _fold_request(workspace: Workspace, options: Options) -> FoldRequest | None:
+def _own_cluster(models: dict[str, Model], data: Dataset) -> str | None:
+    """Folds that split the clusters of a model's own folds would flatter it."""
+    for model in models.values():
+        selection = model.fit.selection
+        if (
+            selection
+            and model.fit.sample.clusters is not None
+            and selection.splitter in data.variables
+        ):
+            return selection.splitter
+    return None
+
+
+def _fold_request(
+    workspace: Workspace, models: dict[str, Model], options: Options
+) -> FoldRequest | None:
     if "folds" not in options:
         for name in ("cluster", "rseed", "level"):
             if name in options:
@@ -65,6 +81,7 @@ def _fold_request(workspace: Workspace, options: Options) -> FoldRequest | None:
     cluster = variable_name(data, options["cluster"]) if "cluster" in options else None
     seed = options.integer("rseed", int(workspace.random.peek(1)[0]) % SHORT_SEEDS)
     if is_count(options["folds"].text):
+        cluster = cluster or _own_cluster(models, data)
         return FoldRequest(words.integer(options["folds"], 2, limits.FOLDS), cluster, seed)
     return FoldRequest(variable_name(data, options["folds"]), cluster, seed)
 
@@ -82,7 +99,7 @@ def _rule(workspace: Workspace, models: dict[str, Model], options: Options) -> P
 @command("ESTimates COMPare", "[names]", WEIGHTED, OPTIONS, stores=Stores.R)
 def compare(workspace: Workspace, call: Call) -> Result:
     models = stored_models(workspace, call.main)
-    request = _fold_request(workspace, call.options)
+    request = _fold_request(workspace, models, call.options)
     rows = compared_rows(workspace, models, call)
     rule = _rule(workspace, models, call.options)
     data = workspace.data

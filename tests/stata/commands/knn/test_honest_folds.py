@@ -194,3 +194,16 @@ def test_an_estimator_keeps_the_rows_of_a_repeated_key_together():
     frame = panel(200)
     y = frame.pop("y")
     assert KNNClassifier(auto=True, select="error").fit(frame, y).best_score_ < 0.62
+
+
+def test_a_search_by_time_skips_the_folds_with_too_few_earlier_times():
+    session = Session(series(120).assign(year=np.arange(120) // 20))
+    assert session.run("knnregress q x*, k(3 5) forward time(year)")["cv"]["N"] == 60
+
+
+@pytest.mark.parametrize("data", ["", "keep if mod(_n, 5) == 0\ndrop id\nexpand 3"])
+def test_a_comparison_keeps_a_models_clusters_and_copies_together(data):
+    session = Session(panel(200))
+    session.run(f"{data}\ndiscrim knn x*, group(y) auto\nestimates store a")
+    session.run("discrim knn x*, group(y) k(1) ties(first)\nestimates store b")
+    assert session.run("estimates compare, folds(3)")["table"].loc["accuracy"].max() < 0.62
