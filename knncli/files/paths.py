@@ -31,7 +31,7 @@ class Reader(NamedTuple):
 
 def bundled(folder: str) -> Path:
     """`man` or `sample_data`: inside the package once installed, and beside it in a checkout."""
-    package = Path(__file__).parents[2]
+    package = Path(__file__).parents[1]
     return package / folder if (package / folder).is_dir() else package.parent / folder
 
 
