@@ -50,12 +50,8 @@ class Parametric:
     def _logs(self, x: Array) -> Array:
         raise NotImplementedError
 
-    def is_ruled(self, x: Array) -> Array:
-        """Flag the rows whose outcome a perfect predictor decides. They were no part of the fit."""
-        return np.zeros(len(x), dtype=bool)
-
     def _left_out_logs(self, part: slice) -> Array:
-        raise ComputeError("a logistic model has no leave-one-out results")
+        raise ComputeError("logistic discriminant analysis has no leave-one-out results")
 
     def _densities(self, count: int, logs: Callable[[slice], Array]) -> Answers:
         return Densities(count, self.x.shape[1] + self.sample.groups, logs)

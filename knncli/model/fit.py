@@ -115,7 +115,7 @@ class Fit(NamedTuple):
     def require_groups(self, purpose: str) -> Categories:
         if self.groups is None:
             raise KnnError(
-                f"{purpose} needs groups, so it cannot follow a regression",
+                f"{purpose} needs groups, so it cannot follow knnregress",
                 ReturnCode.WRONG_ESTIMATES,
             )
         return self.groups

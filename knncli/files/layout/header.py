@@ -172,17 +172,10 @@ def _top_rows(header: Record, body: list[Record], reporter: Reporter) -> list[Re
             or label_rows.is_labels(row, header, below, data)
         ):
             if label_rows.may_be_labels(row, header, below, data):
-                raise reporter.doubt([row, *_wordy_start(below, data)], "more of the header")
+                raise reporter.doubt([row], "more of the header")
             break
         top.append(row)
     return top
-
-
-def _wordy_start(rows: list[Record], data: list[Record]) -> list[Record]:
-    """The first few rows, while they alone have no number."""
-    if not all(row.has_number() for row in data):
-        return []
-    return list(takewhile(lambda row: not row.has_number(), rows[: MOST_LABEL_ROWS - 1]))
 
 
 def _typical(rows: list[Record]) -> list[Record]:

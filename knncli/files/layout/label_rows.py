@@ -9,8 +9,6 @@ from knncli.files.layout.evidence import cell_weight, columns, is_value, is_year
 from knncli.files.layout.records import Record
 
 _QUALTRICS_ID = '{"ImportId"'
-_BRACKETED = re.compile(r"\[\S+\]")
-_LETTER_UNITS = ("s", "h", "m")
 
 
 def fills_gaps(row: Record, header: Record, data: list[Record]) -> bool:
@@ -36,24 +34,20 @@ def is_labels(row: Record, header: Record, below: list[Record], data: list[Recor
         return True
     if row.has_number() or _recurs(row, data):
         return False
-    if all(set(text) <= DASHES for text in row.texts()):  # a rule, or numbers that have no unit
-        return len(row.texts()) == len(header.cells) or _lacks_key(row, header, data)
+    if set(row.texts()) <= DASHES:  # numbers that have no unit
+        return _lacks_key(row, header, data)
     units = 0
     descriptions = 0
-    heads_numbers = False
     for name, (cell, column) in zip(header.tidy_cells(), columns(row, data), strict=False):
         has_digits = bool(column) and all(re.search("[0-9]", value) for value in column)
         if has_digits and _letters(cell) == _letters(name) != "":
             return True
-        heads_numbers = heads_numbers or (has_digits and (is_value(cell) or is_unit(cell)))
-        if has_digits and (is_unit(cell) or _is_question(cell) or _BRACKETED.fullmatch(cell)):
+        if has_digits and (is_unit(cell) or _is_question(cell)):
             units += 1
         elif _describes(cell, name) and not any(_describes(value, name) for value in column):
             descriptions += 1
     key = row.cells[0].strip()
-    # Over words alone, "Adams School" under "school" is as likely an observation.
-    has_two_signs = heads_numbers and units + descriptions > 1
-    return has_two_signs or (units == 1 and (not key or is_unit(key) or key in _LETTER_UNITS))
+    return units + descriptions > 1 or (units == 1 and (not key or is_unit(key)))
 
 
 def may_be_labels(row: Record, header: Record, below: list[Record], data: list[Record]) -> bool:

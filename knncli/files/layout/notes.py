@@ -56,9 +56,9 @@ def find_notes(
             column = column_at(row.tidy_cells().index(text))
             is_comment = not (row.cells[0].strip() or column.is_numeric)  # which may say anything
             says_note = _note_mark(text) not in {"", *column.note_marks}
-            may_be_a_name = text.isalpha() and not BARE_TOTAL.fullmatch(text)  # as Fuente is
-            is_sparse = not row.has_number() and len(row.texts()) < width
-            is_plain = says_note and is_sparse and not (is_comment or may_be_a_name)
+            is_plain = (
+                says_note and not (is_comment or row.has_number()) and len(row.texts()) < width
+            )
             if is_plain or (row.first in apart and _has_phrase(section[place:])):
                 notes += section[place:]
                 break

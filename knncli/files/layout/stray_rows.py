@@ -21,7 +21,7 @@ def may_have_strays(rows: list[Record], headers: list[str]) -> bool:
     if not rows or len(headers) < 2:
         return False
     has_comments = any(_is_comment(row, len(headers)) for row in rows)
-    return has_comments or may_be_note(rows[-1], len(headers)) or any(map(_says_total, rows[-2:]))
+    return has_comments or may_be_note(rows[-1], len(headers)) or _says_total(rows[-1])
 
 
 def stray_rows(rows: list[Record], table: TablePlace, reporter: Reporter) -> list[Record]:
@@ -93,11 +93,6 @@ def _totals(rows: list[Record], reporter: Reporter) -> list[Record]:
     """Give the last row, if it says that it is a total and its numbers bear that out."""
     kept = reporter.choices.kept
     rows = [row for row in rows if row.first not in kept or row.has_number()]
-    if len(rows) > 3 and rows[-1].first not in kept and not _says_total(rows[-1]):
-        *above, total, last = rows
-        is_sum = any(_adds_up(total, above, mark) for mark in NOTATIONS)
-        if is_sum and _says_total(total) and total.first not in kept:
-            raise reporter.doubt([total, last], "a total and a further summary")
     if len(rows) <= 2 or rows[-1].first in kept or not _says_total(rows[-1]):
         return []
     *above, last = rows

@@ -18,7 +18,6 @@ from knncli.model.notes import on_rows_that_chose
 from knncli.model.scored_by import Coverage, Scoring
 from knncli.model.spec import Policy
 from knncli.model.weights import WeightedRows
-from knncli.neighbors.knn import Knn
 
 
 class Assessment(NamedTuple):
@@ -153,10 +152,6 @@ def assess(
         if trained.any() or training_rows_only:
             found = model.predict_left_out(data, index, places, scoring, policy, posteriors)
             parts.append(_Entries(*found))
-    ruled = np.zeros(len(places), dtype=bool)
-    if not isinstance(fit.estimator, Knn):
-        ruled = fit.estimator.is_ruled(model.matrix(data, index))
-        as_they_stand = as_they_stand[~ruled[as_they_stand]]
     if len(as_they_stand):
         chosen = index if len(as_they_stand) == len(places) else rows.positions[as_they_stand]
         prediction, covered = model.predict(
@@ -168,7 +163,7 @@ def assess(
 
     scored = np.zeros(len(places), dtype=bool)
     scored[entries.rows] = True
-    reasons = {"as a perfect predictor decides the outcome": ruled}
+    reasons = {}
     if training_rows_only:
         reasons[f"as {scoring} results exist only for the estimation sample"] = ~trained
     if scoring == Scoring.CROSS_VALIDATED and fit.sample.times is not None:

@@ -85,10 +85,6 @@ class Predictor(Parametric):
             shares = np.where(equations.successes[:, None], success, 1 - success)
         return _Answered(shares / self.sample.group_sizes()[:, None])
 
-    def is_ruled(self, x: Array) -> Array:
-        design = design_matrix(self.equations.regressors, x)
-        return ~np.isnan(self.equations.ruled_outcomes(design))
-
     def refitted(self, sample: Sample) -> "Predictor":
         """Fit the same equations to other rows, for their predictions alone.
 
@@ -122,7 +118,7 @@ class Predictor(Parametric):
         if leverages.max() > FULL_LEVERAGE:
             raise KnnError(
                 "regress has no leave-one-out results here, as one row alone decides a "
-                "coefficient; name held-out rows with if, or add class for the fitted rows",
+                "coefficient; name held-out rows with if",
                 ReturnCode.CANNOT_COMPUTE,
             )
         return _Answered(sample.y - (sample.y - solution.scores(design)[0]) / (1 - leverages))
@@ -151,7 +147,7 @@ class Regression(OutcomeEstimates):
         if successes is not None and len(successes) > 2:
             raise KnnError(
                 f"{self.command} took several values of {self.outcome} as success; to score it, "
-                f"fit it to a variable that holds {self.outcome} != 0",
+                f"fit every model to a variable that holds {self.outcome} != 0",
                 ReturnCode.WRONG_ESTIMATES,
             )
         return self.model

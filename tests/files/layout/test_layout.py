@@ -308,27 +308,12 @@ def test_each_option_of_a_refusal_settles_that_row_alone(save, title, end, body,
         ("comment,x / good,1 / bad,2 / Note: late,7", 2),
         ("g,x,y / ,cm,- / a,1,2 / b,3,4 / Source: FBI,2020,", 2),
         ("x,g / 1,a / 2,b / Not for release,", 2),
-        ("surname,age,score / Diaz,30,4 / Lopez,41,5 / Fuente,,", 2),
         ("Field notes,, / 1,5,2 / 3,9,4 / 7,8,1 / Not for release,,", 3),
     ],
 )
 def test_an_odd_row_is_refused(save, lines, rows):
     name = save(lines)
     assert [len(imported(name, option).data) for option in advice(name)] == [rows + 1, rows]
-
-
-@SAVERS
-@pytest.mark.parametrize(
-    "lines",
-    [
-        "Price,Close,High / Ticker,AAPL,AAPL / Date,, / 2024-01-02,1,2 / 2024-01-03,3,5",
-        "a,b,y / continuous,continuous,discrete / ,,class / 1,2,p / 3,5,q",
-        "name,a,b / Ann,1,2 / Bob,3,5 / Total,4,7 / Average,2,3.5",
-    ],
-)
-def test_the_advice_settles_odd_rows_that_belong_together(save, lines):
-    name = save(lines)
-    assert [len(imported(name, option).data) for option in advice(name)] == [4, 2]
 
 
 @SAVERS
@@ -352,9 +337,6 @@ def test_a_second_refusal_keeps_the_first_answer(save):
         f"s,a,b / {STATES} / * Guam,1,",
         "s,a,b,c / ,Both,, / F,Left,x,y / M,Left,x,y / F,Left,x,y",
         "name,score / Ann,3 / Bob,4 / Mary Ann,",
-        "team,city,coach / Team Sky,Mexico City,Ann / Movistar,Madrid,Bob / Astana,Almaty,Cy",
-        "product,category,price / Product A,Category 1, / Widget,Tools,5 / Gadget,Toys,7",
-        "title,body,votes / Why is it blue?,Can you explain?, / Slow,Takes long,4 / Bad,Unclear,7",
         "id,x,comment / 1,3,good / 2,4, / ,,did not come to the second visit",
         "s,a,b,c / Ohio,x,, / Total,,, / Iowa,,, / Utah,y,,",
     ],
@@ -391,9 +373,6 @@ IMPORT_IDS = ",".join(f'"{{""ImportId"":""{name}""}}"' for name in ["startDate",
         ("name,height,weight / units,cm,kg", STATES, "name height weight"),
         ("s,age,inc / State,Age in years,Net income", STATES, "s age inc"),
         ("s,a,b / ,(mg/L),per 100k", STATES, "s a b"),
-        ("s,a,b / -,-,-", STATES, "s a b"),
-        ("t,v,m / [s],[km/h],[Nm]", "0,20,100 / 1,21,200", "t v m"),
-        ("t,v,m / s,degC,1/min", "0,20,100 / 1,21,200", "t v m"),
         (QUESTIONS, VISITS, "startdate q1 q2"),
         (f"{QUESTIONS} / {IMPORT_IDS}", VISITS, "startdate q1 q2"),
         (

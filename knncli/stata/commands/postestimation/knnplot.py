@@ -134,7 +134,7 @@ def plot_k(workspace: Workspace, call: Call) -> Result:
 
         if not fit.selection or len(fit.selection.ks) < 2:
             raise KnnError(
-                "there is no curve to draw; fit a kNN model with a list of k, such as k(1/25)",
+                "there is no curve to draw; fit with a list of k, such as k(1/25)",
                 ReturnCode.WRONG_ESTIMATES,
             )
         return scores.k_curve(fit.selection, fit.spec.outcome, searched=bool(fit.search))
@@ -209,7 +209,7 @@ def plot_fitted(workspace: Workspace, call: Call) -> Result:
 
         if fit.groups:
             raise KnnError(
-                "knnplot fitted follows a regression; for groups, use knnplot confusion",
+                "knnplot fitted follows knnregress; for groups, use knnplot confusion",
                 ReturnCode.WRONG_ESTIMATES,
             )
         return fitted.draw(assessed(workspace, call))
