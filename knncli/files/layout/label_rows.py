@@ -44,7 +44,7 @@ def is_labels(row: Record, header: Record, below: list[Record], data: list[Recor
             return True
         if has_digits and (is_unit(cell) or _is_question(cell)):
             units += 1
-        elif _describes(cell, name) and not any(_describes(value, name) for value in column):
+        elif has_digits and _describes(cell, name) and not any(map(_has_word, column)):
             descriptions += 1
     key = row.cells[0].strip()
     return units + descriptions > 1 or (units == 1 and (not key or is_unit(key)))
@@ -64,6 +64,9 @@ def may_be_labels(row: Record, header: Record, below: list[Record], data: list[R
     words = list(filter(is_value, words_over_numbers(row, data)))
     if len(words) > 1 or any(is_unit(word) or _is_question(word) for word in words):
         return True
+    for cell, column in columns(row, data):
+        if _is_question(cell) and cell_weight(cell, column) == 1:
+            return True  # a question over answers that recur
     is_filled = len(row.texts()) >= len(header.texts()) / 2
     stands_out = 1 in weights or len(set(row.texts())) < len(row.texts())
     is_odd = bool(words) or (is_filled and stands_out)
@@ -108,4 +111,8 @@ def _is_question(cell: str) -> bool:
 
 
 def _describes(cell: str, name: str) -> bool:
-    return _is_question(cell) or (len(_letters(name)) > 2 and _letters(name) in _letters(cell))
+    return len(_letters(name)) > 2 and _letters(name) in _letters(cell)
+
+
+def _has_word(cell: str) -> bool:
+    return any(character.isalpha() for character in cell)

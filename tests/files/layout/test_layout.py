@@ -454,6 +454,28 @@ def test_a_short_first_line_that_nothing_explains_is_refused(lines, expected):
     assert first_column(loaded("a.csv", "varnames(nonames) skiprows(1)")) == expected
 
 
+@SAVERS
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "school,county / Adams School,Adams County / Lincoln High,Boulder / East High,Denver",
+        "school,county / Adams School,Adams County / PS 12,Area 4 / PS 9,Area 7",
+        "team,city,coach / Team Sky,Mexico City,Ann / Movistar,Madrid,Bob / Astana,Almaty,Cy",
+        "product,category,price / Product A,Category 1, / Widget,Tools,5 / Gadget,Toys,7",
+        "title,body,votes / Why so blue?,Can you say?, / Slow,Takes long,7 / Bad,Unclear,2",
+    ],
+)
+def test_words_over_words_are_no_labels(save, lines):
+    data, _ = read(save(lines))
+    assert len(data) == lines.count(" / ")
+
+
+@SAVERS
+def test_questions_over_answers_that_recur_are_refused(save):
+    name = save("q1,q2 / Do you smoke?,Do you drink? / yes,no / no,no / yes,yes / no,yes")
+    assert [len(imported(name, option).data) for option in advice(name)] == [5, 4]
+
+
 def random_table(generator):
     """A column of names, one of numbers, and up to four more of any kind."""
     kinds = [
