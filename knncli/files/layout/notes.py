@@ -10,8 +10,11 @@ from knncli.files.layout.records import Record
 from knncli.files.layout.reporter import Reporter
 
 BARE_TOTAL = re.compile(r"(?:grand )?totals?:?", re.IGNORECASE)
+_NOTE_WORD = re.compile(
+    r"(?:data )?sources?|(?:foot)?notes?|quelle|fuente|fonte|nota", re.IGNORECASE
+)
 _NOTE = re.compile(
-    r"(?:(?:data )?sources?|(?:foot)?notes?|quelle|fuente|fonte|nota)(?: ?:|$)"
+    rf"(?:{_NOTE_WORD.pattern}) ?:"
     r"|[*†‡]+ |©|\(c\) |end of (?:report|table|file)$|\(?[0-9]+ rows\b",
     re.IGNORECASE,
 )
@@ -59,10 +62,16 @@ def find_notes(
             is_plain = (
                 says_note and not (is_comment or row.has_number()) and len(row.texts()) < width
             )
+            if is_plain and BARE_TOTAL.fullmatch(text):
+                notes.append(row)  # which tells nothing of the rows below it
+                continue
             if is_plain or (row.first in apart and _has_phrase(section[place:])):
                 notes += section[place:]
                 break
             is_doubtful = is_doubtful or says_note or (_is_prose(text, column) and not is_comment)
+            # Alone, Notes or Fuente is a name like any other. Over a phrase, it may be a heading.
+            if _NOTE_WORD.fullmatch(text) and _has_phrase(section[place:]):
+                is_doubtful = True
             if is_doubtful:
                 doubts.append(row)
     if doubts:

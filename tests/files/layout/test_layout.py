@@ -476,6 +476,25 @@ def test_questions_over_answers_that_recur_are_refused(save):
     assert [len(imported(name, option).data) for option in advice(name)] == [5, 4]
 
 
+@SAVERS
+@pytest.mark.parametrize("word", ["Fuente", "Notes", "Source", "NOTA"])
+def test_a_word_without_a_colon_starts_no_notes(save, word):
+    data, _ = read(save(f"s,a,b / {STATES} / {word},, / Zapata,,"))
+    assert to_frame(data)["s"].tolist() == [*NAMES, word, "Zapata"]
+
+
+@SAVERS
+def test_an_empty_total_takes_no_row_with_it(save):
+    data, _ = read(save(f"s,a,b / {STATES} / Total,, / Zapata,,"))
+    assert to_frame(data)["s"].tolist() == [*NAMES, "Zapata"]
+
+
+@SAVERS
+def test_a_heading_of_notes_is_refused_with_them(save):
+    name = save(f"s,a,b / {STATES} / Notes,, / Figures are rounded,,")
+    assert first_column(imported(name, advice(name)[1])) == NAMES
+
+
 def random_table(generator):
     """A column of names, one of numbers, and up to four more of any kind."""
     kinds = [
