@@ -172,7 +172,9 @@ def _top_rows(header: Record, body: list[Record], reporter: Reporter) -> list[Re
             or label_rows.is_labels(row, header, below, data)
         ):
             if label_rows.may_be_labels(row, header, below, data):
-                raise reporter.doubt([row], "more of the header")
+                further = label_rows.further_labels(below, data)
+                unsettled = [other for other in further if other.first not in reporter.choices.kept]
+                raise reporter.doubt([row, *unsettled], "more of the header")
             break
         top.append(row)
     return top

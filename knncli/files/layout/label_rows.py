@@ -5,7 +5,14 @@ import re
 from knncli.data.text.amounts import DASHES
 from knncli.data.text.cells import is_number
 from knncli.data.text.units import is_unit
-from knncli.files.layout.evidence import cell_weight, columns, is_value, is_year, words_over_numbers
+from knncli.files.layout.evidence import (
+    MOST_LABEL_ROWS,
+    cell_weight,
+    columns,
+    is_value,
+    is_year,
+    words_over_numbers,
+)
 from knncli.files.layout.records import Record
 
 _QUALTRICS_ID = '{"ImportId"'
@@ -71,6 +78,18 @@ def may_be_labels(row: Record, header: Record, below: list[Record], data: list[R
     stands_out = 1 in weights or len(set(row.texts())) < len(row.texts())
     is_odd = bool(words) or (is_filled and stands_out)
     return is_odd and _lacks_key(row, header, data)
+
+
+def further_labels(below: list[Record], data: list[Record]) -> list[Record]:
+    """Give the rows that share the doubt about the one above them, as `Date,,,` over dates does."""
+    found = []
+    for row in below[: MOST_LABEL_ROWS - 1]:
+        weights = [cell_weight(*pair) for pair in columns(row, data) if is_value(pair[0])]
+        stands_out = 1 in weights or not row.cells[0].strip()
+        if row in data or -1 in weights or not stands_out:
+            break
+        found.append(row)
+    return found
 
 
 def pandas_levels(header: Record, body: list[Record]) -> list[Record]:

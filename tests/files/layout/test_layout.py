@@ -495,6 +495,22 @@ def test_a_heading_of_notes_is_refused_with_them(save):
     assert first_column(imported(name, advice(name)[1])) == NAMES
 
 
+@SAVERS
+@pytest.mark.parametrize(
+    ("top", "body"),
+    [
+        ("Price,Close,High / Ticker,AAPL,AAPL / Date,,", "2024-01-02,5,8 / 2024-01-03,4,7"),
+        ("a,b,y / continuous,continuous,discrete / ,,class", "5,3,p / 4,2,q / 7,1,p"),
+    ],
+)
+def test_a_refusal_names_all_the_doubtful_rows_of_a_header(save, top, body):
+    name = save(f"{top} / {body}")
+    keep, skip = advice(name)
+    assert skip.endswith("skiprows(2 3)")
+    assert len(imported(name, skip).data) == len(body.split(" / "))
+    assert len(imported(name, keep).data) == len(body.split(" / ")) + 2
+
+
 def random_table(generator):
     """A column of names, one of numbers, and up to four more of any kind."""
     kinds = [
