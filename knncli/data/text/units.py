@@ -14,7 +14,7 @@ MEASURE = (
 # These head a column, but seldom follow a number. A letter alone may be a code for missing.
 _HEADING = (
     r"[un]g|um|[kcm]?m\^?[23]|m/s|[kMh]Pa|m?bar|psi|pp[mbt]|[mµμu]?mol|m[VA]|k[JN]|[MG]Wh?|dB|rpm"
-    r"|mpg|(?i:deg(?:rees?)? ?[CF]?|celsius|percent|pct|units?|count|yrs?|y{2,4}|hh:mm"
+    r"|Nm|mpg|(?i:deg(?:rees?)? ?[CF]?|celsius|percent|pct|units?|count|yrs?|y{2,4}|hh:mm"
     r"|(?:year|month|week|day|hour|minute|second|dollar|euro|pound|tonne|ton|mile|gram)s?"
     r"|(?:kilo|centi|milli)?(?:met|lit)(?:er|re)s?|kilograms?|inches|feet|thousands|[mb]illions)"
 )
@@ -24,4 +24,5 @@ _UNIT_CELL = rf"[(\[]?(?:in )?(?:per .+|(?:[\w/-]+/)?(?:{_UNIT})(?:[/-].+| per .
 
 def is_unit(cell: str) -> bool:
     """Whether a cell is a unit and no amount: kg, (mg/L), per 1,000 or yyyy-mm-dd."""
-    return not cell[:1].isdigit() and re.fullmatch(_UNIT_CELL, cell) is not None
+    is_amount = cell[:1].isdigit() and not cell.startswith("1/")
+    return not is_amount and re.fullmatch(_UNIT_CELL, cell) is not None

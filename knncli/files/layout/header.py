@@ -144,12 +144,15 @@ def _stacked(rows: list[Record]) -> list[str]:
 
 
 def _joined(headers: list[str], parts: list[str]) -> list[str]:
-    """A question with gaps after it heads several columns, and each adds its own part."""
+    """A name with gaps or repeats heads several columns, and each adds its own part."""
     joined = list(headers)
+    start = None
     for place, part in enumerate(parts[: len(headers)]):
         if headers[place]:
             start = place
-        elif part:
+            if headers.count(headers[place]) > 1:
+                joined[place] = f"{headers[place]} {part}".strip()
+        elif part and start is not None:
             joined[start] = f"{headers[start]} {parts[start]}".strip()
             joined[place] = f"{headers[start]} {part}"
     return joined

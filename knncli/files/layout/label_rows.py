@@ -16,6 +16,9 @@ from knncli.files.layout.evidence import (
 from knncli.files.layout.records import Record
 
 _QUALTRICS_ID = '{"ImportId"'
+_RDB_FORMAT = re.compile(r"[0-9]+[sdn]")  # a width and a type, in the files of the USGS
+# As pandas and Campbell's data loggers write them.
+_STATISTIC = re.compile(r"mean|median|std|var|sem|min|max|sum|count|size|Avg|Smp|Min|Max|Tot|Std")
 
 
 def fills_gaps(row: Record, header: Record, data: list[Record]) -> bool:
@@ -26,12 +29,15 @@ def fills_gaps(row: Record, header: Record, data: list[Record]) -> bool:
 
 def is_subheader(row: Record, header: Record, data: list[Record]) -> bool:
     """The gaps hold words or years over other numbers, or the one answer of each column."""
+    names = header.texts()
+    if len(set(names)) < len(names) and _names_statistics(row, data):
+        return True
     if not fills_gaps(row, header, data):
         return False
     gaps = _gap_cells(row, header, data)
     if row.has_number():
         return all(is_year(cell) and not any(map(is_year, column)) for cell, column in gaps)
-    words = list(filter(is_value, words_over_numbers(row, data)))
+    words = [word for word in words_over_numbers(row, data) if is_value(word) or is_unit(word)]
     return any(cell in words or set(column) == {cell} for cell, column in gaps)
 
 
@@ -39,10 +45,14 @@ def is_labels(row: Record, header: Record, below: list[Record], data: list[Recor
     """Two signs prove it: units, questions, the columns' names, or an empty first cell."""
     if any(other.cells[0].startswith(_QUALTRICS_ID) for other in [row, *below[:1]]):
         return True
+    if all(map(_RDB_FORMAT.fullmatch, row.cells)) and len({cell[-1] for cell in row.cells}) > 1:
+        return all(cell_weight(cell, column) >= 0 for cell, column in columns(row, data))
     if row.has_number() or _recurs(row, data):
         return False
-    if set(row.texts()) <= DASHES:  # numbers that have no unit
-        return _lacks_key(row, header, data)
+    if set("".join(row.texts())) <= DASHES:  # a line under the names, or numbers with no unit
+        return len(row.texts()) == len(header.cells) or _lacks_key(row, header, data)
+    if _names_statistics(row, data):
+        return True
     units = 0
     descriptions = 0
     for name, (cell, column) in zip(header.tidy_cells(), columns(row, data), strict=False):
@@ -104,6 +114,14 @@ def pandas_levels(header: Record, body: list[Record]) -> list[Record]:
             is_index = names_repeat or not body[0].cells[0].strip()
         return body[: place + 1] if is_index else []
     return []
+
+
+def _names_statistics(row: Record, data: list[Record]) -> bool:
+    """Whether a row starts empty, and has only words such as mean and std over numbers."""
+    texts = row.texts()
+    if row.cells[0].strip() or len(texts) < 2 or not all(map(_STATISTIC.fullmatch, texts)):
+        return False
+    return bool(words_over_numbers(row, data)) and not _recurs(row, data)
 
 
 def _gap_cells(row: Record, header: Record, data: list[Record]) -> list[tuple[str, list[str]]]:

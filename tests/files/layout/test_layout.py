@@ -511,6 +511,31 @@ def test_a_refusal_names_all_the_doubtful_rows_of_a_header(save, top, body):
     assert len(imported(name, keep).data) == len(body.split(" / ")) + 2
 
 
+@SAVERS
+@pytest.mark.parametrize(
+    ("top", "body", "names"),
+    [
+        ("a,b,c / -,-,-", "1,2,3 / 4,5,6 / 7,8,9", "a b c"),
+        ("s,a,b / ----,--,--", STATES, "s a b"),
+        ("time,speed,torque / [s],[km/h],[Nm]", "0,20,100 / 1,24,200", "time speed torque"),
+        ("time,temp,rpm / s,degC,1/min", "0,20,100 / 1,24,200", "time temp rpm"),
+        ("s,mass,mass / ,mean,std", STATES, "s massmean massstd"),
+        ("s,Male, / ,N,%", STATES, "s malen male"),
+        ("s,t,rh / TS,Deg C,% / ,Avg,Smp", STATES, "s t rh"),
+        ("s,day,flow / 5s,20d,14n", "USGS,2020-01-01,9 / USGS,2020-01-02,7", "s day flow"),
+    ],
+)
+def test_header_rows_that_programs_write(save, top, body, names):
+    data, _ = read(save(f"{top} / {body}"))
+    assert summary(data) == f"{names} / {body.replace(',', ' ')}"
+
+
+@SAVERS
+def test_durations_are_no_formats(save):
+    data, _ = read(save("wait,age / 5s,20d / 7s,3d / 9s,4d"))
+    assert len(data) == 3
+
+
 def random_table(generator):
     """A column of names, one of numbers, and up to four more of any kind."""
     kinds = [
