@@ -12,6 +12,7 @@ from knncli.files.layout.records import Record
 from knncli.files.layout.reporter import Reporter
 
 _TOTAL = re.compile(r"\b(?:tota(?:l|ls|le|al)|sum|summe|gesamt)\b", re.IGNORECASE)
+_AVERAGE = re.compile(r"(?:average|avg|mean|median):?", re.IGNORECASE)
 _RULE = re.compile(r"[-=_*`~]{3,}|\x1a")  # a drawn line, or the mark that ends a DOS file
 _ROUNDING = 0.001  # how far a total may be from the sum of rounded numbers, as a share of it
 
@@ -21,7 +22,8 @@ def may_have_strays(rows: list[Record], headers: list[str]) -> bool:
     if not rows or len(headers) < 2:
         return False
     has_comments = any(_is_comment(row, len(headers)) for row in rows)
-    return has_comments or may_be_note(rows[-1], len(headers)) or _says_total(rows[-1])
+    is_summary = _says_total(rows[-1]) or _says_average(rows[-1])
+    return has_comments or may_be_note(rows[-1], len(headers)) or is_summary
 
 
 def stray_rows(rows: list[Record], table: TablePlace, reporter: Reporter) -> list[Record]:
@@ -89,18 +91,27 @@ def _says_total(row: Record) -> bool:
     return any(_TOTAL.search(cell) for cell in row.cells) and row.has_number()
 
 
+def _says_average(row: Record) -> bool:
+    return row.has_number() and bool(_AVERAGE.fullmatch(row.texts()[0]))
+
+
 def _totals(rows: list[Record], reporter: Reporter) -> list[Record]:
-    """Give the last row, if it says that it is a total and its numbers bear that out."""
+    """Give a last row that says it is a total and holds the sums, and any averages below it."""
     kept = reporter.choices.kept
     rows = [row for row in rows if row.first not in kept or row.has_number()]
+    averages: list[Record] = []
+    while rows and _says_average(rows[-1]):
+        average = rows.pop()
+        if average.first not in kept:
+            averages.insert(0, average)
     if len(rows) <= 2 or rows[-1].first in kept or not _says_total(rows[-1]):
         return []
     *above, last = rows
     unsettled = [row for row in above if row.first not in kept]  # the sums may lack an odd row
     if any(_adds_up(last, part, mark) for part in (above, unsettled) for mark in NOTATIONS):
-        return [last]
+        return [last, *averages]
     if BARE_TOTAL.fullmatch(last.texts()[0]) and not any(map(_says_total, above)):
-        raise reporter.doubt([last], "a total, though it does not hold the sums")
+        raise reporter.doubt([last, *averages], "a total, though it does not hold the sums")
     return []
 
 

@@ -536,6 +536,14 @@ def test_durations_are_no_formats(save):
     assert len(data) == 3
 
 
+@SAVERS
+def test_an_average_is_skipped_only_below_a_total(save):
+    data, _ = read(save(f"s,a,b / {STATES} / Total,90,130 / Average,30,43.3"))
+    assert to_frame(data)["s"].tolist() == NAMES
+    data, _ = read(save("rating,n / Good,3 / Poor,5 / Average,4"))
+    assert len(data) == 3
+
+
 def random_table(generator):
     """A column of names, one of numbers, and up to four more of any kind."""
     kinds = [
