@@ -45,7 +45,9 @@ def _unabbreviated(context: Context, variable: str) -> list[str]:
 def _equation(context: Context, given: str, of_columns: list[str], span: Span) -> str:
     """Find the equation that is meant: by name, by number as in #2, or by its outcome's value."""
     names = list(dict.fromkeys(of_columns))
-    if len(names) == 1 and given in ("", context.stored_value("e", "depvar")):
+    if len(names) == 1 and (
+        given in ("", names[0]) or given == context.stored_value("e", "depvar")
+    ):
         return names[0]
     if not given:
         raise Unsupported(f"name the equation, as in _b[{names[-1]}:_cons]", span)

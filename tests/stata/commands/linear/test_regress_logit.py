@@ -225,6 +225,13 @@ def test_the_scores_and_pictures_of_knn_follow_a_logit_too(tmp_path):
     assert "predicts no outcome" in failure(session, "pca x0 x1; estat metrics").message
 
 
+def test_a_coefficient_of_discrim_logistic_is_read_by_name():
+    session = after("discrim logistic x0 x1, group(d)")
+    # The base is the larger group, which is d = 1.
+    expected = -smf.logit("d ~ x0 + x1", FRAME).fit().params["x0"]
+    assert value(session, "_b[x0]") == pytest.approx(expected)
+
+
 def test_new_data_are_matched_by_level():
     session = with_data(y=[1, 3, 10, 12, 20, 22], g=list("aabbcc"))
     session.run("regress y i.g")
