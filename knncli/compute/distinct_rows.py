@@ -85,7 +85,7 @@ def row_hashes(rows: Array) -> Array:
     """A 64-bit number that is equal for equal rows, and well mixed in its high bits."""
     multipliers = scramble(np.arange(1, rows.shape[1] + 1, dtype=np.uint64)) | np.uint64(1)
     hashes = np.empty(len(rows), dtype=np.uint64)
-    for part in slices(len(rows), PIECE // 8 // rows.shape[1]):
+    for part in slices(len(rows), PIECE // 8 // max(rows.shape[1], 1)):
         bits = (rows[part] + 0.0).view(np.uint64)  # adding 0.0 turns -0.0 into 0.0
         bits ^= bits >> np.uint64(32)
         hashes[part] = bits @ multipliers

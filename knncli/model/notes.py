@@ -157,7 +157,7 @@ def on_far_rows(fit: Fit, x: Array, extremes: tuple[Array, Array], notify: Notif
     low, high = extremes
     with np.errstate(over="ignore"):
         width = high - low
-        is_numeric = [column.categories is None for column in fit.schema.predictors]
+        is_numeric = np.array([one.categories is None for one in fit.schema.predictors], dtype=bool)
         margin = np.where(is_numeric & (width > 0), width, np.inf)
         beyond = (x < low - margin) | (x > high + margin)
     if beyond.any():

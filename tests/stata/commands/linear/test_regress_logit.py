@@ -232,6 +232,20 @@ def test_a_coefficient_of_discrim_logistic_is_read_by_name():
     assert value(session, "_b[x0]") == pytest.approx(expected)
 
 
+def test_a_constant_alone_is_scored():
+    held_out = FRAME[:50]
+    session = after("logit d if _n > 50")
+    metrics = session.run("estat metrics in 1/50")
+    assert metrics["auc"] == 0.5
+    assert metrics["accuracy"] == pytest.approx((held_out.d == FRAME.d[50:].mode()[0]).mean())
+    assert f"{FRAME.d[50:].mean():.4f}" in printed(session, "estat calibration in 1")
+    session = after("regress q if _n > 50")
+    rmse = np.sqrt(((held_out.q - FRAME.q[50:].mean()) ** 2).mean())
+    assert session.run("estat metrics in 1/50")["rmse"] == pytest.approx(rmse)
+    assert session.run("estat calibration")["N"] == 190
+    session.run("knnplot calibration, saving(constant.svg)")
+
+
 def test_new_data_are_matched_by_level():
     session = with_data(y=[1, 3, 10, 12, 20, 22], g=list("aabbcc"))
     session.run("regress y i.g")
