@@ -53,6 +53,10 @@ class Parametric:
     def _left_out_logs(self, part: slice) -> Array:
         raise ComputeError("logistic discriminant analysis has no leave-one-out results")
 
+    def decided(self, x: Array) -> Array:
+        """Which rows a perfect predictor decides, so that the fit says nothing of them."""
+        return np.zeros(len(x), dtype=bool)
+
     def _densities(self, count: int, logs: Callable[[slice], Array]) -> Answers:
         return Densities(count, self.x.shape[1] + self.sample.groups, logs)
 

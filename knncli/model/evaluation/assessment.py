@@ -18,6 +18,7 @@ from knncli.model.notes import on_rows_that_chose
 from knncli.model.scored_by import Coverage, Scoring
 from knncli.model.spec import Policy
 from knncli.model.weights import WeightedRows
+from knncli.neighbors.knn import Knn
 
 
 class Assessment(NamedTuple):
@@ -136,6 +137,7 @@ def assess(
     *,
     training_rows_only: bool = False,
     with_posteriors: bool = False,
+    pass_over_decided: bool = False,
     notify: Notify = say_nothing,
 ) -> Assessment:
     """Rows that trained the model are scored by `scoring`, and the others as held-out rows."""
@@ -152,6 +154,10 @@ def assess(
         if trained.any() or training_rows_only:
             found = model.predict_left_out(data, index, places, scoring, policy, posteriors)
             parts.append(_Entries(*found))
+    decided = np.zeros(len(places), dtype=bool)
+    if pass_over_decided and not isinstance(fit.estimator, Knn):
+        decided = fit.estimator.decided(model.matrix(data, index))
+        as_they_stand = as_they_stand[~decided[as_they_stand]]
     if len(as_they_stand):
         chosen = index if len(as_they_stand) == len(places) else rows.positions[as_they_stand]
         prediction, covered = model.predict(
@@ -163,7 +169,7 @@ def assess(
 
     scored = np.zeros(len(places), dtype=bool)
     scored[entries.rows] = True
-    reasons = {}
+    reasons = {"being decided by a perfect predictor": decided}
     if training_rows_only:
         reasons[f"as {scoring} results exist only for the estimation sample"] = ~trained
     if scoring == Scoring.CROSS_VALIDATED and fit.sample.times is not None:

@@ -66,6 +66,7 @@ def assessed(
         scoring,
         training_rows_only=asked in ("looclass", "cvclass"),
         with_posteriors=with_posteriors,
+        pass_over_decided=True,
         notify=workspace.console.hint,
     )
     on_copies(model.fit, assessment.coverage.counts, workspace.console.hint)

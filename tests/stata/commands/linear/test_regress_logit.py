@@ -246,6 +246,15 @@ def test_a_constant_alone_is_scored():
     session.run("knnplot calibration, saving(constant.svg)")
 
 
+def test_rows_that_a_perfect_predictor_decides_are_not_held_out():
+    session = after("generate sure = d & _n <= 20; logit d x0 sure")
+    size = len(FRAME) - FRAME.d[:20].sum()
+    for command in ["estat metrics if 1", "estat calibration if 1"]:
+        result = session.run(command)
+        assert (result["N"], result["scored_by"]) == (size, "resubstitution")
+        assert "perfect predictor" in " ".join(result.notes)
+
+
 def test_new_data_are_matched_by_level():
     session = with_data(y=[1, 3, 10, 12, 20, 22], g=list("aabbcc"))
     session.run("regress y i.g")
