@@ -51,7 +51,7 @@ class Parametric:
         raise NotImplementedError
 
     def _left_out_logs(self, part: slice) -> Array:
-        raise ComputeError("logistic discriminant analysis has no leave-one-out results")
+        raise ComputeError("a logistic model has no leave-one-out results")
 
     def decided(self, x: Array) -> Array:
         """Which rows a perfect predictor decides, so that the fit says nothing of them."""

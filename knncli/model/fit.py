@@ -107,7 +107,7 @@ class Fit(NamedTuple):
     def knn(self, purpose: str) -> Knn:
         if not isinstance(self.estimator, Knn):
             raise KnnError(
-                f"{purpose} needs a nearest-neighbor fit, not {self.spec.command}",
+                f"{purpose} needs a nearest-neighbor fit, from discrim knn or knnregress",
                 ReturnCode.WRONG_ESTIMATES,
             )
         return self.estimator
@@ -115,7 +115,7 @@ class Fit(NamedTuple):
     def require_groups(self, purpose: str) -> Categories:
         if self.groups is None:
             raise KnnError(
-                f"{purpose} needs groups, so it cannot follow knnregress",
+                f"{purpose} needs groups, so it cannot follow a regression",
                 ReturnCode.WRONG_ESTIMATES,
             )
         return self.groups

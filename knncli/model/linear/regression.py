@@ -121,7 +121,8 @@ class Predictor(Parametric):
         if leverages.max() > FULL_LEVERAGE:
             raise KnnError(
                 "regress has no leave-one-out results here, as one row alone decides a "
-                "coefficient; name held-out rows with if",
+                "coefficient; name held-out rows with if, or give estat metrics the option class "
+                "to score the fitted values",
                 ReturnCode.CANNOT_COMPUTE,
             )
         return _Answered(sample.y - (sample.y - solution.scores(design)[0]) / (1 - leverages))
@@ -150,7 +151,7 @@ class Regression(OutcomeEstimates):
         if successes is not None and len(successes) > 2:
             raise KnnError(
                 f"{self.command} took several values of {self.outcome} as success; to score it, "
-                f"fit every model to a variable that holds {self.outcome} != 0",
+                f"fit it to a variable that holds {self.outcome} != 0",
                 ReturnCode.WRONG_ESTIMATES,
             )
         return self.model

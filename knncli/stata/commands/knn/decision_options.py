@@ -55,7 +55,7 @@ def policy_for(workspace: Workspace, fit: Fit, options: Options) -> Policy:
         for name in DECIDING_NAMES:
             if name in options:
                 raise KnnError(
-                    f"option {name}() not allowed after knnregress", span=options.written[name]
+                    f"option {name}() not allowed after a regression", span=options.written[name]
                 )
         return fit.spec.policy
     policy = read_policy(workspace, fit.spec, options)

@@ -209,7 +209,7 @@ def plot_fitted(workspace: Workspace, call: Call) -> Result:
 
         if fit.groups:
             raise KnnError(
-                "knnplot fitted follows knnregress; for groups, use knnplot confusion",
+                "knnplot fitted needs a fit of a quantity; for groups, use knnplot confusion",
                 ReturnCode.WRONG_ESTIMATES,
             )
         return fitted.draw(assessed(workspace, call))

@@ -255,6 +255,27 @@ def test_rows_that_a_perfect_predictor_decides_are_not_held_out():
         assert "perfect predictor" in " ".join(result.notes)
 
 
+@pytest.mark.parametrize(
+    "commands",
+    [
+        "regress q x0; knnplot roc, saving(a.svg)",
+        "regress q x0; estat metrics, cutoff(.3)",
+        "logit d x0; estat metrics, looclass",
+        "logit d x0; knnplot fitted, saving(a.svg)",
+    ],
+)
+def test_a_refusal_blames_no_other_fit(commands):
+    message = failure(Session(FRAME), commands).message
+    assert "knnregress" not in message
+    assert "discrim" not in message
+
+
+def test_without_leave_one_out_a_regression_is_scored_as_fitted():
+    session = after("generate first = _n == 1; regress q x0 first")
+    assert "option class" in failure(session, "estat metrics").message
+    assert session.run("estat metrics, class")["N_resubstitution"] == len(FRAME)
+
+
 def test_new_data_are_matched_by_level():
     session = with_data(y=[1, 3, 10, 12, 20, 22], g=list("aabbcc"))
     session.run("regress y i.g")

@@ -120,5 +120,5 @@ def test_the_k_curve_of_a_search_says_that_it_flatters():
     session = Session(rows())
     session.run("discrim knn a-d, group(y) auto")
     assert "flatter" in words(session, "knnplot k")
-    with pytest.raises(KnnError, match="follows knnregress"):
+    with pytest.raises(KnnError, match="needs a fit of a quantity"):
         words(session, "knnplot fitted")
