@@ -139,7 +139,11 @@ def headed(
 def _stacked(rows: list[Record]) -> list[str]:
     """The last row names the index, and those above it share the name of each other column."""
     index = rows[-1].tidy_cells()[: rows[-1].filled]
-    stacks = zip(*(row.tidy_cells() for row in rows[:-1]), strict=False)
+    levels = [row.tidy_cells() for row in rows[:-1]]
+    for level in levels[:-1]:  # a workbook merges the cells of a name that repeats
+        for place in range(len(index) + 1, len(level)):
+            level[place] = level[place] or level[place - 1]
+    stacks = zip(*levels, strict=False)
     return index + [" ".join(stack).strip() for stack in stacks][len(index) :]
 
 

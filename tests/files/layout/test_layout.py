@@ -544,6 +544,12 @@ def test_an_average_is_skipped_only_below_a_total(save):
     assert len(data) == 3
 
 
+def test_the_merged_headers_of_pandas_name_each_column():
+    frame = pd.DataFrame({"g": list("aabb"), "x": [1, 3, 5, 9], "y": [2, 4, 6, 8]})
+    frame.groupby("g").agg(["min", "max"]).to_excel("a.xlsx")
+    assert summary(read("a.xlsx")[0]) == "g xmin xmax ymin ymax / a 1 3 2 4 / b 5 9 6 8"
+
+
 def random_table(generator):
     """A column of names, one of numbers, and up to four more of any kind."""
     kinds = [
