@@ -107,6 +107,7 @@ class Predictor(Parametric):
         return Predictor(
             sample, equations._replace(solution=solution, errors=errors, separations=())
         )
+
     def decided(self, x: Array) -> Array:
         design = design_matrix(self.equations.regressors, x)
         return ~np.isnan(self.equations.ruled_outcomes(design))
