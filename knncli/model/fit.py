@@ -98,6 +98,13 @@ class Fit(NamedTuple):
             return []
         return [Scoring.CROSS_VALIDATED if self.selection.folds else Scoring.LEAVE_ONE_OUT]
 
+    @property
+    def cluster_name(self) -> str:
+        """The variable whose rows its folds kept together, if there is one."""
+        if self.selection is None or self.sample.clusters is None:
+            return ""
+        return self.selection.splitter
+
     def twins(self) -> Array:
         """A number for each training row, shared with those that it cannot be told from."""
         if isinstance(self.estimator, Knn):

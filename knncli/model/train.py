@@ -21,7 +21,7 @@ from knncli.model.missing_shares import with_missing_shares
 from knncli.model.model import Model
 from knncli.model.notes import advise
 from knncli.model.selection.choose_k import TuningRows
-from knncli.model.selection.leaks import recoding_predictors
+from knncli.model.selection.leaks import likely_units, recoding_predictors
 from knncli.model.spec import Spec, Tuning
 from knncli.model.train_on_sample import fit_sample
 from knncli.model.weights import WeightedRows, Weighting
@@ -140,15 +140,20 @@ def _clusters(data: Dataset, name: str, rows: Array) -> Array:
 
 def _check_group_sizes(outcome: str, groups: Categories, sample: Sample, least: int) -> None:
     sizes = np.bincount(sample.y, sample.copies, sample.groups)
-    smallest = sizes.argmin()
-    if sizes[smallest] >= least:
+    small = np.flatnonzero(sizes < least).tolist()
+    if not small:
         return
-    value = groups.values[smallest]
-    written = f'"{value}"' if groups.is_text else exact(value)
+    values = [groups.values[group] for group in small]
+    tests = [
+        f'{outcome} != "{own}"' if groups.is_text else f"{outcome} != {exact(own)}"
+        for own in values
+    ]
+    way_out = f"leave such rows out with if {' & '.join(tests)}"
+    if len(small) > MOST_CULPRITS_NAMED:
+        way_out = f"if {outcome} is a quantity, use knnregress; or join the small groups"
     raise SpecError(
-        f"group {groups.labels()[smallest]} has {counted(sizes[smallest], 'observation')}, too few "
-        f"to validate, yet would count as much as any other; leave it out with if {outcome} != "
-        f"{written}, or keep it with priors(proportional)",
+        f"{outcome} has {counted(len(small), 'group')} of fewer than {least} observations, too few "
+        f"to validate; {way_out}, or keep them with priors(proportional)",
         ReturnCode.CANNOT_COMPUTE,
         "outcome",
     )
@@ -163,6 +168,7 @@ def _with_checks_of_auto(
         latest = latest_answers(fit, read_times(data, tuning.latest_by, rows), workers)
     found = {
         "recodes outcome": recoding_predictors(fit.spec, fit.sample),
+        "may be unit": [] if tuning.splitter else likely_units(fit.spec, fit.sample),
         "cluster": [tuning.cluster] if tuning.cluster else [],
         "time": [tuning.time] if tuning.time else [],
         "latest by": [tuning.latest_by] if tuning.latest_by and latest else [],

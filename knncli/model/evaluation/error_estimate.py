@@ -50,6 +50,13 @@ def error_estimates(model: Model, policy: Policy) -> dict[str, ErrorEstimate]:
     return estimates
 
 
+def is_worse_ahead(estimates: dict[str, ErrorEstimate]) -> bool:
+    """Whether the latest rows are clearly harder than random folds make them seem."""
+    if not {"folds", "latest"} <= estimates.keys():
+        return False
+    return estimates["latest"].low > estimates["folds"].high
+
+
 def _estimate(
     rows: Sample, prediction: Prediction, sample: Sample, policy: Policy
 ) -> ErrorEstimate:

@@ -209,12 +209,7 @@ def _advise(
         notify(COPIES_STAY)
     for name, model in models.items():
         selection = model.fit.selection
-        if model.fit.sample.times is not None:
-            notify(
-                f"{name} was scored by looking forward, and these folds do not; to compare "
-                "forecasts, fit to the earlier rows, and name the later ones with if"
-            )
-        elif selection and selection.deciding == "folds" and selection.splitter:
+        if selection and selection.deciding == "folds" and selection.splitter:
             notify(
                 f"{name} kept rows with the same {selection.splitter} together, and these folds "
                 f"do not; if such rows are alike, add cluster({selection.splitter})"

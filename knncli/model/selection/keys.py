@@ -12,7 +12,7 @@ from knncli.model.inputs.categories import is_blank
 
 DISTINCT_SHARE = 0.95  # of an identifier's values
 FEWEST_ROWS_TO_TELL = 10
-FEWEST_UNITS = 20
+FEWEST_UNITS = 10
 LONGEST_SERIES = 300
 LATEST_FIRST_NUMBER = 20  # of a counter, some of whose rows have been left out
 LAST_YEARS = (1900, 2200)
@@ -20,7 +20,7 @@ _KEY_NAME = re.compile(
     r"""(?ix: (?:^|[\W_]) (?:id|key|idx|rownames?|serial|unnamed:\ 0)$
             | [a-z][\W_] (?:no|nr|number) \.?$
             | ^id[\W_]
-            | ^(?:index|nr|subject|patient|person|participant|respondent)$
+            | ^(?:index|nr|firm|subject|patient|person|participant|respondent)$
         )|[a-z](?:I[Dd]|No|Number)$""",
     re.VERBOSE,
 )

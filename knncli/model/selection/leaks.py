@@ -1,10 +1,12 @@
-"""What would let a score see its own answer: copied rows, and columns that recode the outcome."""
+"""What would let a score see its own answer: copies, panels, and columns that recode it."""
 
 import numpy as np
 
 from knncli.compute.arrays import Array, evenly
+from knncli.data.dataset import all_whole
 from knncli.learning.folds import order_by_value
 from knncli.learning.sample import Sample
+from knncli.model.selection.keys import FEWEST_UNITS
 from knncli.model.spec import Spec
 
 LEAST_REPEATING_SHARE = 0.01
@@ -13,6 +15,8 @@ FEWEST_DISTINCT_ROWS = 30
 ROWS_GLIMPSED = 2_000
 FEWEST_ROWS = 20
 ROWS_PER_VALUE = 5
+LEAST_BALANCED_SHARE = 0.8
+FEWEST_ROWS_OF_A_UNIT = 3
 
 
 def with_copies_together(spec: Spec, sample: Sample) -> Sample:
@@ -36,6 +40,25 @@ def with_copies_together(spec: Spec, sample: Sample) -> Sample:
     clusters = np.empty(len(order), dtype=np.intp)
     clusters[order] = np.repeat(np.arange(len(starts)), np.diff(runs))
     return sample._replace(clusters=clusters)
+
+
+def likely_units(spec: Spec, sample: Sample) -> list[str]:
+    """In a panel, most values of the unit have the same number of rows.
+
+    So do those of the period, so this gives only the predictor with the most values.
+    """
+    if sample.clusters is not None or sample.times is not None:
+        return []
+    found = []
+    for term, column in zip(spec.geometry.column_terms, sample.x.T, strict=True):
+        if term.arguments or not all_whole(column):
+            continue
+        _, members = np.unique(column, return_inverse=True)
+        sizes, units = np.unique(np.bincount(members, sample.copies), return_counts=True)
+        is_balanced = units.max() >= max(FEWEST_UNITS, LEAST_BALANCED_SHARE * units.sum())
+        if is_balanced and sizes[units.argmax()] >= FEWEST_ROWS_OF_A_UNIT:
+            found.append((units.sum(), term.name))
+    return [max(found)[1]] if found else []
 
 
 def recoding_predictors(spec: Spec, sample: Sample) -> list[str]:

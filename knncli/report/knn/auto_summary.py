@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from knncli.data.formats import fixed, general
-from knncli.model.evaluation.error_estimate import ErrorEstimate, error_estimates
+from knncli.model.evaluation.error_estimate import ErrorEstimate, error_estimates, is_worse_ahead
 from knncli.model.evaluation.neighbors_share import neighbors_share
 from knncli.model.model import Model
 from knncli.model.spec import Policy
@@ -22,6 +24,7 @@ from knncli.report.knn.selection import (
 from knncli.report.result import Result, Several
 from knncli.report.text import count
 
+FEW_CLUSTERS = 20
 SCORED_BY = {
     "folds": "Cross-validated",
     "validation": "Validation set",
@@ -31,6 +34,7 @@ SCORED_BY = {
 DIVIDED_BY = {
     "cluster": "Rows with the same {} stay in one fold",
     "time": "Each fold is scored by a model of the rows with an earlier {}",
+    "may be unit": "If new rows will be of a new {0}, this is too low; add cluster({0})",
     "latest by": "Latest rows: the last fifth by {}, scored by a model of the earlier ones",
 }
 
@@ -110,8 +114,16 @@ class AutoSummary(Result):
             for kind, sentence in DIVIDED_BY.items()
             if kind in fit.prepared
         ]
-        if fit.sample.clusters is not None and "cluster" not in fit.prepared:
-            notes.append("Copies of a row stay in one fold")
+        if is_worse_ahead(self._errors):
+            notes.append(
+                f"Later rows are harder; to forecast, add time({fit.prepared['latest by'][0]})"
+            )
+        if fit.sample.clusters is not None:
+            clusters = len(np.unique(fit.sample.clusters))
+            if "cluster" not in fit.prepared:
+                notes.append("Copies of a row stay in one fold")
+            elif clusters < FEW_CLUSTERS:
+                notes.append(f"With only {clusters} clusters, the interval is rough")
         if fit.groups and self.policy.priors == "equal":
             notes.append("Groups count equally; priors(proportional) makes rows count equally")
         if "validation" in self._errors:

@@ -102,6 +102,12 @@ def with_knn_options(spec: Spec, options: Options) -> Spec:
             "option k() is required, as in k(5), or k(1/25) to choose among several; or add auto"
         )
     options.one_of("folds", "validation")
+    if "cluster" in options and "time" in options:
+        raise KnnError(
+            "give cluster() if new rows will be of new units, or time() if they will be later "
+            "rows of the same units, but not both",
+            ReturnCode.OPTIONS_CONFLICT,
+        )
     options.one_of("cluster", "time", "validation")
     if "folds" in options and not is_count(options["folds"].text):
         options.one_of("folds", "cluster", "time")

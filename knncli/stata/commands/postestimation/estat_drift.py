@@ -42,6 +42,8 @@ def estat_drift(workspace: Workspace, call: Call) -> Result:
                 span=call.options["cluster"],
             )
         clusters, _ = factorize(variable.values[rows.positions])
+    elif fit.cluster_name in data.variables:
+        clusters, _ = factorize(data.variables[fit.cluster_name].values[rows.positions])
     found = drift(model, data, rows, clusters, hint)
     table = DriftTable(found)
     if "assert" in call.options and (found.shifted or found.is_far):

@@ -56,15 +56,18 @@ def compared_rows(workspace: Workspace, models: dict[str, Model], call: Call) ->
 
 def _own_cluster(models: dict[str, Model], data: Dataset) -> str | None:
     """Folds that split the clusters of a model's own folds would flatter it."""
-    for model in models.values():
-        selection = model.fit.selection
-        if (
-            selection
-            and model.fit.sample.clusters is not None
-            and selection.splitter in data.variables
-        ):
-            return selection.splitter
-    return None
+    names = (model.fit.cluster_name for model in models.values())
+    return next((name for name in names if name in data.variables), None)
+
+
+def _refuse_forecasts(models: dict[str, Model]) -> None:
+    for name, model in models.items():
+        if model.fit.sample.times is not None:
+            raise KnnError(
+                f"{name} was fitted with time(), and these folds would train it on the future; "
+                "fit each model to the earlier rows, and name the later ones here with if",
+                ReturnCode.OPTIONS_CONFLICT,
+            )
 
 
 def _fold_request(
@@ -77,6 +80,7 @@ def _fold_request(
                     f"option {name}() needs folds(), as in folds(5)", span=options.written[name]
                 )
         return None
+    _refuse_forecasts(models)
     data = workspace.data
     cluster = variable_name(data, options["cluster"]) if "cluster" in options else None
     seed = options.integer("rseed", int(workspace.random.peek(1)[0]) % SHORT_SEEDS)

@@ -4,9 +4,11 @@ import numpy as np
 
 from knncli.compute.arrays import Array
 from knncli.data.dataset import Variable
-from knncli.errors import counted
+from knncli.errors import KnnError, ReturnCode, counted
 from knncli.learning.decision import Prediction
 from knncli.model.evaluation.conformal import Intervals, Scored, Sets
+from knncli.model.evaluation.error_estimate import error_estimates, is_worse_ahead
+from knncli.model.model import Model
 from knncli.model.notes import on_missing_results
 from knncli.model.spec import Policy
 from knncli.stata.commands.knn.decision_options import DECIDING_NAMES, policy_for
@@ -16,6 +18,7 @@ from knncli.stata.commands.predict.request import Predicted, PredictRequest
 EMPTY_SET = "(none)"
 # A group is named in a note if its own coverage is more than so many points below the level.
 NOTABLE_SHORTFALL = 10
+MOST_LATER_SHARE = 0.1  # a few rows of a random test set may follow the last training row
 
 
 def interval(request: PredictRequest) -> Predicted:
@@ -101,7 +104,25 @@ def _predicted(request: PredictRequest, policy: Policy) -> tuple[Prediction, Arr
             f"the level is for new rows, not for the {counted(trained, 'row')} here that trained "
             "the model"
         )
-    return prediction, answered, model.matrix(request.data, rows)[answered]
+    x = model.matrix(request.data, rows)[answered]
+    _refuse_forecasts(model, policy, x)
+    return prediction, answered, x
+
+
+def _refuse_forecasts(model: Model, policy: Policy, x: Array) -> None:
+    """Random folds calibrate a level for rows among the training dates, not for later ones."""
+    fit = model.fit
+    for name in fit.prepared.get("latest by", ()):
+        if name not in fit.spec.names:
+            continue
+        column = fit.spec.names.index(name)
+        later = np.count_nonzero(x[:, column] > np.nanmax(fit.sample.x[:, column]))
+        if later > MOST_LATER_SHARE * len(x) and is_worse_ahead(error_estimates(model, policy)):
+            raise KnnError(
+                f"the level would not hold for the {counted(later, 'row')} after the last {name} "
+                f"in training, as the model does worse on later rows; fit again with time({name})",
+                ReturnCode.CANNOT_COMPUTE,
+            )
 
 
 def _basis(title: str, scored: Scored) -> str:

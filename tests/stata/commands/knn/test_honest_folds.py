@@ -170,7 +170,7 @@ def test_auto_uses_a_category_with_many_levels():
 def test_a_group_too_small_to_validate_is_refused_with_advice_that_works():
     session = Session(panel().drop(columns="id").assign(y=["unknown"] * 3 + ["a", "b", "b"] * 99))
     message = failure(session, "discrim knn x*, group(y) auto").message
-    assert 'if y != "unknown", or keep it with priors(proportional)' in message
+    assert 'if y != "unknown", or keep them with priors(proportional)' in message
     assert session.run('discrim knn x* if y != "unknown", group(y) auto')["N_groups"] == 2
     assert session.run("discrim knn x*, group(y) auto priors(proportional)")["N_groups"] == 3
 
@@ -207,3 +207,29 @@ def test_a_comparison_keeps_a_models_clusters_and_copies_together(data):
     session.run(f"{data}\ndiscrim knn x*, group(y) auto\nestimates store a")
     session.run("discrim knn x*, group(y) k(1) ties(first)\nestimates store b")
     assert session.run("estimates compare, folds(3)")["table"].loc["accuracy"].max() < 0.62
+
+
+def test_intervals_for_later_dates_need_folds_that_look_forward():
+    frame = series()
+    frame["q"] = np.arange(400) / 20 + np.random.default_rng(1).normal(size=400) / 4
+    session = Session(frame)
+    assert "to forecast, add time(day)" in printed(session, "knnregress q * in 1/350, auto")
+    assert "time(day)" in failure(session, "predict lo hi in 351/l, interval").message
+    session.run("knnregress q * in 1/350, auto time(day)\npredict lo hi in 351/l, interval")
+    assert session.run("count if inrange(q, lo, hi) in 351/l")["N"] >= 40
+    session.run("estimates store a")
+    assert "on the future" in failure(session, "estimates compare, folds(3)").message
+
+
+def test_a_panel_whose_unit_has_an_ordinary_name_is_pointed_out():
+    session = Session(panel().rename(columns={"id": "pig"}))
+    assert "add cluster(pig)" in printed(session, "discrim knn *, group(y) auto")
+    assert "add cluster" not in printed(session, "discrim knn *, group(y) auto cluster(pig)")
+
+
+def test_drift_goes_by_the_fits_own_clusters():
+    session = Session(panel())
+    session.run("discrim knn *, group(y) auto\nestimates save m")
+    new = Session(panel(12, seed=1).loc[lambda frame: frame.index.repeat(10)])
+    own = new.run("estimates use m\nestat drift, assert")
+    assert own.text == new.run("estat drift, cluster(id)").text
