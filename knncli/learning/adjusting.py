@@ -17,13 +17,14 @@ from knncli.learning.predictor_tables import PredictorTables, mark_crowded
 from knncli.learning.sample import Sample
 from knncli.learning.scales import Scales
 from knncli.learning.step import Recipe, Step
-from knncli.learning.term_functions import TERM_FUNCTIONS
+from knncli.learning.term_functions import DATE, TERM_FUNCTIONS
 from knncli.stats import moments
 
 RELEVANCE = "relevance"
 LEARNED = "learned"
 MOST_ROWS = 50_000  # that anything is learned from; all rows still serve as neighbours
 MOST_CELLS = 30_000_000
+FEWEST_DAYS_FOR_A_SEASON = 450
 # The additive model's time is cubic in its columns, which these limit.
 MOST_NUMBERS = 800
 
@@ -60,6 +61,7 @@ class Adjusting(Step):
     def learn(cls, recipe: Recipe, sample: Sample, sources: Array) -> Self:
         names = recipe.names or ("",) * len(recipe.indicators)
         columns = np.argsort(np.array(names)[sources], kind="stable")
+        columns = columns[~np.isin(columns, _unproven_seasons(recipe, sample, sources))]
         rows = _distinct_rows(sample, columns)
         columns = _screened(rows.sample, columns, np.array(recipe.indicators)[sources[columns]])
         is_category = np.array(recipe.indicators)[sources[columns]]
@@ -137,6 +139,18 @@ def _distinct_rows(sample: Sample, columns: Array) -> DistinctRows:
         kept = np.sort(np.random.default_rng(0).choice(kept, most, replace=False))
     merged = sample.rows(order[starts[kept]])._replace(weights=weights[kept])
     return DistinctRows(merged, own_weights[kept])
+
+
+def _unproven_seasons(recipe: Recipe, sample: Sample, sources: Array) -> list[int]:
+    """Until dates recur, the day of the year is the trend again, but starts over in January."""
+    seasons = []
+    for start, name in recipe.functions.items():
+        if name == DATE:
+            day, season = np.flatnonzero(sources == start)[:2]
+            days = sample.x[~np.isnan(sample.x[:, day]), day]
+            if not len(days) or np.ptp(days) < FEWEST_DAYS_FOR_A_SEASON:
+                seasons.append(season)
+    return seasons
 
 
 def _screened(sample: Sample, columns: Array, is_category: Array) -> Array:
