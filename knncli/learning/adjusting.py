@@ -158,7 +158,7 @@ def _screened(sample: Sample, columns: Array, is_category: Array) -> Array:
     numbers = columns[~is_category]
     if len(numbers) <= MOST_NUMBERS:
         return columns
-    outcomes = np.eye(sample.groups)[sample.y] if sample.groups else sample.y[:, None]
+    outcomes = sample.outcome_columns()
     x = sample.x[:, numbers]
     x = np.where(np.isnan(x), np.nan_to_num(np.nanmedian(x, axis=0)), x)
     scores = []

@@ -56,7 +56,7 @@ class AdjustingFit:
         self.predictors = predictors
         self.located = [knots.locate(sample.x, place) for place in range(len(knots))]
         self.shares = sample.weights / sample.weights.sum()
-        outcomes = np.eye(sample.groups)[sample.y] if sample.groups else sample.y[:, None]
+        outcomes = sample.outcome_columns()
         self.mean, spreads = moments.mean_and_sd(outcomes, sample.weights)
         self.spread = float(np.hypot.reduce(spreads) / len(spreads) ** 0.5) or 1.0
         self.rarest_share = self.mean[self.mean > 0].min() if sample.groups else 0.0

@@ -50,6 +50,15 @@ class Sample(NamedTuple):
         """The number of observations."""
         return float(len(self.x) if self.surveyed else self.weights.sum())
 
+    @property
+    def has_units(self) -> bool:
+        """Whether its folds go by clusters or by times."""
+        return self.clusters is not None or self.times is not None
+
+    def outcome_columns(self) -> Array:
+        """An indicator for each group, or else the one quantity."""
+        return np.eye(self.groups)[self.y] if self.groups else self.y[:, None]
+
     def rescaled(self) -> "Sample":
         """Part of a surveyed sample, as a sample in its own right."""
         return self._replace(weights=with_mean_one(self.weights)) if self.surveyed else self

@@ -84,8 +84,7 @@ class Fit(NamedTuple):
     @property
     def usual_scoring(self) -> Scoring:
         """For its own rows. Under weighted votes a row, at distance 0, decides its own class."""
-        has_units = self.sample.clusters is not None or self.sample.times is not None
-        if self.search or self.spec.learns_from_outcome or (has_units and self.folds):
+        if self.search or self.spec.learns_from_outcome or (self.sample.has_units and self.folds):
             return Scoring.CROSS_VALIDATED
         if self.spec.vote != "uniform" or self.spec.is_regression:
             return Scoring.LEAVE_ONE_OUT

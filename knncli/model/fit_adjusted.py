@@ -16,7 +16,6 @@ from knncli.model.inputs.schema import Schema
 from knncli.model.selection.choose_k import KSelection, TuningRows, check_defined
 from knncli.model.selection.choose_model import (
     ENOUGH_IN_GROUP,
-    MOST_SCORED_ROWS,
     CandidateScore,
     ModelSelection,
     with_feasible_ks,
@@ -87,8 +86,7 @@ def _worth_scoring(folds: list[Fold], sample: Sample, plan: FoldPlan) -> list[tu
     chosen = []
     counts = np.zeros(sample.groups)
     for fold in folds:
-        kept = plan.at_most(fold.held_out(sample)._replace(groups=0), MOST_SCORED_ROWS)
-        part = Fold(fold.places[kept], fold.weights[kept])
+        part = plan.part_to_score(fold, sample)
         chosen.append((fold, part))
         if sample.groups:
             counts += np.bincount(sample.y[part.places], minlength=sample.groups)

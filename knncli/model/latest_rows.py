@@ -11,7 +11,6 @@ from knncli.errors import KnnError, ReturnCode
 from knncli.learning.folds import Fold, blocks_of_time
 from knncli.learning.recorded_answers import Recorded
 from knncli.model.fit import Fit
-from knncli.model.selection.choose_model import MOST_SCORED_ROWS
 from knncli.model.selection.fold_plan import USUAL_FOLDS, FoldPlan
 from knncli.neighbors.knn import Knn
 
@@ -41,12 +40,12 @@ def latest_answers(fit: Fit, times: Array, workers: Workers) -> Recorded | None:
     blocks = blocks_of_time(times[dated], sample.copies[dated], USUAL_FOLDS)
     is_late = blocks == blocks.max()
     places = dated[is_late]
-    if len(places) > MOST_SCORED_ROWS:
-        late = sample.rows(places)._replace(groups=0)
-        places = places[FoldPlan.of(spec, sample).at_most(late, MOST_SCORED_ROWS)]
     fold = Fold(places, sample.weights[places], trained_on=dated[~is_late])
+    fold = FoldPlan.of(spec, sample).part_to_score(fold, sample)
     if fold.training_size(sample) <= spec.k:
         return None
     training = fold.training(sample)
-    poll = Knn.train(training, spec.settings(), workers).at(sample.x[places], spec.rule, workers)
+    poll = Knn.train(training, spec.settings(), workers).at(
+        sample.x[fold.places], spec.rule, workers
+    )
     return Recorded.of(fold, poll, training, spec.policy.decision(training))

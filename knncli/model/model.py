@@ -226,10 +226,9 @@ class Model:
         folds = []
         predictions = []
         for fold, answers in answered:
-            decision = policy.decision(fit.sample)
-            if decision and policy.priors == "proportional":  # to the rows that answered
-                sizes = answers.sizes
-                decision = decision._replace(priors=sizes / sizes.sum())
+            decision = None
+            if fit.groups:
+                decision = policy.decision_for_part(fit.sample, answers.sizes)
             folds.append(fold)
             predictions.append(predict(answers, fit.sample.ids[fold.places], decision, posteriors))
         places = np.concatenate([fold.places for fold in folds])

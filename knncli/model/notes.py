@@ -53,7 +53,7 @@ def on_rows_that_chose(fit: Fit, ids: Array, ways: Iterable[Scoring], notify: No
 def _on_repeated_rows(fit: Fit, notify: Notify) -> None:
     """Coarse rows repeat by chance too, but then not always with the same outcome."""
     sample = fit.sample
-    if not fit.search or sample.clusters is not None or sample.times is not None:
+    if not fit.search or sample.has_units:
         return
     twins = fit.twins()
     repeats = len(twins) - (twins.max() + 1)

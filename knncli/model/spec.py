@@ -68,6 +68,13 @@ class Policy(NamedTuple):
             threshold=self.threshold,
         )
 
+    def decision_for_part(self, sample: Sample, sizes: Array) -> Decision | None:
+        """For a model of part of the sample, whose group `sizes` set any proportional priors."""
+        decision = self.decision(sample)
+        if decision and self.priors == "proportional":
+            return decision._replace(priors=sizes / sizes.sum())
+        return decision
+
     def check(self, groups: int) -> None:
         self._check_priors(groups)
         if self.costs is not None:

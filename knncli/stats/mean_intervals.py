@@ -7,6 +7,7 @@ import numpy as np
 from knncli.compute.arrays import Array
 
 NORMAL_QUANTILE = 1.959963984540054
+FEW_CLUSTERS = 20  # with fewer, an interval is rough
 
 
 class MeanLoss(NamedTuple):

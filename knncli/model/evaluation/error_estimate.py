@@ -43,8 +43,7 @@ def error_estimates(model: Model, policy: Policy) -> dict[str, ErrorEstimate]:
     estimates = {name: _estimate(rows, prediction, sample, policy)}
     if fit.latest:
         rows = fit.latest.fold.held_out(sample)
-        if decision and policy.priors == "proportional":  # to the rows that answered
-            decision = decision._replace(priors=fit.latest.sizes / fit.latest.sizes.sum())
+        decision = policy.decision_for_part(sample, fit.latest.sizes)
         prediction = predict(fit.latest, rows.ids, decision)
         estimates["latest"] = _estimate(rows, prediction, sample, policy)
     return estimates

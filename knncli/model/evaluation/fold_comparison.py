@@ -24,8 +24,7 @@ from knncli.model.notes import COPIES_STAY
 from knncli.model.scored_by import Coverage, Scoring
 from knncli.model.spec import Policy
 from knncli.model.weights import WeightedRows
-
-FEW_CLUSTERS = 20
+from knncli.stats.mean_intervals import FEW_CLUSTERS
 
 
 class FoldComparison(NamedTuple):

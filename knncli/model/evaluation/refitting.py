@@ -119,8 +119,7 @@ def _tuning_of_saved(fit: Fit) -> Tuning:
         rivals = []  # only k was chosen
     folds: int | str | None = None
     if selection.deciding == "folds":
-        has_units = fit.sample.clusters is not None or fit.sample.times is not None
-        folds = selection.folds if has_units else selection.splitter or selection.folds
+        folds = selection.folds if fit.sample.has_units else selection.splitter or selection.folds
     elif selection.deciding == "validation":
         folds = USUAL_FOLDS
     return Tuning(

@@ -25,9 +25,8 @@ LEAST_GAIN = 0.01
 ENOUGH_SCORED_ROWS = 1_000
 ENOUGH_IN_GROUP = 30
 FEWEST_TIMES = 3  # that make two folds which look forward
-# Under `auto`: the most rows that candidates are tried on, and that the choice is scored on.
+# Under `auto`: the most rows that candidates are tried on.
 MOST_TUNING_ROWS = 4_000
-MOST_SCORED_ROWS = 10_000
 USUAL_KS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 45, 70, 100)
 LARGE_KS = (150, 220, 330, 500)
 # On all the rows, k may be up to this many times what suited a sample of them.
@@ -269,9 +268,8 @@ class Chooser(NamedTuple):
         return self.choose(sample), records
 
     def _answered(self, choice: Choice, training: Sample, fold: Fold, sample: Sample) -> Recorded:
-        if self.tuning.automatic and len(fold.places) > MOST_SCORED_ROWS:
-            chosen = self.dealer.at_most(fold.held_out(sample)._replace(groups=0), MOST_SCORED_ROWS)
-            fold = fold._replace(places=fold.places[chosen], weights=fold.weights[chosen])
+        if self.tuning.automatic:
+            fold = self.dealer.part_to_score(fold, sample)
         spec = choice.spec
         knn = Knn.train(training.columns(choice.columns), spec.settings(), self.workers)
         poll = knn.at(fold.held_out(sample).columns(choice.columns).x, spec.rule, self.workers)

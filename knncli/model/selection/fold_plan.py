@@ -22,6 +22,7 @@ from knncli.model.geometry import SpecError
 from knncli.model.spec import Spec
 
 USUAL_FOLDS = 5
+MOST_SCORED_ROWS = 10_000  # of one fold, under `auto`
 
 
 class _Units(NamedTuple):
@@ -113,3 +114,10 @@ class FoldPlan(NamedTuple):
     def at_most(self, part: Sample, rows: int) -> Array:
         """The places of a random sample, in which small groups keep as many rows as they can."""
         return thinned(part, rows, self.seed, self.column_order)
+
+    def part_to_score(self, fold: Fold, sample: Sample) -> Fold:
+        """The fold or, if it is large, a plain random sample of it."""
+        if len(fold.places) <= MOST_SCORED_ROWS:
+            return fold
+        kept = self.at_most(fold.held_out(sample)._replace(groups=0), MOST_SCORED_ROWS)
+        return fold._replace(places=fold.places[kept], weights=fold.weights[kept])

@@ -27,7 +27,7 @@ def with_copies_together(spec: Spec, sample: Sample) -> Sample:
     is_automatic = spec.tuning is not None and spec.tuning.automatic
     if not (is_automatic or spec.geometry.learns_scales):
         return sample
-    if sample.clusters is not None or sample.times is not None:
+    if sample.has_units:
         return sample
     order, runs = order_by_value(sample.without_outcome(), np.argsort(spec.names), sample.y)
     starts = runs[:-1]
@@ -47,7 +47,7 @@ def likely_units(spec: Spec, sample: Sample) -> list[str]:
 
     So do those of the period, so this gives only the predictor with the most values.
     """
-    if sample.clusters is not None or sample.times is not None:
+    if sample.has_units:
         return []
     found = []
     for term, column in zip(spec.geometry.column_terms, sample.x.T, strict=True):

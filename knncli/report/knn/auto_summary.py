@@ -23,8 +23,8 @@ from knncli.report.knn.selection import (
 )
 from knncli.report.result import Result, Several
 from knncli.report.text import count
+from knncli.stats.mean_intervals import FEW_CLUSTERS
 
-FEW_CLUSTERS = 20
 SCORED_BY = {
     "folds": "Cross-validated",
     "validation": "Validation set",
