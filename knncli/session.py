@@ -18,7 +18,7 @@ from knncli.data.dataset import Dataset
 from knncli.data.matrix import Matrix
 from knncli.data.text.cells import CellOptions
 from knncli.errors import KnnError
-from knncli.files.dataframes import from_frame, to_frame
+from knncli.files.dataframes import as_pandas, from_frame, to_frame
 from knncli.model.estimates import OutcomeEstimates
 from knncli.model.evaluation.adjusted_sums import adjusted_sums, leading_groups
 from knncli.model.evaluation.neighbors import voting_neighbors
@@ -216,8 +216,9 @@ class Session:
 
     @data.setter
     def data(self, frame: pd.DataFrame) -> None:
+        frame = as_pandas(frame)
         if not isinstance(frame, pd.DataFrame):
-            raise TypeError(f"expected a pandas DataFrame, not {type(frame).__name__}")
+            raise TypeError(f"expected a pandas or polars DataFrame, not {type(frame).__name__}")
         data = from_frame(frame, CellOptions(case="preserve"))
         with self._taking_turn():
             workspace = self._workspace

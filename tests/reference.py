@@ -4,6 +4,7 @@ It takes lists, copies no weights and looks at every pair: slow, and easy to che
 """
 
 import math
+from collections import Counter
 from fractions import Fraction
 
 import numpy as np
@@ -215,4 +216,40 @@ def outlier_factors(rows, k, queries=None):
     wanted = around if queries is None else [neighbors(rows, query, k=k) for query in queries]
     return [
         sum(density(around[i]) for _, i in found) / len(found) / density(found) for found in wanted
+    ]
+
+
+def text_features(text):
+    """For lower-case words that blanks divide."""
+    features = []
+    for word in text.split():
+        padded = f" {word} "
+        features.append(f"the word {word}")
+        features += [
+            padded[at : at + size] for size in (2, 3) for at in range(len(padded) - size + 1)
+        ]
+    return features
+
+
+def text_cosines(texts, queries):
+    """By TF-IDF, as queries by texts. A feature that no text has still adds to a query's length."""
+    counted = [Counter(text_features(text)) for text in texts]
+    holders = Counter(feature for counts in counted for feature in counts)
+
+    def vector(counts):
+        weights = {
+            feature: (1 + math.log(count))
+            * (1 + math.log((1 + len(texts)) / (1 + holders[feature])))
+            for feature, count in counts.items()
+        }
+        length = math.hypot(*weights.values())
+        return {feature: weight / length for feature, weight in weights.items()}
+
+    vectors = [vector(counts) for counts in counted]
+    return [
+        [
+            sum(weight * other.get(feature, 0) for feature, weight in own.items())
+            for other in vectors
+        ]
+        for own in (vector(Counter(text_features(query))) for query in queries)
     ]

@@ -32,6 +32,7 @@ def credit():
         arrears=(frame.records == "yes").astype(int),
         gappy=frame.expenses.mask(frame.id % 7 == 0),
         home_or_gap=frame.home.mask(frame.id % 9 == 0),
+        remark=frame.job + " " + frame.marital + " " + frame.home + " " + frame.age.astype(str),
         lat=frame.id % 80 / 7,
         lon=frame.id % 170 / 9,
         w=random.lognormal(0, 0.7, len(frame)),
@@ -173,6 +174,20 @@ SCRIPTS = {
     ),
     "knn with a place": Script(
         "discrim knn std({x} geo(lat lon)) {w}, group(status) k(5) lootable; predict p*", ANY
+    ),
+    "knn of text": Script(
+        f"discrim knn text(remark) if !test {{w}}, group(status) k(5); {CLASSES}; {LEFT_OUT}", ANY
+    ),
+    "knn with text": Script(
+        "discrim knn std({x}) text(remark) {w}, group(status) k(3 7) folds(3); predict p*", ANY
+    ),
+    "auto with text": keyless("knnregress price {x} text(remark) {w}, auto; predict f"),
+    "uses of text": Script(
+        "knnfind text(remark), k(2) id(id) gen(n); knnimpute {x} gappy text(remark), gen(f_);"
+        "knnoutlier std({x}) text(remark), gen(s) id(id)",
+        "",
+        in_units="f_amount",
+        by_position="/obs/",
     ),
     "knnfind": Script("knnfind std({x}) if bad, k(3) id(id) among(!bad) by(job) gen(n)", ""),
     "knnfind's ties": Script("knnfind seniority, k(3) id(id) keep(age) generate(n)", ""),

@@ -412,9 +412,9 @@ WORDS = pd.DataFrame({"size": range(30), "kind": ["a", "b", "c"] * 10})
 @pytest.mark.parametrize(
     ("model", "x", "message"),
     [
-        (NearestNeighbors(metric="precomputed"), PLACES, "not supported"),
-        (NearestNeighbors(metric=len), PLACES, "not supported"),
-        (NearestNeighbors(metric="seuclidean"), PLACES, "unknown measure"),
+        (NearestNeighbors(metric="precomputed"), abs(PLACES), "square"),
+        (NearestNeighbors(metric=3), PLACES, "a name or a function"),
+        (NearestNeighbors(metric="far"), PLACES, "unknown measure"),
         (NearestNeighbors(radius=-1), PLACES, "radius"),
         (NearestNeighbors(radius=np.nan), PLACES, "radius"),
         (NearestNeighbors(n_neighbors=[1, 2]), PLACES, "n_neighbors"),

@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import ClassifierMixin
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted
 
 from knncli.compute.arrays import Array
 from knncli.errors import KnnError
+from knncli.estimators.given_rows import Output
 from knncli.estimators.parameters import USUAL_K, require_choice
 from knncli.estimators.shared import NeighborEstimator
 from knncli.learning.decision import UNCLASSIFIED, Decision
+from knncli.model.fit import Fit
 from knncli.model.inputs.categories import Categories
 from knncli.model.inputs.schema import ModelColumn
 from knncli.model.spec import Policy, Spec
@@ -20,7 +21,7 @@ from knncli.model.spec import Policy, Spec
 CRITERIA = ("error", "f1", "auc", "brier", "cost")
 
 
-class KNNClassifier(ClassifierMixin, NeighborEstimator):
+class KNNClassifier(NeighborEstimator, KNeighborsClassifier):
     """scikit-learn's KNeighborsClassifier, except that all rows at the kth distance vote.
 
     `auto`, or lists of values, make it search for a model. `priors`, `ties`, `costs`, `cutoff` and
@@ -87,6 +88,13 @@ class KNNClassifier(ClassifierMixin, NeighborEstimator):
 
     def _policy(self, seed: int) -> Policy:
         require_choice("ties", self.ties, ("first", "nearest", "random"))
+        if self.outputs_2d_:
+            of_classes = (self.costs, self.cutoff, self.positive)
+            if any(own is not None for own in of_classes) or not isinstance(self.priors, str):
+                raise ValueError(
+                    "costs, cutoff, positive and shares as priors need one column of y"
+                )
+            return Policy(self._priors(), self.ties, seed)
         policy = Policy(self._priors(), self.ties, seed, cutoff=self.cutoff)
         if self.costs is not None:
             costs = np.atleast_2d(np.asarray(self.costs, dtype=float))
@@ -101,41 +109,49 @@ class KNNClassifier(ClassifierMixin, NeighborEstimator):
             raise ValueError(error.message) from error
         return policy
 
-    def _current_policy(self) -> Policy:
-        return self._policy(self._fit.spec.policy.seed)
+    def _current_policy(self, fit: Fit) -> Policy:
+        return self._policy(fit.spec.policy.seed)
 
-    def _decision(self) -> Decision:
-        check_is_fitted(self)
-        decision = self._current_policy().decision(self._fit.sample)
-        assert decision
-        return decision
+    def _decisions(self) -> list[Decision]:
+        decisions = [self._current_policy(fit).decision(fit.sample) for fit in self._fits]
+        return [decision for decision in decisions if decision]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Whole weights repeat rows, and others weigh them. A group stays in one fold."""
         spec = self._with_parameters(Spec("knn", "", ()))
         spec, rows = self._given_rows(spec, X, y, sample_weight, groups)
         check_classification_targets(rows.y)
-        self.classes_, codes = np.unique(rows.y[rows.kept], return_inverse=True)
-        labels = [str(label) for label in self.classes_]
-        classes = Categories(list(range(len(labels))), labels, "long")
+        outputs = []
+        self._classes = []
+        for values in rows.outcome_columns:
+            classes, codes = np.unique(values, return_inverse=True)
+            categories = Categories(list(range(len(classes))), list(map(str, classes)), "long")
+            outputs.append(Output(ModelColumn(spec.outcome, categories), codes))
+            self._classes.append(classes)
+        self.outputs_2d_ = len(outputs) > 1
+        self.classes_: Any = self._classes if self.outputs_2d_ else self._classes[0]
         spec = spec._replace(policy=self._policy(self._seed()))
         spec = spec._replace(tuning=self._tuning(spec, CRITERIA))
-        self._train(spec, ModelColumn(spec.outcome, classes), rows, codes)
+        self._train(spec, rows, outputs)
         return self
 
-    def predict_proba(self, X: Any) -> Array:
+    def _posteriors(self, X: Any) -> list[Array]:
+        tables = [found.posteriors for found in self._predicted(X, with_posteriors=True)]
+        for posteriors, decision in zip(tables, self._decisions(), strict=True):
+            posteriors[np.isnan(posteriors[:, 0])] = decision.priors
+        return tables
+
+    def predict_proba(self, X: Any) -> Any:
         """A row whose neighbours are all in groups of prior 0 gets the priors."""
-        decision = self._decision()
-        posteriors = self._predicted(X, with_posteriors=True).posteriors
-        posteriors[np.isnan(posteriors[:, 0])] = decision.priors
-        return posteriors
+        tables = self._posteriors(X)
+        return tables if self.outputs_2d_ else tables[0]
 
     def predict(self, X: Any) -> Array:
         """Always a class: where the tie rule leaves none, the first of the best."""
-        decision = self._decision()
-        classes = self._predicted(X).values
-        undecided = classes == UNCLASSIFIED
-        if undecided.any():
-            best = decision.best_groups(self.predict_proba(X)[undecided].T)
-            classes[undecided] = best.argmax(axis=0)
-        return self.classes_[classes]
+        codes = np.array([found.values for found in self._predicted(X)])
+        if (codes == UNCLASSIFIED).any():
+            for own, table, rule in zip(codes, self._posteriors(X), self._decisions(), strict=True):
+                undecided = own == UNCLASSIFIED
+                own[undecided] = rule.best_groups(table[undecided].T).argmax(axis=0)
+        columns = [classes[own] for classes, own in zip(self._classes, codes, strict=True)]
+        return np.column_stack(columns) if self.outputs_2d_ else columns[0]

@@ -13,8 +13,29 @@ from knncli.compute.arrays import Array
 from knncli.compute.row_ids import fresh_ids
 from knncli.learning.folds import Fold
 from knncli.learning.sample import Sample
+from knncli.model.fit import Fit
+from knncli.model.inputs.schema import ModelColumn
+from knncli.neighbors.knn import Knn
 
 Split = tuple[Array, Array]
+
+
+class Output(NamedTuple):
+    """A column of y, with the values or class numbers of the rows that are kept."""
+
+    column: ModelColumn
+    values: Array
+
+    @property
+    def classes(self) -> int:
+        return len(self.column.categories.values) if self.column.categories else 0
+
+    def fitted_like(self, fit: Fit) -> Fit:
+        """A fit with the same index."""
+        knn = fit.knn("a search")
+        sample = fit.sample._replace(y=self.values, groups=self.classes)
+        schema = fit.schema._replace(outcome=self.column)
+        return Fit(fit.spec, schema, Knn(knn.settings, sample, knn.index))
 
 
 class GivenRows(NamedTuple):
@@ -33,6 +54,11 @@ class GivenRows(NamedTuple):
     @property
     def cluster_count(self) -> int:
         return 0 if self.clusters is None else len(np.unique(self.clusters[self.kept]))
+
+    @property
+    def outcome_columns(self) -> Array:
+        """Those of y, for the rows that are kept."""
+        return self.y[self.kept].reshape(np.count_nonzero(self.kept), -1).T
 
     def sample(self, outcomes: Array, classes: int) -> Sample:
         """The rows that are kept, whose `outcomes` these are."""

@@ -8,9 +8,11 @@ from sklearn import get_config
 from sklearn.utils.validation import check_is_fitted
 
 from knncli.compute.arrays import Array
+from knncli.estimators.metrics import PRECOMPUTED
 from knncli.estimators.parameters import require_choice, whole_k
 from knncli.estimators.reading import ArrayReader
 from knncli.neighbors import lookup
+from knncli.neighbors.given_measures import Precomputed
 from knncli.neighbors.index import Index
 from knncli.neighbors.measures import Hamming
 
@@ -33,6 +35,13 @@ def require_enough_rows(k: int, rows: int, *, left_out: bool) -> None:
 
 class NeighborLister(ArrayReader):
     n_neighbors: Any
+    metric: Any
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = isinstance(self.metric, str) and self.metric == PRECOMPUTED
+        tags.input_tags.positive_only = tags.input_tags.pairwise
+        return tags
 
     def _keep_index(self, index: Index) -> None:
         self._index = index
@@ -52,12 +61,20 @@ class NeighborLister(ArrayReader):
         """From places in the index to places in the X of the fit."""
         return neighbors
 
-    def _queries(self, X: Any) -> tuple[Array, Array]:
-        """Rows and their ids. With no X they are the training rows, each left out in turn."""
+    def _queries(self, X: Any) -> tuple[Index, Array, Array]:
+        """The index to ask, rows and their ids. With no X, they are the training rows."""
         if X is None:
-            return self._index.rows.x, self._index.rows.ids
-        x = self._new_rows(X)
-        return x, ids_of_new_rows(x)
+            return self._index, self._index.rows.x, self._index.rows.ids
+        x, measure = self._new_points(X)
+        index = self._index.measured_by(measure) if measure else self._index
+        return index, x, ids_of_new_rows(x)
+
+    def _check_enough_stored(self, index: Index, k: int) -> None:
+        if isinstance(index.measure, Precomputed) and index.measure.fewest_stored < k:
+            raise ValueError(
+                f"n_neighbors is {k}, but a row of the precomputed distances "
+                f"has only {index.measure.fewest_stored}; store more, or lower n_neighbors"
+            )
 
     def _graph(self, mode: str, distances: Array, neighbors: Array, starts: Array) -> Any:
         """Row i's entries lie in starts[i]:starts[i + 1]."""
@@ -75,10 +92,11 @@ class NeighborLister(ArrayReader):
         """
         check_is_fitted(self)
         k = self._usual_k() if n_neighbors is None else whole_k(n_neighbors)
-        x, ids = self._queries(X)
+        index, x, ids = self._queries(X)
         self._check_enough_rows(k, left_out=X is None)
+        self._check_enough_stored(index, k)
         with self._working() as workers:
-            found = lookup.nearest(self._index, x, ids, k, workers)
+            found = lookup.nearest(index, x, ids, k, workers)
         neighbors = np.ascontiguousarray(self._positions(found.neighbors))
         if not return_distance:
             return neighbors

@@ -42,7 +42,7 @@ class NearestNeighbors(IndexEstimator):
         radius: float = 1.0,
         algorithm: str = "auto",
         leaf_size: int = 30,
-        metric: str = "minkowski",
+        metric: Any = "minkowski",
         p: float = 2,
         metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
@@ -71,10 +71,10 @@ class NearestNeighbors(IndexEstimator):
         radius = _checked_radius(self.radius if radius is None else radius)
         unit = self._distance_unit()
         rule = Rule(radius=radius * unit)
-        x, ids = self._queries(X)
+        index, x, ids = self._queries(X)
         with self._working() as workers:
             try:
-                pairs = lookup.pairs(self._index, x, ids, rule, workers, limits.PAIRS)
+                pairs = lookup.pairs(index, x, ids, rule, workers, limits.PAIRS)
             except TooManyPairsError:
                 raise ValueError(
                     f"more than {limits.PAIRS:,} neighbors to list; use a smaller radius, or pass "

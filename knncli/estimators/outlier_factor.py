@@ -50,7 +50,7 @@ class LocalOutlierFactor(OutlierMixin, IndexEstimator):
         *,
         algorithm: str = "auto",
         leaf_size: int = 30,
-        metric: str = "minkowski",
+        metric: Any = "minkowski",
         p: float = 2,
         metric_params: dict[str, Any] | None = None,
         contamination: float | str = "auto",
@@ -102,6 +102,7 @@ class LocalOutlierFactor(OutlierMixin, IndexEstimator):
                 f"({self.n_samples_fit_}), so {self.n_neighbors_} are used",
                 stacklevel=2,
             )
+        self._check_enough_stored(self._index, self.n_neighbors_)
         with self._working() as workers:
             self._density = LocalDensity.of(self._index, self.n_neighbors_, workers)
         self.negative_outlier_factor_ = self._scores(self._density.own_factors)
@@ -118,9 +119,11 @@ class LocalOutlierFactor(OutlierMixin, IndexEstimator):
     @_only_if(_scores_new_rows)
     def score_samples(self, X: Any) -> Array:
         """Minus each new row's factor: near -1 for a usual row, and lower for an outlier."""
-        x = self._new_rows(X)
+        check_is_fitted(self)
+        index, x, _ = self._queries(X)
+        self._check_enough_stored(index, self.n_neighbors_)
         with self._working() as workers:
-            return self._scores(self._density.factors(x, workers))
+            return self._scores(self._density._replace(points=index).factors(x, workers))
 
     @_only_if(_scores_new_rows)
     def decision_function(self, X: Any) -> Array:

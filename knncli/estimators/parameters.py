@@ -7,26 +7,17 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
+from knncli.estimators.metrics import MetricChoice
 from knncli.learning.adjusting import LEARNED, Adjusting
 from knncli.learning.relevance import RELEVANCES
 from knncli.model.selection import auto
 from knncli.model.spec import Space, Spec, Tuning
+from knncli.neighbors.measures import Measure
 from knncli.neighbors.votes import Rule
 
 VOTES = {None: "uniform", "uniform": "uniform", "distance": "inverse", "dudani": "dudani"}
 PREDICTING_VOTES = {**VOTES, "kernel": "kernel"}
-# Where scikit-learn has another name for a measure of ours.
-MEASURE_NAMES = {
-    "sqeuclidean": "l2squared",
-    "infinity": "linfinity",
-    "russellrao": "russell",
-    "rogerstanimoto": "rogers",
-    "sokalmichener": "rogers",
-    "sokalsneath": "antidice",
-}
-MINKOWSKI_NAMES = ("minkowski", "p")
 L2_SPELLINGS = ("l2", "l(2)", "l(2.0)", "euclidean")
-NAMED_POWERS = {1: "manhattan", 2: "euclidean", np.inf: "chebyshev"}
 METRICS_FOR_GAPS = ("nan_euclidean", "nan_manhattan")
 USUAL_K = 5
 
@@ -51,35 +42,6 @@ def vote_named(weights: Any, votes: Mapping[str | None, str] = VOTES) -> str:
     return votes[weights]
 
 
-def measure_for(metric: Any, p: float, metric_params: dict[str, Any] | None) -> str:
-    """Our name for scikit-learn's metric."""
-    parameters = dict(metric_params or {})
-    power = parameters.pop("p", p)
-    if parameters:
-        raise ValueError(f"metric_params takes only 'p', not {list(parameters)}")
-    if not isinstance(metric, str) or metric == "precomputed":
-        raise ValueError(
-            "metric must name a measure, such as 'manhattan'; functions and precomputed "
-            "distances are not supported"
-        )
-    if metric not in MINKOWSKI_NAMES:
-        return MEASURE_NAMES.get(metric, metric)
-    return "linfinity" if power == np.inf else f"l({power})"
-
-
-def effective_metric(
-    metric: str, p: float, metric_params: dict[str, Any] | None
-) -> tuple[str, dict[str, Any]]:
-    """The metric and its parameters, as scikit-learn reports them after a fit."""
-    parameters = dict(metric_params or {})
-    if metric not in MINKOWSKI_NAMES:
-        return metric, parameters
-    power = parameters.get("p", p)
-    if power in NAMED_POWERS:
-        return NAMED_POWERS[power], {}
-    return "minkowski", {"p": power, "w": None}
-
-
 def takes_gaps(metric: Any) -> bool:
     """Whether the metric, or each one in a list, can measure rows with missing values."""
     metrics = metric if _is_list(metric) else [metric]
@@ -93,6 +55,7 @@ class Parameters:
     weights: Any
     metric: Any
     relevance: Any
+    algorithm: str
     p: float
     metric_params: dict[str, Any] | None
     n_jobs: int | None
@@ -116,13 +79,30 @@ class Parameters:
         return tuple(sorted(set(map(whole_k, self._listed("n_neighbors")))))
 
     def _votes(self) -> tuple[str, ...]:
+        if callable(self.weights):
+            return ("uniform",)
         votes = [vote_named(weights, PREDICTING_VOTES) for weights in self._listed("weights")]
         return tuple(dict.fromkeys(votes))
 
     def _measures(self) -> tuple[str, ...]:
-        metrics = self._listed("metric")
-        measures = [measure_for(metric, self.p, self.metric_params) for metric in metrics]
-        return tuple(dict.fromkeys(measures))
+        return tuple(dict.fromkeys(choice.name() for choice in self._metric_choices()))
+
+    def _metric_choices(self) -> list[MetricChoice]:
+        return [MetricChoice(one, self.p, self.metric_params) for one in self._listed("metric")]
+
+    def _given_measure(self) -> Measure | None:
+        given = [choice.given_measure() for choice in self._metric_choices()]
+        if any(given) and self._changes_the_space():
+            raise ValueError(
+                f"metric={self.metric!r} takes the rows as they are, so it cannot be in a list, "
+                "or go with auto, forward, relevance, adjust or ranks"
+            )
+        return given[0]
+
+    def _changes_the_space(self) -> bool:
+        """Whether anything is done to the columns, or several measures are tried."""
+        reshapes_columns = self._relevances() != ("none",) or self.adjust or bool(self.ranks)
+        return self.auto or self.forward or reshapes_columns or len(self._listed("metric")) > 1
 
     def _relevances(self) -> tuple[str, ...]:
         for relevance in self._listed("relevance"):
@@ -143,7 +123,8 @@ class Parameters:
         return self._is_tuned() or self.cv is not None
 
     def _plain_rule(self) -> Rule:
-        return Rule(self._ks()[-1], vote=self._votes()[0])
+        weigh = self.weights if callable(self.weights) else None
+        return Rule(self._ks()[-1], vote=self._votes()[0], weigh=weigh)
 
     def _check_metric_fits_search(self) -> None:
         measures = self._measures()
@@ -163,10 +144,15 @@ class Parameters:
         """Where a parameter lists several values, the specification takes one of them."""
         require_choice("adjust", self.adjust, (False, True))
         require_choice("ranks", self.ranks, (None, False, True))
+        for choice in self._metric_choices():
+            choice.check(self.algorithm)
         self._check_metric_fits_search()
+        if callable(self.weights) and (self.auto or self.adjust):
+            raise ValueError("a function as weights cannot go with auto or adjust")
         rule = self._plain_rule()
         # scikit-learn's distance for a similarity s is 1 - s.
-        spec = spec._replace(k=rule.k, vote=rule.vote, one_minus=True)
+        spec = spec._replace(k=rule.k, vote=rule.vote, weigh=rule.weigh, one_minus=True)
+        spec = spec._replace(given_measure=self._given_measure())
         if self.adjust:
             spec = spec._replace(transforms={Adjusting.name: True})
         spec = spec.in_space(Space(self._measures()[0], self._relevances()[0], bool(self.ranks)))
@@ -231,6 +217,10 @@ class Parameters:
             "metric": spec.measure,
             "relevance": None if relevance == "none" and not self.auto else relevance,
         }
+        if spec.weigh:
+            chosen["weights"] = self.weights
+        if spec.given_measure:
+            chosen["metric"] = self._listed("metric")[0]
         if spec.geometry.adjusts:
             chosen["adjust"] = True
         if spec.space.ranked or (self.auto and not self._leaves_the_model_to_auto(spec)):

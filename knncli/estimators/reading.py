@@ -15,12 +15,20 @@ from knncli.compute.arrays import Array, ComputeError
 from knncli.compute.host_threads import HostedWorkers, threads_allowed_by_host
 from knncli.compute.workers import Workers, allowed_cpus
 from knncli.errors import KnnError
+from knncli.files.dataframes import as_pandas
 from knncli.model.frame_inputs import frame_matrix, learn_frame
 from knncli.model.geometry import Geometry, Notify, Term, say_nothing
 from knncli.model.inputs.schema import ModelColumn
+from knncli.neighbors.given_measures import Precomputed
+from knncli.neighbors.measures import Measure, Minkowski
+from knncli.neighbors.sparse_measures import SparseMatrixMeasure
 
 MOST_CELLS_MADE_DENSE = 500_000_000
+LEAST_SHARE_MADE_DENSE = 0.1  # of the cells, that are filled
 ALL_ROWS = slice(None)
+# Under these, a row is one number: its key in a table that the measure holds.
+KeyedMeasure = Precomputed | SparseMatrixMeasure
+KEY = "row"
 
 
 def _is_frame(X: Any) -> bool:
@@ -31,13 +39,17 @@ def _is_numeric(frame: Any) -> bool:
     return all(dtype.kind in "biuf" for dtype in frame.dtypes)
 
 
+def _is_better_sparse(X: Any) -> bool:
+    return sparse.issparse(X) and X.nnz < LEAST_SHARE_MADE_DENSE * np.prod(X.shape, dtype=float)
+
+
 def _dense(x: Any) -> Array:
     if not sparse.issparse(x):
         return x
     if x.shape[0] * x.shape[1] > MOST_CELLS_MADE_DENSE:
         raise ValueError(
-            f"a sparse matrix is made dense, up to {MOST_CELLS_MADE_DENSE:,} cells; reduce "
-            "its columns first, as TruncatedSVD does"
+            f"these parameters make a sparse matrix dense, up to {MOST_CELLS_MADE_DENSE:,} cells; "
+            'it stays sparse under plain metric="euclidean" or "cosine"'
         )
     return x.toarray(order="C")
 
@@ -49,6 +61,8 @@ class ArrayReader(BaseEstimator):
     """
 
     n_jobs: int | None = None
+    _columns: tuple[ModelColumn, ...]
+    _keyed: KeyedMeasure | None = None
     _array_format: ClassVar[dict[str, Any]] = {"accept_sparse": "csr", "dtype": float, "order": "C"}
     _for_categories: ClassVar[str] = "OneHotEncoder"
 
@@ -89,13 +103,23 @@ class ArrayReader(BaseEstimator):
         *,
         least_rows: int = 1,
         automatic: bool = False,
+        may_stay_sparse: bool = False,
         learned_from: Array | slice = ALL_ROWS,
         notify: Notify = say_nothing,
     ) -> tuple[Geometry, Array]:
         """The geometry with a term for each column, and the rows as numbers."""
+        X = as_pandas(X)
+        self._keyed = None
+        self._takes_gaps = self._allows_gaps()
+        if isinstance(geometry.given_measure, Precomputed):
+            return self._keyed_rows(X, geometry, geometry.given_measure, least_rows)
+        if may_stay_sparse and geometry.given_measure is None and _is_better_sparse(X):
+            with self._working():
+                like = geometry.metric().measure
+            if isinstance(like, Minkowski) and SparseMatrixMeasure.can_be_like(like):
+                return self._keyed_rows(X, geometry, SparseMatrixMeasure(like), least_rows)
         has_text = _is_frame(X) and not _is_numeric(X)
         self._is_plain = not (has_text or automatic)
-        self._takes_gaps = self._allows_gaps()
         if has_text:
             rows = validate_data(self, X, skip_check_array=True)  # records the headers
             check_array(np.zeros((len(X), 1)), ensure_min_samples=least_rows)
@@ -121,8 +145,39 @@ class ArrayReader(BaseEstimator):
             x = frame_matrix(self._columns, frame, workers, allow_missing=self._takes_gaps)
         return geometry, x
 
+    def _table(self, X: Any, measure: KeyedMeasure, **options: Any) -> Any:
+        is_distances = isinstance(measure, Precomputed)
+        if is_distances and getattr(X, "format", "") in ("dok", "bsr", "dia"):
+            raise TypeError(
+                f"the format {X.format} is not supported due to its handling of explicit zeros, "
+                "which are distances here; use csr"
+            )
+        return validate_data(
+            self, X, ensure_non_negative=is_distances, **self._array_format, **options
+        )
+
+    def _keyed_rows(
+        self, X: Any, geometry: Geometry, measure: KeyedMeasure, least_rows: int
+    ) -> tuple[Geometry, Array]:
+        table = self._table(X, measure, copy=True, ensure_min_samples=least_rows)
+        if isinstance(measure, Precomputed) and table.shape[0] != table.shape[1]:
+            raise ValueError(f"precomputed distances must be square in fit, not {table.shape}")
+        keys, self._keyed = measure.of_training(table)
+        self._is_plain = True
+        self._headers = [KEY]
+        self._columns = (ModelColumn(KEY),)
+        return geometry._replace(terms=(Term(KEY),), given_measure=self._keyed), keys
+
+    def _new_points(self, X: Any, notify: Notify = say_nothing) -> tuple[Array, Measure | None]:
+        """The rows and, if they are keys, the measure that knows them."""
+        check_is_fitted(self)
+        if self._keyed:
+            return self._keyed.of_new(self._table(as_pandas(X), self._keyed, reset=False))
+        return self._new_rows(X, notify), None
+
     def _new_rows(self, X: Any, notify: Notify = say_nothing) -> Array:
         check_is_fitted(self)
+        X = as_pandas(X)
         frame = self._frame_to_match(X)
         if frame is None:
             return self._numbers(X, reset=False)

@@ -2,10 +2,11 @@
 
 from typing import Any, Self
 
-from sklearn.base import RegressorMixin
-from sklearn.utils.validation import check_is_fitted
+import numpy as np
+from sklearn.neighbors import KNeighborsRegressor
 
 from knncli.compute.arrays import Array
+from knncli.estimators.given_rows import Output
 from knncli.estimators.parameters import USUAL_K, require_choice
 from knncli.estimators.shared import NeighborEstimator
 from knncli.model.inputs.schema import ModelColumn
@@ -15,7 +16,7 @@ from knncli.neighbors.outcomes import AVERAGES
 CRITERIA = ("mse", "mae", "mape")
 
 
-class KNNRegressor(RegressorMixin, NeighborEstimator):
+class KNNRegressor(NeighborEstimator, KNeighborsRegressor):
     """scikit-learn's KNeighborsRegressor, except that all rows at the kth distance count.
 
     `auto`, or lists of values, make it search for a model. `statistic` is "mean" or "median".
@@ -67,9 +68,11 @@ class KNNRegressor(RegressorMixin, NeighborEstimator):
         spec = self._with_parameters(Spec("regress", "", (), statistic=self.statistic))
         spec, rows = self._given_rows(spec, X, y, sample_weight, groups)
         spec = spec._replace(tuning=self._tuning(spec, CRITERIA))
-        self._train(spec, ModelColumn(spec.outcome), rows, rows.y[rows.kept].astype(float))
+        columns = rows.outcome_columns.astype(float)
+        self._train(spec, rows, [Output(ModelColumn(spec.outcome), values) for values in columns])
+        self._has_columns = rows.y.ndim == 2
         return self
 
     def predict(self, X: Any) -> Array:
-        check_is_fitted(self)
-        return self._predicted(X).values
+        columns = [prediction.values for prediction in self._predicted(X)]
+        return np.column_stack(columns) if self._has_columns else columns[0]

@@ -1,26 +1,28 @@
 """What the classifier and the regressor share: fitting, and polling the neighbours."""
 
-from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.utils import check_X_y
+from sklearn.utils.validation import check_is_fitted
 
 from knncli.compute.arrays import Array
 from knncli.compute.workers import Workers
 from knncli.estimators import advice
-from knncli.estimators.given_rows import GivenRows, row_clusters, row_weights, splits_of
+from knncli.estimators.given_rows import GivenRows, Output, row_clusters, row_weights, splits_of
 from knncli.estimators.listing import NeighborLister, require_enough_rows
 from knncli.estimators.parameters import Parameters, takes_gaps
 from knncli.estimators.reading import ALL_ROWS
 from knncli.estimators.search_results import cv_results
+from knncli.files.dataframes import as_pandas
 from knncli.learning.decision import Prediction, predict
 from knncli.learning.sample import Sample
 from knncli.model.fit import Fit, train_estimator
 from knncli.model.frame_inputs import units_of_rows
-from knncli.model.inputs.schema import ModelColumn, Schema
+from knncli.model.inputs.schema import Schema, with_texts
 from knncli.model.model import Model
 from knncli.model.scored_by import Scoring
 from knncli.model.selection.choose_k import TuningRows
@@ -36,10 +38,28 @@ SEARCH_RESULTS = ("best_params_", "best_score_", "best_index_", "cv_results_", "
 
 
 class NeighborEstimator(Parameters, NeighborLister):
-    """`_kept` marks the rows of X that are in the sample. `_weightless` has the others."""
+    """`_kept` marks the rows of X that are in the sample. `_weightless` has the others.
 
-    _fit: Fit
+    `_fits` has a fit for each column of y. They share one index.
+    """
+
+    _fits: list[Fit]
     _for_categories = 'auto=True, metric="hamming" or OneHotEncoder'
+
+    @property
+    def _fit(self) -> Fit:
+        return self._fits[0]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = self._takes_several_outputs()
+        if tags.classifier_tags:
+            tags.classifier_tags.multi_label = tags.target_tags.multi_output
+        return tags
+
+    def _takes_several_outputs(self) -> bool:
+        """Only if nothing is learned from the outcome, or chosen by it."""
+        return not (self._is_scored() or self.adjust or self.relevance not in (None, "none"))
 
     def _allows_gaps(self) -> bool:
         return self.auto or takes_gaps(self.metric)
@@ -48,6 +68,7 @@ class NeighborEstimator(Parameters, NeighborLister):
         self, spec: Spec, X: Any, y: Any, sample_weight: Any, groups: Any
     ) -> tuple[Spec, GivenRows]:
         """The specification with its terms, and the rows."""
+        X = as_pandas(X)
         learned_from: Array | slice = ALL_ROWS
         if sample_weight is not None:
             count = X.shape[0] if hasattr(X, "shape") else len(np.asarray(X))
@@ -58,19 +79,34 @@ class NeighborEstimator(Parameters, NeighborLister):
             spec.geometry,
             least_rows=2 if self._is_scored() else 1,
             automatic=self.auto,
+            may_stay_sparse=not self._changes_the_space(),
             learned_from=learned_from,
             notify=remarks.append,
         )
         advice.warn_of(remarks)
         if self.forward:
             self._is_plain = False
-        _, y = check_X_y(np.zeros((len(x), 1)), y, y_numeric=spec.is_regression, estimator=self)
+        y = self._outcomes(y, len(x), is_regression=spec.is_regression)
         weights = row_weights(sample_weight, len(x))
         clusters = row_clusters(groups, len(x))
         if self.auto and clusters is None and hasattr(self, "feature_names_in_"):
             clusters = units_of_rows(pd.DataFrame(X), geometry.names)
         rows = GivenRows(x, y, weights, clusters, splits_of(self.cv, X, y, groups))
         return spec.with_geometry(geometry), rows
+
+    def _outcomes(self, y: Any, rows: int, *, is_regression: bool) -> Array:
+        """As in scikit-learn, a y of one column stays a column only in regression."""
+        y = y.toarray() if sparse.issparse(y) else y
+        shape = np.asarray(y).shape
+        has_several = len(shape) == 2 and shape[1] > 1
+        if has_several and not self._takes_several_outputs():
+            raise ValueError(
+                "y has several columns, but a search, cv, adjust and relevance go by one outcome; "
+                "wrap the estimator in MultiOutputClassifier or MultiOutputRegressor"
+            )
+        is_table = has_several or (is_regression and self._takes_several_outputs())
+        options = {"y_numeric": is_regression, "multi_output": is_table, "estimator": self}
+        return check_X_y(np.zeros((rows, 1)), y, **options)[1]
 
     def _fold_count(self, rows: GivenRows) -> int | None:
         """None leaves it to the search, which may use leave-one-out."""
@@ -87,10 +123,10 @@ class NeighborEstimator(Parameters, NeighborLister):
             return min(USUAL_FOLDS, rows.cluster_count)
         return None
 
-    def _train(self, spec: Spec, outcome: ModelColumn, rows: GivenRows, y: Array) -> None:
-        """`y` has the outcomes of the rows that are kept."""
-        schema = Schema(self._columns, outcome)
-        sample = rows.sample(y, len(outcome.categories.values) if outcome.categories else 0)
+    def _train(self, spec: Spec, rows: GivenRows, outputs: list[Output]) -> None:
+        schema = Schema(self._columns, outputs[0].column)
+        sample = rows.sample(outputs[0].values, outputs[0].classes)
+        sample = with_texts(sample, self._columns)
         with self._working() as workers:
             spec.check()
             if spec.tuning:
@@ -98,14 +134,21 @@ class NeighborEstimator(Parameters, NeighborLister):
                 trial = TuningRows(sample, rows.folds(sample))
                 # Here the honest score comes from outside, as from cross_val_score.
                 fit, _ = fit_sample(spec, schema, trial, workers, score_the_search=False)
-                self._fit = fit._replace(folds=tuple(trial.folds or fit.folds))
+                self._fits = [fit._replace(folds=tuple(trial.folds or fit.folds))]
             else:
                 spec.policy.check(sample.groups)
                 sample = with_copies_together(spec, sample)
-                self._fit = Fit(spec, schema, train_estimator(spec, sample, workers))
+                self._fits = [Fit(spec, schema, train_estimator(spec, sample, workers))]
+                self._fits += [output.fitted_like(self._fit) for output in outputs[1:]]
             self._keep_rows(rows, workers)
         self._keep_search_results()
+        self.effective_metric_, self.effective_metric_params_ = self._effective_metric()
         advice.warn_of(advice.on_the_fit(self._fit))
+
+    def _effective_metric(self) -> tuple[Any, dict[str, Any]]:
+        if self._is_tuned():
+            return self.best_params_["metric"], {}
+        return self._metric_choices()[0].effective()
 
     def _keep_rows(self, rows: GivenRows, workers: Workers) -> None:
         offered = [column.name for column in self._columns]
@@ -135,6 +178,8 @@ class NeighborEstimator(Parameters, NeighborLister):
         self.best_params_ = self.cv_results_["params"][self.best_index_]
         self.best_score_ = float(self.cv_results_["mean_test_score"][self.best_index_])
         self.support_ = np.isin(self._headers, self._fit.spec.names)
+        if self._keyed:
+            self.support_ = np.ones(self.n_features_in_, dtype=bool)
 
     def _rule(self) -> Rule:
         """As in scikit-learn, a k that is set after a plain fit takes effect."""
@@ -143,61 +188,79 @@ class NeighborEstimator(Parameters, NeighborLister):
     def _usual_k(self) -> int:
         return self._rule().k
 
-    def _current_policy(self) -> Policy:
-        return self._fit.spec.policy
+    def _current_policy(self, fit: Fit) -> Policy:
+        return fit.spec.policy
 
     def _positions(self, neighbors: Array) -> Array:
         return np.flatnonzero(self._kept)[neighbors] if len(self._weightless) else neighbors
 
-    def _queries(self, X: Any) -> tuple[Array, Array]:
-        x, ids = super()._queries(X)
+    def _queries(self, X: Any) -> tuple[Index, Array, Array]:
+        index, x, ids = super()._queries(X)
         if X is not None or not len(self._weightless):
-            return x, ids
+            return index, x, ids
         all_x = np.empty((len(self._kept), x.shape[1]))
         all_x[self._kept] = x
         all_x[~self._kept] = self._weightless
         all_ids = np.full(len(self._kept), -1)
         all_ids[self._kept] = ids
-        return all_x, all_ids
+        return index, all_x, all_ids
 
-    def _predicted(self, X: Any, *, with_posteriors: bool = False) -> Prediction:
-        groups = range(self._fit.sample.groups) if with_posteriors else ()
-        require_enough_rows(self._rule().k, int(self._fit.sample.size), left_out=X is None)
+    def _predicted(self, X: Any, *, with_posteriors: bool = False) -> list[Prediction]:
+        """One for each column of y."""
+        check_is_fitted(self)
+        k = self._rule().k
+        require_enough_rows(k, int(self._fit.sample.size), left_out=X is None)
         if X is None:
-            return self._predicted_unseen(groups)
+            self._check_enough_stored(self._index, k)
+            return [self._predicted_unseen(fit, with_posteriors) for fit in self._fits]
         remarks: list[str] = []
-        x = self._new_rows(X, remarks.append)
-        advice.warn_of(remarks + advice.on_new_rows(self._fit, x, self._extremes))
-        return self._predicted_at(x, groups)
+        x, measure = self._new_points(X, remarks.append)
+        index = self._fit.knn("a search").index
+        if measure:
+            index = index.measured_by(measure)
+            self._check_enough_stored(index, k)
+        else:
+            advice.warn_of(remarks + advice.on_new_rows(self._fit, x, self._extremes))
+        return self._predicted_at(index, x, self._fits, with_posteriors)
 
-    def _predicted_at(self, x: Array, groups: Sequence[int]) -> Prediction:
-        decision = self._current_policy().decision(self._fit.sample)
+    def _predicted_at(
+        self, index: Index, x: Array, fits: list[Fit], with_posteriors: bool
+    ) -> list[Prediction]:
+        rule = self._rule()
+        predictions = []
         with self._working() as workers:
-            poll = self._fit.knn("a search").at(x, self._rule(), workers)
-            return predict(poll, np.arange(len(x)), decision, groups)
+            found = index.around(x, rule.k, rule.radius, workers)
+            for fit in fits:
+                poll = fit.knn("a search").among(found, x, rule)
+                decision = self._current_policy(fit).decision(fit.sample)
+                groups = range(fit.sample.groups if with_posteriors else 0)
+                predictions.append(predict(poll, np.arange(len(x)), decision, groups))
+        return predictions
 
-    def _predicted_unseen(self, groups: Sequence[int]) -> Prediction:
+    def _predicted_unseen(self, whole: Fit, with_posteriors: bool) -> Prediction:
         """Each row of the fit, by a model that has not seen its outcome."""
-        policy = self._current_policy()
-        result = Prediction.blank(len(self._kept), policy.decision(self._fit.sample), groups)
+        policy = self._current_policy(whole)
+        groups = range(whole.sample.groups if with_posteriors else 0)
+        result = Prediction.blank(len(self._kept), policy.decision(whole.sample), groups)
         with self._working() as workers:
-            fit = self._fit_for_own_rows()
+            fit = self._fit_for_own_rows(whole)
             scoring = Scoring.CROSS_VALIDATED if fit.folds else Scoring.LEAVE_ONE_OUT
             places, _, prediction = Model(fit, workers).predict_sample(scoring, policy, groups)
         # A row whose copies fell in several folds gets the answer of the first.
         rows, entries = np.unique(np.flatnonzero(self._kept)[places], return_index=True)
         result.fill(rows, prediction, entries)
         if len(self._weightless):
-            others = self._predicted_at(self._weightless, groups)
+            index = whole.knn("a search").index
+            [others] = self._predicted_at(index, self._weightless, [whole], with_posteriors)
             result.fill(np.flatnonzero(~self._kept), others, np.arange(len(self._weightless)))
         if advice.splits_copies(fit):
             advice.warn_of([advice.COPIES_STAY])
         return result
 
-    def _fit_for_own_rows(self) -> Fit:
+    def _fit_for_own_rows(self, fit: Fit) -> Fit:
         """With folds that cover every row, or with none where leave-one-out is honest."""
         rule = self._rule()
-        fit = self._fit._replace(spec=self._fit.spec._replace(k=rule.k, vote=rule.vote))
+        fit = fit._replace(spec=fit.spec._replace(k=rule.k, vote=rule.vote, weigh=rule.weigh))
         sample = fit.sample
         has_splits = self.cv is not None and not isinstance(self.cv, Integral)
         if not (fit.spec.learns_from_outcome or sample.clusters is not None or has_splits):

@@ -1,6 +1,7 @@
 """Between datasets and pandas DataFrames: for Python users, Parquet, and every export."""
 
 import math
+import sys
 from collections.abc import Mapping
 from datetime import date, datetime, time
 from typing import Any
@@ -16,12 +17,32 @@ from knncli.data.dataset import INTEGER_TYPES, Dataset, Variable, all_whole, ext
 from knncli.data.text import cells
 from knncli.data.text.cells import CellOptions
 from knncli.errors import KnnError, ReturnCode
+from knncli.files.embeddings import with_lists_spread
 
 Column = tuple[Variable, dict[float, str]]  # a variable and its value labels
 _COLLECTIONS = (list, dict, set, bytes, np.ndarray)
 
 
+def as_pandas(table: Any) -> Any:
+    """A polars frame as a pandas one, and anything else as it is. Its own way needs pyarrow."""
+    polars = sys.modules.get("polars")
+    if polars is None or not isinstance(table, polars.DataFrame):
+        return table
+    columns = {}
+    for series in table.iter_columns():
+        kind = series.dtype
+        is_whole = kind.is_integer() or kind == polars.Boolean
+        if kind.is_float() or (is_whole and not series.has_nulls()):
+            columns[series.name] = series.to_numpy()
+        elif is_whole:  # through floats, long integers would lose digits
+            columns[series.name] = pd.array(series.to_list())
+        else:
+            columns[series.name] = pd.Series(series.to_list(), dtype=object)
+    return pd.DataFrame(columns)
+
+
 def from_frame(frame: pd.DataFrame, options: CellOptions) -> Dataset:
+    frame = with_lists_spread(frame)
     limits.check(len(frame.columns), limits.VARIABLES, "variables")
     headers = [str(header) for header in frame.columns]
     columns = [

@@ -34,7 +34,7 @@ _UNREADABLE = (
     (".doc .docx .odt .rtf", "a word processor's document", "copy the table to a spreadsheet"),
     (".rdata .rda .rds", "R data", "in R, save the table with write.csv()"),
     (".pkl .pickle .joblib", "a Python pickle", "in pandas, save the table with to_csv()"),
-    (".npy .npz", "NumPy data", "in Python, save the array with numpy.savetxt()"),
+    (".npz", "an archive of NumPy arrays", "in Python, save one of them with numpy.save()"),
     (".feather .arrow", "Arrow (Feather) data", "save the table as Parquet"),
     (".orc", "ORC data", "save the table as Parquet"),
     (".avro", "Avro data", "save the table as Parquet"),

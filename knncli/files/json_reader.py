@@ -14,6 +14,7 @@ from knncli.data.text.cells import CellOptions
 from knncli.errors import KnnError, ReturnCode
 from knncli.files import paths
 from knncli.files.dataframes import from_frame, holds_collections
+from knncli.files.embeddings import with_lists_spread
 
 _NOT_BLANK = re.compile(r"\S")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -31,7 +32,7 @@ def read_json(path: Path, options: CellOptions) -> Dataset:
         raise _not_records(f"{path.name} is JSON whose rows are not objects")
     _check_size(records, path.name)
     # As objects, long integers stay whole beside missing values.
-    frame = pd.DataFrame(records, dtype=object)
+    frame = with_lists_spread(pd.DataFrame(records, dtype=object))
     for key, series in frame.items():
         if holds_collections(series):
             raise _not_records(f'{path.name} is nested JSON: "{key}" holds lists or objects')

@@ -16,7 +16,8 @@ STATA = (".dta", TEMPORARY_SUFFIX)
 SPSS_AND_SAS = (".sav", ".zsav", ".por", ".sas7bdat", ".xpt", ".v8xpt")
 JSON = (".json", ".jsonl", ".ndjson")
 ARFF = (".arff",)
-_NOT_DELIMITED = (*STATA, *WORKBOOKS, *PARQUET, *SPSS_AND_SAS, *JSON, *ARFF)
+NUMPY = (".npy",)
+_NOT_DELIMITED = (*STATA, *WORKBOOKS, *PARQUET, *SPSS_AND_SAS, *JSON, *ARFF, *NUMPY)
 _XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
 
@@ -25,7 +26,7 @@ def require_text_name(path: Path) -> None:
     extension = path.suffix.lower()
     if extension == ".xls" and not _is_old_workbook(path):
         return  # scripts often give text this name, so that Excel opens it
-    if extension in (".dta", ".knn", ".zst", *WORKBOOKS, *PARQUET, *SPSS_AND_SAS):
+    if extension in (".dta", ".knn", ".zst", *WORKBOOKS, *PARQUET, *SPSS_AND_SAS, *NUMPY):
         raise Unsupported(
             f"this command writes plain text, and {path.name} names another format; "
             "change the extension",
@@ -118,6 +119,11 @@ def _read(path: Path, extension: str, options: CellOptions, reader: Reader) -> D
         from knncli.files.json_reader import read_json
 
         return read_json(path, options)
+    if extension in NUMPY:
+        from knncli.files.dataframes import from_frame
+        from knncli.files.embeddings import array_as_frame
+
+        return from_frame(array_as_frame(path), options)
     if extension in ARFF:
         from knncli.files.arff_reader import read_arff
 

@@ -12,6 +12,7 @@ from knncli.data.dataset import Dataset
 from knncli.data.text.cells import CellOptions
 from knncli.files import paths
 from knncli.files.dataframes import from_frame, holds_collections, to_frame
+from knncli.files.embeddings import with_lists_spread
 
 
 def _require_pyarrow() -> None:
@@ -33,6 +34,7 @@ def read_parquet(path: Path, options: CellOptions, hint: Callable[[str], None]) 
     levels = [name for name in frame.index.names if name and name not in frame.columns]
     if levels:
         frame = frame.reset_index(levels)
+    frame = with_lists_spread(frame)
     for header, series in list(frame.items()):
         if holds_collections(series):
             hint(f"left out {header}, which holds lists, records or raw bytes")

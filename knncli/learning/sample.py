@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from knncli.compute.arrays import Array
+from knncli.compute.text_keys import TextKeys
 
 
 def with_mean_one(weights: Array) -> Array:
@@ -20,7 +21,8 @@ class Sample(NamedTuple):
     A weight is a number of copies, unless the sample is `surveyed`: then each row is one copy,
     whose weight scales its vote, and the weights have a mean of 1. Where there is no outcome, `y`
     is empty. Rows with the same number in `clusters` are not independent, and stay together.
-    If there are `times`, a row is scored only by models of earlier rows.
+    If there are `times`, a row is scored only by models of earlier rows. A column of text holds
+    keys, whose `texts` can be looked up.
     """
 
     x: Array
@@ -31,6 +33,7 @@ class Sample(NamedTuple):
     surveyed: bool = False
     clusters: Array | None = None
     times: Array | None = None
+    texts: TextKeys | None = None
 
     @staticmethod
     def of_rows(x: Array, ids: Array) -> "Sample":

@@ -7,7 +7,7 @@ import numpy as np
 
 from knncli.compute.arrays import Array
 from knncli.learning.sample import Sample
-from knncli.learning.term_functions import TERM_FUNCTIONS
+from knncli.learning.term_functions import TERM_FUNCTIONS, TEXT
 
 # Stands for the predictor behind a column that mixes several.
 MIXED = -1
@@ -29,6 +29,11 @@ class Recipe(NamedTuple):
     keeps_missing: bool = False  # whether gaps stay, for a measure that takes them
     first_steps: "tuple[type[Step], ...]" = ()  # those of higher layers, which go before STEPS
     names: tuple[str, ...] = ()  # of the predictors, for a step that must not go by their order
+
+    @property
+    def texts(self) -> list[int]:
+        """The places of the predictors that are text."""
+        return [start for start, name in self.functions.items() if name == TEXT]
 
     def function_inputs(self) -> Array:
         """Flag the predictors that a term function reads."""

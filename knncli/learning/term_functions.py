@@ -40,7 +40,10 @@ def parts_of_dates(milliseconds: Array) -> Array:
 
 GEO = "geo"
 DATE = "date"
+TEXT = "text"
 TERM_FUNCTIONS = {
     GEO: TermFunction({"latitude": 90, "longitude": 180}, 3, on_earth),
     DATE: TermFunction({"varname": np.inf}, 4, parts_of_dates, has_one_scale=False),
+    # A text's key stays as it is, until a step has learned a vocabulary.
+    TEXT: TermFunction({"varname": np.inf}, 1, np.copy, has_one_scale=False),
 }

@@ -18,6 +18,8 @@ from knncli.learning.relevance import RELEVANCES
 from knncli.learning.sample import Sample
 from knncli.learning.step import MIXED, Recipe, Step
 from knncli.learning.term_functions import GEO, TERM_FUNCTIONS, TermFunction
+from knncli.learning.text_scores import ScoringText
+from knncli.learning.text_vectors import Vectorizing
 from knncli.stats import moments
 from knncli.stats.principal_axes import leading_axes
 
@@ -393,6 +395,8 @@ class Zeroing(Step):
 # In the order in which they apply.
 STEPS: tuple[type[Step], ...] = (
     Expanding,
+    Vectorizing,
+    ScoringText,
     Adjusting,
     Coding,
     Imputing,

@@ -29,9 +29,9 @@ def on_changed_columns(fit: Fit, ids: Array, x: Array, notify: Notify) -> None:
     for place, column in enumerate(fit.schema.predictors):
         if np.isnan(new_rows[:, place]).all():
             remark = _on_empty(column, training[:, place], x[:, place])
-        elif not column.categories:
+        elif column.is_quantity:
             remark = _on_scale(column, old_rows[:, place], new_rows[:, place])
-        elif np.nanmin(new_rows[:, place]) == len(column.categories.values):
+        elif column.categories and np.nanmin(new_rows[:, place]) == len(column.categories.values):
             remark = _on_unseen(column, training[:, place], x[:, place])
         else:
             continue

@@ -11,7 +11,7 @@ from knncli.errors import KnnError, ReturnCode
 from knncli.learning.adjusting import LEARNED, Adjusting
 from knncli.learning.places import EARTH_RADIUS
 from knncli.learning.step import Recipe
-from knncli.learning.term_functions import DATE, GEO
+from knncli.learning.term_functions import DATE, GEO, TEXT
 from knncli.learning.transform import STEPS, Imputing, Rotating, Weighing, Whitening
 from knncli.neighbors.imputation import FillingFromDonors
 from knncli.neighbors.index import Metric
@@ -55,6 +55,14 @@ class Term(NamedTuple):
         return bool(self.arguments) and self.name == DATE
 
     @property
+    def is_text(self) -> bool:
+        return bool(self.arguments) and self.name == TEXT
+
+    @property
+    def is_quantity(self) -> bool:
+        return not (self.indicators or self.is_text)
+
+    @property
     def title(self) -> str:
         return f"{self.name}({' '.join(self.arguments)})" if self.arguments else self.name
 
@@ -67,13 +75,15 @@ class Geometry(NamedTuple):
     """`measure` is a name that `measure_named` knows.
 
     `transforms` has the settings of the optional steps by name, as in {"pca": 2}. Rows are read as
-    a table with one column for each variable of each term.
+    a table with one column for each variable of each term. A `given_measure`, from a Python caller,
+    takes the place of the named one; it cannot be saved.
     """
 
     terms: tuple[Term, ...]
     measure: str = "l2"
     one_minus: bool = False  # a similarity s becomes the distance 1 - s
     transforms: Mapping[str, Any] = {}
+    given_measure: Measure | None = None
 
     @property
     def names(self) -> list[str]:
@@ -124,6 +134,15 @@ class Geometry(NamedTuple):
     def has_a_place(self) -> bool:
         return any(term.arguments and term.name == GEO for term in self.terms)
 
+    @property
+    def has_text(self) -> bool:
+        return any(term.is_text for term in self.terms)
+
+    @property
+    def compares_text_alone(self) -> bool:
+        """If so, distances are 1 - cosine, and rows with nothing in common are no neighbours."""
+        return all(term.is_text for term in self.terms) and self.has_text and not self.learns_scales
+
     def usable(self, x: Array) -> Array:
         """Which rows have a place in the space."""
         absent = np.isnan(x)
@@ -134,8 +153,11 @@ class Geometry(NamedTuple):
     def metric(self, *, omit_first: bool = False) -> Metric:
         """With `omit_first`, a predictor's first level goes without an indicator."""
         measure = GreatCircle(EARTH_RADIUS) if self.is_on_the_globe else measure_named(self.measure)
+        if self.compares_text_alone:
+            measure = measure_named("l2")  # which, between vectors of length 1, is by cosine
         if self.one_minus:
             measure.use_one_minus()
+        measure = self.given_measure or measure
         terms = self.column_terms
         placed_terms = zip(self.terms, self.term_columns, strict=True)
         recipe = Recipe(
@@ -170,6 +192,8 @@ class Geometry(NamedTuple):
         self._check_adjusting(measure)
         if self.has_a_place:
             self._check_place()
+        if self.has_text:
+            self._check_text()
         if len(set(self.names)) < len(self.names):
             twice = next(name for name in self.names if self.names.count(name) > 1)
             raise SpecError(f"{twice} is in two terms; leave it out of one", part="terms")
@@ -199,6 +223,26 @@ class Geometry(NamedTuple):
                 "mahalanobis would bend the globe, so it cannot go with geo(); use std()",
                 ReturnCode.OPTIONS_CONFLICT,
                 Whitening.name,
+            )
+
+    def _check_text(self) -> None:
+        conflict = ReturnCode.OPTIONS_CONFLICT
+        is_cosine = self.measure == "cosine" and self.compares_text_alone
+        if self.measure not in ("l2", "nan_euclidean") and not is_cosine:
+            raise SpecError(
+                "text() is always compared by cosine, and terms beside it by L2; "
+                "leave out measure()",
+                conflict,
+                "measure",
+            )
+        for step in (Rotating, Whitening):
+            if step.name in self.transforms:
+                raise SpecError(f"{step.name} cannot go with text()", conflict, step.name)
+        if self.transforms.get(Imputing.name) == "knn":
+            raise SpecError(
+                "impute(knn) cannot go with text(); use impute(mean), or first knnimpute",
+                conflict,
+                Imputing.name,
             )
 
     def _check_discrete(self, measure: Measure) -> None:

@@ -14,7 +14,7 @@ def with_missing_shares(schema: Schema, data: Dataset, offered: WeightedRows) ->
     copies = None if offered.surveyed else offered.weights
     predictors = []
     for column in schema.predictors:
-        blank = is_blank(data.variables[column.name], chosen, as_number=not column.categories)
+        blank = is_blank(data.variables[column.name], chosen, as_number=column.is_quantity)
         share = float(np.average(blank, weights=copies)) if blank.any() else 0.0
         predictors.append(column._replace(missing_share=share))
     return schema._replace(predictors=tuple(predictors))

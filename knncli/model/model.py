@@ -181,6 +181,7 @@ class Model:
     def _remark_on(self, ids: Array, x: Array, usable: Array, notify: Notify) -> None:
         on_changed_columns(self.fit, ids, x, notify)
         notes.on_imputed_rows(self.fit, x, usable, notify)
+        notes.on_unknown_text(self.fit, x, notify)
         measure = self.fit.spec.settings().metric.measure
         is_discrete = measure.binary or measure.categorical
         if not is_discrete and not np.array_equal(ids, self.fit.sample.ids):

@@ -14,7 +14,13 @@ from knncli.learning.sample import Sample
 from knncli.learning.transform import Whitening
 from knncli.model.geometry import Geometry, Notify, Term, say_nothing
 from knncli.model.inputs.categories import Categories
-from knncli.model.inputs.schema import ModelColumn, learn_predictors, plain_column, read_matrix
+from knncli.model.inputs.schema import (
+    ModelColumn,
+    learn_predictors,
+    plain_column,
+    read_matrix,
+    with_texts,
+)
 from knncli.neighbors import lookup
 from knncli.neighbors.index import Index
 from knncli.neighbors.lookup import NO_NEIGHBOR, Nearest
@@ -156,8 +162,12 @@ class NeighborIndex(NamedTuple):
                 f"no observations can be neighbors, as {cause}", ReturnCode.NO_OBSERVATIONS
             )
         metric = _with_constants_unscaled(geometry, members.x).metric()
-        points = Index.build(Sample.of_rows(members.x, members.ids), metric, workers)
-        return NeighborIndex(reader, members, points)
+        sample = with_texts(Sample.of_rows(members.x, members.ids), reader.columns)
+        return NeighborIndex(reader, members, Index.build(sample, metric, workers))
+
+    def without_horizon(self) -> "NeighborIndex":
+        """Where text is compared alone, rows with nothing in common then count as neighbours."""
+        return self._replace(points=self.points.measured_by(self.points.measure.without_horizon()))
 
     def by_stratum(
         self, queries: PlacedRows, workers: Workers, wanted: Array | None = None

@@ -10,6 +10,8 @@ from knncli.data.formats import general
 from knncli.errors import counted
 from knncli.learning.decision import UNCLASSIFIED, Prediction
 from knncli.learning.term_functions import TERM_FUNCTIONS
+from knncli.learning.text_scores import ScoringText
+from knncli.learning.text_vectors import Vectorizing
 from knncli.learning.transform import Ranking, Rotating, Weighing, Whitening
 from knncli.model.fit import Fit
 from knncli.model.geometry import Geometry, Notify
@@ -24,6 +26,7 @@ INDICATOR_SPREAD = 0.5
 MANY_REPEATS = 0.1
 ROWS_GLIMPSED = 1000
 HARDLY_BETTER = 0.99  # of the error rate of always naming the likeliest group
+NOTHING_IN_COMMON = "the text has no word, nor part of one, in common with any training text"
 COPIES_STAY = (
     "with fweights, a row's other copies stay among its neighbors, which is right only if "
     "they are real observations; for sampling weights, use [pweight=exp]"
@@ -33,7 +36,8 @@ COPIES_STAY = (
 def advise(fit: Fit, notify: Notify) -> None:
     for column in fit.estimator.transform.constant_predictors():
         term = fit.spec.geometry.column_terms[column]
-        notify(f"{term.title} is constant, so it contributes nothing")
+        if not term.is_text:  # its column only keeps a place
+            notify(f"{term.title} is constant, so it contributes nothing")
     _on_tied_components(fit, notify)
     if fit.spec.is_knn:
         on_scales(fit.spec.geometry, fit.sample.x, notify)
@@ -112,7 +116,7 @@ def on_scales(geometry: Geometry, x: Array, notify: Notify) -> None:
             deviation = np.linalg.norm(np.nan_to_num(expanded - expanded[0]).std(axis=0))
         if not 0 < deviation < np.inf:
             continue
-        if term.standardized:
+        if term.standardized or term.is_text:
             spreads[str(term)] = 1.0
         elif term.indicators:
             spreads[str(term)] = INDICATOR_SPREAD
@@ -141,8 +145,22 @@ def on_unclassified(
         if fit.spec.is_knn and policy.ties != "nearest":
             advice += ", and ties(nearest) those where one group has the closest neighbor"
         notify(f"unclassified observations tie between groups; {advice}")
-    if fit.spec.radius is not None and (is_unclassified & has_no_votes).any():
+    alone = np.count_nonzero(is_unclassified & has_no_votes)
+    if alone and fit.spec.radius is not None:
         notify("unclassified observations have no neighbors; use a larger radius(), or k()")
+    elif alone and fit.spec.geometry.compares_text_alone:
+        notify(f"unclassified observations include some with no neighbors, as {NOTHING_IN_COMMON}")
+
+
+def on_unknown_text(fit: Fit, x: Array, notify: Notify) -> None:
+    """Text on its own then has no neighbours, which is said with the missing results."""
+    if fit.spec.geometry.compares_text_alone:
+        return
+    for step in fit.estimator.transform.steps:
+        if isinstance(step, Vectorizing | ScoringText):
+            unknown = np.count_nonzero(step.vocabularies.is_unknown(x))
+            if unknown:
+                notify(f"in {counted(unknown, 'observation')}, {NOTHING_IN_COMMON}")
 
 
 def on_imputed_rows(fit: Fit, x: Array, usable: Array, notify: Notify) -> None:
@@ -157,7 +175,7 @@ def on_far_rows(fit: Fit, x: Array, extremes: tuple[Array, Array], notify: Notif
     low, high = extremes
     with np.errstate(over="ignore"):
         width = high - low
-        is_numeric = np.array([one.categories is None for one in fit.schema.predictors], dtype=bool)
+        is_numeric = np.array([one.is_quantity for one in fit.schema.predictors], dtype=bool)
         margin = np.where(is_numeric & (width > 0), width, np.inf)
         beyond = (x < low - margin) | (x > high + margin)
     if beyond.any():
@@ -185,6 +203,8 @@ def on_missing_results(
         incomplete = "a predictor is missing; fitting with impute(mean) scores such rows"
     if spec.radius is not None:
         no_evidence = "no training row is within the radius; widen radius(), or use k()"
+    elif spec.geometry.compares_text_alone:
+        no_evidence = NOTHING_IN_COMMON
     else:
         no_evidence = "no group with a positive prior has any chance; change priors()"
     has_evidence = ~np.isnan(prediction.winning if fit.groups else prediction.values)

@@ -1,6 +1,6 @@
 """What a model is to be, as plain data."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from knncli.learning.sample import Sample
 from knncli.learning.transform import Ranking, Weighing
 from knncli.model.geometry import Geometry, SpecError, Term
 from knncli.neighbors.knn import Settings
+from knncli.neighbors.measures import Measure
 from knncli.neighbors.votes import Rule
 
 TITLES = {
@@ -165,7 +166,7 @@ class Tuning(NamedTuple):
 
 
 class Spec(NamedTuple):
-    """`method` is a key of TITLES or else ols. Four of the fields make its `Geometry`.
+    """`method` is a key of TITLES or else ols. Five of the fields make its `Geometry`.
 
     `cmdline` is what the user typed, and `refit` a command for the model that a search chose; both
     are only shown.
@@ -185,6 +186,8 @@ class Spec(NamedTuple):
     tuning: Tuning | None = None
     cmdline: str = ""
     refit: str = ""
+    given_measure: Measure | None = None
+    weigh: Callable[[Array], Array] | None = None
 
     @property
     def is_knn(self) -> bool:
@@ -196,7 +199,9 @@ class Spec(NamedTuple):
 
     @property
     def geometry(self) -> Geometry:
-        return Geometry(self.terms, self.measure, self.one_minus, self.transforms)
+        return Geometry(
+            self.terms, self.measure, self.one_minus, self.transforms, self.given_measure
+        )
 
     def with_geometry(self, geometry: Geometry) -> "Spec":
         return self._replace(**geometry._asdict())
@@ -233,7 +238,7 @@ class Spec(NamedTuple):
 
     @property
     def rule(self) -> Rule:
-        return Rule(self.k, self.radius, self.vote)
+        return Rule(self.k, self.radius, self.vote, self.weigh)
 
     def usual_criterion(self, *, automatic: bool) -> str:
         """What a search goes by, if the user does not say."""

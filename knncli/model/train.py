@@ -15,7 +15,7 @@ from knncli.learning.sample import Sample
 from knncli.model.fit import Fit
 from knncli.model.geometry import Notify, SpecError, say_nothing
 from knncli.model.inputs.categories import Categories, is_blank
-from knncli.model.inputs.schema import Schema, quantity_names
+from knncli.model.inputs.schema import Schema, quantity_names, with_texts
 from knncli.model.latest_rows import latest_answers, read_times
 from knncli.model.missing_shares import with_missing_shares
 from knncli.model.model import Model
@@ -242,6 +242,7 @@ def read_sample(
     x = schema.matrix(data, chosen, workers, notify)
     y = schema.truth(data, chosen, notify)
     sample = Sample(x, y, rows.weights, data.ids[chosen], surveyed=rows.surveyed).rescaled()
+    sample = with_texts(sample, schema.predictors)
     groups = schema.outcome.categories
     if groups is None:
         return sample

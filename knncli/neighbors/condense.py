@@ -36,8 +36,9 @@ def roles(knn: Knn, outlier: Array, workers: Workers) -> Array:
         groups = knn.sample.y[kept]
         merged = distinct(knn.index.coordinates(knn.sample.x[kept]), workers, apart=groups)
         first_row = np.minimum.reduceat(merged.order, merged.starts[:-1])
+        measure = knn.measure.without_horizon()
         with workers.locally():
-            condenser = _Condenser(knn.measure, merged.points, groups[first_row], workers)
+            condenser = _Condenser(measure, merged.points, groups[first_row], workers)
             chosen, unsure = condenser.run()
         # One row stands for its duplicates, unless another group's prototype is as near to them.
         result[kept[first_row[chosen]]] = PROTOTYPE

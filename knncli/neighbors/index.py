@@ -16,6 +16,7 @@ from knncli.compute.distinct_rows import Distinct, distinct
 from knncli.compute.workers import Advance, Workers
 from knncli.learning.sample import Sample
 from knncli.learning.step import Recipe
+from knncli.learning.text_vectors import Vectorizing
 from knncli.learning.transform import NEGLIGIBLE, Rotating, Transform, learn
 from knncli.neighbors.measures import Measure
 from knncli.neighbors.search.choose import search
@@ -61,7 +62,20 @@ class Index:
             # Rows that differ only in dropped components coincide, but for rounding.
             measure = copy(measure)
             measure.absolute_tie = NEGLIGIBLE * magnitude(coordinates)
-        return Index(rows, transform, measure, distinct(measure.prepare(coordinates), workers))
+        vectorizing = transform.step(Vectorizing)
+        if vectorizing:
+            from knncli.neighbors.sparse_measures import TextMeasure
+
+            is_alone = len(vectorizing.columns) == transform.predictors
+            measure = TextMeasure(measure, vectorizing.vocabularies, is_alone=is_alone)
+        points = distinct(measure.place(coordinates, rows.x), workers)
+        return Index(rows, transform, measure.knowing(points.points), points)
+
+    def measured_by(self, measure: Measure) -> "Index":
+        """The same points, under a variant of their measure."""
+        index = copy(self)
+        index.measure = measure
+        return index
 
     def of_rows(self, chosen: Array, workers: Workers) -> "Index":
         """An index of just these rows, in the same space."""
@@ -71,7 +85,7 @@ class Index:
         )
 
     def coordinates(self, x: Array) -> Array:
-        return self.measure.prepare(self.transform.apply(x))
+        return self.measure.place(self.transform.apply(x), x)
 
     def own_weights(self, rows: Array) -> Array | float:
         """The weight that leave-one-out takes away for each of these rows."""
@@ -97,7 +111,7 @@ class Index:
         self, queries: Distinct, homes: Array, k: int, radius: float | None, workers: Workers
     ) -> "Neighborhoods":
         problem = Problem(
-            self.measure,
+            self.measure if queries is self.distinct else self.measure.knowing(queries.points),
             self.distinct.points,
             self.copies,
             queries.points,

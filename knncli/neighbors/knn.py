@@ -79,7 +79,10 @@ class Knn:
 
     def at(self, x: Array, rule: Rule, workers: Workers) -> "Poll":
         """For new rows."""
-        found = self.index.around(x, rule.k, rule.radius, workers)
+        return self.among(self.index.around(x, rule.k, rule.radius, workers), x, rule)
+
+    def among(self, found: Neighborhoods, x: Array, rule: Rule) -> "Poll":
+        """For new rows whose neighbourhoods have been found."""
         return Poll(self, found, rule, baselines=self.baselines(x) if self.adjustment else None)
 
     def at_own_rows(self, rule: Rule, workers: Workers) -> "Poll":

@@ -4,6 +4,7 @@ Measures are pickled with a fit, so an instance must hold no lambda.
 """
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,6 +59,9 @@ class Measure:
     # Whether a tree can search for it, and whether `distance` is plain L2.
     has_embedding = False
     is_euclidean = False
+    scans_whole_lines = False
+    # No farther row is a neighbour, however few the nearer ones are.
+    horizon = np.inf
     relative_tie = RELATIVE_TIE
     absolute_tie = 0.0
     # The reported dissimilarity is factor * distance**exponent.
@@ -71,6 +75,19 @@ class Measure:
     def prepare(self, rows: Array) -> Array:
         """The form of the rows that `distance` takes."""
         return rows
+
+    def place(self, coordinates: Array, x: Array) -> Array:
+        """The points for the rows x, which a transform gave these coordinates."""
+        return self.prepare(coordinates)
+
+    def knowing(self, points: Array) -> "Measure":
+        """The measure with all that it needs to know of these points, besides their columns."""
+        return self
+
+    def without_horizon(self) -> "Measure":
+        measure = copy(self)
+        measure.horizon = np.inf
+        return measure
 
     def distance(self, x: Array, y: Array) -> Array:
         """Distances between rows, with variables on the last axis and the others broadcast."""

@@ -1,10 +1,11 @@
 """Who is a neighbour, and what their vote weighs."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from knncli.compute.arrays import Array, gather, running_totals
+from knncli.compute.arrays import Array, ComputeError, gather, running_totals
 from knncli.neighbors.index import Index
 from knncli.neighbors.measures import Measure
 from knncli.neighbors.search.problem import Block
@@ -14,12 +15,13 @@ class Rule(NamedTuple):
     """Which rows vote, and how.
 
     They are the k nearest or, if there is a radius, all within it. The radius is in the measure's
-    reported units.
+    reported units. A function to `weigh` a table of distances takes the place of the vote.
     """
 
     k: int = 1
     radius: float | None = None
     vote: str = "uniform"
+    weigh: Callable[[Array], Array] | None = None
 
 
 class Votes(NamedTuple):
@@ -64,12 +66,17 @@ class Ballot:
             edge = self.block.kth_distance(self.running, rule.k)
         else:
             edge = np.full(len(self.copies), self.measure.unreport(rule.radius))
+        edge = np.minimum(edge, self.measure.horizon)
         limits = self.measure.reach(edge)
         block = self.block.within(limits)
         width = block.distances.shape[1]
         inside = block.distances <= limits[:, None]
         if self.own is not None:
             inside &= self.copies[:, :width] > 0
+        if rule.weigh:
+            # Places that are not inside must not spoil a function that looks along a line.
+            distances = self.measure.report(np.minimum(block.distances, limits[:, None]))
+            return Votes(block, inside, _weights_by(rule.weigh, distances, inside))
         if rule.vote == "uniform":
             return Votes(block, inside, inside)
         weights = vote_weights(self.measure, block.distances, inside, rule.vote, edge)
@@ -90,6 +97,20 @@ def vote_weights(
         else:
             weights = _dudani_weights(measure, distances, first, measure.for_votes(edge)[:, None])
     return np.where(inside, weights, 0)
+
+
+def _weights_by(weigh: Callable[[Array], Array], distances: Array, inside: Array) -> Array:
+    """If some weights are infinite, as 1 / 0 is, only those rows vote."""
+    weights = np.asarray(weigh(distances), dtype=float)
+    if weights.shape != distances.shape or not (weights[inside] >= 0).all():
+        raise ComputeError(
+            "the function for weights must give a number of at least 0 for each distance"
+        )
+    weights = np.where(inside, weights, 0)
+    if not weights.any(axis=1).all():
+        raise ComputeError("the function for weights gives 0 to all the neighbors of some row")
+    is_infinite = np.isinf(weights)
+    return np.where(is_infinite.any(axis=1, keepdims=True), is_infinite, weights)
 
 
 def _reported(measure: Measure, for_votes: Array) -> Array:

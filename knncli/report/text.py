@@ -3,12 +3,20 @@
 from knncli.data.formats import Format
 from knncli.data.matrix import Matrix
 
+LONGEST_EXCERPT = 60
+
 
 def one_line(text: str) -> str:
     """Blank out line breaks and other control characters, which would tear a table."""
     if text.isprintable():
         return text
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def excerpt(text: str) -> str:
+    """As much of a free text as a table has room for."""
+    line = one_line(text)
+    return line if len(line) <= LONGEST_EXCERPT else line[: LONGEST_EXCERPT - 3] + "..."
 
 
 def count(value: float) -> str:

@@ -79,7 +79,7 @@ def test_a_count_beyond_the_calendar_stays_a_number():
     assert column(session, "x") == [1e12, 1]
 
 
-@pytest.mark.parametrize("cell", [[1.0, 2.0], {"a": 1}, b"\xff\0"])
+@pytest.mark.parametrize("cell", [["a", "b"], {"a": 1}, b"\xff\0"])
 def test_collections_are_left_out_of_parquet_and_refused_in_frames(cell):
     pq.write_table(pa.table({"g": [1, 2], "x": [None, cell]}), "a.parquet")
     session = Session()

@@ -59,7 +59,12 @@ class Plane(NamedTuple):
 
 def numeric_predictors(fit: Fit) -> list[str]:
     """Name the predictors that can be a map's axes."""
-    names = [column.name for column in fit.schema.predictors if column.categories is None]
+    if fit.spec.geometry.has_text:
+        raise KnnError(
+            "a map holds other predictors at a typical value, and text() has none",
+            ReturnCode.WRONG_ESTIMATES,
+        )
+    names = [column.name for column in fit.schema.predictors if column.is_quantity]
     if len(names) < 2:
         raise KnnError("a map needs two numeric predictors", ReturnCode.WRONG_ESTIMATES)
     return names

@@ -186,7 +186,7 @@ def drift(
         unseen, shift = _unseen_and_shift(tests, column, old, new)
         # Another unit hardly moves the distribution of a column that is mostly zeros.
         glimpse = new.values[evenly(len(new.values), int(new.size / tests.cluster_size))]
-        is_rescaled = not column.categories and other_scale(old.values, glimpse) is not None
+        is_rescaled = column.is_quantity and other_scale(old.values, glimpse) is not None
         columns.append(ColumnDrift(column.name, missing, unseen, shift, is_rescaled))
     distance = None
     if isinstance(fit.estimator, Knn) and usable.any() and training.size > 1:
@@ -215,7 +215,7 @@ def _unseen_and_shift(
     tests: _Tests, column: ModelColumn, old: _Values, new: _Values
 ) -> tuple[Change, Change]:
     """A fresh row is unseen about as often as a training row would be, were it left out."""
-    if not (old.size and new.size):
+    if column.texts or not (old.size and new.size):  # new text shows in the distances
         return Change("unseen", np.nan, np.nan, np.nan), Change("shift", 0, np.nan, np.nan)
     if column.categories:
         levels = len(column.categories.values)
@@ -254,6 +254,7 @@ def _neighbor_distances(model: Model, rows: Sample, ranks: Array) -> _Values:
     column_order = np.argsort(model.fit.spec.names)
     chosen = thinned(rows.without_outcome(), MOST_SEARCHED_ROWS, 0, column_order)
     index = model.fit.knn("a search").index
+    index = index.measured_by(index.measure.without_horizon())
     deepest = int(ranks.max())
     found = index.around(rows.x[chosen], deepest, None, model.workers)
     _, distances = nearest_rows(found, Rule(deepest), deepest)

@@ -13,11 +13,14 @@ def _predictor_columns(fit: Fit) -> dict[str, Array]:
     """The predictors in their own units, with an indicator for each level of a category."""
     columns = {}
     for predictor, values in zip(fit.schema.predictors, fit.sample.x.T, strict=True):
-        if predictor.categories is None:
+        if predictor.texts:
+            lengths = np.array([len(text.split()) for text in predictor.texts.texts(values)])
+            columns[f"{predictor.name} (words)"] = np.where(lengths > 0, lengths, np.nan)
+        elif predictor.categories:
+            for code, label in enumerate(predictor.categories.labels()):
+                columns[f"{predictor.name}={label}"] = (values == code).astype(float)
+        else:
             columns[predictor.name] = values
-            continue
-        for code, label in enumerate(predictor.categories.labels()):
-            columns[f"{predictor.name}={label}"] = (values == code).astype(float)
     return columns
 
 

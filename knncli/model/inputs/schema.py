@@ -8,18 +8,20 @@ import numpy as np
 
 from knncli import limits
 from knncli.compute.arrays import Array, as_slice_if_unbroken
+from knncli.compute.text_keys import TextKeys
 from knncli.compute.workers import Workers
 from knncli.data import date_columns
-from knncli.data.dataset import Dataset
+from knncli.data.dataset import Dataset, factorize
 from knncli.data.formats import general
 from knncli.data.headers import ColumnTitle, look_alikes
 from knncli.data.lookup import not_found
 from knncli.data.text import cells
 from knncli.data.text.date_matching import are_dates, in_unit
 from knncli.errors import KnnError, ReturnCode, counted
+from knncli.learning.sample import Sample
 from knncli.learning.term_functions import TERM_FUNCTIONS
 from knncli.model.geometry import Geometry, Notify, Term, say_nothing
-from knncli.model.inputs.categories import Categories, groups_of
+from knncli.model.inputs.categories import Categories, groups_of, is_blank
 from knncli.model.inputs.numbers import Numbers
 from knncli.model.spec import Spec
 from knncli.neighbors.measure_names import measure_named
@@ -28,7 +30,7 @@ MOST_NAMED = 5
 
 
 class ModelColumn(NamedTuple):
-    """A variable as the model knows it: `categories`, or else `numbers`.
+    """A variable as the model knows it: `categories`, `texts`, or else `numbers`.
 
     `indicators` says that each category becomes a column of its own. `date_unit` is the letter of a
     date's format, such as d for days. A number may not be further from 0 than `largest`.
@@ -43,6 +45,7 @@ class ModelColumn(NamedTuple):
     date_unit: str = ""
     largest: float = math.inf
     missing_share: float | None = None
+    texts: TextKeys | None = None
 
     @staticmethod
     def numeric(data: Dataset, name: str) -> "ModelColumn":
@@ -52,6 +55,10 @@ class ModelColumn(NamedTuple):
     @property
     def heading(self) -> ColumnTitle:
         return ColumnTitle(self.name, self.header)
+
+    @property
+    def is_quantity(self) -> bool:
+        return not (self.categories or self.texts)
 
     def find(self, data: Dataset) -> str | None:
         """Its name in these data, if just one variable matches it."""
@@ -104,6 +111,8 @@ class ModelColumn(NamedTuple):
         found = data.heading(name)
         if found.is_guess_for(self.heading):
             notify(f"took {found} for the model's {role} {self.heading}, by its name alone")
+        if self.texts:
+            return _text_keys(self.texts, data, name, rows)
         if self.date_unit:
             data = in_unit(data, name, self.date_unit, rows)
         if self.categories:
@@ -181,6 +190,9 @@ def read_matrix(
     """These predictors, side by side."""
     _sources(columns, data)
     rows = as_slice_if_unbroken(rows)
+    texts = texts_of(columns)
+    if texts:
+        texts.make_room()
     read = []
     for column in columns:
         values = column.read_unwidened(data, rows, "predictor", notify)
@@ -189,6 +201,33 @@ def read_matrix(
     if not read:  # a regression on the constant alone
         return np.empty((len(data.ids[rows]), 0))
     return workers.side_by_side(read)
+
+
+def texts_of(columns: Sequence[ModelColumn]) -> TextKeys | None:
+    """The keys that all the columns of text share, if there are any."""
+    return next((column.texts for column in columns if column.texts), None)
+
+
+def with_texts(sample: Sample, columns: Sequence[ModelColumn]) -> Sample:
+    """Rows that were just read through these columns, with their texts kept for good."""
+    texts = texts_of(columns)
+    if texts:
+        texts.keep_all()
+    return sample._replace(texts=texts)
+
+
+def _text_keys(texts: TextKeys, data: Dataset, name: str, rows: Array | slice) -> Array:
+    variable = data.variables[name]
+    if variable.is_text:
+        codes, distinct = factorize(variable.values[rows], ordered=False)
+        return texts.keys(distinct)[codes]
+    if not is_blank(variable, rows).all():  # an empty column is loaded as numbers
+        command = "decode" if data.labels_of(name) else "tostring"
+        raise KnnError(
+            f"text() takes text, and {name} holds numbers; {command} makes text of them",
+            ReturnCode.TYPE_MISMATCH,
+        )
+    return variable.values[rows]
 
 
 def _sources(columns: Sequence[ModelColumn], data: Dataset) -> dict[str, ModelColumn]:
@@ -228,18 +267,21 @@ def quantity_names(geometry: Geometry) -> set[str]:
     """The predictors that serve as numbers even if they are text."""
     if measure_named(geometry.measure).categorical:
         return set()
-    return {name for term in geometry.terms if not term.indicators for name in term.variables}
+    return {name for term in geometry.terms if term.is_quantity for name in term.variables}
 
 
 def learn_predictors(
     geometry: Geometry, data: Dataset, rows: Array | slice, notify: Notify = say_nothing
 ) -> tuple[ModelColumn, ...]:
     takes_categories = measure_named(geometry.measure).categorical
+    texts = TextKeys()
     columns = []
     for name, term in zip(geometry.names, geometry.column_terms, strict=True):
         has_text = data.variables[name].is_text or data.labels_of(name)
         if term.is_date:
             columns.append(_date(data, name, rows))
+        elif term.is_text:
+            columns.append(ModelColumn(name, header=data.heading(name).header, texts=texts))
         elif term.indicators or (takes_categories and has_text):
             columns.append(
                 _categorical(term, data, rows, notify, is_coded=not geometry.learns_scales)

@@ -58,7 +58,8 @@ def spaces(spec: Spec, measures: Collection[str], relevances: Collection[str]) -
     else:
         shapes = list(SHAPES)
     found = []
-    for name in measures or (["l2"] if spec.geometry.has_a_place else MEASURES):
+    needs_l2 = spec.geometry.has_a_place or spec.geometry.has_text
+    for name in measures or (["l2"] if needs_l2 else MEASURES):
         measure = measure_named(name)
         if measure.binary or measure.categorical:
             found += [Space(name, relevance) for relevance in relevances or ["none"]]

@@ -12,14 +12,15 @@ from knncli.data.text import cells
 from knncli.data.text.amounts import read_amounts
 from knncli.data.text.date_matching import are_dates
 from knncli.errors import KnnError, ReturnCode
-from knncli.learning.term_functions import DATE
+from knncli.learning.term_functions import DATE, TEXT
 from knncli.learning.transform import Imputing
 from knncli.model.geometry import Geometry, SpecError, Term
 from knncli.model.inputs.categories import is_blank
 from knncli.model.selection import keys
 from knncli.neighbors.measure_names import measure_named
 
-KEPT_KINDS = ("number", "coded", "calendar", "imputed")  # any other kind is dropped
+KEPT_KINDS = ("number", "coded", "calendar", "text", "imputed")  # any other kind is dropped
+FUNCTIONS = {"calendar": DATE, "text": TEXT}
 MOST_LEVELS = 100
 # Text is a spoiled column of numbers if at least this share of its distinct cells are numbers.
 NUMBER_SHARE = 0.9
@@ -75,12 +76,21 @@ def _kind_of_text(name: str, variable: Variable, distinct: Array, filled: int) -
         if numbers >= NUMBER_SHARE:  # one stray cell must not turn a quantity into categories
             require_quantity(name, variable)
     if filled >= keys.FEWEST_ROWS_TO_TELL and len(distinct) > filled * keys.DISTINCT_SHARE / 2:
-        return "identifier"
+        return "text" if _is_free_text(name, variable, distinct) else "identifier"
     return "coded" if len(distinct) <= MOST_LEVELS else "too many levels"
 
 
+def _is_free_text(name: str, variable: Variable, distinct: Array) -> bool:
+    """Most of its cells have several words."""
+    several = [len(cell.split()) > 1 for cell in distinct.tolist()]
+    return not keys.has_a_keys_name(name, variable) and 2 * sum(several) > len(several)
+
+
 def _kind_in(geometry: Geometry, kind: str, variable: Variable) -> str:
-    """Only a learned space can weigh the parts of a date, or take any number of levels."""
+    """Only a learned space can weigh text or the parts of a date, or take any number of levels."""
+    takes_text = geometry.learns_scales and geometry.transforms.get(Imputing.name) != "knn"
+    if kind == "text" and not takes_text:
+        return "free text"
     if geometry.learns_scales:
         return "coded" if kind == "too many levels" else kind
     if kind == "calendar":
@@ -133,8 +143,8 @@ def prepared(
             continue
         kind = _kind(data, term.name, rows, is_named=term.name in named)
         kind = _kind_in(geometry, kind, data.variables[term.name])
-        if kind == "calendar":
-            terms.append(Term(DATE, standardized=True, arguments=(term.name,)))
+        if kind in FUNCTIONS:
+            terms.append(Term(FUNCTIONS[kind], standardized=True, arguments=(term.name,)))
             done.setdefault(kind, []).append(term.name)
         elif kind in ("number", "coded"):
             indicators = kind == "coded" and not measure.categorical
@@ -146,7 +156,7 @@ def prepared(
     if not terms:
         raise SpecError(
             "auto finds no predictor: each is a constant, an identifier, a date as text, or text "
-            "with too many levels; fit without auto, or name them as i.varname or c.varname",
+            "with too many levels; fit without auto, or name them as i.x, c.x or text(x)",
             ReturnCode.CANNOT_COMPUTE,
             "terms",
         )
@@ -157,6 +167,6 @@ def prepared(
             transforms={**geometry.transforms, Imputing.name: "indicators"}
         )
         for name, term in zip(geometry.names, geometry.column_terms, strict=True):
-            if is_blank(data.variables[name], rows, as_number=not term.indicators).any():
+            if is_blank(data.variables[name], rows, as_number=term.is_quantity).any():
                 done.setdefault("imputed", []).append(name)
     return Preparation(geometry, done)

@@ -92,8 +92,13 @@ def _from_version_2(old: Document, arrays: Arrays) -> tuple[Document, Arrays]:
     return old | {"terms": terms}, arrays
 
 
+def _from_version_3(old: Document, arrays: Arrays) -> tuple[Document, Arrays]:
+    return old | {"texts": []}, arrays
+
+
 # By the version that each one reads.
 MIGRATIONS: dict[int, Callable[[Document, Arrays], tuple[Document, Arrays]]] = {
     1: _from_version_1,
     2: _from_version_2,
+    3: _from_version_3,
 }

@@ -15,6 +15,7 @@ import numpy as np
 
 from knncli.compute.arrays import Array
 from knncli.compute.row_ids import fresh_ids, place_in_file
+from knncli.compute.text_keys import TextKeys
 from knncli.compute.workers import Workers
 from knncli.errors import KnnError, ReturnCode
 from knncli.files import paths
@@ -26,7 +27,7 @@ from knncli.learning.transform import STEPS, Transform
 from knncli.model.evaluation.assessment import regression_measures
 from knncli.model.fit import Fit, train_estimator
 from knncli.model.geometry import Term
-from knncli.model.inputs.schema import Schema, with_ranges
+from knncli.model.inputs.schema import Schema, texts_of, with_ranges
 from knncli.model.model import Model
 from knncli.model.selection.choose_k import KSelection
 from knncli.model.spec import TITLES, Policy, Spec
@@ -47,7 +48,7 @@ from knncli.neighbors.imputation import FillingFromDonors
 from knncli.version import __version__
 
 FORMAT = "knncli-model"
-VERSION = 3
+VERSION = 4
 DOCUMENT = "model.json"
 # These are stored as they are, under the names of their fields.
 PLAIN_SPEC_KEYS = (
@@ -88,11 +89,21 @@ def _document(model: Model) -> Document:
         "selection": _saved_selection(fit.selection) if fit.selection else None,
         "search": saved_model_selection(fit.search) if fit.search else None,
         "prepared": fit.prepared,
+        "texts": _saved_texts(spec, fit.sample),
         "measures": {
             rows: {name: _saved_number(value) for name, value in measures.items()}
             for rows, measures in regression_measures(model).items()
         },
     }
+
+
+def _saved_texts(spec: Spec, sample: Sample) -> list[tuple[float, str]]:
+    """Each text of the training rows, with the key that stands for it in x."""
+    if sample.texts is None:
+        return []
+    keys = np.unique(sample.x[:, [term.is_text for term in spec.geometry.column_terms]])
+    keys = keys[~np.isnan(keys)]
+    return list(zip(keys.tolist(), sample.texts.texts(keys), strict=True))
 
 
 def _saved_number(value: float) -> float | None:
@@ -123,16 +134,21 @@ def _saved_fields(folder: str, holder: Any) -> Arrays:
     for field in dataclasses.fields(holder):
         name = f"{folder}/{field.name}"
         value = getattr(holder, field.name)
-        arrays |= _saved_fields(name, value) if dataclasses.is_dataclass(value) else {name: value}
+        if dataclasses.is_dataclass(value):
+            arrays |= _saved_fields(name, value)
+        elif field.type is not TextKeys:  # the document has those
+            arrays[name] = value
     return arrays
 
 
-def _loaded_fields(folder: str, kind: Any, arrays: Arrays) -> Any:
+def _loaded_fields(folder: str, kind: Any, arrays: Arrays, texts: TextKeys) -> Any:
     values = []
     for field in dataclasses.fields(kind):
         name = f"{folder}/{field.name}"
-        is_nested = dataclasses.is_dataclass(field.type)
-        values.append(_loaded_fields(name, field.type, arrays) if is_nested else arrays[name])
+        if dataclasses.is_dataclass(field.type):
+            values.append(_loaded_fields(name, field.type, arrays, texts))
+        else:
+            values.append(texts if field.type is TextKeys else arrays[name])
     return kind(*values)
 
 
@@ -234,18 +250,20 @@ def _loaded_folds(arrays: Arrays, sample: Sample) -> tuple[Fold, ...]:
     return tuple(looking_forward(fold, sample.times) for fold in folds)
 
 
-def _loaded_step(name: str, arrays: Arrays) -> Step:
+def _loaded_step(name: str, arrays: Arrays, texts: TextKeys) -> Step:
     kinds: list[type[Step]] = [FillingFromDonors, *STEPS]
     kind = {step.name: step for step in kinds}[name]
-    return _loaded_fields(name, kind, arrays)
+    return _loaded_fields(name, kind, arrays, texts)
 
 
 def _loaded_fit(document: Document, arrays: Arrays, workers: Workers) -> Fit:
     spec = _loaded_spec(document)
-    schema = Schema(
-        with_ranges(spec.geometry, [loaded_column(saved) for saved in document["predictors"]]),
-        loaded_column(document["outcome"]),
-    )
+    texts = TextKeys(dict(document["texts"]))
+    predictors = [
+        loaded_column(saved)._replace(texts=texts if term.is_text else None)
+        for saved, term in zip(document["predictors"], spec.geometry.column_terms, strict=True)
+    ]
+    schema = Schema(with_ranges(spec.geometry, predictors), loaded_column(document["outcome"]))
     groups = schema.outcome.categories
     sample = Sample(
         x=arrays["x"],
@@ -256,8 +274,9 @@ def _loaded_fit(document: Document, arrays: Arrays, workers: Workers) -> Fit:
         surveyed=document["surveyed"],
         clusters=arrays.get("clusters"),
         times=arrays.get("times"),
+        texts=texts_of(predictors),
     )
-    steps = tuple(_loaded_step(name, arrays) for name in document["steps"])
+    steps = tuple(_loaded_step(name, arrays, texts) for name in document["steps"])
     transform = Transform(len(spec.names), steps)
     measures = {
         rows: {name: _loaded_number(value) for name, value in saved.items()}
@@ -299,6 +318,7 @@ def _is_sound(
         and outcome_fits
         and (adjusting is None or is_sound_adjusting(adjusting))
         and sample.x.shape == (rows, len(spec.names))
+        and _has_its_texts(spec, sample)
         and sample.y.shape == sample.weights.shape == sample.ids.shape == (rows,)
         and all(own is None or own.shape == (rows,) for own in (sample.clusters, sample.times))
         and (sample.weights > 0).all()
@@ -307,3 +327,7 @@ def _is_sound(
         and 0 <= int(spec.policy.positive) < max(sample.groups, 2)
         and np.isfinite(transform.apply(sample.x[:1000])).all()
     )
+
+
+def _has_its_texts(spec: Spec, sample: Sample) -> bool:
+    return all(text for _, text in _saved_texts(spec, sample))

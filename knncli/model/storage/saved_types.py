@@ -138,6 +138,7 @@ BY_VERSION: dict[int, dict[str, Any]] = {
 }
 TERM = {"name": str, "standardized": bool, "indicators": bool, "arguments": ListOf(str)}
 BY_VERSION[3] = BY_VERSION[2] | {"terms": ListOf(TERM)}
+BY_VERSION[4] = BY_VERSION[3] | {"texts": ListOf(Row(float, str))}
 
 
 def check_types(document: Document) -> None:

@@ -11,6 +11,7 @@ from knncli.compute.arrays import Array, run_starts
 from knncli.compute.workers import Workers
 from knncli.errors import KnnError, ReturnCode, counted
 from knncli.learning.folds import random_folds
+from knncli.learning.text_vectors import Vectorizing, known_keys
 from knncli.learning.transform import Rotating, Transform, Whitening
 from knncli.model.geometry import Term
 from knncli.model.inputs.schema import ModelColumn
@@ -162,14 +163,24 @@ def _squared_gaps(index: Index, x: Array, around: list[Array]) -> list[Array]:
         gaps = (unmixed.apply(neighbors) - own) / scale
         squares = gaps != 0 if index.measure.categorical else gaps**2
         by_row.append(np.bincount(unmixed.sources(), squares.mean(axis=0), whole.predictors))
+    vectorizing = whole.step(Vectorizing)
+    if vectorizing:
+        vocabularies = vectorizing.vocabularies
+        for gaps, row, neighbors in zip(by_row, x, around, strict=True):
+            for term, predictor in enumerate(vocabularies.predictors):
+                keys = known_keys(np.append(row[predictor], neighbors[:, predictor]))
+                vectors = vocabularies.vectors(term, keys)
+                gaps[predictor] = 2 - 2 * (vectors[1:] @ vectors[[0]].T).mean()
     return by_row
 
 
 def _usual(column: ModelColumn, values: Array) -> float:
-    """The commonest level, or the median."""
+    """The commonest level, the nearest row's text, or the median."""
     known = values[~np.isnan(values)]
     if not len(known):
         return np.nan
+    if column.texts:
+        return float(known[0])
     if column.categories:
         return float(np.bincount(known.astype(np.intp)).argmax())
     return float(np.median(known))

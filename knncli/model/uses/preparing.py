@@ -45,6 +45,8 @@ def without_swamping(found: Preparation, asked: Geometry, filling: str) -> Prepa
     )
     geometry = found.geometry._replace(terms=terms)
     if geometry.imputes and not asked.imputes:
+        if geometry.has_text:  # it cannot go with donors
+            filling = "mean"
         geometry = geometry._replace(transforms={**geometry.transforms, Imputing.name: filling})
     done = dict(found.done)
     done["number"] = [term.title for term in terms if term.standardized]

@@ -47,6 +47,10 @@ class Filter:
         """The keys of some rows of `left` by some of `right`, or the reverse."""
         raise NotImplementedError
 
+    def lines(self, queries: Array) -> Array:
+        """In place of tiles, for a measure that `scans_whole_lines`: the keys of all the points."""
+        raise NotImplementedError
+
     def farthest(self, keys: Array, queries: Array) -> Array:
         """The largest distance from each query that a point with this key can have."""
         raise NotImplementedError
@@ -70,6 +74,24 @@ class Filter:
         The gaps are those of the coordinates, along so many directions at right angles.
         """
         return keys
+
+
+class ExactLines(Filter):
+    """Its keys are the distances themselves."""
+
+    nanoseconds = 20.0
+
+    def __init__(self, distances: Callable[[Array], Array]) -> None:
+        self.distances = distances
+
+    def lines(self, queries: Array) -> Array:
+        return self.distances(queries)
+
+    def farthest(self, keys: Array, queries: Array) -> Array:
+        return keys
+
+    def largest_key(self, distances: Array, queries: Array) -> Array:
+        return distances
 
 
 def typical_row(points: Array) -> Array:

@@ -12,6 +12,7 @@ from knncli.neighbors.filters.float_filters import Products
 from knncli.neighbors.measures import LARGEST_DISTANCE
 from knncli.neighbors.search import tree_trial
 from knncli.neighbors.search.cell_scan import CellScan
+from knncli.neighbors.search.line_scan import LineScan
 from knncli.neighbors.search.one_pass_scan import plain_scan
 from knncli.neighbors.search.probe import Probe, best_filter
 from knncli.neighbors.search.problem import Block, Problem
@@ -58,6 +59,8 @@ def _check_magnitude(largest: float, columns: int) -> None:
 
 def choose(problem: Problem, workers: Workers, clock: Clock = time.perf_counter) -> Tree | Scan:
     """The method that looks quickest. Scans are forecast, and a tree is timed by the clock."""
+    if problem.measure.scans_whole_lines:
+        return LineScan(problem, next(problem.measure.filters(problem.queries, problem.points)))
     columns = problem.points.shape[1]
     is_l2 = problem.measure.is_euclidean
     if is_l2 and columns <= ALWAYS_TREE_COLUMNS:

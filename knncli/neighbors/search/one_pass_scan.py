@@ -34,13 +34,16 @@ class OnePassScan(Scan):
         found = []
         count = 0
         for part in even_slices(len(queries), self.queries_per_tile):
-            tile = UprightTile(self.filter, self.filter.right, queries[part], self.problem.k_points)
-            lines, points, keys = tile.within(self.loosen(tile.kth_keys(), queries[part]))
+            lines, points, keys = self.of_one_tile(queries[part])
             count += len(keys)
             if count > STRIP_BUDGET and len(queries) > 1:
                 return None
             found.append(Candidates(lines + part.start, points, keys))
         return Candidates.join(found)
+
+    def of_one_tile(self, queries: Array) -> Candidates:
+        tile = UprightTile(self.filter, self.filter.right, queries, self.problem.k_points)
+        return tile.within(self.loosen(tile.kth_keys(), queries))
 
     def settle(self, queries: Array, pairs: Candidates) -> list[Block]:
         """The candidates are already as few as their keys can make them."""

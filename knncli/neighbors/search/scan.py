@@ -156,7 +156,8 @@ class Scan:
                 distances = self.filter.farthest(kth_keys.astype(float), queries)
             else:
                 distances = np.full(len(queries), self.problem.radius)
-            reach = self.problem.measure.reach(distances) + SUBNORMAL_ROUNDING
+            measure = self.problem.measure
+            reach = measure.reach(np.minimum(distances, measure.horizon)) + SUBNORMAL_ROUNDING
             return self.filter.largest_key(reach, queries)
 
     def answer(self, queries: Array) -> list[Block] | None:

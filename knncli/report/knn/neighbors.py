@@ -33,8 +33,11 @@ class Detail(NamedTuple):
     own: Array
     theirs: Array
     column: schema.ModelColumn | None = None
+    is_free_text: bool = False
 
     def cells(self, values: Array) -> list[str]:
+        if self.is_free_text:
+            return [text.excerpt(value) for value in values]
         if self.column is None:
             return [text.one_line(value) for value in values]
         distinct, codes = np.unique(values, return_inverse=True)
@@ -46,6 +49,8 @@ def in_own_units(column: schema.ModelColumn, value: float) -> str:
     labeled = column.numbers.labeled
     if math.isnan(value):
         return "."
+    if column.texts:
+        return text.excerpt(column.texts.texts(np.array([value]))[0])
     if labeled and value in labeled.values:
         return text.one_line(labeled.value_labels[labeled.values.index(value)])
     if column.date_unit:
@@ -64,6 +69,10 @@ def predictor_details(
     for place, column in enumerate(fit.schema.predictors):
         own = x[:, place]
         theirs = fit.sample.x[neighbors, place]
+        if column.texts:
+            texts = [np.array(column.texts.texts(keys), dtype=object) for keys in (own, theirs)]
+            details.append(Detail(column.name, texts[0], texts[1], is_free_text=True))
+            continue
         if column.categories is None:
             details.append(Detail(column.name, own, theirs, column))
             continue

@@ -66,7 +66,7 @@ class MatchListing(Result):
             cells_of(owner, name, np.array([position]))[0] if name in owner.variables else ""
             for name, owner in zip(self.shown, owners, strict=True)
         ]
-        return stub + cells[:LISTED_VARIABLES]
+        return stub + [text.excerpt(cell) for cell in cells[:LISTED_VARIABLES]]
 
     def blocks(self) -> Iterator[Block]:
         listed = self._listed()
@@ -165,7 +165,7 @@ def _value(column: ModelColumn, value: float) -> str:
 def _reason(reason: Reason) -> str:
     own = " ".join(map(_value, reason.columns, reason.own))
     usual = " ".join(map(_value, reason.columns, reason.usual))
-    if own == usual:  # they differ in digits that are not shown
+    if own == usual and not reason.term.is_text:  # they differ in digits that are not shown
         own = " ".join(map(exact, reason.own))
         usual = " ".join(map(exact, reason.usual))
     return f"{reason.term.title} {own} ({usual})"

@@ -21,7 +21,7 @@ from helpers import FIXTURES
 MODELS = FIXTURES / "models"
 RELEASED = {
     f"{version}_{name}": case
-    for version in ("v1", "v2", "v3")
+    for version in ("v1", "v2", "v3", "v4")
     for name, case in json.loads((MODELS / f"{version}_predictions.json").read_bytes()).items()
 }
 

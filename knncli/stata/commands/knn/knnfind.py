@@ -228,6 +228,8 @@ def _summary(finder: Finder, output: _Output, looked_up: int, counts: Array, tie
     if short:
         lacking = "no neighbor" if finder.k in (None, 1) else f"fewer than {finder.k} neighbors"
         within = "" if finder.radius is None else f" within {general(finder.radius)}"
+        if not within and finder.neighbors.reader.geometry.compares_text_alone:
+            within = ", as a neighbor must share a word or part of one"
         lines.append(f"({counted(short, 'observation')} with {lacking}{within})")
     if tied:
         rule = output.id_name or "observation number"

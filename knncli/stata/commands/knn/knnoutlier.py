@@ -49,7 +49,7 @@ def knnoutlier(workspace: Workspace, call: Call) -> Result:
     source = read_source(workspace, call, rows)
     # A mean can be odd beside a row's other values, and the gap would then make it an outlier.
     found = indexed(workspace, call, source, [], [id_name], filling="knn")
-    normal = found.neighbors
+    normal = found.neighbors.without_horizon()
     scorer = Scorer(normal, k, "lof" in options, workers)
     if call.using:
         queries = normal.reader.placed(data, rows, workers, workspace.console.hint)

@@ -122,6 +122,7 @@ def _trained(workspace: Workspace, call: Call, spec: Spec, outcome: Span, terms:
         data,
         terms,
         takes_text=automatic or measure_named(spec.measure).categorical,
+        takes_free_text=spec.is_knn,
         reserved={name, *splitters, *weight_variables(data, call)},
     )
     policy = spec.policy._replace(seed=int(workspace.random.peek(1)[0]))

@@ -28,7 +28,12 @@ class Terms(NamedTuple):
 
 
 def parse_terms(
-    data: Dataset, span: Span, *, takes_text: bool, reserved: Collection[str] = ()
+    data: Dataset,
+    span: Span,
+    *,
+    takes_text: bool,
+    takes_free_text: bool = True,
+    reserved: Collection[str] = (),
 ) -> Terms:
     """A wildcard or a range passes over the `reserved` variables, which have other roles."""
     terms: dict[str, Term] = {}
@@ -36,6 +41,8 @@ def parse_terms(
     named = set()
     for term, item in _terms(data, span, Term(""), 0):
         is_named = not _SEVERAL.search(item.text) or item.text.startswith('"')
+        if term.is_text and not takes_free_text:
+            raise KnnError("text() is only for the nearest-neighbor commands", span=item)
         if term.arguments:
             terms[term.title] = term
             continue
@@ -51,6 +58,8 @@ def parse_terms(
             settled.add(term.name)
         if not (takes_text or term.indicators):
             advice = f"; for categories, write i.{term.name}"
+            if takes_free_text:
+                advice += f", and for names or sentences text({term.name})"
             require_quantity(term.name, data.variables[term.name], item, advice)
     for term in list(terms.values()):  # a wildcard passes over what a function reads
         for variable in set(term.arguments) - named:
@@ -95,7 +104,7 @@ def _function_term(data: Dataset, item: Span, outer: Term) -> Term:
     if len(set(variables)) != len(wanted) or len(variables) != len(wanted) or outer.indicators:
         raise KnnError(f"write this term as {name.text}({' '.join(wanted)})", span=item)
     term = outer._replace(name=name.text, arguments=tuple(variables))
-    if not term.is_date:
+    if term.is_quantity and not term.is_date:
         for variable in variables:
             require_quantity(variable, data.variables[variable], item)
     return term

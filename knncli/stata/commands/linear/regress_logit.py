@@ -114,7 +114,9 @@ def _request(data: Dataset, call: Call, family: str) -> RegressionRequest:
     rest = call.main.cut(first.end)
     if rest:
         reserved = {outcome, *weight_variables(data, call)}
-        terms += parse_terms(data, rest, takes_text=False, reserved=reserved).terms
+        terms += parse_terms(
+            data, rest, takes_text=False, takes_free_text=False, reserved=reserved
+        ).terms
     if any(term.standardized for term in terms):
         raise KnnError("std() would change no prediction here; leave it out", span=rest)
     return RegressionRequest(
