@@ -3,7 +3,7 @@
 import math
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, partial
@@ -187,6 +187,17 @@ class Workers:
         """Map a function that stores its own results."""
         for _ in self.map(function, items):
             pass
+
+    def run_jobs(self, jobs: "Sequence[Callable[[Workers], Answer]]") -> list[Answer]:
+        """Side by side, on one thread each. A job that is alone gets all the workers."""
+        if len(jobs) == 1:
+            return [jobs[0](self)]
+        answers = []
+        with self.progress() as advance:
+            for answer in self.map(lambda job: job(Workers(threads=1)), jobs):
+                answers.append(answer)
+                advance(1 / len(jobs))
+        return answers
 
     @contextmanager
     def sharing(self, job: object) -> Iterator[JobMap]:

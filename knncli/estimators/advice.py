@@ -98,8 +98,6 @@ def splits_copies(fit: Fit) -> bool:
 def on_new_rows(fit: Fit, x: Array, extremes: tuple[Array, Array]) -> list[str]:
     """`extremes` are those of the training columns."""
     remarks: list[str] = []
-    if fit.sample.size < FEWEST_TRAINING_ROWS:
-        return remarks
     if len(x) >= FEWEST_NEW_ROWS:
         on_changed_columns(fit, np.full(len(x), -1), x, remarks.append)
     measure = measure_named(fit.spec.measure)

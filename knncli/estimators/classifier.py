@@ -13,7 +13,6 @@ from knncli.estimators.given_rows import Output
 from knncli.estimators.parameters import USUAL_K, require_choice
 from knncli.estimators.shared import NeighborEstimator
 from knncli.learning.decision import UNCLASSIFIED, Decision
-from knncli.model.fit import Fit
 from knncli.model.inputs.categories import Categories
 from knncli.model.inputs.schema import ModelColumn
 from knncli.model.spec import Policy, Spec
@@ -109,12 +108,11 @@ class KNNClassifier(NeighborEstimator, KNeighborsClassifier):
             raise ValueError(error.message) from error
         return policy
 
-    def _current_policy(self, fit: Fit) -> Policy:
-        return self._policy(fit.spec.policy.seed)
+    def _current_policy(self) -> Policy:
+        return self._policy(self._fit.spec.policy.seed)
 
     def _decisions(self) -> list[Decision]:
-        decisions = [self._current_policy(fit).decision(fit.sample) for fit in self._fits]
-        return [decision for decision in decisions if decision]
+        return [own for own in map(self._decision, range(len(self._fits))) if own]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Whole weights repeat rows, and others weigh them. A group stays in one fold."""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.impute import MissingIndicator
+from sklearn.utils.validation import check_is_fitted
 
 from knncli.compute.arrays import Array
 from knncli.estimators.listing import ids_of_new_rows
@@ -124,6 +125,7 @@ class KNNImputer(OneToOneFeatureMixin, TransformerMixin, ArrayReader):
 
     def transform(self, X: Any) -> Array:
         """X with its gaps filled. Columns with no value in training are dropped, or are all 0."""
+        check_is_fitted(self)
         rows = self._new_rows(X)
         x = self._with_nan_in_gaps(rows)
         is_gap = np.isnan(x)

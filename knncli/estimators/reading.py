@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from knncli.compute.arrays import Array, ComputeError
 from knncli.compute.host_threads import HostedWorkers, threads_allowed_by_host
@@ -170,13 +170,13 @@ class ArrayReader(BaseEstimator):
 
     def _new_points(self, X: Any, notify: Notify = say_nothing) -> tuple[Array, Measure | None]:
         """The rows and, if they are keys, the measure that knows them."""
-        check_is_fitted(self)
         if self._keyed:
             return self._keyed.of_new(self._table(as_pandas(X), self._keyed, reset=False))
         return self._new_rows(X, notify), None
 
     def _new_rows(self, X: Any, notify: Notify = say_nothing) -> Array:
-        check_is_fitted(self)
+        if self._is_ready(X):
+            return X
         X = as_pandas(X)
         frame = self._frame_to_match(X)
         if frame is None:
@@ -186,6 +186,19 @@ class ArrayReader(BaseEstimator):
                 self._columns, frame, workers, allow_missing=self._takes_gaps, notify=notify
             )
         return check_array(x, order="C", ensure_all_finite="allow-nan")
+
+    def _is_ready(self, X: Any) -> bool:
+        """Whether validation would change nothing. For one row, it takes as long as the search."""
+        return (
+            type(X) is np.ndarray
+            and X.dtype == np.float64
+            and X.shape[1:] == (self.n_features_in_,)
+            and X.flags.c_contiguous
+            and self._is_plain
+            and not hasattr(self, "feature_names_in_")
+            and len(X) > 0
+            and bool(np.isfinite(X).all())
+        )
 
     def _frame_to_match(self, X: Any) -> Any:
         """X as a frame to read through the schema, or None if it is numbers in the right order."""

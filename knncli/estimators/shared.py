@@ -1,5 +1,6 @@
 """What the classifier and the regressor share: fitting, and polling the neighbours."""
 
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
@@ -18,7 +19,7 @@ from knncli.estimators.parameters import Parameters, takes_gaps
 from knncli.estimators.reading import ALL_ROWS
 from knncli.estimators.search_results import cv_results
 from knncli.files.dataframes import as_pandas
-from knncli.learning.decision import Prediction, predict
+from knncli.learning.decision import Decision, Prediction, predict
 from knncli.learning.sample import Sample
 from knncli.model.fit import Fit, train_estimator
 from knncli.model.frame_inputs import units_of_rows
@@ -155,6 +156,10 @@ class NeighborEstimator(Parameters, NeighborLister):
         self._columns = self._fit.schema.predictors
         places = {name: place for place, name in enumerate(offered)}
         self._kept = rows.kept
+        self._size = int(self._fit.sample.size)
+        self._group_sizes = [
+            fit.sample.group_sizes() if fit.groups else np.empty(0) for fit in self._fits
+        ]
         self._weightless = rows.x[~rows.kept][:, [places[own.name] for own in self._columns]]
         self._extremes = column_extremes(self._fit.sample.x)
         knn = self._fit.knn("a search")
@@ -188,8 +193,13 @@ class NeighborEstimator(Parameters, NeighborLister):
     def _usual_k(self) -> int:
         return self._rule().k
 
-    def _current_policy(self, fit: Fit) -> Policy:
-        return fit.spec.policy
+    def _current_policy(self) -> Policy:
+        return self._fit.spec.policy
+
+    def _decision(self, output: int) -> Decision | None:
+        return self._current_policy().decision_for_part(
+            self._fits[output].sample, self._group_sizes[output]
+        )
 
     def _positions(self, neighbors: Array) -> Array:
         return np.flatnonzero(self._kept)[neighbors] if len(self._weightless) else neighbors
@@ -207,39 +217,42 @@ class NeighborEstimator(Parameters, NeighborLister):
 
     def _predicted(self, X: Any, *, with_posteriors: bool = False) -> list[Prediction]:
         """One for each column of y."""
-        check_is_fitted(self)
+        check_is_fitted(self, "_fits")
         k = self._rule().k
-        require_enough_rows(k, int(self._fit.sample.size), left_out=X is None)
+        require_enough_rows(k, self._size, left_out=X is None)
         if X is None:
             self._check_enough_stored(self._index, k)
-            return [self._predicted_unseen(fit, with_posteriors) for fit in self._fits]
+            return [self._predicted_unseen(own, with_posteriors) for own in range(len(self._fits))]
         remarks: list[str] = []
         x, measure = self._new_points(X, remarks.append)
         index = self._fit.knn("a search").index
         if measure:
             index = index.measured_by(measure)
             self._check_enough_stored(index, k)
-        else:
-            advice.warn_of(remarks + advice.on_new_rows(self._fit, x, self._extremes))
-        return self._predicted_at(index, x, self._fits, with_posteriors)
+        elif self._size >= advice.FEWEST_TRAINING_ROWS:
+            remarks += advice.on_new_rows(self._fit, x, self._extremes)
+        advice.warn_of(remarks)
+        return self._predicted_at(index, x, range(len(self._fits)), with_posteriors)
 
     def _predicted_at(
-        self, index: Index, x: Array, fits: list[Fit], with_posteriors: bool
+        self, index: Index, x: Array, outputs: Iterable[int], with_posteriors: bool
     ) -> list[Prediction]:
         rule = self._rule()
         predictions = []
         with self._working() as workers:
             found = index.around(x, rule.k, rule.radius, workers)
-            for fit in fits:
+            for output in outputs:
+                fit = self._fits[output]
+                decision = self._decision(output)
                 poll = fit.knn("a search").among(found, x, rule)
-                decision = self._current_policy(fit).decision(fit.sample)
                 groups = range(fit.sample.groups if with_posteriors else 0)
                 predictions.append(predict(poll, np.arange(len(x)), decision, groups))
         return predictions
 
-    def _predicted_unseen(self, whole: Fit, with_posteriors: bool) -> Prediction:
+    def _predicted_unseen(self, output: int, with_posteriors: bool) -> Prediction:
         """Each row of the fit, by a model that has not seen its outcome."""
-        policy = self._current_policy(whole)
+        whole = self._fits[output]
+        policy = self._current_policy()
         groups = range(whole.sample.groups if with_posteriors else 0)
         result = Prediction.blank(len(self._kept), policy.decision(whole.sample), groups)
         with self._working() as workers:
@@ -251,7 +264,7 @@ class NeighborEstimator(Parameters, NeighborLister):
         result.fill(rows, prediction, entries)
         if len(self._weightless):
             index = whole.knn("a search").index
-            [others] = self._predicted_at(index, self._weightless, [whole], with_posteriors)
+            [others] = self._predicted_at(index, self._weightless, [output], with_posteriors)
             result.fill(np.flatnonzero(~self._kept), others, np.arange(len(self._weightless)))
         if advice.splits_copies(fit):
             advice.warn_of([advice.COPIES_STAY])

@@ -25,11 +25,15 @@ def on_changed_columns(fit: Fit, ids: Array, x: Array, notify: Notify) -> None:
     training = fit.sample.x
     old_rows = training[evenly(len(training), ROWS_GLIMPSED)]
     new_rows = x[evenly(len(x), ROWS_GLIMPSED)]
+    is_empty = np.logical_and.reduce(np.isnan(new_rows))
+    with np.errstate(over="ignore", under="ignore"):
+        ratios = _typical_sizes(new_rows) / _typical_sizes(old_rows)
+    may_be_rescaled = (ratios > OTHER_SCALE / 2) | (ratios < 2 / OTHER_SCALE)
     remarks = []
     for place, column in enumerate(fit.schema.predictors):
-        if np.isnan(new_rows[:, place]).all():
+        if is_empty[place]:
             remark = _on_empty(column, training[:, place], x[:, place])
-        elif column.is_quantity:
+        elif column.is_quantity and may_be_rescaled[place]:
             remark = _on_scale(column, old_rows[:, place], new_rows[:, place])
         elif column.categories and np.nanmin(new_rows[:, place]) == len(column.categories.values):
             remark = _on_unseen(column, training[:, place], x[:, place])
@@ -44,6 +48,15 @@ def on_changed_columns(fit: Fit, ids: Array, x: Array, notify: Notify) -> None:
         notify(remark)
     if len(remarks) > MOST_NAMED:
         notify(f"{len(remarks) - MOST_NAMED:,} more predictors have changed; see estat drift")
+
+
+def _typical_sizes(rows: Array) -> Array:
+    """For all columns at once, the sizes that `other_scale` compares, or NaN."""
+    sizes = np.abs(rows.T, order="C")
+    sizes[sizes == 0] = np.nan
+    sizes.sort(axis=1)
+    middles = np.count_nonzero(~np.isnan(sizes), axis=1) // 2
+    return sizes[np.arange(len(sizes)), middles]
 
 
 def _chance(count: float, size: float) -> float:

@@ -1,7 +1,6 @@
 """Fitting the model of `auto`, which has only k to choose, and scoring it by folds."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -50,12 +49,7 @@ def fit_adjusted(
     jobs: list[Callable[[Workers], Any]] = [partial(Knn.train, sample, spec.settings())]
     for fold, part in _worth_scoring(folds, sample, plan):
         jobs.append(partial(_scored, spec, scorer, sample, fold, part))
-    results = []
-    with workers.progress() as advance:
-        for result in workers.map(_on_one_thread, jobs):
-            results.append(result)
-            advance(1 / len(jobs))
-    knn, *scored = results
+    knn, *scored = workers.run_jobs(jobs)
     tallies = [fold.tally for fold in scored]
     selection = _selection(tuning, scorer, tallies, len(folds), knn, rows.held_out, workers)
     best = tuning.ks.index(selection.best)
@@ -69,11 +63,6 @@ def fit_adjusted(
         search=ModelSelection([rival], [], selection.sizes[selection.deciding], selection.method),
         outer_folds=tuple(fold.answers[best] for fold in scored),
     )
-
-
-def _on_one_thread(job: Callable[[Workers], Any]) -> Any:
-    with closing(Workers(threads=1)) as workers:
-        return job(workers)
 
 
 def _worth_scoring(folds: list[Fold], sample: Sample, plan: FoldPlan) -> list[tuple[Fold, Fold]]:

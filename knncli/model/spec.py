@@ -47,20 +47,27 @@ class Policy(NamedTuple):
 
     def shares(self, sample: Sample) -> Array:
         """The priors of a model trained on this sample."""
+        return self._shares(sample.group_sizes())
+
+    def _shares(self, sizes: Array) -> Array:
         if self.priors == "proportional":
-            shares = sample.group_sizes()
+            shares = sizes
         elif self.priors == "equal":
-            shares = np.ones(sample.groups)
+            shares = np.ones(len(sizes))
         else:
             shares = np.array(self.priors, dtype=float)
         return shares / shares.sum()
 
     def decision(self, sample: Sample) -> Decision | None:
         """For a model trained on this sample; None in regression."""
+        return self.decision_for_part(sample, sample.group_sizes()) if sample.groups else None
+
+    def decision_for_part(self, sample: Sample, sizes: Array) -> Decision | None:
+        """For a model of part of the sample, whose group `sizes` set any proportional priors."""
         if not sample.groups:
             return None
         return Decision(
-            self.shares(sample),
+            self._shares(sizes),
             self.ties,
             self.seed,
             costs=None if self.costs is None else np.array(self.costs, dtype=float),
@@ -68,13 +75,6 @@ class Policy(NamedTuple):
             positive=int(self.positive),
             threshold=self.threshold,
         )
-
-    def decision_for_part(self, sample: Sample, sizes: Array) -> Decision | None:
-        """For a model of part of the sample, whose group `sizes` set any proportional priors."""
-        decision = self.decision(sample)
-        if decision and self.priors == "proportional":
-            return decision._replace(priors=sizes / sizes.sum())
-        return decision
 
     def check(self, groups: int) -> None:
         self._check_priors(groups)

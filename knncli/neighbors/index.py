@@ -19,8 +19,8 @@ from knncli.learning.step import Recipe
 from knncli.learning.text_vectors import Vectorizing
 from knncli.learning.transform import NEGLIGIBLE, Rotating, Transform, learn
 from knncli.neighbors.measures import Measure
-from knncli.neighbors.search.choose import search
 from knncli.neighbors.search.problem import Block, Problem
+from knncli.neighbors.search.repeated import RepeatedSearch
 
 # Neighbours worth keeping, at 12 bytes each: so many in all or, if that is more, for each query.
 KEPT_IN_ALL = 32_000_000
@@ -35,7 +35,7 @@ class Metric(NamedTuple):
 
 
 class Index:
-    """Rows as distinct points. It never changes once made, and can be pickled."""
+    """Rows as distinct points. Its answers never change once it is made, and it can be pickled."""
 
     def __init__(
         self, rows: Sample, transform: Transform, measure: Measure, points: Distinct
@@ -47,6 +47,8 @@ class Index:
         # For each point: the weight of its votes, and the places that it takes among k.
         self.weights = points.totals(rows.weights)
         self.copies = points.totals(rows.copies) if rows.surveyed else self.weights
+        self._size = self.copies.sum()
+        self._search = RepeatedSearch()
 
     @staticmethod
     def build(
@@ -116,10 +118,10 @@ class Index:
             self.copies,
             queries.points,
             homes,
-            k=int(min(k, self.copies.sum())),
+            k=int(min(k, self._size)),
             radius=None if radius is None else self.measure.unreport(radius),
         )
-        return Neighborhoods(self, queries, workers, partial(search, problem, workers))
+        return Neighborhoods(self, queries, workers, partial(self._search.search, problem, workers))
 
 
 class Neighborhoods:

@@ -1,6 +1,7 @@
 """The k-nearest-neighbour classifier and regressor: an index, and the outcomes of its rows."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from knncli.compute.arrays import Array, batches
@@ -63,6 +64,12 @@ class Knn:
         """The same space, in which neighbours vote with their outcomes as they are."""
         return Knn(self.settings._replace(adjusts=False), self.sample, self.index)
 
+    @cached_property
+    def combiner(self) -> Combiner:
+        """For outcomes as they are."""
+        kind = Likelihoods if self.sample.groups else AVERAGES[self.settings.average]
+        return kind(self.index, self.sample, self.members)
+
     @property
     def is_whitened(self) -> bool:
         return self.transform.step(Whitening) is not None
@@ -120,10 +127,9 @@ class Poll(NamedTuple):
 
     def _combiner(self) -> Combiner:
         knn = self.knn
-        parts = (knn.index, knn.sample, knn.members)
         if knn.adjustment and self.baselines is not None:
-            return Adjusted(*parts, knn.adjustment, self.baselines)
-        return Likelihoods(*parts) if knn.sample.groups else AVERAGES[knn.settings.average](*parts)
+            return Adjusted(knn.index, knn.sample, knn.members, knn.adjustment, self.baselines)
+        return knn.combiner
 
     def summaries(
         self, rules: Sequence[Rule], summarize: Callable[[Estimate], Summary]

@@ -131,6 +131,10 @@ class Measure:
         """Ways to scan, from the fastest to the most precise."""
         yield float_filters.Direct(queries, points, self.distance, relative=ROUNDING)
 
+    def refiltered(self, keys: float_filters.Filter, queries: Array) -> float_filters.Filter | None:
+        """One of its filters for other queries, with `lines`, if the points' side can stay."""
+        return keys.for_queries(queries) if isinstance(keys, float_filters.Products) else None
+
 
 class Minkowski(Measure):
     """The sum of the gaps to some power. Users see its root, if it is `rooted`."""

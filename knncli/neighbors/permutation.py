@@ -66,25 +66,34 @@ class Shuffles(NamedTuple):
     def versions(self) -> int:
         return 1 + len(self.term_columns) * len(self.donors)
 
-    def _version(self, number: int, places: Array) -> Array:
-        x = self.rows.x[places]
-        if number:
-            term, repeat = divmod(number - 1, len(self.donors))
-            for column in self.term_columns[term]:
-                x[:, column] = self.rows.x[self.donors[repeat, places], column]
-        return x
+    def _changed(self, number: int, places: Array) -> tuple[Array, Array]:
+        """Which of these rows a version changes, and their values in it. The first has them all."""
+        if not number:
+            return np.arange(len(places)), self.rows.x[places]
+        term, repeat = divmod(number - 1, len(self.donors))
+        columns = self.term_columns[term]
+        given = self.rows.x[self.donors[repeat, places, None], columns]
+        changed = np.flatnonzero((given != self.rows.x[places[:, None], columns]).any(axis=1))
+        x = self.rows.x[places[changed]]
+        x[:, columns] = given[changed]
+        return changed, x
 
     def answered(
         self, places: Array, ask: Callable[[Array], Answers], decision: Decision | None
     ) -> Array:
         """Ask one model about some rows. Returns what the score needs, as versions by rows."""
         step = max(1, VALUES_PER_QUERY // (len(places) * self.rows.x.shape[1]))
-        pieces = []
+        answered = np.empty((self.versions, len(places)))
+        is_changed = np.zeros(answered.shape, dtype=bool)
         for start in range(0, self.versions, step):
             numbers = range(start, min(start + step, self.versions))
-            x = np.concatenate([self._version(number, places) for number in numbers])
-            pieces.append(self._needed(ask(x), np.tile(places, len(numbers)), decision))
-        return np.concatenate(pieces).reshape(self.versions, len(places))
+            changed, tables = zip(*(self._changed(own, places) for own in numbers), strict=True)
+            rows = np.concatenate(changed)
+            if len(rows):
+                cells = (np.repeat(numbers, [len(own) for own in changed]), rows)
+                answered[cells] = self._needed(ask(np.concatenate(tables)), places[rows], decision)
+                is_changed[cells] = True
+        return np.where(is_changed, answered, answered[0])
 
     def _needed(self, answers: Answers, places: Array, decision: Decision | None) -> Array:
         """Give each row's Brier loss, its positive posterior, or else its prediction."""

@@ -95,6 +95,10 @@ class SparseMeasure(Measure):
         with_gaps = self.dense.distance if self.takes_missing else None
         yield SparseProducts(query_vectors, point_vectors, *dense_parts, with_gaps)
 
+    def refiltered(self, keys: Filter, queries: Array) -> Filter | None:
+        assert isinstance(keys, SparseProducts)
+        return keys.for_sparse_queries(self._side_by_side(queries), self._dense_part(queries))
+
 
 class SparseMatrixMeasure(SparseMeasure):
     """L2 or cosine, as the measure that it is `like`, for rows that are all in a sparse matrix."""

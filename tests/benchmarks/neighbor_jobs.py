@@ -1,4 +1,4 @@
-"""Race imputation, outlier factors and a search for places against scikit-learn, in Python.
+"""Race imputation, outlier factors, places and sparse rows against scikit-learn, in Python.
 
     python tests/benchmarks/neighbor_jobs.py [--only TEXT] [--runs 3] [--scale 1]
 
@@ -37,6 +37,23 @@ def places(random, rows):
     """Spread evenly over the globe, in radians."""
     x, y, z = table(random, rows, 3).T
     return np.column_stack([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)])
+
+
+def documents(random, rows):
+    """TF-IDF of a hundred words each, out of 30,000 whose frequencies follow Zipf's law."""
+    from scipy import sparse
+    from sklearn.feature_extraction.text import TfidfTransformer
+
+    rows = round(rows)
+    chances = 1 / np.arange(1, 30_001)
+    words = random.choice(30_000, rows * 100, p=chances / chances.sum())
+    cells = (np.arange(rows).repeat(100), words)
+    counts = sparse.csr_matrix((np.ones(len(words)), cells), shape=(rows, 30_000))
+    return TfidfTransformer().fit_transform(counts)
+
+
+def similar_documents(library, known, new, **settings):
+    return library.NearestNeighbors(metric="cosine", **settings).fit(known).kneighbors(new)
 
 
 def impute(library, x, **settings):
@@ -91,6 +108,14 @@ JOBS = [
         "sklearn.neighbors",
         threaded("ball_tree"),  # its k-d tree has no haversine, and brute force has 1e11 pairs
         "12x",
+    ),
+    Job(
+        "sparse cosine 24,000 x 30,000, for 6,000",
+        lambda random, scale: [documents(random, 24_000 * scale), documents(random, 6_000 * scale)],
+        similar_documents,
+        "sklearn.neighbors",
+        ({}, {"n_jobs": -1}),
+        "5x",
     ),
     Job(
         "impute 200,000 x 20",

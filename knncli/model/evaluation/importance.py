@@ -1,6 +1,6 @@
 """How much each predictor matters: the loss in held-out score when it is shuffled."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from knncli.compute import row_ids
 from knncli.compute.arrays import Array, ComputeError
+from knncli.compute.workers import Workers
 from knncli.data.dataset import Dataset
 from knncli.errors import KnnError, ReturnCode
 from knncli.learning.folds import Fold, order_by_value
@@ -18,7 +19,7 @@ from knncli.model.geometry import Notify, SpecError
 from knncli.model.model import Model
 from knncli.model.scored_by import Coverage, Scoring
 from knncli.model.selection.fold_plan import FoldPlan
-from knncli.model.spec import Policy
+from knncli.model.spec import Policy, Spec
 from knncli.model.weights import WeightedRows
 from knncli.neighbors.knn import Knn
 from knncli.neighbors.permutation import Shuffles, donors, drawn_copies
@@ -189,27 +190,13 @@ def _in_folds(
     return entries, numbers
 
 
-def _estimators(
-    model: Model, folds: Sequence[Fold], fold_numbers: Array
-) -> Iterator[tuple[Array, "Knn | Parametric"]]:
-    """Yield the places of some observations, with an estimator that they did not train."""
-    fit = model.fit
-    for number in np.unique(fold_numbers):
-        members = np.flatnonzero(fold_numbers == number)
-        if number == NEW_ROW:
-            yield members, fit.estimator
-        else:
-            yield members, _refitted(model, folds[number].training(fit.sample))
-
-
-def _refitted(model: Model, training: Sample) -> "Knn | Parametric":
-    spec = model.fit.spec
+def _refitted(spec: Spec, training: Sample, workers: Workers) -> "Knn | Parametric":
     if spec.is_knn and training.size < spec.k:
         raise _too_few(f"too few rows are left for k = {spec.k}")
     if not spec.is_knn and not training.group_sizes().all():
         raise _too_few("a group has no rows left")
     try:
-        return train_estimator(spec, training, model.workers)
+        return train_estimator(spec, training, workers)
     except ComputeError as error:
         raise _too_few(str(error)) from error
 
@@ -222,9 +209,9 @@ def _too_few(cause: str) -> KnnError:
     )
 
 
-def _ask(model: Model, estimator: "Knn | Parametric", x: Array) -> Answers:
+def _ask(spec: Spec, estimator: "Knn | Parametric", workers: Workers, x: Array) -> Answers:
     if isinstance(estimator, Knn):
-        return estimator.at(x, model.fit.spec.rule, model.workers)
+        return estimator.at(x, spec.rule, workers)
     return estimator.at(x)
 
 
@@ -233,9 +220,18 @@ def _losses(
 ) -> tuple[float, Array]:
     """Give the score with no shuffle, and how much worse each shuffle makes it."""
     answered = np.empty((shuffles.versions, len(fold_numbers)))
-    for members, estimator in _estimators(model, folds, fold_numbers):
-        ask = partial(_ask, model, estimator)
+    fit = model.fit
+
+    def answer(number: int, workers: Workers) -> None:
+        """By an estimator that the fold did not train."""
+        estimator = fit.estimator
+        if number != NEW_ROW:
+            estimator = _refitted(fit.spec, folds[number].training(fit.sample), workers)
+        members = np.flatnonzero(fold_numbers == number)
+        ask = partial(_ask, fit.spec, estimator, workers)
         answered[:, members] = shuffles.answered(members, ask, policy.decision(estimator.sample))
+
+    model.workers.run_jobs([partial(answer, number) for number in np.unique(fold_numbers)])
     baseline, *scores = [shuffles.score(version) for version in answered]
     if np.isnan(baseline):
         raise SpecError(

@@ -21,6 +21,8 @@ from knncli.neighbors.rule_scores import first_best, loss
 # Forward selection stops at this many predictors, or at a step that gains less than this share.
 MOST_SELECTED = 20
 LEAST_GAIN = 0.01
+SHORTLISTED = 3
+MOST_NEIGHBORS_TO_SHORTLIST = 30
 # Outer folds are scored until they hold this many rows, and this many of each group.
 ENOUGH_SCORED_ROWS = 1_000
 ENOUGH_IN_GROUP = 30
@@ -129,6 +131,29 @@ def _best(job: _SelectionJob, candidates: Sequence[_Candidate], workers: Workers
     return Choice(spec, candidate.columns, selection, search)
 
 
+def _shortlist(
+    job: _SelectionJob, candidates: list[_Candidate], workers: Workers
+) -> list[_Candidate]:
+    """Under `auto`, one quick leave-one-out says which predictors deserve a full trial.
+
+    Among clusters or times it would favour those that identify a row's unit, so there all do.
+    """
+    sample = job.trial.sample
+    if (
+        not job.tuning.automatic
+        or sample.has_units
+        or job.tuning.splitter
+        or len(candidates) <= SHORTLISTED
+    ):
+        return candidates
+    spec = candidates[0].spec
+    k = min(spec.k, MOST_NEIGHBORS_TO_SHORTLIST, int(sample.size) - 1)
+    quick = _SelectionJob(job.tuning._replace(ks=(k,), votes=(spec.vote,)), TuningRows(sample))
+    scores = [found[spec.vote].best_score for found in _try_all(quick, candidates, workers)]
+    best = np.argsort(loss(job.tuning.criterion, np.array(scores)).round(12), kind="stable")
+    return [candidates[place] for place in np.sort(best[:SHORTLISTED])]
+
+
 def _forward(job: _SelectionJob, whole: Choice, workers: Workers) -> Choice:
     """Add the predictor that helps most, again and again, in the space that suited them all."""
     criterion = job.tuning.criterion
@@ -144,7 +169,7 @@ def _forward(job: _SelectionJob, whole: Choice, workers: Workers) -> Choice:
                 terms = (*taken, added)
                 columns = tuple(column for term in terms for column in columns_of[term])
                 candidates.append(_Candidate(whole.spec._replace(terms=terms), columns))
-        best = _best(job, candidates, workers)
+        best = _best(job, _shortlist(job, candidates, workers), workers)
         score = best.selection.best_score
         if steps and loss(criterion, score) >= loss(criterion, steps[-1][1]) * (1 - LEAST_GAIN):
             break

@@ -12,6 +12,7 @@ import numpy as np
 
 from knncli.compute.arrays import Array
 from knncli.neighbors.filters.float_filters import Direct, Filter, Overlaps
+from knncli.neighbors.filters.sparse_filter import PointBlock, SparseProducts
 
 # So many points at a time, with each variable contiguous, stay in the processor's first cache.
 BLOCK = 256
@@ -173,8 +174,87 @@ def _packed(rows: Array, places: Array) -> Array:
     return np.column_stack([words, places.astype(np.uint64)])
 
 
+@_compiled
+def _add_common(starts: Array, features: Array, values: Array, right: Array, keys: Array) -> None:
+    """`right` is blocks by features by points. Each query has a multiple of four values."""
+    for block in range(len(right)):
+        table = right[block]
+        count = min(BLOCK, keys.shape[1] - block * BLOCK)
+        for query in range(len(keys)):
+            line = keys[query, block * BLOCK : block * BLOCK + count]
+            line[:] = 0
+            for at in range(starts[query], starts[query + 1], VARIABLES_AT_ONCE):
+                a = values[at]
+                b = values[at + 1]
+                c = values[at + 2]
+                d = values[at + 3]
+                of_a = table[features[at]]
+                of_b = table[features[at + 1]]
+                of_c = table[features[at + 2]]
+                of_d = table[features[at + 3]]
+                for point in range(count):
+                    line[point] += (
+                        a * of_a[point] + b * of_b[point] + c * of_c[point] + d * of_d[point]
+                    )
+
+
+@_compiled
+def _add_rare(
+    starts: Array,
+    features: Array,
+    values: Array,
+    point_starts: Array,
+    points: Array,
+    point_values: Array,
+    keys: Array,
+) -> None:
+    for query in range(len(keys)):
+        line = keys[query]
+        for at in range(starts[query], starts[query + 1]):
+            feature = features[at]
+            value = values[at]
+            first = np.uint64(point_starts[feature])  # unsigned indices need no check of their sign
+            for entry in range(first, np.uint64(point_starts[feature + 1])):
+                line[np.uint32(points[entry])] += value * point_values[entry]
+
+
+class SummedProducts(SparseProducts):
+    """The sparse filter, which spends no time on the common features that a query lacks."""
+
+    nanoseconds = 1.5
+    can_be_compiled = False
+
+    def __init__(self, plain: SparseProducts) -> None:
+        vars(self).update(vars(plain))
+        self.blocks = []
+        for block in plain.blocks:
+            padded = np.pad(block.common, ((0, -len(block.common) % BLOCK), (0, 0)))
+            turned = padded.reshape(-1, BLOCK, padded.shape[1]).transpose(0, 2, 1)
+            self.blocks.append(block._replace(common=np.ascontiguousarray(turned)))
+
+    def prepared(self, left: Array) -> Any:
+        """Each query's values that are not 0, and then zeros up to a multiple of four."""
+        counts = np.count_nonzero(left, axis=1)
+        counts += -counts % VARIABLES_AT_ONCE
+        padded = _padded(left, VARIABLES_AT_ONCE)
+        order = (padded == 0).argsort(axis=1, kind="stable")
+        lines, places = np.nonzero(np.arange(order.shape[1]) < counts[:, None])
+        features = order[lines, places]
+        starts = np.append(0, counts.cumsum())
+        return starts, features.clip(max=left.shape[1] - 1), padded[lines, features]
+
+    def products(self, left: Any, rare: Any, block: PointBlock) -> Array:
+        keys = np.empty((rare.shape[0], len(block.dense)), dtype=self.dtype)
+        _add_common(*left, block.common, keys)
+        by_feature = (block.rare.indptr, block.rare.indices, block.rare.data)
+        _add_rare(rare.indptr, rare.indices, rare.data, *by_feature, keys)
+        return keys
+
+
 def compiled(plain: Filter) -> Filter:
     """The same filter in compiled form or, if its table would be too large, as it is."""
+    if isinstance(plain, SparseProducts):
+        return SummedProducts(plain)
     if not isinstance(plain, Overlaps):
         assert isinstance(plain, Direct)
         return SummedGaps(plain)

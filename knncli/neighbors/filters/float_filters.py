@@ -1,6 +1,8 @@
 """Cheap estimates of many distances at once, each with a proven margin of error."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from copy import copy
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -38,6 +40,8 @@ class Filter:
     nanoseconds: float
     # How many tiles to take as one: a filter that loops within a tile likes long lines.
     breadth = 1
+    # The most points in a tile of `lines`.
+    widest_tile = sys.maxsize
     # Whether compiled_filters.py has a faster form of it.
     can_be_compiled = False
     # If cells can serve it: the power of the gaps that its distance adds up.
@@ -47,8 +51,8 @@ class Filter:
         """The keys of some rows of `left` by some of `right`, or the reverse."""
         raise NotImplementedError
 
-    def lines(self, queries: Array) -> Array:
-        """In place of tiles, for a measure that `scans_whole_lines`: the keys of all the points."""
+    def lines(self, queries: Array) -> Iterator[Array]:
+        """For a measure that `scans_whole_lines`: tiles that, side by side, have all the points."""
         raise NotImplementedError
 
     def farthest(self, keys: Array, queries: Array) -> Array:
@@ -84,8 +88,8 @@ class ExactLines(Filter):
     def __init__(self, distances: Callable[[Array], Array]) -> None:
         self.distances = distances
 
-    def lines(self, queries: Array) -> Array:
-        return self.distances(queries)
+    def lines(self, queries: Array) -> Iterator[Array]:
+        yield self.distances(queries)
 
     def farthest(self, keys: Array, queries: Array) -> Array:
         return keys
@@ -157,30 +161,45 @@ class Products(Filter):
         self.underflow = 8 * width * float(np.finfo(dtype).tiny)
         self.nanoseconds = Products.nanoseconds_for(width, dtype)
 
-        def with_norms(rows: Array) -> Array:
-            result = np.empty((len(rows), width + 2), dtype=dtype)
-
-            def fill(part: slice) -> None:
-                placed = coordinates.place(rows[part])
-                result[part, :width] = placed
-                result[part, width] = squared_lengths(placed) * (1 - self.error)
-                result[part, width + 1] = 1
-
-            if workers:
-                workers.run(fill, slices(len(rows), PIECE // rows.shape[1]))
-            else:
-                for part in slices(len(rows), PIECE // 8 // rows.shape[1]):
-                    fill(part)
-            return result
-
+        self.coordinates = coordinates
+        self.dtype = dtype
         # A point is (y, |y|^2, 1) and a query (-2x, 1, |x|^2), so their product is the key.
-        self.right = with_norms(points)
-        self.left = self.right.copy() if queries is points else with_norms(queries)
-        norms = self.left[:, width].copy()
+        self.right = self._with_norms(points, workers)
+        self._take(self.right.copy() if queries is points else self._with_norms(queries, workers))
+
+    def _with_norms(self, rows: Array, workers: Workers | None) -> Array:
+        width = self.coordinates.width
+        result = np.empty((len(rows), width + 2), dtype=self.dtype)
+
+        def fill(part: slice) -> None:
+            placed = self.coordinates.place(rows[part])
+            result[part, :width] = placed
+            result[part, width] = squared_lengths(placed) * (1 - self.error)
+            result[part, width + 1] = 1
+
+        if workers:
+            workers.run(fill, slices(len(rows), PIECE // rows.shape[1]))
+        else:
+            for part in slices(len(rows), PIECE // 8 // rows.shape[1]):
+                fill(part)
+        return result
+
+    def _take(self, queries_with_norms: Array) -> None:
+        self.left = queries_with_norms
+        norms = self.left[:, -2].copy()
         self.left *= -2
-        self.left[:, width] = 1
-        self.left[:, width + 1] = norms
+        self.left[:, -2] = 1
+        self.left[:, -1] = norms
         self.norms = norms.astype(float) / (1 - 2 * self.error)
+
+    def for_queries(self, queries: Array) -> "Products":
+        """They may be a thousand times larger than the rows that set the scale."""
+        keys = copy(self)
+        keys._take(self._with_norms(queries, None))
+        return keys
+
+    def lines(self, queries: Array) -> Iterator[Array]:
+        yield self.tile(self.left[queries], self.right)
 
     @staticmethod
     def nanoseconds_for(width: int, dtype: Any = np.float32) -> float:

@@ -1,16 +1,26 @@
 """Squared L2 distances between sparse vectors, for some queries and all points at once."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from copy import copy
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from knncli.compute.arrays import Array, ComputeError, magnitude, power_of_two, squared_lengths
+from knncli.compute.arrays import (
+    Array,
+    ComputeError,
+    magnitude,
+    power_of_two,
+    slices,
+    squared_lengths,
+)
 from knncli.neighbors.filters.float_filters import Products, broadcast_tile, typical_row
 
 # A feature goes through the dense product if more than this share of the pairs have it in common.
-LEAST_SHARE_OF_PAIRS = 0.003
+LEAST_SHARE_OF_PAIRS = 0.0015
 MOST_DENSE_CELLS = 50_000_000
+FEATURES_PER_POINT = 64
+LARGEST_SCALED = 1e10
 LARGEST_VALUE = 1e150  # the measure squares its gaps
 
 
@@ -33,14 +43,24 @@ def _without(rows: Any, features: Array, factor: float, dtype: Any) -> Any:
     return rest.astype(dtype)
 
 
+class PointBlock(NamedTuple):
+    """Some points: their `common` features and norms, `rare` ones by feature, and `dense` part."""
+
+    common: Array
+    rare: Any
+    dense: Array
+
+
 class SparseProducts(Products):
     """As `Products`, with the rare features' part of xy in a second, sparse product.
 
-    Only the features that a query has add to its sums, so those alone count in the margin. Dense
+    Only the features that a point has add to its sums, so those alone count in the margin. Dense
     columns join the first product, unless they have gaps: then their measure is added as it is.
     """
 
-    nanoseconds = 3.0
+    nanoseconds = 5.0
+    widest_tile = 4096
+    can_be_compiled = True
 
     def __init__(
         self,
@@ -51,29 +71,50 @@ class SparseProducts(Products):
         with_gaps: Callable[[Array, Array], Array] | None,
     ) -> None:
         self.with_gaps = with_gaps
-        self.dense = (dense_queries, dense_points)
-        center = typical_row(dense_points)
-        is_added = (dense_queries != center).any(axis=0) | (dense_points != center).any(axis=0)
-        if with_gaps:
-            is_added[:] = False
-        self.query_gaps = (dense_queries - center)[:, is_added]
-        point_gaps = (dense_points - center)[:, is_added]
+        self.center = typical_row(dense_points)
+        varies = (dense_queries != self.center).any(axis=0) | (dense_points != self.center).any(
+            axis=0
+        )
+        self.is_added = varies & (with_gaps is None)
+        point_gaps = (dense_points - self.center)[:, self.is_added]
+        query_gaps = (dense_queries - self.center)[:, self.is_added]
         largest = magnitude(queries.data, points.data)
         if largest > LARGEST_VALUE:
             raise ComputeError("the values are too large for distances; rescale them")
-        self.scale = power_of_two(max(largest, magnitude(self.query_gaps, point_gaps)))
-        self.dtype = np.float64 if with_gaps or is_added.any() else np.float32
-        terms = np.diff(queries.indptr).max() + is_added.sum()
+        self.scale = power_of_two(max(largest, magnitude(query_gaps, point_gaps)))
+        self.dtype = np.float64 if with_gaps or self.is_added.any() else np.float32
+        terms = np.diff(points.indptr).max() + self.is_added.sum()
         self.error = (terms + 8) * float(np.finfo(self.dtype).eps)
         self.underflow = 8 * (terms + 1) * float(np.finfo(self.dtype).tiny)
 
-        common = _common_features(queries, points)
-        self.common_of_queries = queries[:, common]
-        self.rare_of_queries = _without(queries, common, -2 * self.scale, self.dtype)
-        self.rare_of_points = _without(points, common, self.scale, self.dtype).T.tocsr()
-        self.norms = self._norms(queries, self.query_gaps)
+        self.common = _common_features(queries, points)
+        rare_of_points = _without(points, self.common, self.scale, self.dtype)
         point_norms = self._norms(points, point_gaps) * (1 - self.error)
-        self.right = self._placed(points[:, common], point_gaps, self.scale, point_norms, 1)
+        right = self._placed(points[:, self.common], point_gaps, self.scale, point_norms, 1)
+        # Each block has its features' numbers, so very many features need wider blocks.
+        self.widest_tile = max(self.widest_tile, points.shape[1] // FEATURES_PER_POINT)
+        self.blocks = [
+            PointBlock(right[part], rare_of_points[part].T.tocsr(), dense_points[part])
+            for part in slices(len(right), self.widest_tile)
+        ]
+        self._take_sparse(queries, dense_queries)
+
+    def _take_sparse(self, queries: Any, dense_queries: Array) -> None:
+        self.dense_queries = dense_queries
+        self.query_gaps = (dense_queries - self.center)[:, self.is_added]
+        self.common_of_queries = queries[:, self.common]
+        self.rare_of_queries = _without(queries, self.common, -2 * self.scale, self.dtype)
+        self.norms = self._norms(queries, self.query_gaps)
+
+    def for_sparse_queries(self, queries: Any, dense_queries: Array) -> "SparseProducts | None":
+        """None if they are too unlike the rows that it was made for."""
+        gaps = dense_queries - self.center
+        is_in_range = magnitude(queries.data, gaps) * self.scale < LARGEST_SCALED
+        if not is_in_range or gaps[:, ~self.is_added].any():
+            return None
+        keys = copy(self)
+        keys._take_sparse(queries, dense_queries)
+        return keys
 
     def _norms(self, vectors: Any, gaps: Array) -> Array:
         return (vectors * self.scale).power(2).sum(axis=1) + squared_lengths(gaps * self.scale)
@@ -85,14 +126,25 @@ class SparseProducts(Products):
         placed[:, -2], placed[:, -1] = last
         return placed
 
-    def lines(self, queries: Array) -> Array:
+    def prepared(self, left: Array) -> Any:
+        """The form of the queries' common features that `products` takes."""
+        return left
+
+    def products(self, left: Any, rare: Any, block: PointBlock) -> Array:
+        keys = left @ block.common.T
+        keys += (rare @ block.rare).toarray()
+        return keys
+
+    def lines(self, queries: Array) -> Iterator[Array]:
         norms = self.norms[queries] * (1 - self.error)
         common = self.common_of_queries[queries]
         left = self._placed(common, self.query_gaps[queries], -2 * self.scale, 1, norms)
-        keys = left @ self.right.T
-        keys += (self.rare_of_queries[queries] @ self.rare_of_points).toarray()
-        if self.with_gaps:
-            distances = broadcast_tile(self.with_gaps, self.dense[0][queries], self.dense[1])
-            with np.errstate(over="ignore"):
-                keys += (distances * self.scale) ** 2
-        return keys
+        left = self.prepared(left)
+        rare = self.rare_of_queries[queries]
+        for block in self.blocks:
+            keys = self.products(left, rare, block)
+            if self.with_gaps:
+                distances = broadcast_tile(self.with_gaps, self.dense_queries[queries], block.dense)
+                with np.errstate(over="ignore"):
+                    keys += (distances * self.scale) ** 2
+            yield keys

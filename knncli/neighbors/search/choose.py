@@ -3,12 +3,13 @@
 import sys
 import time
 from collections.abc import Iterator
+from types import SimpleNamespace
 
 import numpy as np
 
 from knncli.compute.arrays import Array, ComputeError, magnitude
 from knncli.compute.workers import Advance, Workers
-from knncli.neighbors.filters.float_filters import Products
+from knncli.neighbors.filters.float_filters import Filter, Products
 from knncli.neighbors.measures import LARGEST_DISTANCE
 from knncli.neighbors.search import tree_trial
 from knncli.neighbors.search.cell_scan import CellScan
@@ -28,8 +29,9 @@ TINY_SCAN = 1_000_000
 # A tree or cells can rule nothing out once neighbours are this share of a typical distance away.
 HOPELESS_FOR_TREE = 0.45
 HOPELESS_FOR_CELLS = 0.6
-# A scan this long pays for loading numba.
+# A scan this long pays for loading numba, and so do shorter ones that add up to it.
 LONG_SECONDS = 1.0
+SHORTEST_COMPILED_SECONDS = 0.002
 SECONDS_TO_LOAD_SCIPY = 0.2
 FEWEST_COLUMNS_TO_PROJECT = 200
 MOST_LEFT_OVER = 0.2
@@ -37,6 +39,8 @@ MOST_LEFT_OVER = 0.2
 AXES_PAYOFF = 10
 CELLS_PAYOFF = 5
 TREE_PAYOFF = 15
+# The time that this process has spent on scans which numba would have made quicker.
+_UNCOMPILED = SimpleNamespace(seconds=0.0)
 
 
 def search(
@@ -44,7 +48,10 @@ def search(
 ) -> Iterator[Block]:
     """Every query's neighbourhood, in blocks of bounded size and in no particular order."""
     _check_magnitude(problem.magnitude, problem.points.shape[1])
-    return choose(problem, workers).blocks(workers, advance)
+    method = choose(problem, workers)
+    if isinstance(method, Scan) and method.filter.can_be_compiled:
+        _UNCOMPILED.seconds += _seconds_in_all(method) / workers.threads
+    return method.blocks(workers, advance)
 
 
 def check_range(points: Array, queries: Array) -> None:
@@ -60,7 +67,7 @@ def _check_magnitude(largest: float, columns: int) -> None:
 def choose(problem: Problem, workers: Workers, clock: Clock = time.perf_counter) -> Tree | Scan:
     """The method that looks quickest. Scans are forecast, and a tree is timed by the clock."""
     if problem.measure.scans_whole_lines:
-        return LineScan(problem, next(problem.measure.filters(problem.queries, problem.points)))
+        return _by_lines(problem, workers)
     columns = problem.points.shape[1]
     is_l2 = problem.measure.is_euclidean
     if is_l2 and columns <= ALWAYS_TREE_COLUMNS:
@@ -72,6 +79,13 @@ def choose(problem: Problem, workers: Workers, clock: Clock = time.perf_counter)
         if projected:
             return projected
     return _tree_or_scan(best_filter(problem), workers, clock)
+
+
+def _by_lines(problem: Problem, workers: Workers) -> LineScan:
+    scan = LineScan(problem, next(problem.measure.filters(problem.queries, problem.points)))
+    if _deserves_compiling(scan, scan.seconds_per_query(), workers):
+        return LineScan(problem, _compiled_if_possible(scan.filter))
+    return scan
 
 
 def _tree_or_scan(probe: Probe, workers: Workers, clock: Clock) -> Tree | Scan:
@@ -143,15 +157,23 @@ def _deserves_compiling(scan: Scan, seconds_per_query: float, workers: Workers) 
     """Given the best time so far. A cluster's workers may not have numba, so they go without."""
     if not scan.filter.can_be_compiled or workers.cluster:
         return False
-    return seconds_per_query * len(scan.problem.queries) >= LONG_SECONDS * workers.threads
+    seconds = seconds_per_query * len(scan.problem.queries) / workers.threads
+    return seconds + _UNCOMPILED.seconds >= LONG_SECONDS and seconds >= SHORTEST_COMPILED_SECONDS
 
 
-def _compiled(scan: Scan) -> Scan:
+def _compiled_if_possible(keys: Filter) -> Filter:
     try:
         from knncli.neighbors.filters.compiled_filters import compiled
     except ImportError:  # numba is absent
+        return keys
+    _UNCOMPILED.seconds = LONG_SECONDS  # it is loaded now
+    return compiled(keys)
+
+
+def _compiled(scan: Scan) -> Scan:
+    keys = _compiled_if_possible(scan.filter)
+    if keys is scan.filter:
         return scan
-    keys = compiled(scan.filter)
     scans = [Scan(scan.problem, keys)]  # not in one pass, as the binary filter has no reverse
     if isinstance(scan, CellScan):
         scans.append(CellScan(scan.problem, keys))

@@ -7,43 +7,59 @@ from knncli.neighbors.filters.float_filters import ExactLines, Filter
 from knncli.neighbors.search.candidates import GROUPS_PER_KEY, Candidates, rounded_up
 from knncli.neighbors.search.one_pass_scan import OnePassScan
 from knncli.neighbors.search.problem import Problem
+from knncli.neighbors.search.scan import TALLEST_STRIP
 
-KEYS_PER_TILE = 8 * PIECE
-FEWEST_QUERIES = 48
-MOST_KEYS = 64 * PIECE
-TILES_PER_STRIP = 8
-LARGEST_GROUP = 64
+KEYS_PER_TILE = 4 * PIECE
+TILES_PER_STRIP = 2
+LARGEST_GROUP = 32
+
+
+class _Groups:
+    """As in an upright tile, the minima of groups of keys say which few deserve a second look."""
+
+    def __init__(self, keys: Array, wanted: int) -> None:
+        self.keys = keys
+        self.size = min(max(keys.shape[1] // (GROUPS_PER_KEY * wanted), 1), LARGEST_GROUP)
+        self.count = keys.shape[1] // self.size
+        self.grouped = self.size * self.count
+        by_group = keys[:, : self.grouped].reshape(len(keys), self.size, self.count)
+        self.minima = np.hstack([by_group.min(axis=1), keys[:, self.grouped :]])
+
+    def within(self, limits: Array) -> Candidates:
+        width = self.keys.shape[1]
+        lines, groups = np.divmod(
+            np.flatnonzero(self.minima <= limits[:, None]), self.minima.shape[1]
+        )
+        firsts = lines * width + groups
+        is_whole = groups < self.count
+        members = firsts[is_whole, None] + np.arange(0, self.grouped, self.count)
+        passed = members[self.keys.take(members) <= limits[lines[is_whole], None]]
+        positions = np.append(passed, firsts[~is_whole] + self.grouped - self.count)
+        return Candidates(*np.divmod(positions, width), self.keys.take(positions))
 
 
 class LineScan(OnePassScan):
     def __init__(self, problem: Problem, keys: Filter) -> None:
         super().__init__(problem, keys)
-        count = len(problem.points)
-        wanted = max(KEYS_PER_TILE // count, FEWEST_QUERIES)
-        self.queries_per_tile = max(min(wanted, MOST_KEYS // count), 1)
-        self.height = min(max(self.height, TILES_PER_STRIP * self.queries_per_tile), 4096)
+        width = min(len(problem.points), keys.widest_tile)
+        self.queries_per_tile = max(KEYS_PER_TILE // width, 1)
+        self.height = min(max(self.height, TILES_PER_STRIP * self.queries_per_tile), TALLEST_STRIP)
 
     def of_one_tile(self, queries: Array) -> Candidates:
-        """As in an upright tile, the minima of groups say which few are worth a second look."""
-        keys = self.filter.lines(queries)
-        count = keys.shape[1]
+        """The bounds tighten from tile to tile, and the last ones then apply to all."""
         k = self.problem.k_points
-        size = min(max(count // (GROUPS_PER_KEY * k), 1), LARGEST_GROUP)
-        groups = count // size
-        minima = keys[:, : size * groups].reshape(len(keys), size, groups).min(axis=1)
-        left_over = keys[:, size * groups :]
-        kth_keys = np.partition(np.hstack([minima, left_over]), k - 1, axis=1)[:, k - 1]
-        limits = rounded_up(self.loosen(kth_keys, queries), keys.dtype)[:, None]
-        lines, passed = np.nonzero(minima <= limits)
-        members = (lines * count + passed)[:, None] + np.arange(size) * groups
-        last_lines, last = np.nonzero(left_over <= limits)
-        positions = np.concatenate(
-            [
-                members[keys.take(members) <= limits[lines]],
-                last_lines * count + size * groups + last,
-            ]
-        )
-        return Candidates(*np.divmod(positions, count), keys.take(positions))
+        best = np.full((len(queries), k), np.inf, dtype=np.float32)
+        found = []
+        start = 0
+        for keys in self.filter.lines(queries):
+            groups = _Groups(keys, k)
+            best = np.partition(np.hstack([best, groups.minima]), k - 1, axis=1)[:, :k]
+            limits = rounded_up(self.loosen(best[:, k - 1], queries), keys.dtype)
+            passed = groups.within(limits)
+            found.append(passed._replace(points=passed.points + start))
+            start += keys.shape[1]
+        pairs = Candidates.join(found)
+        return pairs.where(pairs.keys <= limits[pairs.lines])
 
     def measured(self, queries: Array, pairs: Candidates) -> Candidates:
         return pairs if isinstance(self.filter, ExactLines) else super().measured(queries, pairs)

@@ -1,7 +1,6 @@
 """Search by k-d tree: ask for one point more than needed, and widen only where that one ties."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,8 +35,19 @@ class Tree:
         self.embedding = embedding
         self.most_queries = most_queries
         self.places = embedding.place(problem.points)
-        wanted = FIRST_RADIUS_WIDTH if problem.radius is not None else self._points_for_k() + 1
-        self.first_width = min(wanted, len(problem.points))
+        self._mean_copies = problem.copies.mean()
+        self._built: dict[str, Any] = {}
+
+    def for_problem(self, problem: Problem) -> "Tree":
+        """The same points, as far as they are built, for other queries."""
+        tree = object.__new__(Tree)  # a copy would go by way of __reduce__, and build anew
+        vars(tree).update(vars(self), problem=problem)
+        return tree
+
+    @property
+    def first_width(self) -> int:
+        wanted = FIRST_RADIUS_WIDTH if self.problem.radius is not None else self._points_for_k() + 1
+        return min(wanted, len(self.problem.points))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A cluster's workers build their own trees, which cannot be pickled."""
@@ -45,17 +55,22 @@ class Tree:
 
     def _points_for_k(self) -> int:
         """Where rows repeat, fewer points usually hold k of them."""
-        return min(self.problem.k, int(2 * self.problem.k / self.problem.copies.mean()) + 4)
+        return min(self.problem.k, int(2 * self.problem.k / self._mean_copies) + 4)
 
-    @cached_property
+    @property
     def _pykdtree(self) -> Any:
-        return KDTree(self.places, leafsize=20)
+        if "pykdtree" not in self._built:
+            self._built["pykdtree"] = KDTree(self.places, leafsize=20)
+        return self._built["pykdtree"]
 
-    @cached_property
+    @property
     def _scipy(self) -> Any:
         from scipy.spatial import KDTree as ScipyTree
 
-        return ScipyTree(self.places, leafsize=24, balanced_tree=False, compact_nodes=False)
+        if "scipy" not in self._built:
+            options = {"leafsize": 24, "balanced_tree": False, "compact_nodes": False}
+            self._built["scipy"] = ScipyTree(self.places, **options)
+        return self._built["scipy"]
 
     def _uses_pykdtree(self, width: int) -> bool:
         columns = self.places.shape[1]
