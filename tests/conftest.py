@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from knncli.neighbors.search import choose
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -15,3 +17,9 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def as_in_a_new_process():
+    """Which search is chosen must not depend on the tests that came before."""
+    choose._UNCOMPILED.seconds = 0.0

@@ -129,7 +129,7 @@ def test_the_fit_does_not_follow_the_callers_array():
         ({"n_neighbors": 0}, "n_neighbors"),
         ({"n_neighbors": 201}, "n_samples_fit"),
         ({"weights": len}, "weights"),
-        ({"metric": "precomputed"}, "square"),
+        ({"metric": "precomputed"}, "Negative"),
         ({"p": 0}, "above 0"),
         ({"priors": [0.5, 0.5]}, "3 groups"),
         ({"ties": "missing"}, "ties"),

@@ -154,7 +154,7 @@ def on_unclassified(
 
 def on_unknown_text(fit: Fit, x: Array, notify: Notify) -> None:
     """Text on its own then has no neighbours, which is said with the missing results."""
-    if fit.spec.geometry.compares_text_alone:
+    if fit.spec.geometry.compares_text_alone or not fit.spec.geometry.has_text:
         return
     for step in fit.estimator.transform.steps:
         if isinstance(step, Vectorizing | ScoringText):

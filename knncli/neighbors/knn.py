@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from knncli.compute.arrays import Array, batches
 from knncli.compute.workers import Workers
@@ -63,6 +63,9 @@ class Knn:
     def unadjusted(self) -> "Knn":
         """The same space, in which neighbours vote with their outcomes as they are."""
         return Knn(self.settings._replace(adjusts=False), self.sample, self.index)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "combiner"}
 
     @cached_property
     def combiner(self) -> Combiner:

@@ -11,7 +11,7 @@ from knncli.compute.arrays import (
     power_of_two,
     squared_lengths,
 )
-from knncli.neighbors.filters.float_filters import Filter
+from knncli.neighbors.filters.float_filters import FLOAT32_MARGIN, FLOAT32_UNDERFLOW, Direct, Filter
 from knncli.neighbors.measures import Measure, Minkowski
 
 # The distance of rows that share no variable. It is finite, so that a search can end on it.
@@ -66,8 +66,10 @@ class SharedColumns(Measure):
         return np.where(distance < UNRELATED, distance, np.inf)
 
     def filters(self, queries: Array, points: Array) -> Iterator[Filter]:
-        if self.power == 2:
-            shares = self._shares(points.shape[1] // 2)
+        shares = self._shares(points.shape[1] // 2)
+        if self.power == 1:
+            yield SharedGaps(queries, points, shares)
+        else:
             yield SharedProducts(queries, points, shares, np.float32)
             yield SharedProducts(queries, points, shares, np.float64)
         yield from super().filters(queries, points)
@@ -116,3 +118,44 @@ class SharedProducts(Filter):
 
     def largest_key(self, distances: Array, queries: Array) -> Array:
         return ((distances / self.unit) ** 2 + 2) * (1 + self.error)
+
+
+class SharedGaps(Direct):
+    """L1 over the shared variables in float32, where a gap is NaN. The margin is as in `Powers`."""
+
+    def __init__(self, queries: Array, points: Array, shares: Array) -> None:
+        values, present = _halves(points)
+        center = values.sum(axis=0) / np.maximum(present.sum(axis=0), 1)
+        scale = power_of_two(2 * magnitude(values, _halves(queries)[0]))
+
+        def placed(rows: Array) -> Array:
+            values, present = _halves(rows)
+            return np.where(present, (values - center) * scale, np.nan).astype(np.float32)
+
+        left = placed(queries)
+        rounding = FLOAT32_MARGIN * np.nansum(np.abs(left), axis=1, dtype=float)
+        super().__init__(
+            left,
+            placed(points),
+            self._sum,
+            relative=FLOAT32_MARGIN * (len(shares) + 100),
+            absolute=(rounding + len(shares) * FLOAT32_UNDERFLOW) * shares.sum(),
+            scale=scale,
+        )
+        self.parts = (shares / shares.sum()).astype(np.float32)
+
+    def _sum(self, x: Array, y: Array) -> Array:
+        gaps = x - y
+        np.abs(gaps, out=gaps)
+        return np.fmax(gaps, 0, out=gaps).sum(axis=-1)
+
+    def tile(self, left: Array, right: Array) -> Array:
+        shared_part = (~np.isnan(left) * self.parts) @ (~np.isnan(right)).T.astype(np.float32)
+        keys = np.full(shared_part.shape, UNRELATED_KEY, dtype=np.float32)
+        return np.divide(super().tile(left, right), shared_part, out=keys, where=shared_part > 0)
+
+    def farthest(self, keys: Array, queries: Array) -> Array:
+        return np.where(keys < UNRELATED_KEY / 2, super().farthest(keys, queries), UNRELATED)
+
+    def largest_key(self, distances: Array, queries: Array) -> Array:
+        return np.where(distances < UNRELATED, super().largest_key(distances, queries), np.inf)

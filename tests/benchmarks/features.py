@@ -18,6 +18,8 @@ from tabulate import tabulate
 KNNCLI = Path(sys.executable).with_name("knncli")
 LOAD = "import delimited data.csv"
 FIT = f"{LOAD}; quietly discrim knn std(x*) i.job, group(y) k(15)"
+GAPS = f"{LOAD}; replace x0 = . if mod(_n, 7) == 0; replace x1 = . if mod(_n, 9) == 0"
+WORDS = f'{LOAD}; generate said = job + " " + string(x0) + " " + string(w)'
 JOBS = {
     "load CSV": LOAD,
     "load CSV with a title and totals": "import delimited titled.csv",
@@ -32,6 +34,28 @@ JOBS = {
     "web page with calibration": (
         f"log using page.html, replace; {FIT}; estat calibration, looclass; knnplot roc, looclass"
     ),
+    "intervals": f"{LOAD}; knnregress w std(x*), k(15); predict low high, interval",
+    "sets": f"{FIT}; predict s, set",
+    "drift": f"{FIT}; estat drift in 1/1000",
+    "compare by folds": (
+        f"{FIT}; estimates store a; logit y x*; estimates store b; estimates compare, folds(5)"
+    ),
+    "knnfind": f"{LOAD}; knnfind std(x*), k(5) generate(n)",
+    "knnfind by strata of ten rows": (
+        f"{LOAD}; generate s = ceil(_n / 10); knnfind std(x*), k(2) by(s) generate(n)"
+    ),
+    "geonear": (
+        f"{LOAD}; generate id = _n; generate lat = mod(x0 * 50, 80); "
+        "generate lon = mod(x1 * 90, 170); save places, replace; "
+        "geonear id lat lon using places, neighbors(id lat lon) ignoreself"
+    ),
+    "knnimpute": f"{GAPS}; knnimpute x*, replace",
+    "knnimpute in L1": f"{GAPS}; knnimpute x*, replace measure(L1)",
+    "impute(knn)": f"{GAPS}; discrim knn std(x*), group(y) k(15) impute(knn)",
+    "knnoutlier": f"{LOAD}; knnoutlier std(x*), generate(s)",
+    "p-values of outlier factors": f"{LOAD}; knnoutlier std(x*) using data.csv, lof pvalue(p)",
+    "text": f"{WORDS}; discrim knn text(said), group(y) k(15)",
+    "auto with text": f"{WORDS}; discrim knn x* text(said), group(y) auto",
     "logit": f"{LOAD}; logit y x* i.y2; predict p; estat classification",
     "candisc and pca": f"{LOAD}; candisc x*, group(job); pca x*; predict c1 c2",
     "merge and collapse": (

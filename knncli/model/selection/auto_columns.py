@@ -1,5 +1,6 @@
 """What `auto` does to the columns: which become predictors, and in what form."""
 
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from knncli.neighbors.measure_names import measure_named
 
 KEPT_KINDS = ("number", "coded", "calendar", "text", "imputed")  # any other kind is dropped
 FUNCTIONS = {"calendar": DATE, "text": TEXT}
+_DIGITS = re.compile(r"\d+")
 MOST_LEVELS = 100
 # Text is a spoiled column of numbers if at least this share of its distinct cells are numbers.
 NUMBER_SHARE = 0.9
@@ -81,9 +83,10 @@ def _kind_of_text(name: str, variable: Variable, distinct: Array, filled: int) -
 
 
 def _is_free_text(name: str, variable: Variable, distinct: Array) -> bool:
-    """Most of its cells have several words."""
-    several = [len(cell.split()) > 1 for cell in distinct.tolist()]
-    return not keys.has_a_keys_name(name, variable) and 2 * sum(several) > len(several)
+    """Most of its cells have several words, and differ in more than a number, as in "Order 12"."""
+    phrases = {_DIGITS.sub("", cell) for cell in distinct.tolist()}
+    several = sum(len(phrase.split()) > 1 for phrase in phrases)
+    return not keys.has_a_keys_name(name, variable) and 2 * several > len(distinct)
 
 
 def _kind_in(geometry: Geometry, kind: str, variable: Variable) -> str:

@@ -145,6 +145,7 @@ def test_wide_data_are_projected_only_if_they_have_few_real_dimensions():
 @pytest.mark.usefixtures("every_scan_is_long")
 @pytest.mark.parametrize(("name", "kind"), [("L1", SummedGaps), ("Jaccard", PackedOverlaps)])
 def test_long_scans_are_compiled_if_numba_is_there(name, kind, monkeypatch):
+    monkeypatch.setattr(choosing, "SHORTEST_COMPILED_SECONDS", 0)
     rows = normal_rows(700, 70).clip(0)
     method = choose(self_join(name, rows), Workers())
     assert type(method.filter) is kind
@@ -163,3 +164,13 @@ def test_a_slow_tree_is_weighed_against_the_compiled_scan(monkeypatch):
     assert type(choose(problem, Workers())) is Tree
     monkeypatch.setattr(choosing, "LONG_SECONDS", 0)
     assert type(choose(problem, Workers()).filter) is SummedGaps
+
+
+def test_short_scans_are_compiled_once_they_have_added_up():
+    problem = self_join("L1", normal_rows(3000, 30))
+    assert type(choose(problem, Workers()).filter) is not SummedGaps
+    for _ in range(1000):
+        choosing.search(problem, Workers(threads=1))  # it searches only when it is read
+        if type(choose(problem, Workers()).filter) is SummedGaps:
+            return
+    pytest.fail("no scan was compiled")

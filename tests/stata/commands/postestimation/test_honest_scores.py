@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from knncli import Session
-from knncli.neighbors import index
+from knncli.neighbors.search import repeated
 
 from helpers import SAMPLES, column, counts, failure, gaussian, loaded, table_of, with_data
 
@@ -54,8 +54,8 @@ def test_cross_validated_predictions_equal_scikit_learns(again):
 
 def test_every_command_agrees_on_the_folds_and_they_are_searched_once(monkeypatch):
     searches = []
-    search = index.search
-    monkeypatch.setattr(index, "search", lambda *job: searches.append(1) or search(*job))
+    search = repeated.search
+    monkeypatch.setattr(repeated, "search", lambda *job: searches.append(1) or search(*job))
     session = Session(gaussian().round(0).assign(w=[1, 3] * 100))
     fit = session.run("discrim knn x* [fw=w], group(y) k(1/9) folds(4) ties(random)")
     assert session.run("estat classtable, cvclass")["counts"].equals(fit["cv"]["counts"])

@@ -7,7 +7,7 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 from knncli import Session
-from knncli.neighbors import index
+from knncli.neighbors.search import repeated
 
 from helpers import FIXTURES, SAMPLES, column, counts, failure, gaussian, loaded, with_data
 
@@ -15,13 +15,13 @@ from helpers import FIXTURES, SAMPLES, column, counts, failure, gaussian, loaded
 @pytest.fixture
 def searches(monkeypatch):
     """The number of queries in each search so far."""
-    sizes, search = [], index.search
+    sizes, search = [], repeated.search
 
     def counting(problem, *rest):
         sizes.append(len(problem.queries))
         return search(problem, *rest)
 
-    monkeypatch.setattr(index, "search", counting)
+    monkeypatch.setattr(repeated, "search", counting)
     return sizes
 
 
