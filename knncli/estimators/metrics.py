@@ -24,7 +24,7 @@ MEASURE_NAMES = {
 MINKOWSKI_NAMES = ("minkowski", "p")
 NAMED_POWERS = {1: "manhattan", 2: "euclidean", np.inf: "chebyshev"}
 # We have no search for these, so scikit-learn computes them for every pair.
-LEFT_TO_SCIKIT_LEARN = ("braycurtis", "mahalanobis", "seuclidean", "jensenshannon")
+LEFT_TO_SCIKIT_LEARN = ("mahalanobis", "seuclidean", "jensenshannon")
 PRECOMPUTED = "precomputed"
 TREES = ("kd_tree", "ball_tree")
 ALGORITHMS = ("auto", "brute", *TREES)
@@ -88,6 +88,8 @@ class MetricChoice(NamedTuple):
             return ByFunction(partial(_by_function, parameters.pop("func"), parameters))
         if self.metric == PRECOMPUTED:
             return Precomputed()
+        if self.metric == "braycurtis":  # on negative values, `pairwise_distances` differs
+            return ByFunction(partial(_by_object, DistanceMetric.get_metric(self.metric)))
         if self._is_minkowski and (self._others or self._power < 1):
             parameters = {"metric": "minkowski", "p": self._power, **self._others}
             return ByFunction(partial(pairwise_distances, **parameters))

@@ -17,6 +17,8 @@ from knncli.compute.distinct_rows import scramble
 CHARACTER_BITS = np.uint64(21)
 WORD_BIT = np.uint64(1 << 63)  # three characters take only the bits below it
 ACCENTS = range(0x300, 0x370)
+# Unicode does not split these into a letter and an accent.
+PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
 # Apostrophes, and stops other than decimal points: "I.B.M.'s" is the word "ibms".
 _SILENT = re.compile(r"['’`]|(?<!\d)\.|\.(?!\d)")
 
@@ -39,7 +41,7 @@ class _Spacing(dict[int, str]):
         return spaced
 
 
-_SPACING = _Spacing()
+_SPACING = _Spacing({ord(letter): plain for letter, plain in PLAIN_LETTERS.items()})
 
 
 def words_of(text: str) -> list[str]:

@@ -197,7 +197,7 @@ def on_missing_results(
 ) -> None:
     """Each cause of a missing prediction, with its remedy."""
     spec = fit.spec
-    if spec.geometry.imputes:
+    if spec.geometry.imputes or len(spec.names) == 1:
         incomplete = "every predictor is missing"
     else:
         incomplete = "a predictor is missing; fitting with impute(mean) scores such rows"

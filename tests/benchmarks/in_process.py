@@ -6,6 +6,7 @@ Run `python tests/benchmarks/in_process.py`, with the `benchmark` extra installe
 import statistics
 import time
 from functools import partial
+from timeit import timeit
 
 import numpy as np
 import pandas as pd
@@ -72,7 +73,21 @@ def races(name, x, y):
     }
 
 
+def one_row():
+    """A service's job: the estimators are fitted already."""
+    x, y = gaussian(200_000, 10)
+    new, _ = gaussian(300, 10)
+    seconds = []
+    for kind in [*KINDS, partial(KNeighborsClassifier, algorithm="brute")]:
+        model = kind().fit(x, y)
+        calls = [partial(model.predict, row[None]) for row in new]
+        seconds.append(np.median([timeit(call, number=1) for call in calls]))
+    ours, *theirs = seconds
+    return f"One row against 200,000 x 10: {ours * 1000:.2f} ms, {min(theirs) / ours:.2f}x"
+
+
 if __name__ == "__main__":
     rows = [races("Gaussian", *gaussian(*shape)) for shape in [(200, 10), (2000, 64)]]
     rows += [races(source[1], *real(*source)) for source in REAL]
     print(tabulate(rows, "keys", tablefmt="github"))
+    print(one_row())

@@ -198,3 +198,8 @@ def test_the_samplers_of_imbalanced_learn(sampler, parameter, kind):
         sampler.set_params(**{parameter: own}).fit_resample(X, Y == 0) for own in (ours, theirs)
     ]
     np.testing.assert_allclose(results[0][0], results[1][0])
+
+
+def test_braycurtis_on_negative_values():
+    found = knncli.NearestNeighbors(n_neighbors=1, metric="braycurtis").fit([[1.0, -2]])
+    assert found.kneighbors([[3.0, 1]])[0].item() == pytest.approx((2 + 3) / (4 + 3))

@@ -72,3 +72,19 @@ def test_a_cut_file_is_refused(tmp_path):
     np.save("a.npy", VECTORS)
     (tmp_path / "b.npy").write_bytes((tmp_path / "a.npy").read_bytes()[:-9])
     assert "b.npy" in failure(Session(), "use b.npy").message
+
+
+@pytest.mark.parametrize("header", ["x" * 31, "x" * 29 + "123", "e", "2024", "my vector"])
+def test_every_dimension_keeps_one_stub(header):
+    rows = np.arange(240.0).reshape(2, 120)
+    session = Session(pd.DataFrame({"e1": [7, 8], header: list(rows)}))
+    own = list(session.data)[1:]
+    assert own == [own[0].removesuffix("1") + str(number) for number in range(1, 121)]
+    np.testing.assert_array_equal(session.data, np.column_stack([[7, 8], rows]))
+
+
+def test_an_empty_list_is_missing_and_long_identifiers_are_not_rounded():
+    save("a.parquet", [[1, 2], [], [3, 4]])
+    assert Session().run("use a.parquet; count if missing(e1, e2)")["N"] == 1
+    save("b.json", [[2**53 + 1], [1]])
+    assert "holds lists" in failure(Session(), "use b.json").message

@@ -69,7 +69,7 @@ class CalibrationTable(Result):
             )
         if calibration.unanswered:
             left_out = counted(calibration.unanswered, "observation")
-            notes.append(f"Note: {left_out} left out, with no neighbors in the radius")
+            notes.append(f"Note: {left_out} left out, with no neighbors")
         return notes
 
     def overall(self) -> dict[str, float]:

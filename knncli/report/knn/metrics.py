@@ -166,7 +166,7 @@ def _caveats(measures: dict[str, Array]) -> list[str]:
     if "mape" in measures and (np.isnan(measures["mape"]) & ~np.isnan(measures["mae"])).any():
         notes.append("Note: MAPE is undefined, as the outcome has zeros")
     if "N_unfitted" in measures and (measures["N_unfitted"] > 0).any():
-        notes.append("Note: the measures leave out observations with no neighbors in the radius")
+        notes.append("Note: the measures leave out observations with no neighbors")
     return notes
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from knncli.compute.arrays import Array
 from knncli.data.dataset import Variable
-from knncli.errors import KnnError, ReturnCode
+from knncli.errors import KnnError, ReturnCode, counted
 from knncli.model.evaluation.adjusted_sums import adjusted_sums, leading_groups
 from knncli.model.evaluation.neighbors import (
     condensing_roles,
@@ -46,6 +46,8 @@ def neighbors(workspace: Workspace, call: Call) -> Result:
     )
     found = voting_neighbors(model, data, scope.rows)
     rows = scope.positions[covered]
+    if not covered.all():
+        hint(f"{counted(np.count_nonzero(~covered), 'observation')} not shown: predictors missing")
     if model.in_sample(data)[rows].any():
         hint("a row that trained the model is one of its own neighbors, and votes for itself")
     outcomes = fit.sample.y[found.neighbors]

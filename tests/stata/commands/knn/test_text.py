@@ -112,7 +112,7 @@ def test_empty_text_is_missing_and_unknown_text_has_no_neighbors():
     session.data = pd.DataFrame({"said": ["late parcel", " ", "Привет"]})
     notes = " ".join(session.run("predict p").notes)
     assert column(session, "p") == ["post", None, None]
-    assert "1 observation: a predictor is missing" in notes
+    assert "1 observation: every predictor is missing" in notes
     assert "1 observation: the text has no word" in notes
 
 
@@ -220,3 +220,11 @@ def test_what_follows_a_fit(after):
 )
 def test_refusals(command, message):
     assert message in failure(Session(complaints(20)), command).message
+
+
+def test_letters_with_strokes_are_plain_letters():
+    session = Session(
+        pd.DataFrame({"name": ["Bodø", "Bodo", "Łódź", "Lodz", "Đà Nẵng", "Da Nang"]})
+    )
+    session.run("knnfind text(name), k(1) generate(n); assert n_dist1 == 0")
+    assert session.data.n1.tolist() == [2, 1, 4, 3, 6, 5]

@@ -205,7 +205,7 @@ def test_predict_says_why_results_are_missing():
     session = with_data(x=[0, 2, 1, np.nan, 3.5], y=["a", "b", "", "", ""])
     session.run("discrim knn x, group(y) radius(1)")
     missing, empty, tied = session.run("predict c").notes
-    assert missing.startswith("note: no prediction for 1 observation: a predictor is missing")
+    assert missing.startswith("note: no prediction for 1 observation: every predictor is missing")
     assert "widen radius()" in empty
     assert "ties(first)" in tied
 
