@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -100,3 +101,22 @@ def cli(*arguments, stdin="", **environment):
         env={**ENVIRONMENT, **environment},
         timeout=120,
     )
+
+
+NEWER_WORDING = {
+    "Std. Dev.": "Std. dev.",
+    "              storage   display    value": "Variable      Storage   Display    Value",
+    "variable name   type": "    name         type",
+    "format     label      variable label": "format    label      Variable label",
+}
+
+
+def excerpt(name, command=None, number=0):
+    """What a log shows after a command, or else the whole file, in the newest Stata's words."""
+    text = stata(name)
+    if command:
+        pattern = rf"^\. (?:capture noisily )?{re.escape(command)}\n(.*?)(?=^\. |\Z)"
+        text = re.findall(pattern, text, re.MULTILINE | re.DOTALL)[number]
+    for old, new in NEWER_WORDING.items():
+        text = text.replace(old, new)
+    return trimmed(text)

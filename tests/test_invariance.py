@@ -216,6 +216,12 @@ SCRIPTS = {
     "mlogit": regression("mlogit job {x} {w}; predict p*"),
     "logit's scores": regression("logit bad {x} {w}; estat classification; lroc", "fweight"),
     "roctab": Script("roctab bad amount {w}; roctab bad age {w}, hanley detail", "fweight"),
+    "roccomp": Script("roccomp bad amount age seniority {w}", "fweight"),
+    "lsens": regression("logit bad {x} {w}; lsens, gensens(se) genspec(sp); estat ic", "fweight"),
+    "interactions": regression("regress price {x} job##c.age arrears#job {w}; predict f", ANY),
+    "logit, interactions": regression("logit bad {x} arrears##c.age {w}; predict p"),
+    "mode": Script("egen m = mode(age), by(job) minmode; egen a = anycount(age), v(30/40)", ""),
+    "codebook": description("codebook {x} gappy; misstable summarize gappy", ""),
     "pca": Script(
         "pca {x} {w}; predict s*; estat loadings", "fweight aweight", in_units="/(means|sds)/"
     ),

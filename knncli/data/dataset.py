@@ -1,6 +1,7 @@
 """The data in memory. Nothing is changed in place, so a failed command leaves no trace."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -371,6 +372,16 @@ class Dataset:
         others = np.ones(len(self), dtype=bool)
         others[chosen] = False
         return np.flatnonzero(others)
+
+    def title(self, name: str) -> str:
+        """What a reader is to call a variable: its label, if it has one."""
+        return " ".join(self.variables[name].label.split()) or name
+
+    def titles(self, names: Iterable[str]) -> dict[str, str]:
+        """The same for several. Those that share a label go by their names."""
+        titles = {name: self.title(name) for name in names}
+        uses = Counter(titles.values())
+        return {name: title if uses[title] == 1 else name for name, title in titles.items()}
 
     def labels_of(self, name: str) -> Mapping[float, str]:
         return self.value_labels.get(self.variables[name].value_label, {})

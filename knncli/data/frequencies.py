@@ -24,6 +24,32 @@ class Factor(NamedTuple):
         return Variable.of(self.levels, "double").is_missing()
 
 
+class Modes:
+    """The commonest values of each group, in rising order. `counts` says how many tie in each."""
+
+    def __init__(self, values: Array, group: Array, *, count_missing: bool) -> None:
+        factor = Factor.of(values)
+        across = max(len(factor.levels), 1)
+        cells = group * float(across) + factor.codes
+        if not count_missing:
+            cells = cells[~factor.missing_levels()[factor.codes]]
+        codes, cells = factorize(cells)
+        groups, levels = np.divmod(cells.astype(np.int64), across)
+        sizes = np.bincount(codes)
+        largest = np.zeros(group.max(initial=-1) + 1, dtype=sizes.dtype)
+        np.maximum.at(largest, groups, sizes)
+        is_mode = sizes == largest[groups]
+        self._values = factor.levels[levels[is_mode]]
+        self.counts = np.bincount(groups[is_mode], minlength=len(largest))
+
+    def at(self, places: Array, blank: object) -> Array:
+        """Each group's mode at its place, from 0, or the blank if it has none there."""
+        found = np.full(len(places), blank, dtype=self._values.dtype)
+        exists = (places >= 0) & (places < self.counts)
+        found[exists] = self._values[(self.counts.cumsum() - self.counts + places)[exists]]
+        return found
+
+
 def indicator(codes: Array, code: int, label: str, indicates: str) -> Variable:
     """A variable that is 1 in the rows with this code, 0 with any other, and missing with none."""
     values = np.where(np.isnan(codes), np.nan, codes == code)

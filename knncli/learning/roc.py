@@ -114,7 +114,7 @@ class Ratings(NamedTuple):
         levels = np.flatnonzero(self.cases > 0)
         return Roc(rates[levels + 1], rates[levels], self.cases[levels])
 
-    def _placements(self) -> tuple[Array, Array]:
+    def placements(self) -> tuple[Array, Array]:
         """At each level: the shares of the controls below and of the cases above, ties as half."""
         below = middle_ranks(self.controls)
         above = 1 - middle_ranks(self.cases)
@@ -126,7 +126,7 @@ class Ratings(NamedTuple):
     def delong_error(self) -> float:
         area = self.area()
         variance = 0.0
-        for counts, shares in zip((self.cases, self.controls), self._placements(), strict=True):
+        for counts, shares in zip((self.cases, self.controls), self.placements(), strict=True):
             variance += counts @ (shares - area) ** 2 / (counts.sum() - 1) / counts.sum()
         return float(np.sqrt(variance))
 
@@ -134,7 +134,7 @@ class Ratings(NamedTuple):
         area = self.area()
         variance = area * (1 - area)
         sides = [(self.cases, self.controls), (self.controls, self.cases)]
-        for (own, other), shares in zip(sides, self._placements(), strict=True):
+        for (own, other), shares in zip(sides, self.placements(), strict=True):
             tied = other / other.sum()
             both_beyond = own @ (shares**2 + tied**2 / 12) / own.sum()
             variance += (other.sum() - 1) * (both_beyond - area**2)
@@ -159,6 +159,37 @@ class Ratings(NamedTuple):
         positive = self.levels >= cutoff
         counts = np.column_stack([self.cases, self.controls, self.cases + self.controls])
         return np.array([positive @ counts, ~positive @ counts, counts.sum(axis=0)])
+
+
+class AreaComparison(NamedTuple):
+    """The areas of several scores on the same rows, and their covariances by DeLong's method."""
+
+    areas: Array
+    covariances: Array
+    size: float
+
+    @staticmethod
+    def of(ratings: list[Ratings], is_case: Array, weights: Array) -> "AreaComparison":
+        areas = np.array([own.area() for own in ratings])
+        covariances = np.zeros((len(ratings), len(ratings)))
+        for side, rows in enumerate([is_case, ~is_case]):
+            shares = np.array([own.placements()[side][own.places[rows]] for own in ratings])
+            gaps = shares - areas[:, None]
+            count = weights[rows].sum()
+            covariances += (gaps * weights[rows]) @ gaps.T / (count - 1) / count
+        return AreaComparison(areas, covariances, ratings[0].size)
+
+    def test(self, contrasts: Array) -> tuple[float, int]:
+        """Wald's chi-squared that the contrasts of the areas are 0, and its degrees of freedom."""
+        if not np.isfinite(self.covariances).all():
+            return np.nan, 0
+        variances, axes = np.linalg.eigh(contrasts @ self.covariances @ contrasts.T)
+        scale = self.covariances.max() * np.square(contrasts).sum()
+        kept = variances > scale * 10.0**-DECIMALS
+        if not kept.any():
+            return np.nan, 0
+        gaps = contrasts @ self.areas @ axes[:, kept]
+        return float((gaps**2 / variances[kept]).sum()), int(kept.sum())
 
 
 def classification_rates(table: Array) -> dict[str, float]:

@@ -3,6 +3,7 @@
 The columns `x` end in a column of ones if the model has a constant.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -61,6 +62,12 @@ class Basis(NamedTuple):
         matrix = self.rotation.copy()
         matrix[-1] -= self.center @ self.rotation
         return matrix
+
+
+def widest_first(x: Array, weights: Array, columns: Iterable[int]) -> list[int]:
+    """Of x and 2*x, Stata's regress keeps the wider. Rounding lets equal spreads tie."""
+    spreads = moments.mean_and_sd(x, weights)[1].astype(np.float32)
+    return sorted(columns, key=lambda column: -spreads[column])
 
 
 class ErrorKind(NamedTuple):

@@ -17,6 +17,8 @@ from knncli.model.model import Model
 from knncli.model.spec import TITLES, measure_title
 from knncli.neighbors.knn import Knn
 
+PROPERTIES = {"lda": "nob noV eigen", "logistic": "b noV"}
+
 
 class _Matrices(Mapping[str, Any]):
     """The matrices of lda, qda or logistic. They take work, so they wait for a reader."""
@@ -76,6 +78,13 @@ def stored_results(model: Model) -> dict[str, Any]:
         "title": TITLES[spec.method],
         "varlist": " ".join(spec.names),
     }
+    if spec.method in PROPERTIES:
+        values |= {
+            "marginsnotok": "_ALL",
+            "predict": f"discrim_{spec.method}_p",
+            "estat_cmd": f"discrim_{spec.method}_estat",
+            "properties": PROPERTIES[spec.method],
+        }
     if spec.cmdline.startswith("candisc"):
         values |= {"cmd": "candisc", "title": "Canonical linear discriminant analysis"}
         del values["subcmd"]

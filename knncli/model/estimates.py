@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from knncli.compute.arrays import Array
@@ -27,10 +28,21 @@ class Estimates(ABC):
     size: float  # as in e(N)
     # Names in e() that read as missing when they are absent, as they then are in Stata too.
     stored_if_applicable = "wtype wexp prefix"
+    stores_all = False  # if so, any name that is absent reads as missing
+    has_sample = True
+    added: Mapping[str, Any] = {}  # by a user's program, with ereturn
+
+    def e(self) -> Mapping[str, Any]:
+        return {**self.stored(), **self.added} if self.added else self.stored()
+
+    def with_added(self, values: Mapping[str, Any]) -> "Estimates":
+        estimates = copy(self)
+        estimates.added = {**self.added, **values}
+        return estimates
 
     @abstractmethod
     def stored(self) -> Mapping[str, Any]:
-        """Give everything in e()."""
+        """Give everything that the fit itself puts in e()."""
 
     @abstractmethod
     def in_sample(self, data: Dataset) -> Array:

@@ -124,6 +124,38 @@ CASES = {
     "correlate x y z": lambda d: d[NUMBERS].dropna().corr(),
     "pwcorr x y z": lambda d: d[NUMBERS].corr(),
     "count if x > 0 & y < 0": lambda d: ((d.x > 0) & (d.y < 0)).sum(),
+    "isid id": lambda d: d.id.is_unique and d.id.notna().all(),
+    "isid s g id": lambda d: d.duplicated(["s", "g", "id"]).any(),
+    "duplicates list id": lambda d: d.id[d.id.duplicated(keep=False)].to_string(),
+    "codebook x g s": lambda d: (
+        d.x.describe([0.1, 0.25, 0.75, 0.9]),
+        d.x.nunique(),
+        d.g.value_counts(dropna=False),
+        d.s.value_counts(dropna=False),
+    ),
+    "codebook x y z g, compact": lambda d: d[[*NUMBERS, "g"]].agg(
+        ["count", "nunique", "mean", "min", "max"]
+    ),
+    "misstable summarize x y z g": lambda d: (
+        d[[*NUMBERS, "g"]].isna().sum(),
+        d.z.agg(["nunique", "min", "max"]),
+    ),
+    "egen n = seq(), by(g)": lambda d: d.assign(n=d.groupby("g").cumcount() + 1),
+    "egen n = concat(s g), punct(-)": lambda d: d.assign(n=d.s + "-" + d.g.astype(str)),
+    "egen n = mode(g), by(s) minmode": lambda d: d.assign(
+        n=d.groupby("s").g.transform(lambda own: own.mode()[0])
+    ),
+    "egen n = anycount(g id), values(1 2)": lambda d: d.assign(
+        n=d[["g", "id"]].isin([1, 2]).sum(axis=1)
+    ),
+    "splitsample, generate(n) cluster(id)": lambda d: d.assign(
+        n=np.random.default_rng().permutation(ROWS)[d.groupby("id").ngroup()] < ROWS / 2
+    ),
+    "matrix dissimilarity D = x y g, variables correlation": lambda d: d[["x", "y", "g"]].corr(),
+    "_rmcoll x y g": lambda d: np.linalg.matrix_rank(d[["x", "y", "g"]].assign(one=1)),
+    "generate b = g < 5; roccomp b x y": lambda d: [
+        (own.rank(), own.groupby(d.g < 5).rank()) for own in (d.x, d.y)
+    ],
     "describe": lambda d: d.memory_usage(deep=True),
     "list in 1/50000": lambda d: d[:50_000].to_string(),
 }

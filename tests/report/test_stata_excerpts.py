@@ -17,25 +17,7 @@ from knncli.report.data.contents import StoredListing
 from knncli.report.data.summaries import SampleSummary
 from knncli.report.plain_text import render
 
-from helpers import stata, trimmed, with_data
-
-NEWER_WORDING = {
-    "Std. Dev.": "Std. dev.",
-    "              storage   display    value": "Variable      Storage   Display    Value",
-    "variable name   type": "    name         type",
-    "format     label      variable label": "format    label      Variable label",
-}
-
-
-def excerpt(name, command=None, number=0):
-    """What a log shows after a command, or else the whole file, in the newest Stata's words."""
-    text = stata(name)
-    if command:
-        pattern = rf"^\. (?:capture noisily )?{re.escape(command)}\n(.*?)(?=^\. |\Z)"
-        text = re.findall(pattern, text, re.MULTILINE | re.DOTALL)[number]
-    for old, new in NEWER_WORDING.items():
-        text = text.replace(old, new)
-    return trimmed(text)
+from helpers import excerpt, stata, trimmed, with_data
 
 
 def shown(session, commands, line_size=79):
@@ -362,4 +344,4 @@ def test_ereturn_list():
     stored |= dict(re.findall(r'e\((\w+)\) : "(.*)"', expected))
     for name, columns in re.findall(r"e\((\w+)\) :  1 x (.*)", expected):
         stored[name] = Matrix.plain(np.zeros((1, int(columns))))
-    assert drawn(StoredListing("e", stored)) == expected
+    assert drawn(StoredListing("e", stored, has_sample=True)) == expected

@@ -3,7 +3,7 @@
 import numpy as np
 
 from knncli.compute.arrays import Array
-from knncli.compute.keys import NO_ROW
+from knncli.compute.keys import NO_ROW, Keys
 from knncli.data.dataset import Dataset, Variable, countable
 from knncli.data.subsets import incomplete_rows
 
@@ -20,6 +20,15 @@ def first_rows(codes: Array, size: int) -> Array:
     found = np.full(size, NO_ROW)
     found[codes[::-1]] = np.arange(len(codes))[::-1]
     return found
+
+
+def places_in_groups(codes: Array) -> Array:
+    """For each row, how many earlier rows have its code."""
+    sizes = np.bincount(codes)
+    places = np.empty(len(codes), dtype=np.intp)
+    order = Keys(codes, len(sizes)).order()
+    places[order] = np.arange(len(codes)) - np.repeat(sizes.cumsum() - sizes, sizes)
+    return places
 
 
 def group_numbers(data: Dataset, names: list[str], rows: Array, *, keep_missing: bool) -> Array:
@@ -82,6 +91,13 @@ class Repeats:
         tags = np.full(len(self._data), np.nan)
         tags[self._rows] = (self._sizes - 1)[self._codes]
         return Variable.of(tags)
+
+    def copies(self, names: list[str]) -> tuple[Array, Array]:
+        """The rows that are like another, sorted by these variables, and their groups from 1."""
+        rows = np.arange(len(self._data))[self._rows][self._sizes[self._codes] > 1]
+        groups = self._data.group_codes(names, rows)
+        order = groups.argsort(kind="stable")
+        return rows[order], groups[order] + 1
 
     def without_surplus(self) -> Dataset:
         """The data with only the first row of each group, and all that were not chosen."""

@@ -31,7 +31,8 @@ FULL_LEVERAGE = 1 - 1e-9
 class Equations(NamedTuple):
     """What was fitted. A logit has two equations, for failure and success, and the first is 0.
 
-    `successes` says which of the outcome's categories count as success in a logit.
+    `successes` says which of the outcome's categories count as success in a logit. The `empty`
+    columns are cells of an interaction that have no rows.
     """
 
     regressors: list[Regressor]
@@ -40,6 +41,17 @@ class Equations(NamedTuple):
     base: int = 0
     separations: tuple[Separation, ...] = ()
     successes: Array | None = None
+    empty: frozenset[int] = frozenset()
+
+    def why_absent(self, column: int) -> str:
+        """What a table says in place of a coefficient, if anything."""
+        regressor = self.regressors[column]
+        emptied = {one.column for one in self.separations if one.value == 0}
+        if column in self.empty or (regressor.is_indicator and column in emptied):
+            return "(empty)"
+        if regressor.is_base:
+            return "(base)"
+        return "" if self.solution.basis.kept[column] else "(omitted)"
 
     @property
     def has_constant(self) -> bool:

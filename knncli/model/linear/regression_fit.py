@@ -11,21 +11,27 @@ from knncli.data import formats
 from knncli.data.dataset import Dataset, factorize
 from knncli.errors import KnnError, ReturnCode
 from knncli.learning.sample import Sample
-from knncli.linear import multinomial, regression
+from knncli.linear import regression
 from knncli.linear.regression import Basis, ErrorKind
 from knncli.linear.separation import Separation, separations
 from knncli.model.fit import Fit
 from knncli.model.geometry import Notify, Term
 from knncli.model.inputs.categories import Categories, is_blank
 from knncli.model.inputs.schema import ModelColumn, Schema, learn_predictors
-from knncli.model.linear.design import Regressor, design_matrix, regressors_of
+from knncli.model.linear.design import (
+    Effect,
+    Factor,
+    Regressor,
+    design_matrix,
+    empty_cells,
+    regressors_of,
+)
 from knncli.model.linear.regression import Equations, Predictor, Regression
 from knncli.model.missing_shares import with_missing_shares
 from knncli.model.model import Model
 from knncli.model.spec import Policy, Spec
 from knncli.model.train import complete_rows, read_sample
 from knncli.model.weights import WeightedRows, Weighting
-from knncli.stats import moments
 
 
 class RegressionRequest(NamedTuple):
@@ -36,6 +42,7 @@ class RegressionRequest(NamedTuple):
     cmdline: str
     outcome: str
     terms: tuple[Term, ...]
+    effects: tuple[Effect, ...]
     bases: Mapping[str, str]
     constant: bool = True
     errors: str = "plain"
@@ -65,12 +72,20 @@ def fit_regression(
     offered = rows
     rows = complete_rows(spec, data, rows, notify)
     schema = with_missing_shares(_schema(request, data, rows.positions, notify), data, offered)
-    regressors = regressors_of(schema.predictors, request.bases, constant=request.constant)
+    factors = {factor for effect in request.effects for factor in effect}
+    categories = {
+        column.name: column.categories or Categories.of(data, column.name, rows.positions)
+        for column in schema.predictors
+        if Factor(False, column.name) in factors
+    }
+    regressors = regressors_of(
+        request.effects, schema.predictors, categories, request.bases, constant=request.constant
+    )
     if not regressors:
         raise KnnError("noconstant needs a predictor", ReturnCode.TOO_FEW_VARIABLES)
-    multinomial.check_size(2, len(regressors))
     sample = read_sample(schema, data, rows, "training", workers, notify)
     expanded = sample._replace(x=design_matrix(regressors, sample.x))
+    empty = empty_cells(regressors, sample.x)
     successes = None
     found: list[Separation] = []
     if request.family == "logit":
@@ -97,7 +112,7 @@ def fit_regression(
         solution = regression.logit(
             expanded, basis, errors, base, constant=request.constant, weight_scale=weight_scale
         )
-    equations = Equations(regressors, solution, errors, base, tuple(found), successes)
+    equations = Equations(regressors, solution, errors, base, tuple(found), successes, empty)
     model = Model(Fit(spec, schema, Predictor(sample, equations), weighting), workers)
     return Regression(request.family, request.command, model, equations, request.cluster)
 
@@ -154,12 +169,12 @@ def _order(request: RegressionRequest, regressors: list[Regressor], sample: Samp
     order = [column for column, regressor in enumerate(regressors) if not regressor.is_base]
     if request.family != "regress":
         return order
-    # Stata's regress keeps a factor's levels and, of x and 2*x, the wider. Rounding lets equal
-    # spreads tie.
-    spreads = moments.mean_and_sd(sample.x, sample.weights)[1].astype(np.float32)
-    return sorted(
-        order, key=lambda column: -np.inf if regressors[column].level else -spreads[column]
-    )
+    # Stata's regress keeps a factor's levels first.
+    indicators = [column for column in order if regressors[column].is_indicator]
+    others = [column for column in order if not regressors[column].is_indicator]
+    plain = [column for column in others if len(regressors[column].parts) < 2]
+    products = [column for column in others if len(regressors[column].parts) > 1]
+    return indicators + regression.widest_first(sample.x, sample.weights, plain) + products
 
 
 def _errors(request: RegressionRequest, data: Dataset, rows: Array) -> ErrorKind:

@@ -85,8 +85,10 @@ class Predictions:
         return np.append(successes, np.nan)[places]
 
 
-def logit_ratings(fitted: Regression, data: Dataset, rows: WeightedRows, notify: Notify) -> Ratings:
-    """Count the successes and failures at each predicted probability."""
+def logit_ratings(
+    fitted: Regression, data: Dataset, rows: WeightedRows, notify: Notify
+) -> tuple[Ratings, Array]:
+    """Count the successes and failures at each predicted probability, and give the rows."""
     predictions = Predictions(fitted, data, rows.positions, notify)
     outcomes = predictions.outcomes()
     scores = predictions.of_logit("pr")
@@ -96,4 +98,5 @@ def logit_ratings(fitted: Regression, data: Dataset, rows: WeightedRows, notify:
     if not known.all():
         passed_over = counted(np.count_nonzero(~known), "observation")
         notify(f"{passed_over} left out, with no prediction or no known outcome")
-    return Ratings.of(outcomes[known] == 1, scores[known], rows.weights[known])
+    ratings = Ratings.of(outcomes[known] == 1, scores[known], rows.weights[known])
+    return ratings, rows.positions[known]

@@ -250,6 +250,7 @@ class StoredListing(Result):
 
     kind: str
     stored: Mapping[str, Any]
+    has_sample: bool = False
 
     def values(self) -> dict[str, Any]:
         return dict(self.stored)
@@ -276,7 +277,7 @@ class StoredListing(Result):
         if matrices:
             yield Heading("matrices:")
             yield _named_values(matrices, "{:>22} :  {}")
-        if self.kind == "e" and self.stored:
+        if self.has_sample:
             yield Heading("functions:")
             yield _named_values([["e(sample)"]], "{:>22}")
 

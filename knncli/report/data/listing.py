@@ -14,6 +14,7 @@ from knncli.report import text
 from knncli.report.blocks import Block, Caption, Column, Table, every
 from knncli.report.data.list_drawing import NUMBER_WIDTH, draw_list
 from knncli.report.plain_text.padding import (
+    HEAD_WIDTH,
     left,
     right_column,
     widest,
@@ -48,12 +49,12 @@ class DataListing(Result):
     rows: Array
     numbered: bool
     labeled: bool
-    clean: bool
-    header: bool
     separator: int
     separate_by: list[str]
-    abbreviation: int
-    may_fold: bool
+    clean: bool = False
+    header: bool = True
+    abbreviation: int = HEAD_WIDTH
+    may_fold: bool = True
 
     def values(self) -> dict[str, Any]:
         return {

@@ -193,7 +193,7 @@ class CellSummaries(Result):
         return Table.from_rows(
             [self.titles[0], *(HEADS[statistic] for statistic in self.shown)],
             rows,
-            draw=partial(draw_one_way, sizes=sizes, least_stub=self.longest_label),
+            draw=partial(draw_one_way, sizes=sizes, least_stub=0, label_width=FIGURE_WIDTH),
             captions=[Caption(f"Summary of {self.subject}", first=1, span=len(self.shown))],
             sections=[len(rows) - 1],
         )

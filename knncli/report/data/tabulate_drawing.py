@@ -24,10 +24,12 @@ TWO_WAY_STUB = range(10, 22)
 TITLE_WIDTH = 75  # a title is centred in this, however wide its table is
 
 
-def _stub(table: Table, widths: range, least_stub: int) -> tuple[list[str], int]:
+def _stub(
+    table: Table, widths: range, least_stub: int, label_width: int = 0
+) -> tuple[list[str], int]:
     """Return the rows' labels and the width of the stub."""
     column = table.columns[0]
-    labels = cut_labels(column.cells, widths[-1])
+    labels = cut_labels(column.cells, label_width or widths[-1])
     stub = widest(labels, max(widths[0], min(least_stub, widths[-1])))
     # Wide characters in the head take more room than was counted.
     return labels, widest(wrapped(column.head, stub), stub)
@@ -44,11 +46,11 @@ def _upper_heads(title: str, stub: int, caption: str, span: int) -> Iterator[str
 
 
 def draw_one_way(
-    table: Table, line_size: int, *, sizes: Sequence[int], least_stub: int
+    table: Table, line_size: int, *, sizes: Sequence[int], least_stub: int, label_width: int = 0
 ) -> Iterator[str]:
     title, *heads = table.heads
     caption = table.captions[0].text if table.captions else ""
-    labels, stub = _stub(table, ONE_WAY_STUB, least_stub)
+    labels, stub = _stub(table, ONE_WAY_STUB, least_stub, label_width)
     lines = [
         stub_line(label, stub, side_by_side(filled(row[1:]), sizes))
         for label, row in zip(labels, table.rows(), strict=True)

@@ -12,6 +12,7 @@ from knncli.data.formats import fixed, general
 from knncli.data.matrix import Matrix
 from knncli.errors import counted
 from knncli.linear.separation import Separation
+from knncli.model.linear.design import Regressor
 from knncli.model.linear.regression import TITLES, Regression
 from knncli.report.blocks import Block, Drawing, Paragraph, Table
 from knncli.report.linear import regression_drawing as drawing
@@ -103,7 +104,10 @@ class RegressionReport(Result):
         separated = {separation.column for separation in equations.separations}
         for column, regressor in enumerate(equations.regressors):
             has_reason = regressor.is_base or column in separated
-            if not equations.solution.basis.kept[column] and not has_reason:
+            if column in equations.empty:
+                name = regressor.marked_name(omitted=False)
+                yield f"note: {name} identifies no observations in the sample."
+            elif not equations.solution.basis.kept[column] and not has_reason:
                 yield f"note: {regressor.name} omitted because of collinearity."
 
     def _header(self) -> Table:
@@ -165,16 +169,21 @@ class RegressionReport(Result):
                 continue
             for column, regressor in enumerate(regressors):
                 cells = figures[place * len(regressors) + column]
-                reason = self._why_absent(column)
+                reason = self.equations.why_absent(column)
                 if reason:
                     cells = [cells[0], reason]
                 if reason != "(base)":
                     rows.append([equation, regressor.variable, regressor.label, *cells])
         heads = ["Equation", fitted.outcome, "Level", *self._heads()]
-        has_levels = any(regressor.level for regressor in regressors)
+        has_levels = any(regressor.label for regressor in regressors)
         wanted = [len(starts) > 1, True, has_levels]
         confidence = None if self.display.betas else self.display.level
-        draw = partial(drawing.coefficients, error_kind=self._error_kind(), confidence=confidence)
+        draw = partial(
+            drawing.coefficients,
+            error_kind=self._error_kind(),
+            confidence=confidence,
+            lone_levels=self._lone_levels(),
+        )
         table = Table.from_rows(heads, rows, len(wanted), draw=draw, sections=starts[1:])
         stub = [column for column, shown in zip(table.columns, wanted, strict=False) if shown]
         title = ""
@@ -188,15 +197,18 @@ class RegressionReport(Result):
             notes=list(self._footnotes()),
         )
 
-    def _why_absent(self, column: int) -> str:
-        equations = self.equations
-        regressor = equations.regressors[column]
-        emptied = {one.column for one in equations.separations if one.value == 0}
-        if regressor.level and column in emptied:
-            return "(empty)"
-        if regressor.is_base:
-            return "(base)"
-        return "" if equations.solution.basis.kept[column] else "(omitted)"
+    def _lone_levels(self) -> dict[str, str]:
+        """The factors that have one row, each with its name there, or "" if it has a label."""
+        shown: dict[str, list[Regressor]] = {}
+        for column, regressor in enumerate(self.equations.regressors):
+            is_level = regressor.is_indicator and len(regressor.parts) == 1
+            if is_level and self.equations.why_absent(column) != "(base)":
+                shown.setdefault(regressor.variable, []).append(regressor)
+        return {
+            variable: only.name if only.label == only.parts[0].level else ""
+            for variable, (only, *others) in shown.items()
+            if not others
+        }
 
     def _error_kind(self) -> str:
         return str(self.fitted.stored().get("vcetype") or "")

@@ -1,6 +1,6 @@
 """Drawing the tables of regress, logit and mlogit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from knncli.report.blocks import Table
 from knncli.report.plain_text.padding import (
@@ -14,10 +14,12 @@ from knncli.report.plain_text.padding import (
     stub_rule,
     widest,
 )
+from knncli.report.plain_text.shortening import abbreviated, with_dots
 
 PAGE = 78
 FIGURES = 64  # the width of a table of coefficients, after its stub
 FIGURE_SIZES = (11, 11, 9, 8, 13, 12)
+LONGEST_STUB = 35  # unless the line size leaves more
 LIMITS = 25  # the width of the two confidence limits
 
 
@@ -50,18 +52,30 @@ def likelihood_summary(table: Table, line_size: int) -> Iterator[str]:
 
 
 def coefficients(
-    table: Table, line_size: int, *, error_kind: str, confidence: float | None
+    table: Table,
+    line_size: int,
+    *,
+    error_kind: str,
+    confidence: float | None,
+    lone_levels: Mapping[str, str],
 ) -> Iterator[str]:
     """Draw a table whose stub has an equation if there are sections, a variable and any level.
 
-    `confidence` is that of the limits, if the table has them.
+    `confidence` is that of the limits, if the table has them. A factor with a name in `lone_levels`
+    goes on one row under that name.
     """
     first = 1 if table.sections else 0
     has_levels = table.stub_columns > first + 1
-    outcome = table.heads[first]
-    names = [cell for column in table.columns[: first + 1] for cell in column.cells]
-    levels = [f"{cell} " for cell in table.columns[first + 1].cells] if has_levels else []
-    stub = widest([outcome, *names, *levels], NAME_WIDTH)
+    rows = [list(row) for row in table.rows()]
+    room = max(line_size - FIGURES - 2, LONGEST_STUB)
+    for row in rows if has_levels else []:
+        if row[first + 1] and lone_levels.get(row[first]):
+            row[first : first + 2] = [lone_levels[row[first]], ""]
+        row[first + 1] = with_dots(row[first + 1], room - 1)
+    names = [cell for row in rows for cell in row[: first + 1]]
+    levels = [f"{row[first + 1]} " for row in rows] if has_levels else []
+    stub = widest([*names, *levels], NAME_WIDTH)
+    [outcome] = abbreviated([table.heads[first]], stub)
     edge = "-" * (stub + 2 + FIGURES)
     yield ""
     if table.title:
@@ -70,7 +84,6 @@ def coefficients(
     if error_kind:
         yield stub_line("", stub, f"{'':13}{error_kind:^10}".rstrip())
     yield stub_line(outcome, stub, _heads(table, error_kind, confidence))
-    rows = list(table.rows())
     for section in sections(table):
         yield stub_rule(stub, FIGURES)
         if table.sections:
@@ -84,10 +97,11 @@ def coefficients(
             row = rows[number]
             level = row[first + 1] if has_levels else ""
             previous = factor
-            factor = row[first] if level else ""
-            if factor != previous and number != section[0]:
+            factor = row[first] if level or "#" in row[first] else ""
+            is_set_apart = factor or previous not in lone_levels
+            if factor != previous and number != section[0] and is_set_apart:
                 yield stub_line("", stub)
-            if factor and factor != previous:
+            if level and factor != previous:
                 yield stub_line(factor, stub)
             name = f"{level} " if level else row[first]
             yield stub_line(name, stub, _figures(row[table.stub_columns :]))

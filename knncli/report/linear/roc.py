@@ -1,4 +1,4 @@
-"""The reports of estat classification, lroc and roctab."""
+"""The reports of estat classification, lroc, roctab and roccomp."""
 
 import math
 from collections.abc import Iterator
@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from knncli.compute.arrays import Array
 from knncli.data import missing
 from knncli.data.formats import fixed, general
 from knncli.data.matrix import Matrix
-from knncli.learning.roc import Ratings, classification_rates
+from knncli.learning.roc import AreaComparison, Ratings, classification_rates
 from knncli.report.blocks import Block, Heading, Paragraph, Table
 from knncli.report.plain_text.common_tables import sentences
 from knncli.report.plain_text.padding import (
@@ -138,6 +139,54 @@ def _draw_area(table: Table, line_size: int, *, level: float, hanley: bool) -> I
     yield " " * 5 + "-" * 60
     for row in table.rows():
         yield side_by_side(row, (14, 11, 13, 15, 12))
+
+
+def comparison_table(
+    names: list[str], found: AreaComparison, contrasts: Array, level: float, *, named_matrix: str
+) -> Result:
+    from scipy.special import chdtrc
+
+    errors = np.sqrt(np.diag(found.covariances))
+    inference = Inference.of(found.areas, errors, level)
+    rows = []
+    for place, name in enumerate(names):
+        figures = [fixed(found.areas[place], 4), fixed(errors[place], 4)]
+        ends = np.clip([inference.lower[place], inference.upper[place]], 0, 1)
+        rows.append(
+            [name, fixed(found.size, 0, commas=True), *figures, *(fixed(x, 5) for x in ends)]
+        )
+    chi2, freedom = found.test(contrasts)
+    p_value = float(chdtrc(freedom, chi2))
+    hypothesis = " = ".join(f"area({name})" for name in names)
+    if named_matrix:
+        hypothesis = f"Comparison as defined by contrast matrix: {named_matrix}"
+    test = f"    chi2({freedom}) = {fixed(chi2, 2):>8}       Prob>chi2 = {fixed(p_value, 4):>8}"
+    heads = ["Score", "Obs", "ROC area", "Std. err.", f"{level:g}% lower", f"{level:g}% upper"]
+    draw = partial(_draw_comparison, level=level)
+    return Ready(
+        Table.from_rows(heads, rows, draw=draw, notes=[f"H0: {hypothesis}", test]),
+        N_g=len(names),
+        chi2=chi2,
+        df=freedom,
+        p=p_value,
+        V=Matrix(found.covariances, names, names),
+        areas=Matrix.row(found.areas, "area", names),
+    )
+
+
+def _draw_comparison(table: Table, line_size: int, *, level: float) -> Iterator[str]:
+    stub = widest(table.columns[0].cells, NAME_WIDTH)
+    sizes = (10, 11, 13, 15, 12)
+    rule = "-" * (stub + sum(sizes))
+    interval = f"[{level:g}% conf. interval]"
+    yield ""
+    yield " " * stub + f"{'ROC':>21}{'Asymptotic normal':>39}"
+    yield " " * stub + f"{'Obs':>10}{'area':>11}{'Std. err.':>14}{interval:>26}"
+    yield rule
+    for name, *figures in table.rows():
+        yield left(name, stub) + side_by_side(figures, sizes)
+    yield rule
+    yield from table.notes
 
 
 def cutpoint_table(ratings: Ratings, labels: list[str]) -> Result:

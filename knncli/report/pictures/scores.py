@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from itertools import cycle, product
 from typing import Any
 
 import numpy as np
@@ -10,22 +9,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from knncli.compute.arrays import Array, evenly
-from knncli.errors import KnnError, ReturnCode
+from knncli.compute.arrays import Array
 from knncli.model.evaluation.assessment import Assessment
 from knncli.model.selection.choose_k import KSelection
 from knncli.report.knn import coverage_text
 from knncli.report.knn.classification import ClassTable
 from knncli.report.knn.selection import CRITERIA, SET_NAMES, scored_sentence
 from knncli.report.pictures import style
+from knncli.report.pictures.roc_curves import roc_curves
 
 MOST_MARKED = 60  # values of k that each get a marker
 MOST_ANNOTATED = 12  # groups whose cells show their figures
 MOST_NAMED = 40  # groups named along an axis
 MOST_LEVEL_CHARACTERS = 36  # in all the names under the table; more are slanted
 DARK_PERCENT = 55  # above this, a cell is too dark for black text
-CURVE_POINTS = 4000
-LINE_STYLES = ("-", "-.", ":")  # for more models than there are colours
 
 
 def k_curve(selection: KSelection, outcome: str, *, searched: bool) -> Figure:
@@ -69,7 +66,7 @@ def k_curve(selection: KSelection, outcome: str, *, searched: bool) -> Figure:
     axes.set(xlabel="Number of neighbors, k", ylabel=criterion[0].upper() + criterion[1:])
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     axes.grid(alpha=0.25)
-    axes.legend()
+    style.legend_above(axes, *axes.get_legend_handles_labels())
     notes = [scored_sentence(selection)] if selection.sizes else []
     if searched:
         notes.append("These scores chose the model, so they flatter it; see estat metrics")
@@ -123,28 +120,8 @@ def draw(assessments: Mapping[str, Assessment]) -> Figure:
     title = f"{noun} for {first.fit.spec.outcome} = {style.short(positive)}"
     if len({assessment.coverage.ways for assessment in assessments.values()}) == 1:
         title = coverage_text.titled(first.coverage, title)
-    figure = style.new_figure(title, width=5.2, height=5.4)
+    figure = roc_curves({name: own.roc() for name, own in assessments.items()}, title)
     style.footnote(figure, _caption(assessments))
-    axes = figure.subplots()
-    looks = cycle(product(LINE_STYLES, style.COLORS))
-    labels = []
-    for (name, assessment), (line_style, color) in zip(assessments.items(), looks, strict=False):
-        roc = assessment.roc()
-        if np.isnan(roc.area()):
-            raise KnnError("an ROC curve needs rows of both groups", ReturnCode.NO_OBSERVATIONS)
-        false, true = roc.curve()
-        shown = np.unique([0, *evenly(len(false), CURVE_POINTS), len(false) - 1])
-        axes.plot(false[shown], true[shown], color=color, linestyle=line_style, clip_on=False)
-        labels.append(f"{style.short(name)}, AUC = {roc.area():.4f}")
-    axes.plot([0, 1], [0, 1], color="gray", linestyle="--", linewidth=1)
-    axes.set(
-        xlabel="False positive rate (1 - specificity)",
-        ylabel="True positive rate (sensitivity)",
-        xlim=(0, 1),
-        ylim=(0, 1),
-    )
-    axes.grid(alpha=0.25)
-    axes.legend(axes.lines, [*labels, "Chance"], loc="lower right")
     return figure
 
 

@@ -8,13 +8,14 @@ import re
 import textwrap
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
@@ -90,6 +91,19 @@ def new_figure(title: str, width: float = 6.4, height: float = 4.6) -> Figure:
 def footnote(figure: Figure, text: str) -> None:
     figure.supxlabel(
         textwrap.fill(text, int(figure.get_figwidth() * FOOTNOTE_CHARACTERS_PER_INCH)), fontsize=8
+    )
+
+
+def legend_above(axes: Axes, handles: Sequence[Any], labels: list[str], columns: int = 4) -> None:
+    """Inside the axes, a legend could cover data."""
+    axes.legend(
+        handles,
+        labels,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=columns,
+        borderaxespad=0.2,
+        columnspacing=1.2,
     )
 
 

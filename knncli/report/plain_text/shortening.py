@@ -69,6 +69,11 @@ def cut_labels(labels: Sequence[str], size: int) -> list[str]:
     return [cut(label) for label in labels]
 
 
+def with_dots(label: str, size: int) -> str:
+    """Cut a label to a size, and end it in two dots if it was cut."""
+    return label if len(label) <= size else f"{label[: size - 2]}.."
+
+
 def wrapped(text: str, size: int, indent: int = 0) -> list[str]:
     """Wrap text into one line or more, and indent those after the first.
 

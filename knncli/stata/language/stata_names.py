@@ -114,6 +114,17 @@ OPTIONS = {
     "predict after logit": "DBeta DEviance DX2 DDeviance Hat Number Residuals RStandard NOOFFset",
     "predict after mlogit": "STDDP SCores",
     "lroc": f"{_GRAPH} beta",
+    "lsens": f"{_GRAPH} beta",
+    "roccomp": f"{_GRAPH} by BINormal SEParate NOREFline PLOT1opts PLOT2opts PLOT3opts",
+    "codebook": "All Header Notes Mv Problems Detail DOTS LANGuages",
+    "duplicates list": "Compress ABbreviate STRing NOObs Table Display CLEAN DIVider NOHeader",
+    "matlist": """
+        TINDent RIGHTindent NODOTZ UNDERscore linesize SHOWCOLeq COLORCOLeq ALIGNCOLnames KEEPCOLeq
+        CSPec RSPec
+    """,
+    "matrix dissimilarity": "ALLBinary PROPortions",
+    "estat ic": "df AICConsistent AICCorrected all",
+    "estimates table": f"{_ESTIMATION} STYle CODED VARLabel title",
     "roctab": f"{_GRAPH} BAMber BINOmial LORenz NOLABel SPECificity PLOTOPts",
     "append": "NOLabel NONOTEs",
     "assert": "Rc0 Null",
@@ -122,10 +133,7 @@ OPTIONS = {
     "decode": "MAXLength",
     "describe": "Numbers replace clear Detail",
     "discrim logistic": "LOg",
-    "egen": """
-        AUTOtype Block DECode Format From Head Label Last LName MAXLength
-        MAXmode MINmode NOMiss NUMmode PROP Punct Strok Tail To TRim Truncate Values
-    """,
+    "egen": "AUTOtype Head Last LName NOMiss PROP Strok Tail TRim Truncate",
     "encode": "NOExtend",
     "estat loadings after pca": "RNorm",
     "estat summarize": "EQuation NOOMITted vsquish NOEMPTYcells BASElevels ALLBASElevels NOFVLABel",
@@ -163,7 +171,7 @@ OPTIONS = {
     "rename": "ADDNUMber RENUMber sort Proper Dryrun r",
     "replace": "NOPromote",
     "save": "NOLabel all Orphans emptyok",
-    "splitsample": "replace CLuster RROUND STROK PERCENT",
+    "splitsample": "replace RROUND STROK PERCENT",
     "summarize": "Format vsquish NOEMPTYcells BASElevels ALLBASElevels NOFVLABel fvwrap fvwrapon",
     "sysuse": "all",
     "tab1": "Generate Plot subpop matcell matrow",

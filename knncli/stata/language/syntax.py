@@ -4,7 +4,7 @@ A command declares its syntax as data. Capitals mark the shortest abbreviation o
 are written `FLAG`, `NAME(placeholder)`, `NAME(Choice|Choice)` or `NAME[(optional)]`, and a
 trailing `!` makes one required. A trailing `~` says that it is accepted and has no effect; the
 tests fail for any other option that the handler never reads. Parsing, help and completion all read
-the same declaration.
+the same declaration. One that ends in `*` lets the handler read any other options itself.
 """
 
 import re
@@ -78,6 +78,8 @@ class Options(dict[str, Span]):
         super().__init__()
         self._in_stata = in_stata
         self.declared = declared_options(declaration)
+        self._takes_others = declaration.endswith("*")
+        self.others: list[Span] = []
         self.chosen: dict[str, str] = {}
         self.written: dict[str, Span] = {}
         for word in words.find_all(given, r"[^\s,(]*\s*\(\0*\)|[^\s,]+"):
@@ -99,6 +101,9 @@ class Options(dict[str, Span]):
         matches = [
             option for option in self.declared if words.abbreviates(name.text, option.spelling)
         ]
+        if not matches and self._takes_others and not words.is_among(name.text, self._in_stata):
+            self.others.append(word)
+            return
         if not matches:
             shown = {f"{o.name}()" if o.argument else o.name for o in self.declared}
             typed = name.text if argument is None else f"{name.text}()"
@@ -165,7 +170,7 @@ class Syntax(NamedTuple):
     raw                      it gets the rest of its line as it stands
     script                   it runs other commands, so it is not undone when one fails
     follows                  it is skipped if the last estimation command was
-    function                 it names a function, which it checks before any `Call.option_error`
+    function                 it names a function, and reads `Call.option_text` as that suits
     replay                   with no arguments, no option is required
     """
 
@@ -213,7 +218,7 @@ class Call:
     using: Span | None = None
     statement: Statement | None = None
     prefix: prefixes.Prefix | None = None  # set if the command is itself a prefix
-    option_error: KnnError | None = None  # for a command that takes a function to raise
+    option_text: Span | None = None
     by: list[str] = field(default_factory=list)
     group: slice | None = None  # the one by-group that a repeated command is running for
 
@@ -266,12 +271,9 @@ def parse(syntax: Syntax, rest: Span) -> Call:
     ends = [mark.start for mark in marks] + [body.end]
     in_stata = stata_names.OPTIONS.get(syntax.name.lower(), "")
     call = Call(syntax, rest.line.strip(), body.cut(end=ends[0]), Options(nothing, ""))
-    try:
+    call.option_text = given
+    if not syntax.allows("function"):
         call.options = Options(given or nothing, syntax.options, in_stata)
-    except KnnError as error:
-        if not syntax.allows("function"):
-            raise
-        call.option_error = error
     if call.main and not syntax.arguments:
         raise call.misused()
     if call.main or not syntax.allows("replay"):

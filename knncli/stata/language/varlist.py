@@ -12,6 +12,7 @@ from knncli.stata.language import stata_names, words
 from knncli.stata.language.words import matches_wildcards
 
 # One name or a range. A name may also be a header, as the file spelled it, in quotes.
+SEVERAL = re.compile(r"[*?-]|^_all$")  # marks an item that is a wildcard or a range
 ITEM = r"[^\s-]+(?:\s*-\s*[^\s-]+)?|-"
 TYPES = re.compile(r"byte|int|long|float|double|str[0-9]*|strL")
 _NUMBERED_RANGE = re.compile(r"(\w*?)([0-9]{1,5})\s*-\s*\1([0-9]{1,5})")

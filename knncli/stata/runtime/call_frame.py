@@ -19,6 +19,7 @@ class CallFrame:
     preserved: Dataset | None = None
     temporary: list[str] = field(default_factory=list)
     returning: dict[str, Any] | None = None  # What an r-class program will leave in r().
+    is_eclass: bool = False
 
     def set_arguments(self, arguments: str) -> None:
         """Put the whole text in local 0, and its words in locals 1, 2 and so on."""

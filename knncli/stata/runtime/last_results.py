@@ -64,8 +64,8 @@ class LastResults:
         command = ""
         if kind == "r":
             command = self._partial_returner
-        elif kind == "e" and estimates and name not in estimates.stored_if_applicable.split():
-            command = estimates.command
+        elif kind == "e" and estimates and not estimates.stores_all:
+            command = "" if name in estimates.stored_if_applicable.split() else estimates.command
         if command:
             listing = "return list" if kind == "r" else "ereturn list"
             reason = f"knncli's {command} did not store it; {listing} shows what it did"

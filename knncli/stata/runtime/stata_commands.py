@@ -43,6 +43,7 @@ NAMES = {
         ranksum signrank signtest median kwallis ksmirnov ONEway loneway sdtest robvar prtest
         prtesti bitest swilk sfrancia sktest spearman ktau pcorr tetrachoric polychoric alpha kap
         kappa icc hotelling mvtest manovatest ci cii ameans ladder lv tabi
+        table dtable etable collect
         tabdisp TEst testparm testnl lrtest hausman lincom nlcom contrast pwcompare margins linktest
         vif hettest ovtest fitstat listcoef power esize lookfor isid labelbook compare cf
         distinct unique xtsum xttab xtdescribe dfuller corrgram checksum
@@ -81,7 +82,7 @@ NAMES = {
         cluster clustermat tsset tsfill tsappend xtset svyset svy stset mi ipolate
         drawnorm corr2data bsample separate webuse INFile infix odbc jdbc OUTfile saveold
         PRogram mata python java frame frames frlink frget frput SHell xshell winexec copy rmdir
-        EDit table dtable etable collect bootstrap bs jackknife permute simulate statsby rolling
+        EDit bootstrap bs jackknife permute simulate statsby rolling
         stepwise sw nestreg fp mfp postutil mkmat eststo unab
         TOKENize gettoken numlist include file filefilter range
         insobs recast renvars renpfix rencode mkspline orthog matname numlabel char constraint
@@ -90,7 +91,7 @@ NAMES = {
         import:sasxport import:dbase
         import:fred import:haver export:sasxport5 export:sasxport8 export:sasxport export:dbase
         export:spss LAbel:copy LAbel:save LAbel:LANGuage MAcro:DEFine
-        SRETurn ESTimates:for
+        SRETurn ESTimates:for collect:export collect:save
         MATrix:ACcum MATrix:GLSAccum MATrix:OPACCUM MATrix:VECAccum MATrix:SYMEigen
         MATrix:EIGENVALues MATrix:svd MATrix:SCOre MATrix:DISsimilarity MATrix:REName
         MATrix:ROWEq MATrix:COLEq MATrix:ROWJOINbyname MATrix:COLJOINbyname

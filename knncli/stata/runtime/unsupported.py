@@ -11,7 +11,10 @@ from knncli.stata.runtime.workspace import Workspace
 _CREATING = re.compile(r",.*\b(?:g|ge|gen\w*|resid\w*|savefe|clear|matcell|matrow|matcol|local)\b")
 # A name that `cluster` gives, in name(), generate() or `generate name =`.
 _NEW = re.compile(r"\b(?:n|na|name?|gen\w*)\(\s*(\w+)|\bgen\w*\s+(\w+)\s*=")
+# With one of these, a command for tables writes a file, or replaces the data or the fit.
+_TABLE_EFFECTS = re.compile(r",.*\b(?:export|replace|command)\b|^collect\b[^:]*:|^collect \w+ save")
 _POSTING = re.compile(r",.*\bpost\b")
+TABLE_MAKERS = ("table", "dtable", "etable", "collect")
 
 
 class Unrecognized(KnnError):  # noqa: N818
@@ -65,6 +68,8 @@ def _is_safe_to_skip(workspace: Workspace, text: Span, known: StataCommand) -> b
         return workspace.skip_unsupported and not is_mistakable
     if words.abbreviates(known.name.text, "ROTate"):
         return True  # Its option `clear` clears only the rotation.
+    if known.name.text in TABLE_MAKERS and _TABLE_EFFECTS.search(words.masked(text)):
+        return False
     return known.effect != Effect.CHANGES and not _CREATING.search(words.masked(text))
 
 

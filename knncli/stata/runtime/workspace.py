@@ -47,6 +47,7 @@ class Workspace:
         self.console = console
         self.workers = workers
         self.skip_unsupported = skip_unsupported
+        self.at_prompt = False
         self.folder = Path.cwd()
         self.frames = [CallFrame()]
         self.globals: dict[str, str] = {}
@@ -198,7 +199,7 @@ class Workspace:
         if kind == "r":
             return self.r
         if kind == "e" and self.estimates:
-            return self.estimates.stored()
+            return self.estimates.e()
         return {}
 
     def stored_value(self, kind: str, name: str) -> Any:

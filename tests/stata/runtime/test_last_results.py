@@ -19,6 +19,7 @@ LEAVE_R_ALONE = """
     predict:after:mlogit predict:after:regress preserve program pwd quietly recode rename
     replace restore return rm run sample save scalar set sort svmat syntax sysuse tempfile
     tempname tempvar timer tokenize tostring use version while xi xtile
+    duplicates gettoken isid matlist unab
 """
 
 

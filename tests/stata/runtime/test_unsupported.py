@@ -137,7 +137,7 @@ def test_results_of_a_skipped_command_cannot_be_read(skipped, reading):
 
 def test_the_return_code_of_a_skipped_check_is_unknown():
     session = iris()
-    assert "isid" in failure(session, "capture isid seplen; display _rc").message
+    assert "ttest" in failure(session, "capture ttest seplen == 1; display _rc").message
     assert printed(session, "capture count; display _rc") == "0"
 
 
@@ -150,3 +150,23 @@ def test_later_commands_store_results_again():
 @pytest.mark.parametrize("command", ["estat vce", "estimates describe", "ttest"])
 def test_the_message_names_the_command(command):
     assert f"does not have Stata's {command};" in failure(iris(), command).message
+
+
+@pytest.mark.parametrize(
+    "command", ["table species, statistic(mean seplen)", "dtable sep*", "etable", "collect clear"]
+)
+def test_a_table_that_only_prints_is_skipped(command):
+    assert printed(iris(skip_unsupported=True), f"{command}; count") == "150"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "table species, contents(mean seplen) replace",
+        "dtable sep*, export(table.docx)",
+        "collect export table.docx",
+        "collect: regress seplen petlen",
+    ],
+)
+def test_a_table_that_leaves_something_behind_is_not(command):
+    assert "cannot be skipped" in failure(iris(skip_unsupported=True), command).message

@@ -14,7 +14,6 @@ from knncli.errors import KnnError, ReturnCode
 from knncli.report.blocks import Heading
 from knncli.report.data.tabulate import CellSummaries, OneWay, TwoWay
 from knncli.report.result import Named, Note, Ready, Result, Several
-from knncli.report.text import one_line
 from knncli.stata.commands import Stores, command
 from knncli.stata.commands.describe.summarize import is_analytic, rows_and_weights
 from knncli.stata.language.expressions.evaluate import Scope
@@ -102,10 +101,6 @@ def _factors(data: Dataset, names: list[str], scope: Scope, call: Call) -> list[
     return factors
 
 
-def _title(data: Dataset, name: str) -> str:
-    return one_line(data.variables[name].label).strip() or name
-
-
 def _labels(
     data: Dataset, names: list[str], factors: list[Factor], table: Frequencies, options: Options
 ) -> list[list[str]]:
@@ -142,8 +137,8 @@ def _summary_table(workspace: Workspace, call: Call, names: list[str]) -> Result
         "obs": moments.rows,
     }
     return CellSummaries(
-        _title(data, subject),
-        [_title(data, name) for name in names],
+        data.title(subject),
+        [data.title(name) for name in names],
         {name: Matrix(grid, labels[0], across) for name, grid in grids.items()},
         shown,
         longest_label=0 if "nolabel" in options else _longest_label(data, names[0]),
@@ -179,7 +174,7 @@ def _frequency_table(workspace: Workspace, call: Call, names: list[str]) -> Resu
     if "matcell" in options:
         workspace.matrices[options.text("matcell")] = Matrix.plain(table.counts)
 
-    titles = [_title(data, name) for name in names]
+    titles = [data.title(name) for name in names]
     labels = _labels(data, names, factors, table, options)
     longest_label = 0 if "nolabel" in options else _longest_label(data, names[0])
     if len(names) == 1:

@@ -8,18 +8,18 @@ from knncli import limits
 from knncli.compute.arrays import Array
 from knncli.data import missing
 from knncli.data.dataset import Dataset, Variable, countable
-from knncli.data.edit.groups import group_labels, group_numbers, group_tags
+from knncli.data.edit.groups import group_labels, group_numbers
 from knncli.data.formats import general
-from knncli.errors import KnnError, ReturnCode, Span, Unsupported, suggestion
+from knncli.errors import KnnError, ReturnCode, Span, suggestion
 from knncli.report.result import Result, generated
 from knncli.stata.commands import command
+from knncli.stata.commands.edit.egen_typed import WITH_OWN_TYPE, by_groups
 from knncli.stata.commands.edit.new_labels import name_for_labels
 from knncli.stata.commands.edit.pctile import checked_percents
-from knncli.stata.language import varlist, words
+from knncli.stata.language import stata_names, varlist, words
 from knncli.stata.language.expression_parser import parse_expression
 from knncli.stata.language.expressions.evaluate import Scope, scalar_number
 from knncli.stata.language.expressions.qualifiers import selected
-from knncli.stata.language.stata_names import refuse_stata_egen_function
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.runtime.workspace import Workspace
 from knncli.stats.quantiles import even_breaks, intervals, ranks
@@ -62,43 +62,47 @@ def _breaks(values: Array, options: Options) -> Array:
 
 OVER_ROWS = ["mean", "sd", "min", "max", "median", "total", "sum", "count", "std", "rank", "pctile"]
 OVER_VARIABLES = ["rowmean", "rowtotal", "rowmin", "rowmax", "rowmiss", "rownonmiss"]
-FUNCTIONS = [*OVER_ROWS, *OVER_VARIABLES, "group", "tag", "cut"]
-# Besides these, every function over rows takes by().
+OVER_GROUPS = [*OVER_ROWS, "seq", "mode"]
+FUNCTIONS = [*OVER_GROUPS, *OVER_VARIABLES, "group", "tag", "cut", "concat", "anycount"]
+# Besides these, every function over groups takes by().
 OWN_OPTIONS = {
-    "std": {"mean", "sd", "std"},
-    "group": {"missing", "label"},
-    "tag": {"missing"},
-    "cut": {"at", "group", "icodes", "label"},
-    "rank": {"field", "track", "unique"},
-    "pctile": {"p"},
-    "total": {"missing"},
-    "sum": {"missing"},
-    "rowtotal": {"missing"},
+    "std": "Mean(#) SD(#) Std(#)",
+    "group": "Missing Label[(name)]",
+    "tag": "Missing",
+    "cut": "AT(numlist) Group(#) ICodes Label[(name)]",
+    "rank": "Field Track Unique",
+    "pctile": "P(#)",
+    "total": "Missing",
+    "sum": "Missing",
+    "rowtotal": "Missing",
+    "seq": "From(#) To(#) Block(#)",
+    "concat": "Punct(text) Format(%fmt) Decode MAXLength(#)",
+    "mode": "MINmode MAXmode NUMmode(#) MISSing",
+    "anycount": "Values(numlist)",
 }
+_DECLARED = ["BY(varlist)", *" ".join(OWN_OPTIONS.values()).split()]
+ALL_OPTIONS = " ".join(dict.fromkeys(_DECLARED)).replace(" MISSing", "")
 
 
-@command(
-    "egen",
-    "[type] newvar = function(arguments)",
-    "if in by function",
-    "BY(varlist) Mean(#) SD(#) Std(#) MIssing Label[(name)] "
-    "AT(numlist) Group(#) ICodes Field Track Unique P(#)",
-)
+@command("egen", "[type] newvar = function(arguments)", "if in by function", ALL_OPTIONS)
 def egen(workspace: Workspace, call: Call) -> Result:
     target, expression = words.partition(call.main, "=")
     function, argument = words.called(expression or target)
     if expression is None or argument is None:
         raise call.misused()
-    _check_function(function, call)
+    _check_function(function)
+    call.options = _options(function.text, call)
     storage, target = varlist.typed(target)
-    if not storage or storage == "str":
-        storage = workspace.default_type
+    if storage == "str":
+        storage = None
     data = workspace.data
     name = varlist.new_name(data, target.text, target)
     scope = selected(workspace, call)
 
-    if function.text == "tag":
-        variable = _tags(data, argument, scope, call)
+    if function.text in WITH_OWN_TYPE:
+        variable = WITH_OWN_TYPE[function.text](workspace, argument, scope, call)
+        if storage and function.text != "tag" and not variable.is_text:
+            variable = Variable.of(variable.values, storage)
         workspace.data = data.with_variables({name: variable})
         return generated({name: variable})
 
@@ -112,7 +116,7 @@ def egen(workspace: Workspace, call: Call) -> Result:
     else:
         values = _over_rows(workspace, function.text, argument, scope, call)
 
-    variable = Variable.of(scope.spread(missing.cleaned(values)), storage)
+    variable = Variable.of(scope.spread(missing.cleaned(values)), storage or workspace.default_type)
     if function.text == "std":
         variable = variable._replace(label=f"Standardized values of {argument.text}")
     if labels:
@@ -123,41 +127,31 @@ def egen(workspace: Workspace, call: Call) -> Result:
     return generated({name: variable})
 
 
-def _check_function(function: Span, call: Call) -> None:
-    """Refuse an unknown function, and options or a by prefix that do not suit it."""
+def _check_function(function: Span) -> None:
     name = function.text
     if name not in FUNCTIONS:
-        refuse_stata_egen_function(function)
+        stata_names.refuse_stata_egen_function(function)
         hint = suggestion(name, FUNCTIONS, "; there are: " + ", ".join(FUNCTIONS))
         raise KnnError(
             f"unknown egen function {name}(){hint}", ReturnCode.UNKNOWN_FUNCTION, function
         )
-    if call.option_error:
-        raise call.option_error
-    allowed = set(OWN_OPTIONS.get(name, ()))
-    if name in OVER_ROWS:
-        allowed.add("by")
-    if name in ("min", "max") and "missing" in call.options:
-        raise Unsupported(
-            f"knncli does not have Stata's option missing for {name}()",
-            call.options.written["missing"],
-            code=ReturnCode.SYNTAX,
-        )
-    if name == "group" and "," in call.options.text("label"):
-        raise Unsupported(
-            "knncli does not have Stata's suboptions of label()",
-            call.options["label"],
-            code=ReturnCode.SYNTAX,
-        )
-    for option in call.options:
-        if option not in allowed:
-            raise KnnError(
-                f"option {option} not allowed with {name}()",
-                ReturnCode.SYNTAX,
-                call.options.written[option],
-            )
-    if call.by and (name not in OVER_ROWS or "by" in call.options):
+
+
+def _options(name: str, call: Call) -> Options:
+    """Each function has its own, so that f is from() for one and field for another."""
+    declared = OWN_OPTIONS.get(name, "")
+    if name in OVER_GROUPS:
+        declared += " BY(varlist)"
+    in_stata = stata_names.OPTIONS["egen"] + (" Missing" if name in ("min", "max") else "")
+    options = Options(call.option_text or call.main.cut(call.main.end), f"{declared} *", in_stata)
+    if options.others:
+        word = words.called(options.others[0])[0]
+        raise KnnError(f"option {word.text} not allowed with {name}()", ReturnCode.SYNTAX, word)
+    if name == "group" and "," in options.text("label"):
+        raise stata_names.lacking("suboptions of label()", options["label"])
+    if call.by and (name not in OVER_GROUPS or "by" in options):
         raise KnnError(f"egen {name}() may not be combined with by here", ReturnCode.NOT_WITH_BY)
+    return options
 
 
 def _over_rows(
@@ -169,10 +163,7 @@ def _over_rows(
         values = countable(scope.column(expression))
     else:
         values = scope.numbers(expression)
-    group = scope.group if call.by else None
-    if "by" in options:
-        by = varlist.varlist(workspace.data, options["by"])
-        group = workspace.data.group_codes(by, scope.rows)
+    group = by_groups(workspace.data, scope, call)
     if function == "rank":
         return ranks(values, group, options.one_of("field", "track", "unique") or "mean")
     if function == "pctile":
@@ -190,13 +181,6 @@ def _percent(options: Options) -> float:
         return 50
     [percent] = checked_percents([words.number(options["p"])], options["p"])
     return float(percent)
-
-
-def _tags(data: Dataset, argument: Span, scope: Scope, call: Call) -> Variable:
-    """Make tag(), which is a byte whatever type was asked for, and is never missing."""
-    names = varlist.varlist(data, argument)
-    tags = group_tags(data, names, scope.positions, keep_missing="missing" in call.options)
-    return Variable(tags, "byte", f"tag({' '.join(names)})")
 
 
 def _over_variables(

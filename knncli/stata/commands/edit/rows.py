@@ -2,10 +2,14 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from knncli.data.dataset import Variable
 from knncli.data.edit.appending import expanded
 from knncli.data.edit.groups import Repeats
 from knncli.data.subsets import counted_rows, incomplete_rows, marker_of
 from knncli.errors import KnnError, ReturnCode, counted
+from knncli.report.data.listing import DataListing
 from knncli.report.data.merge_duplicates import CopiesTable, DuplicatesHeading
 from knncli.report.result import Note, Result, Several, generated
 from knncli.stata.commands import Stores, command
@@ -89,6 +93,30 @@ def _repeats(workspace: Workspace, call: Call) -> tuple[Repeats, list[str]]:
 def duplicates_report(workspace: Workspace, call: Call) -> Result:
     repeats, names = _repeats(workspace, call)
     return Several(DuplicatesHeading(names), CopiesTable(repeats.table()))
+
+
+@command("duplicates List", "[varlist]", "if in", "NOLabel SEParator(#) SEPBY(varlist)")
+def duplicates_list(workspace: Workspace, call: Call) -> Result:
+    data = workspace.data
+    options = call.options
+    repeats, typed = _repeats(workspace, call)
+    names = typed or list(data.variables)
+    rows, groups = repeats.copies(names)
+    if not len(rows):
+        return DuplicatesHeading(typed, "(0 observations are duplicates)")
+    separate_by = varlist.varlist(data, options["sepby"]) if "sepby" in options else []
+    numbers = {"group:": groups, "obs:": rows + 1} if groups[-1] > 1 else {"obs:": rows + 1}
+    copies = data.keeping([*names, *separate_by]).rows(rows)
+    listing = DataListing(
+        copies.with_variables({head: Variable.of(own, "long") for head, own in numbers.items()}),
+        [*numbers, *names],
+        np.arange(len(rows)),
+        numbered=False,
+        labeled="nolabel" not in options,
+        separator=options.integer("separator", 5),
+        separate_by=separate_by,
+    )
+    return Several(DuplicatesHeading(typed), listing)
 
 
 @command("duplicates Tag", "[varlist]", "if in", "Generate(newvar)!", stores=Stores.R)

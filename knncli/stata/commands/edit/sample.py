@@ -7,6 +7,7 @@ import numpy as np
 from knncli import limits
 from knncli.compute.arrays import Array
 from knncli.data.dataset import Dataset, Variable
+from knncli.data.edit.groups import first_rows
 from knncli.data.subsets import incomplete_rows
 from knncli.errors import KnnError, ReturnCode, Span, counted
 from knncli.report.result import Note, Result
@@ -42,7 +43,7 @@ def sample(workspace: Workspace, call: Call) -> Result:
     "[varlist]",
     "if in",
     "GENerate(newvar[, replace])! NSPLIT(#) SPLIT(numlist) VALues(numlist) BALance(varlist) "
-    "RSEED(#) SHOW",
+    "CLuster(varname) RSEED(#) SHOW",
     stores=Stores.R,
 )
 def splitsample(workspace: Workspace, call: Call) -> Result:
@@ -54,19 +55,41 @@ def splitsample(workspace: Workspace, call: Call) -> Result:
     balance = varlist.varlist(data, options["balance"]) if "balance" in options else []
     scope = selected(workspace, call)
     required = varlist.varlist(data, call.main) if call.main else []
-    scope = scope.where(~incomplete_rows(data, balance + required)[scope.rows])
+    cluster = [varlist.variable_name(data, options["cluster"])] if "cluster" in options else []
+    scope = scope.where(~incomplete_rows(data, balance + cluster + required)[scope.rows])
     if "rseed" in options:
         workspace.generators.seed(words.integer(options["rseed"], 0, LARGEST_SEED))
 
-    draws = workspace.random.uniform(scope.size)
-    split = splits(draws, data.group_codes(balance, scope.rows), shares)
-    workspace.data = data.with_variables({name: Variable.of(scope.spread(values[split]))})
+    strata = data.group_codes(balance, scope.rows)
+    if cluster:
+        clusters = data.group_codes(cluster, scope.rows)
+        strata = _strata_of_clusters(strata, clusters, options["cluster"])
+    split = splits(workspace.random.uniform(len(strata)), strata, shares)
+    marks = values[split[clusters] if cluster else split]
+    workspace.data = data.with_variables({name: Variable.of(scope.spread(marks))})
     notes = []
     if "show" in options:
+        unit = "cluster" if cluster else "observation"
         sizes = np.bincount(split, minlength=len(shares))
         for value, size in zip(values, sizes, strict=True):
-            notes.append(f"{name} = {value:g}: {counted(size, 'observation')}")
-    return Note(*notes, N=scope.size, n_samples=len(shares))
+            notes.append(f"{name} = {value:g}: {counted(size, unit)}")
+    stored: dict[str, int | str] = {"N": scope.size, "n_samples": len(shares)}
+    if cluster:
+        stored |= {"N_clust": len(strata), "clustvar": cluster[0]}
+    if balance:
+        stored["balancevars"] = " ".join(balance)
+    return Note(*notes, **stored)
+
+
+def _strata_of_clusters(strata: Array, clusters: Array, span: Span) -> Array:
+    own = strata[first_rows(clusters, clusters.max(initial=-1) + 1)]
+    if (own[clusters] != strata).any():
+        raise KnnError(
+            f"the variables of balance() must be constant within {span.text}",
+            ReturnCode.AMBIGUOUS_DATA,
+            span,
+        )
+    return own
 
 
 def _split_name(data: Dataset, option: Span) -> str:

@@ -12,7 +12,6 @@ from knncli.model.geometry import Term
 from knncli.stata.language import varlist, words
 
 DEEPEST = 2  # as in std(i.x)
-_SEVERAL = re.compile(r"[*?-]|^_all$")
 _FACTOR_PREFIX = re.compile(r"(i|i?b(?:n|[0-9]+)|c)\.")
 
 
@@ -40,7 +39,7 @@ def parse_terms(
     settled = set()
     named = set()
     for term, item in _terms(data, span, Term(""), 0):
-        is_named = not _SEVERAL.search(item.text) or item.text.startswith('"')
+        is_named = not varlist.SEVERAL.search(item.text) or item.text.startswith('"')
         if term.is_text and not takes_free_text:
             raise KnnError("text() is only for the nearest-neighbor commands", span=item)
         if term.arguments:

@@ -6,7 +6,6 @@ from knncli.data import formats
 from knncli.data.dataset import Dataset
 from knncli.data.quantities import require_quantity
 from knncli.errors import KnnError, ReturnCode, Span, Unsupported
-from knncli.model.geometry import Term
 from knncli.model.linear.regression import Regression
 from knncli.model.linear.regression_fit import RegressionRequest, fit_regression
 from knncli.report.linear.coefficients import Display, RegressionReport
@@ -14,7 +13,7 @@ from knncli.report.result import Result
 from knncli.stata.commands import Stores, command
 from knncli.stata.commands.knn.model_options import read_weighting, weight_variables
 from knncli.stata.commands.knn.scored_rows import given_rows
-from knncli.stata.commands.knn.terms import parse_terms
+from knncli.stata.commands.linear.effects import read_effects
 from knncli.stata.language import stata_names, varlist, words
 from knncli.stata.language.expressions.qualifiers import selected
 from knncli.stata.language.syntax import Call, Options
@@ -27,8 +26,9 @@ SHARED = "NOCONStant vce(vcetype) Robust CLuster(varname) Level(#) NOHEader NOTA
 FITTING_OPTIONS = ("noconstant", "vce", "robust", "cluster", "asis", "baseoutcome")
 LEVELS = (10, 99.99)
 _BASE = re.compile(r"i?b(n|[0-9]+)\.")
-# Interactions, single levels, ib(last).x, omitted terms and time-series operators.
-_OTHER_FORMS = re.compile(r"#|(?<![\w.])(?:i?[0-9]+[bon]*|i?b?\([^)]*\)|o|[LFDSlfds][0-9]*)\.")
+_BASE_OF = re.compile(r"\([^()]*\)|[^\s#()]+")
+# Single levels, ib(last).x, omitted terms and time-series operators.
+_OTHER_FORMS = re.compile(r"(?<![\w.])(?:i?[0-9]+[bon]*|i?b?\([^)]*\)|o|[LFDSlfds][0-9]*)\.")
 _PLAIN_WEIGHT = re.compile(r"\[\s*w[a-z]*\s*=")
 
 
@@ -102,29 +102,22 @@ def _last(workspace: Workspace, call: Call, family: str) -> Regression:
 def _request(data: Dataset, call: Call, family: str) -> RegressionRequest:
     options = call.options
     if _OTHER_FORMS.search(words.masked(call.main)):
-        raise stata_names.lacking(
-            "interactions, or operators other than i., ib#., ibn. and c.", call.main
-        )
+        raise stata_names.lacking("operators other than i., ib#., ibn. and c.", call.main)
     errors, cluster = _errors(data, call, family)
     first = call.words(1, float("inf"))[0]
     outcome, *others = varlist.varlist(data, first)
     if family == "regress":
         require_quantity(outcome, data.variables[outcome], first, "; for groups, use logit")
-    terms = tuple(Term(name) for name in others)
     rest = call.main.cut(first.end)
-    if rest:
-        reserved = {outcome, *weight_variables(data, call)}
-        terms += parse_terms(
-            data, rest, takes_text=False, takes_free_text=False, reserved=reserved
-        ).terms
-    if any(term.standardized for term in terms):
-        raise KnnError("std() would change no prediction here; leave it out", span=rest)
+    reserved = {outcome, *weight_variables(data, call)}
+    predictors = read_effects(data, others, rest, reserved)
     return RegressionRequest(
         family,
         call.syntax.name.lower(),
         call.line,
         outcome,
-        terms,
+        predictors.terms,
+        predictors.effects,
         _bases(data, rest),
         constant="noconstant" not in options,
         errors=errors,
@@ -138,8 +131,9 @@ def _bases(data: Dataset, span: Span) -> dict[str, str]:
     """Find the base levels that are named, as in ib2.x."""
     bases: dict[str, str] = {}
     for prefix in _BASE.finditer(span.line, span.start, span.end):
-        if span.line[prefix.start() - 1] in " \t(":
-            named = words.words(span.cut(prefix.end()))[0]
+        if span.line[prefix.start() - 1] in " \t(#":
+            after = _BASE_OF.match(span.line, prefix.end(), span.end)
+            named = span.cut(prefix.end(), after.end() if after else prefix.end())
             bases |= dict.fromkeys(varlist.varlist(data, named), prefix[1])
     return bases
 

@@ -16,7 +16,8 @@ from knncli.report.result import Result
 from knncli.stata.commands import Stores, command
 from knncli.stata.commands.knn.decision_options import DECIDING, policy_for, underlining
 from knncli.stata.commands.knn.scored_rows import WEIGHTED, named_rows
-from knncli.stata.commands.postestimation.knnplot import SAVING, saved
+from knncli.stata.commands.postestimation.knnplot import saved
+from knncli.stata.commands.postestimation.pictures import SAVING
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
 

@@ -127,7 +127,10 @@ def named(workspace: Workspace, call: Call) -> Result:
 
 def _replayed(workspace: Workspace, title: str) -> Result:
     """Do what the last fit's command does when it is typed alone."""
-    name = workspace.stored_value("e", "cmd")
+    workspace.results.refuse_if_skipped("e", "cmd")
+    name = workspace.estimates.stored().get("cmd") if workspace.estimates else None
+    if name is None and workspace.estimates:
+        raise Unsupported("knncli cannot replay a program's results; use estimates table")
     if name is None:
         raise KnnError("last estimates not found; fit a model first", ReturnCode.NO_ESTIMATES)
     found = workspace.commands.find(Span.of(name))

@@ -1,8 +1,6 @@
-"""knnplot: pictures of the current model. matplotlib loads only when one is drawn."""
+"""knnplot: pictures of the current model."""
 
-import gc
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,21 +8,19 @@ import numpy as np
 from knncli.data.dataset import Dataset, Variable
 from knncli.data.lookup import find_variable
 from knncli.errors import KnnError, ReturnCode, Span
-from knncli.files import paths
 from knncli.model.evaluation import comparison
 from knncli.model.evaluation.assessment import Assessment
 from knncli.model.evaluation.decision_map import numeric_predictors, survey
 from knncli.model.fit import Fit
-from knncli.report.blocks import Picture
 from knncli.report.knn.assessment import class_table
-from knncli.report.result import Note, Ready, Result, Several
+from knncli.report.result import Result
 from knncli.stata.commands import command
-from knncli.stata.commands.files.saving import saving_target
 from knncli.stata.commands.knn.decision_options import DECIDING, policy_for
 from knncli.stata.commands.knn.scored_rows import SCORING, SCORINGS, WEIGHTED, assessed
 from knncli.stata.commands.knn.selection_options import read_k
 from knncli.stata.commands.postestimation.estimates import stored_models
 from knncli.stata.commands.postestimation.estimates_compare import compared_rows
+from knncli.stata.commands.postestimation.pictures import SAVING, shown_or_saved
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
@@ -32,53 +28,15 @@ from knncli.stata.runtime.workspace import Workspace
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-SAVING = "SAVing(filename) REPLACE TITle(text)"
 SCORED = f"{SAVING} {SCORING} {DECIDING}"
-FORMATS = (".png", ".svg", ".pdf")
 MOST_PANELS = 12
-
-
-def _target(workspace: Workspace, call: Call) -> tuple[Path, bool]:
-    path, replace = saving_target(workspace, call.options, ".png")
-    if path.suffix.lower() not in FORMATS:
-        raise KnnError("the file name must end in .png, .svg or .pdf", span=call.options["saving"])
-    return path, replace
-
-
-def _drawn(
-    workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]", fit: Fit | None
-) -> Picture:
-    fit = fit or workspace.scoring_model().fit
-    from knncli.report.pictures import style
-
-    # Earlier figures are cycles that hold megabytes in few objects, which Python is slow to free.
-    gc.collect()
-    with style.applied():
-        figure = draw(fit)
-        if "title" in call.options:
-            figure.suptitle(call.options.text("title"))
-    return Picture(figure, description=figure.get_suptitle())
 
 
 def saved(
     workspace: Workspace, call: Call, draw: "Callable[[Fit], Figure]", fit: Fit | None = None
 ) -> Result:
-    """Draw a picture for a page or a notebook, and write it to any file that saving() names."""
-    if "saving" not in call.options:
-        if not workspace.console.shows_pictures:
-            raise KnnError(
-                "option saving() required, as in saving(picture.png); "
-                "or first open a page to draw on, with log using report.html"
-            )
-        return Ready(_drawn(workspace, call, draw, fit))
-    path, replace = _target(workspace, call)
-    from knncli.report.pictures import style
-
-    # The file is checked first, as drawing can take long.
-    with paths.writing(path, replace=replace) as draft, style.applied():
-        picture = _drawn(workspace, call, draw, fit)
-        style.save(picture.figure, draft, workspace.console.hint)
-    return Several(Ready(picture), Note(f"file {path.name} saved", file=str(path)))
+    """Draw a picture of this fit, or else of the current one."""
+    return shown_or_saved(workspace, call, lambda: draw(fit or workspace.scoring_model().fit))
 
 
 def _axes(fit: Fit, span: Span) -> list[str]:

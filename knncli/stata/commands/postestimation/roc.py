@@ -1,32 +1,41 @@
-"""estat classification, lroc and roctab: how well a score tells two outcomes apart."""
+"""estat classification, lroc and lsens: how well a logit tells two outcomes apart."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from knncli import limits
+from knncli.compute.arrays import Array
 from knncli.data import formats
-from knncli.data.matrix import Matrix
+from knncli.data.dataset import Variable
 from knncli.errors import KnnError, ReturnCode
 from knncli.learning.roc import Ratings
+from knncli.model.estimates import DISCRIM
 from knncli.model.linear.regression import Regression
 from knncli.model.linear.regression_predict import logit_ratings
-from knncli.report.data.tabulate import TwoWay
-from knncli.report.linear.roc import CutoffTable, area_table, cutpoint_table, logit_area
-from knncli.report.result import Named, Note, Result, Several
+from knncli.report.linear.roc import CutoffTable, logit_area
+from knncli.report.result import Note, Result, Several
 from knncli.stata.commands import Stores, command
 from knncli.stata.commands.knn.scored_rows import given_rows, named_scope
-from knncli.stata.commands.linear.regress_logit import read_level
+from knncli.stata.commands.postestimation.pictures import SAVING, if_wanted
 from knncli.stata.language import varlist
-from knncli.stata.language.expressions.qualifiers import selected, weighted
+from knncli.stata.language.expressions.qualifiers import selected
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 AFTER_LOGIT = "if in fweight follows"
 CUTTING = "ALL CUToff(#)"
-NO_GRAPH = "the graph is not drawn; knnplot roc draws a fit's curve"
+PICTURE = f"{SAVING} NAME(name)~"
+RATE_LABELS = {"genprob": "Probability cutoff", "gensens": "Sensitivity", "genspec": "Specificity"}
 
 
-def _rated(workspace: Workspace, call: Call) -> tuple[Regression, Ratings]:
-    """Score the rows of `if`, `in` or `all`, or else the estimation sample, with the last logit."""
+def _rated(workspace: Workspace, call: Call) -> tuple[Regression, Ratings, Array]:
+    """Score the rows of `if`, `in` or `all`, or else the estimation sample, with the last logit.
+
+    The last result is the rows that were scored.
+    """
     fitted = workspace.current_of(Regression, "logit or logistic")
     if fitted.family != "logit":
         raise KnnError("the last estimates are not from logit or logistic", ReturnCode.NO_ESTIMATES)
@@ -44,10 +53,10 @@ def _rated(workspace: Workspace, call: Call) -> tuple[Regression, Ratings]:
             raise KnnError("not allowed after a fit with pweights", ReturnCode.NOT_ALLOWED)
         places = model.sample_places(data)[scope.rows]
         rows = weighting.weigh(data, scope.positions, model.fit.sample, places, hint)
-    return fitted, logit_ratings(fitted, data, rows, hint)
+    return fitted, *logit_ratings(fitted, data, rows, hint)
 
 
-def _require_both(ratings: Ratings) -> None:
+def require_both(ratings: Ratings) -> None:
     if not ratings.cases.any() or not ratings.controls.any():
         raise KnnError("outcome does not vary in these observations", ReturnCode.NO_OBSERVATIONS)
 
@@ -60,66 +69,66 @@ def classification(workspace: Workspace, call: Call) -> Result:
     cutoff = formats.real(call.options.text("cutoff", ".5"))
     if not 0 <= cutoff <= 1:
         raise KnnError("cutoff() takes a probability, from 0 to 1", span=call.options["cutoff"])
-    fitted, ratings = _rated(workspace, call)
+    if workspace.estimates and workspace.estimates.family == DISCRIM:
+        raise KnnError(
+            "estat classification is for a logit; after this fit, use estat classtable",
+            ReturnCode.WRONG_ESTIMATES,
+        )
+    fitted, ratings, _ = _rated(workspace, call)
     groups = fitted.model.fit.require_groups("estat classification")
     condition = f'== "{groups.values[1]}"' if groups.is_text else "!= 0"
     return CutoffTable(fitted.outcome, f"{fitted.outcome} {condition}", ratings, cutoff)
 
 
-@command("lroc", "", AFTER_LOGIT, "ALL NOGraph", stores=Stores.ALL_OF_R)
+@command("lroc", "", AFTER_LOGIT, f"ALL NOGraph {PICTURE}", stores=Stores.ALL_OF_R)
 def lroc(workspace: Workspace, call: Call) -> Result:
-    fitted, ratings = _rated(workspace, call)
-    _require_both(ratings)
-    if "nograph" not in call.options:
-        workspace.console.hint(NO_GRAPH)
-    return logit_area(fitted.outcome, ratings)
+    fitted, ratings, _ = _rated(workspace, call)
+    require_both(ratings)
+
+    def draw() -> "Figure":
+        from knncli.report.pictures.roc_curves import roc_curves
+
+        title = f"ROC curve for {workspace.data.title(fitted.outcome)}"
+        return roc_curves({"Logistic model": ratings.roc()}, title)
+
+    picture = if_wanted(workspace, call, draw, by_default="nograph" not in call.options)
+    return Several(logit_area(fitted.outcome, ratings), picture)
 
 
 @command(
-    "roctab",
-    "refvar classvar",
-    "if in fweight",
-    "Detail TABle HANley Level(#) Graph SUMmary",
-    stores=Stores.R,
+    "lsens",
+    "",
+    AFTER_LOGIT,
+    f"GENProb(newvar) GENSEns(newvar) GENSPec(newvar) ALL NOGraph {PICTURE}",
+    stores=Stores.ALL_OF_R,
 )
-def roctab(workspace: Workspace, call: Call) -> Result:
+def lsens(workspace: Workspace, call: Call) -> Result:
     data = workspace.data
     options = call.options
-    names = varlist.varlist(data, call.main) if call.main else []
-    if len(names) != 2:
-        raise call.misused()
-    ratings = _ratings(workspace, call, names)
-    parts: list[Result] = []
-    if "table" in options or "detail" in options:
-        advice = "round the score, or leave out detail and table"
-        limits.check(len(ratings.levels), limits.TABLE_ROWS, "values to tabulate", advice)
-        labels = data.shown(names[1], ratings.levels, labeled=True)
-        if "table" in options:
-            outcomes = data.shown(names[0], np.array([0.0, 1.0]), labeled=True)
-            counts = Matrix(np.array([ratings.controls, ratings.cases]), outcomes, labels)
-            parts.append(Named("table", TwoWay(names, counts, ["frequency"], key=False, chi2=None)))
-        if "detail" in options:
-            parts.append(cutpoint_table(ratings, labels))
-    if "graph" in options:
-        workspace.console.hint(NO_GRAPH)
-    area = area_table(ratings, read_level(options), hanley="hanley" in options)
-    if "graph" in options and "summary" not in options and not parts:
-        return Note(**area.values())
-    return Several(*parts, area)
+    fitted, ratings, rows = _rated(workspace, call)
+    require_both(ratings)
+    sensitivity, specificity = ratings.by_cutpoint()[:-1, :2].T / 100
+    by_level = {"genprob": ratings.levels, "gensens": sensitivity, "genspec": specificity}
+    variables: dict[str, Variable] = {}
+    for option, label in RATE_LABELS.items():
+        if option not in options:
+            continue
+        name = options.text(option)
+        if name in variables:
+            raise KnnError(f"{name} is named twice", span=options[option])
+        if "replace" not in options or name not in data.variables:
+            varlist.new_name(data, name, options[option])
+        values = np.full(len(data), np.nan)
+        values[rows] = by_level[option][ratings.places]
+        variable = Variable.of(values, workspace.default_type)
+        variables[name] = variable._replace(label=label, is_prediction=True)
 
+    def draw() -> "Figure":
+        from knncli.report.pictures.roc_curves import rates_by_cutoff
 
-def _ratings(workspace: Workspace, call: Call, names: list[str]) -> Ratings:
-    variables = workspace.data.variables
-    for name in names:
-        if variables[name].is_text:
-            raise KnnError(f"{name} is text; roctab needs numbers", ReturnCode.TYPE_MISMATCH)
-    scope, weights = weighted(selected(workspace, call), call)
-    truth, scores = (variables[name].values[scope.rows] for name in names)
-    known = ~np.isnan(truth) & ~np.isnan(scores)
-    if not known.any():
-        raise KnnError("no observations", ReturnCode.NO_OBSERVATIONS)
-    if not np.isin(truth[known], (0, 1)).all():
-        raise KnnError(f"true status variable {names[0]} must be 0 or 1")
-    ratings = Ratings.of(truth[known] == 1, scores[known], weights[known])
-    _require_both(ratings)
-    return ratings
+        return rates_by_cutoff(ratings, f"Logistic model for {data.title(fitted.outcome)}")
+
+    picture = if_wanted(workspace, call, draw, by_default="nograph" not in options)
+    if variables:
+        workspace.data = data.with_variables(variables)
+    return Several(Note(N=ratings.size), picture)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from knncli.data import missing
 from knncli.data.dataset import Variable
+from knncli.errors import Unsupported
 from knncli.model.estimates import DISCRIM, OutcomeEstimates
 from knncli.report.result import Result, Several, generated
 from knncli.stata.commands import Stores, command
@@ -51,6 +52,8 @@ BY_FAMILY: dict[str, Callable[[PredictRequest], Predicted]] = {
 )
 def predict(workspace: Workspace, call: Call) -> Result:
     estimates = workspace.current_estimates()
+    if estimates.family not in BY_FAMILY:
+        raise Unsupported("knncli has no predict after ereturn post; use generate with _b[]")
     request = PredictRequest(workspace, call)
     predicted = BY_FAMILY[estimates.family](request)
     storage = request.storage

@@ -15,7 +15,7 @@ from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
 
 
-def _name(span: Span) -> str:
+def macro_name(span: Span) -> str:
     if not re.fullmatch(r"\w{1,32}", span.text):
         raise KnnError("expected a macro's name here", ReturnCode.SYNTAX, span)
     return span.text
@@ -36,7 +36,7 @@ def define_global(workspace: Workspace, call: Call) -> None:
 
 def _define(workspace: Workspace, macros: dict[str, str], definition: Span) -> None:
     name, rest = words.first_word(definition)
-    macros[_name(name)] = macro_text(workspace, rest)
+    macros[macro_name(name)] = macro_text(workspace, rest)
 
 
 def macro_text(workspace: Workspace, rest: Span) -> str:
@@ -54,7 +54,7 @@ def macro_text(workspace: Workspace, rest: Span) -> str:
 def args(workspace: Workspace, call: Call) -> None:
     macros = workspace.frame.locals
     macros |= {
-        _name(name): macros.get(str(place), "")
+        macro_name(name): macros.get(str(place), "")
         for place, name in enumerate(call.words(1, float("inf")), start=1)
     }
 
@@ -69,14 +69,14 @@ def temporary_names(workspace: Workspace, call: Call) -> None:
 def temporary_name(workspace: Workspace, local: Span) -> str:
     """Make a name that lasts as long as the running script, and put it in a local."""
     made = _fresh_name(workspace)
-    workspace.frame.locals[_name(local)] = made
+    workspace.frame.locals[macro_name(local)] = made
     workspace.frame.temporary.append(made)
     return made
 
 
 @command("tempfile", "names")
 def temporary_files(workspace: Workspace, call: Call) -> None:
-    for name in map(_name, call.words(1, float("inf"))):
+    for name in map(macro_name, call.words(1, float("inf"))):
         path = workspace.temporary_folder / f"{_fresh_name(workspace)}{TEMPORARY_SUFFIX}"
         workspace.frame.locals[name] = path.as_posix()
 

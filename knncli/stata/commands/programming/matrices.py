@@ -6,13 +6,15 @@ import re
 import numpy as np
 
 from knncli import limits
+from knncli.compute.arrays import Array
 from knncli.data import names
-from knncli.data.dataset import NUMERIC_TYPES, Variable
+from knncli.data.dataset import NUMERIC_TYPES, Dataset, Variable
 from knncli.data.edit.appending import lengthened
 from knncli.data.formats import parse_format
 from knncli.data.matrix import Matrix, replaced_from
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.report.data.contents import MatrixListing
+from knncli.report.data.matlist import Layout, matlist
 from knncli.report.result import Note, Result
 from knncli.stata.commands import command
 from knncli.stata.language import varlist, words
@@ -22,6 +24,8 @@ from knncli.stata.language.expressions.matrices import matrix_value, place_among
 from knncli.stata.language.expressions.qualifiers import selected
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
+
+WIDEST_MARGIN = 80
 
 
 @command("MATrix", "name = expression | name[row, column] = exp", "raw")
@@ -66,6 +70,43 @@ def list_matrix(workspace: Workspace, call: Call) -> Result:
         half="nohalf" not in options,
         title=options.text("title"),
     )
+
+
+@command(
+    "matlist",
+    "expression",
+    options="FORmat(%fmt) TITle(text) ROWtitle(text) TWidth(#) LEFT(#) "
+    "BORder[(ALL|Rows|Columns|Top|Bottom)] LINes(EQ|Oneline|None) NAMes(All|Rows|Columns|None) "
+    "NOHAlf NOBlank",
+)
+def list_in_table(workspace: Workspace, call: Call) -> Result:
+    if not call.main:
+        raise call.misused()
+    options = call.options
+    border = options.text("border") or ("all" if "border" in options else "")
+    layout = Layout(
+        parse_format(options.text("format", "%9.0g"), "number", options.get("format")),
+        stub_width=options.integer("twidth", 12, 3, WIDEST_MARGIN),
+        margin=options.integer("left", 0, 0, WIDEST_MARGIN),
+        border=border,
+        lines=options.text("lines", "eq"),
+        names=options.text("names", "all"),
+        blank_first="noblank" not in options,
+    )
+    return matlist(
+        matrix_value(workspace, call.main),
+        layout,
+        title=options.text("title"),
+        row_title=options.text("rowtitle"),
+        half="nohalf" not in options,
+    )
+
+
+def row_names(data: Dataset, span: Span, rows: Array) -> list[str]:
+    """The values of the variable that is named, made fit to name a matrix's rows."""
+    source = varlist.variable_name(data, span)
+    shown = data.shown(source, data.variables[source].values[rows], labeled=False)
+    return [re.sub(r"[ .]", "_", text.strip()) for text in shown]
 
 
 def _name(workspace: Workspace, span: Span) -> str:
@@ -124,9 +165,7 @@ def make_matrix(workspace: Workspace, call: Call) -> None:
     values = np.column_stack([data.variables[name].values[rows] for name in columns])
     whole = Matrix.plain(values)._replace(columns=columns)
     if "rownames" in call.options:
-        source = varlist.variable_name(data, call.options["rownames"])
-        shown = data.shown(source, data.variables[source].values[rows], labeled=False)
-        whole = whole._replace(rows=[re.sub(r"[ .]", "_", text.strip()) for text in shown])
+        whole = whole._replace(rows=row_names(data, call.options["rownames"], rows))
     if "matrix" not in call.options:
         for place, name in enumerate(columns):
             workspace.matrices[name] = Matrix(values[:, [place]], whole.rows, [name])

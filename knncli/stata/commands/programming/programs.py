@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from knncli.data import names
+from knncli.data.matrix import Matrix
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.commands import Stores, command
 from knncli.stata.commands.programming.macros import macro_text
@@ -22,13 +23,13 @@ from knncli.stata.runtime.workspace import Workspace
 class _Program(NamedTuple):
     body: list[Statement]
     source: CallFrame  # the file that it was written in, which its errors name
-    is_rclass: bool
+    kind: str | None  # rclass or eclass, if it returns results
 
 
-@command("PRogram", "name", "block", "Rclass")
-@command("PRogram DEfine", "name", "block", "Rclass")
+@command("PRogram", "name", "block", "Rclass Eclass")
+@command("PRogram DEfine", "name", "block", "Rclass Eclass")
 def define(workspace: Workspace, call: Call) -> None:
-    name = _name(call.words(1, 1)[0])
+    name = valid_name(call.words(1, 1)[0])
     if not call.statement or call.statement.body is None:
         raise KnnError("write program and its name, then its commands, then end")
     if name in workspace.programs:
@@ -38,12 +39,12 @@ def define(workspace: Workspace, call: Call) -> None:
             call.main,
         )
     source = CallFrame(workspace.frame.name, workspace.frame.folder)
-    program = _Program(call.statement.body, source, is_rclass="rclass" in call.options)
+    program = _Program(call.statement.body, source, call.options.one_of("rclass", "eclass"))
     syntax = Syntax(name, "[arguments]", "raw script")
     workspace.programs[name] = Command(syntax, partial(_run, program), Stores.NOTHING)
 
 
-def _name(span: Span) -> str:
+def valid_name(span: Span) -> str:
     if not names.is_valid(span.text):
         raise KnnError("expected a name here", ReturnCode.SYNTAX, span)
     return span.text
@@ -52,7 +53,8 @@ def _name(span: Span) -> str:
 def _run(program: _Program, workspace: Workspace, call: Call) -> None:
     frame = CallFrame(program.source.name, program.source.folder)
     frame.set_arguments(call.main.text)
-    if program.is_rclass:
+    frame.is_eclass = program.kind == "eclass"
+    if program.kind == "rclass":
         frame.returning = {}
     try:
         with called(workspace, frame):
@@ -88,36 +90,43 @@ def _returning(workspace: Workspace) -> dict[str, Any]:
     return workspace.frame.returning
 
 
-def _assignment(call: Call) -> tuple[str, Span]:
+def assignment(call: Call) -> tuple[str, Span]:
     """Read `name = something`, in which the = may be left out."""
     name, rest = words.first_word(call.main)
     if rest.text.startswith("="):
         rest = rest.cut(rest.start + 1)
     if not rest:
         raise call.misused()
-    return _name(name), rest
+    return valid_name(name), rest
 
 
 @command("RETurn SCAlar", "name = exp", "raw")
 def return_scalar(workspace: Workspace, call: Call) -> None:
-    name, expression = _assignment(call)
+    name, expression = assignment(call)
     _returning(workspace)[name] = scalar(workspace, expression)
 
 
 @command("RETurn LOCal", 'name [text | "text" | = exp | : function]', "raw")
 def return_local(workspace: Workspace, call: Call) -> None:
     name, definition = words.first_word(call.main)
-    _returning(workspace)[_name(name)] = macro_text(workspace, definition)
+    _returning(workspace)[valid_name(name)] = macro_text(workspace, definition)
 
 
 @command("RETurn MATrix", "name [=] matrix", "raw", "COPY")
 def return_matrix(workspace: Workspace, call: Call) -> None:
-    name, rest = _assignment(call)
+    name, matrix = named_matrix(workspace, call)
+    _returning(workspace)[name] = matrix
+
+
+def named_matrix(workspace: Workspace, call: Call) -> tuple[str, Matrix]:
+    """Read `name = matrix`. Without the option copy, that matrix is used up."""
+    name, rest = assignment(call)
     source, given = words.partition(rest, ",")
     options = Options(given or Span.of(""), call.syntax.options)
-    _returning(workspace)[name] = matrix_value(workspace, source)
+    matrix = matrix_value(workspace, source)
     if "copy" not in options:
         workspace.matrices.pop(source.text, None)
+    return name, matrix
 
 
 @command("RETurn add")

@@ -54,4 +54,5 @@ def list_returned(workspace: Workspace, call: Call) -> Result:
 
 @command("ERETurn LIst")
 def list_estimated(workspace: Workspace, call: Call) -> Result:
-    return StoredListing("e", workspace.stored("e"))
+    has_sample = workspace.estimates is not None and workspace.estimates.has_sample
+    return StoredListing("e", workspace.stored("e"), has_sample=has_sample)

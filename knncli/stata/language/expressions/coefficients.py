@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Callable
+from functools import partial
 
 from knncli.data.lookup import find_variable
 from knncli.data.matrix import Matrix
@@ -12,6 +14,15 @@ from knncli.stata.language.expressions.context import Context
 _MARKS = re.compile(r"^[ic]?([0-9]*)(?:bn|b|o)?\.")
 
 
+def plain_name(name: str, spelled_out: Callable[[str], str] = str) -> str:
+    """One spelling for a coefficient, whatever its marks and the order of an interaction."""
+    parts = []
+    for part in name.split("#"):
+        level, _, variable = _MARKS.sub(r"\1.", part.strip()).rpartition(".")
+        parts.append(f"{level}.{spelled_out(variable)}".removeprefix("."))
+    return "#".join(sorted(parts))
+
+
 def coefficient(context: Context, span: Span) -> float:
     """Compute text such as _b[x], _se[2.g] or _b[high:_cons]."""
     kind, _, inside = span.text.removesuffix("]").partition("[")
@@ -19,27 +30,25 @@ def coefficient(context: Context, span: Span) -> float:
     if not isinstance(matrix, Matrix):
         raise KnnError(f"{span.text} not found; fit a model first", ReturnCode.NOT_FOUND, span)
     columns = [_parts(name) for name in matrix.columns]
-    equation, level, variable = _parts(inside.replace('"', ""))
-    equation = _equation(context, equation, [column[0] for column in columns], span)
-    for name in [variable, *_unabbreviated(context, variable)]:
-        if (equation, level, name) in columns:
-            place = columns.index((equation, level, name))
+    equation, _, given = inside.replace('"', "").rpartition(":")
+    equation = _equation(context, equation.strip(), [column[0] for column in columns], span)
+    for name in (plain_name(given), plain_name(given, partial(_unabbreviated, context))):
+        if (equation, name) in columns:
+            place = columns.index((equation, name))
             if kind == "_se":
                 return math.sqrt(max(matrix.values[place, place], 0))
             return float(matrix.values[0, place])
     raise KnnError(f"[{inside}] not found", ReturnCode.NOT_FOUND, span)
 
 
-def _parts(name: str) -> tuple[str, str, str]:
-    """Split a name into its equation, level and variable."""
-    equation, _, term = (part.strip() for part in name.rpartition(":"))
-    level, _, variable = _MARKS.sub(r"\1.", term).rpartition(".")
-    return equation, level, variable
+def _parts(name: str) -> tuple[str, str]:
+    equation, _, term = name.rpartition(":")
+    return equation.strip(), plain_name(term)
 
 
-def _unabbreviated(context: Context, variable: str) -> list[str]:
+def _unabbreviated(context: Context, variable: str) -> str:
     found = find_variable(context.data, variable) if variable else []
-    return list(found) if len(found) == 1 else []
+    return found[0] if len(found) == 1 else variable
 
 
 def _equation(context: Context, given: str, of_columns: list[str], span: Span) -> str:

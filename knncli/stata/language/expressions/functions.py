@@ -13,6 +13,7 @@ from knncli.data.dataset import factorize
 from knncli.data.formats import real
 from knncli.stata.language.expressions import strings
 from knncli.stata.language.expressions.date_functions import date_functions
+from knncli.stata.language.expressions.distributions import distribution_functions
 from knncli.stata.language.expressions.operators import Value, comparable, is_text
 from knncli.stata.language.words import matches_wildcards
 
@@ -205,5 +206,6 @@ _TABLE = {
     "string strofreal": _rowwise("nS", strings.formatted),
 }
 _TABLE |= {names: _maths(*entry) for names, entry in date_functions().items()}
+_TABLE |= {name: _maths(*entry) for name, entry in distribution_functions().items()}
 GROUP_OF_MATCH = _rowwise("nnssN", strings.group_of_match)
 FUNCTIONS = {name: builtin for names, builtin in _TABLE.items() for name in names.split()}

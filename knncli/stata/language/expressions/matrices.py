@@ -17,7 +17,7 @@ from knncli.stata.language.expression_parser import Function, Node, Token, parse
 from knncli.stata.language.expressions import matrix_algebra
 from knncli.stata.language.expressions.context import Context
 from knncli.stata.language.expressions.evaluate import scalar, scalar_number
-from knncli.stata.language.expressions.matrix_algebra import INVERSES
+from knncli.stata.language.expressions.matrix_algebra import OF_A_MATRIX
 
 _JOINS = {r"\\": matrix_algebra.stacked, ",": matrix_algebra.side_by_side}
 # A sign is an operator only after an operand, and not inside a number such as 1e-3.
@@ -73,8 +73,8 @@ def _factor(context: Context, span: Span, depth: int) -> Matrix:
         bracket = list(words.find_all(span, r"\["))[-1]
         whole = matrix_value(context, span.cut(end=bracket.start), depth)
         return _submatrix(context, whole, span.cut(bracket.end, span.end - 1))
-    if name.text in INVERSES and inside:
-        return INVERSES[name.text](matrix_value(context, inside, depth), name)
+    if name.text in OF_A_MATRIX and inside:
+        return OF_A_MATRIX[name.text](matrix_value(context, inside, depth), name)
     if name.text in stata_names.MATRIX_FUNCTIONS.split() and inside:
         stata_names.refuse_stata_function(name)
     return _operand(context, parse_expression(span))

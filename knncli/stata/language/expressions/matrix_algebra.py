@@ -121,4 +121,15 @@ def symmetric_inverse(matrix: Matrix, function: Span) -> Matrix:
     return result._replace(values=(result.values + result.values.T) / 2)
 
 
-INVERSES = {"inv": inverse, "invsym": symmetric_inverse, "syminv": symmetric_inverse}
+def diagonal(matrix: Matrix, function: Span) -> Matrix:
+    if len(matrix.rows) != len(matrix.columns):
+        raise misfit(f"{function.text}() takes a square matrix", function)
+    return Matrix.row(matrix.values.diagonal(), "r1", matrix.columns)
+
+
+OF_A_MATRIX = {
+    "inv": inverse,
+    "invsym": symmetric_inverse,
+    "syminv": symmetric_inverse,
+    "vecdiag": diagonal,
+}

@@ -29,7 +29,7 @@ def test_new_values(commands, expected):
 
 
 def test_a_failed_command_changes_nothing():
-    assert_refused(five_rows(), "egen r = mode(x)", ReturnCode.UNKNOWN_FUNCTION)
+    assert_refused(five_rows(), "egen r = mad(x)", ReturnCode.UNKNOWN_FUNCTION)
 
 
 PANDAS_NAMES = {"mean": "mean", "sd": "std", "min": "min", "max": "max", "median": "median"}
@@ -51,7 +51,7 @@ def test_capture_does_not_hide_an_option_that_only_stata_has(definition):
     assert isinstance(failure(five_rows(), f"capture egen r = {definition}"), Unsupported)
 
 
-@pytest.mark.parametrize("call", ["seq(), from(1)", "ends(x), punct(-)", "nosuch(x), nq(4)"])
+@pytest.mark.parametrize("call", ["rowpctile(x), p(1)", "ends(x), punct(-)", "nosuch(x), nq(4)"])
 def test_a_function_that_is_lacking_is_named_before_its_options(call):
     error = failure(with_data(x=[1]), f"egen s = {call}")
     assert error.code == 133

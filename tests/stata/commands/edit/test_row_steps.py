@@ -190,7 +190,7 @@ def test_refusals(command, code):
 
 @pytest.mark.parametrize(
     "command",
-    ["collapse (sebinomial) x", "collapse x [iweight = n]", "duplicates list", "ds, has(char)"],
+    ["collapse (sebinomial) x", "collapse x [iweight = n]", "duplicates examples", "ds, has(char)"],
 )
 def test_what_only_stata_has(command):
     assert isinstance(failure(five_rows(), command), Unsupported)

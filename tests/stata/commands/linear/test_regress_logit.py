@@ -297,7 +297,7 @@ def test_perfect_predictors():
 
 @pytest.mark.parametrize(
     "command",
-    ["regress q c.x0##c.x0", "regress q 2.g", "logit d x0, offset(x1)", "logit d x0 [iw=w]"],
+    ["regress q L.x0", "regress q 2.g", "logit d x0, offset(x1)", "logit d x0 [iw=w]"],
 )
 def test_what_only_stata_has(command):
     assert isinstance(failure(Session(FRAME), command), Unsupported)

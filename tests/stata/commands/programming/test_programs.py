@@ -124,7 +124,7 @@ def test_failures_reach_the_caller(body, arguments, code):
     assert failure(five_rows(), script).code == code
 
 
-@pytest.mark.parametrize("script", ["program p, eclass\nend", "program p\nsyntax [fw]\nend\np"])
+@pytest.mark.parametrize("script", ["program p, sclass\nend", "program p\nsyntax [fw]\nend\np"])
 def test_what_is_lacking_is_not_captured(script):
     assert isinstance(failure(Session(), f"capture {{\n{script}\n}}"), Unsupported)
 
