@@ -162,14 +162,21 @@ class Ratings(NamedTuple):
 
 
 class AreaComparison(NamedTuple):
-    """The areas of several scores on the same rows, and their covariances by DeLong's method."""
+    """The areas of several curves, and their covariances by DeLong's method."""
 
     areas: Array
     covariances: Array
-    size: float
+    sizes: list[float]
+
+    @staticmethod
+    def of_separate_samples(ratings: list[Ratings]) -> "AreaComparison":
+        areas = np.array([own.area() for own in ratings])
+        variances = [own.delong_error() ** 2 for own in ratings]
+        return AreaComparison(areas, np.diag(variances), [own.size for own in ratings])
 
     @staticmethod
     def of(ratings: list[Ratings], is_case: Array, weights: Array) -> "AreaComparison":
+        """For scores of the same rows."""
         areas = np.array([own.area() for own in ratings])
         covariances = np.zeros((len(ratings), len(ratings)))
         for side, rows in enumerate([is_case, ~is_case]):
@@ -177,7 +184,7 @@ class AreaComparison(NamedTuple):
             gaps = shares - areas[:, None]
             count = weights[rows].sum()
             covariances += (gaps * weights[rows]) @ gaps.T / (count - 1) / count
-        return AreaComparison(areas, covariances, ratings[0].size)
+        return AreaComparison(areas, covariances, [own.size for own in ratings])
 
     def test(self, contrasts: Array) -> tuple[float, int]:
         """Wald's chi-squared that the contrasts of the areas are 0, and its degrees of freedom."""

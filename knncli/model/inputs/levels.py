@@ -177,6 +177,8 @@ class LevelMatcher:
         reworded = self._same_data and old_label not in self._labels_in_use
         if place == self.unseen and (reworded or not old_label):
             return same_code
+        if self._same_data and place != self.unseen:
+            self._bridged.append(f'{exact(value)} by its new label "{label}", and not by its code')
         return place
 
     def _place_of_number(self, value: float) -> int:

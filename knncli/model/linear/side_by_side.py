@@ -40,15 +40,20 @@ def criteria(stored: Mapping[str, Any], size: float | None = None) -> dict[str, 
     return {"aic": deviance + 2 * rank, "bic": deviance + rank * float(np.log(size))}
 
 
+def posted_inference(stored: Mapping[str, Any], level: float) -> Inference:
+    """The tests of e(b), which are missing if there is no e(V)."""
+    estimates = stored["b"].values[0]
+    variances = np.diag(stored["V"].values) if "V" in stored else np.full(len(estimates), np.nan)
+    return Inference.of(estimates, np.sqrt(variances.clip(0)), level, stored.get("df_r", np.inf))
+
+
 def _coefficients(fit: Estimates) -> dict[RowKey, Coefficient]:
     """Without the base outcome of an mlogit."""
     stored = fit.e()
     b = stored.get("b")
     if not isinstance(b, Matrix):
         return {}
-    variances = np.diag(stored["V"].values) if "V" in stored else np.full(len(b.columns), np.nan)
-    tests = Inference.of(b.values[0], np.sqrt(variances.clip(0)), 95, stored.get("df_r", np.inf))
-    figures = np.column_stack(tests[:4]).tolist()
+    figures = np.column_stack(posted_inference(stored, 95)[:4]).tolist()
     found = {}
     if not isinstance(fit, Regression):
         for full_name, own in zip(b.columns, figures, strict=True):

@@ -1,12 +1,13 @@
 """The report of regress, logit, logistic and mlogit."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from knncli.compute.arrays import Array
 from knncli.data import missing
 from knncli.data.formats import fixed, general
 from knncli.data.matrix import Matrix
@@ -14,6 +15,7 @@ from knncli.errors import counted
 from knncli.linear.separation import Separation
 from knncli.model.linear.design import Regressor
 from knncli.model.linear.regression import TITLES, Regression
+from knncli.model.linear.side_by_side import posted_inference
 from knncli.report.blocks import Block, Drawing, Paragraph, Table
 from knncli.report.linear import regression_drawing as drawing
 from knncli.report.result import Result
@@ -229,10 +231,7 @@ class RegressionReport(Result):
 
     def _figures(self, inference: Inference) -> list[list[str]]:
         last = [self.fitted.betas()] if self.display.betas else [inference.lower, inference.upper]
-        return [
-            [_general(value), _general(error), _fixed(ratio, 2), _fixed(p, 3), *map(_general, rest)]
-            for value, error, ratio, p, *rest in zip(*inference[:4], *last, strict=True)
-        ]
+        return _figure_rows(inference, last)
 
     def _footnotes(self) -> Iterator[str]:
         if self.display.ratios and self.equations.has_constant:
@@ -245,6 +244,24 @@ class RegressionReport(Result):
         elif any(determined):
             rows = counted(sum(determined), "observation")
             yield f"Note: {rows} completely determined. Standard errors questionable."
+
+
+def _figure_rows(inference: Inference, last: list[Array]) -> list[list[str]]:
+    return [
+        [_general(value), _general(error), _fixed(ratio, 2), _fixed(p, 3), *map(_general, rest)]
+        for value, error, ratio, p, *rest in zip(*inference[:4], *last, strict=True)
+    ]
+
+
+def posted_coefficients(stored: Mapping[str, Any], level: float) -> Table:
+    """The table of e(b) and e(V), as a user's program posted them."""
+    inference = posted_inference(stored, level)
+    figures = _figure_rows(inference, [inference.lower, inference.upper])
+    rows = [[name, *own] for name, own in zip(stored["b"].columns, figures, strict=True)]
+    letter = "t" if "df_r" in stored else "z"
+    heads = [stored.get("depvar", ""), "Coefficient", "Std. err.", letter, f"P>|{letter}|"]
+    draw = partial(drawing.coefficients, error_kind="", confidence=level, lone_levels={})
+    return Table.from_rows([*heads, f"{level:g}% lower", f"{level:g}% upper"], rows, draw=draw)
 
 
 def _separation_note(name: str, separation: Separation) -> Iterator[str]:

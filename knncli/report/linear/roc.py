@@ -153,7 +153,12 @@ def comparison_table(
         figures = [fixed(found.areas[place], 4), fixed(errors[place], 4)]
         ends = np.clip([inference.lower[place], inference.upper[place]], 0, 1)
         rows.append(
-            [name, fixed(found.size, 0, commas=True), *figures, *(fixed(x, 5) for x in ends)]
+            [
+                name,
+                fixed(found.sizes[place], 0, commas=True),
+                *figures,
+                *(fixed(x, 5) for x in ends),
+            ]
         )
     chi2, freedom = found.test(contrasts)
     p_value = float(chdtrc(freedom, chi2))

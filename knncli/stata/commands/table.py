@@ -48,6 +48,7 @@ COMMANDS = CommandTable(
         "ENcode": "edit.encode",
         "erase": "files.system",
         "ERETurn CLEAR": "programming.ereturn",
+        "ERETurn DIsplay": "postestimation.estimates_table",
         "ERETurn LIst": "programming.scalars",
         "ERETurn LOCal": "programming.ereturn",
         "ERETurn MATrix": "programming.ereturn",

@@ -39,7 +39,7 @@ NAMES = {
         cluster:DENDrogram cluster:tree esttab estout outreg outreg2 putexcel putdocx putpdf
     """,
     Effect.RETURNS: """
-        lroc lsens lstat lfit roctab roccomp codebook INSpect misstable mdesc fre ttest ttesti ztest
+        lroc lsens lstat lfit roctab roccomp codebook INSpect mdesc fre ttest ttesti ztest
         ranksum signrank signtest median kwallis ksmirnov ONEway loneway sdtest robvar prtest
         prtesti bitest swilk sfrancia sktest spearman ktau pcorr tetrachoric polychoric alpha kap
         kappa icc hotelling mvtest manovatest ci cii ameans ladder lv tabi
@@ -47,6 +47,7 @@ NAMES = {
         tabdisp TEst testparm testnl lrtest hausman lincom nlcom contrast pwcompare margins linktest
         vif hettest ovtest fitstat listcoef power esize lookfor isid labelbook compare cf
         distinct unique xtsum xttab xtdescribe dfuller corrgram checksum
+        misstable:PATterns misstable:tree misstable:NESTed
         duplicates:List duplicates:Examples log:Query cluster:stop
         ESTimates:TABle ESTimates:STATs ESTimates:DEScribe ESTimates:Query
         ESTimates:NOTEs ESTimates:SELected ERETurn:DIsplay log:

@@ -30,7 +30,10 @@ def refuse_or_skip(workspace: Workspace, text: Span) -> None:
     if known is None:
         raise _mistake(workspace, text)
     error = Unsupported(f"knncli does not have Stata's {known.name.text}", known.name)
-    skip_or_raise(workspace, text, error, "which knncli does not support")
+    reason = "which knncli does not support"
+    if workspace.results.skipped_estimator and workspace.commands.find(text):
+        reason = f"as {workspace.results.skipped_estimator} was skipped"
+    skip_or_raise(workspace, text, error, reason)
 
 
 def is_stata_subcommand(text: Span) -> bool:

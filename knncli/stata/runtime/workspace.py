@@ -249,7 +249,7 @@ class Workspace:
             )
         if self.estimates is None:
             raise KnnError(
-                "last estimates not found; run discrim or knnregress first, or load a model",
+                "last estimates not found; fit a model first, or load one with estimates use",
                 ReturnCode.NO_ESTIMATES,
             )
         return self.estimates
@@ -264,6 +264,8 @@ class Workspace:
 
     def current_of(self, kind: type[Kind], wanted: str) -> Kind:
         """Give the current estimates, which must be of this kind. `wanted` names its commands."""
+        if self.estimates is None and not self.results.skipped_estimator:
+            raise KnnError(f"last estimates not found; run {wanted} first", ReturnCode.NO_ESTIMATES)
         estimates = self.current_estimates()
         if not isinstance(estimates, kind):
             raise KnnError(f"the last estimates are not from {wanted}", ReturnCode.NO_ESTIMATES)

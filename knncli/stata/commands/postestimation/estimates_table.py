@@ -1,4 +1,4 @@
-"""estimates table and estat ic."""
+"""estimates table, estat ic and ereturn display."""
 
 import math
 
@@ -8,10 +8,14 @@ from knncli.data.formats import Format, parse_format
 from knncli.data.matrix import Matrix
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.model.estimates import Estimates
+from knncli.model.linear.regression import Regression
 from knncli.model.linear.side_by_side import RowKey, SideBySide, criteria
+from knncli.report.blocks import Heading
+from knncli.report.linear.coefficients import Display, RegressionReport, posted_coefficients
 from knncli.report.linear.estimates_table import EstimatesTable, TableStyle, information_criteria
-from knncli.report.result import Result
+from knncli.report.result import Ready, Result, Several
 from knncli.stata.commands import Stores, command
+from knncli.stata.commands.linear.regress_logit import read_level
 from knncli.stata.commands.postestimation.estimates import stored_estimates
 from knncli.stata.language import stata_names, words
 from knncli.stata.language.expressions.coefficients import plain_name
@@ -28,7 +32,7 @@ WIDEST = 80
     "ESTimates TABle",
     "[names]",
     options="B[(%fmt)] SE[(%fmt)] T[(%fmt)] P[(%fmt)] STATs(names) STFmt(%fmt) STAR[(# # #)] "
-    "Keep(names) Drop(names) EQuations(1) EFORM VARwidth(#) MODELwidth(#)",
+    "Keep(names) Drop(names) EQuations(1) EFORM VARwidth(#) MODELwidth(#) TItle(text)",
     stores=Stores.R,
 )
 def table(workspace: Workspace, call: Call) -> Result:
@@ -51,9 +55,9 @@ def table(workspace: Workspace, call: Call) -> Result:
     if "drop" in options:
         dropped = _matching(found, options["drop"])
         keys = [key for key in keys if key not in dropped]
-    return EstimatesTable(
-        found._replace(rows={key: found.rows[key] for key in keys}), _style(options)
-    )
+    shown = found._replace(rows={key: found.rows[key] for key in keys})
+    title = Ready(Heading(options.text("title"))) if "title" in options else Result()
+    return Several(title, EstimatesTable(shown, _style(options)))
 
 
 def _named(workspace: Workspace, span: Span) -> dict[str, Estimates]:
@@ -144,8 +148,19 @@ def estat_ic(workspace: Workspace, call: Call) -> Result:
             ReturnCode.WRONG_ESTIMATES,
         )
     size = call.options.integer("n", stored["N"], lowest=1)
-    figures = [stored["N"], stored.get("ll_0", math.nan), stored["ll"], stored["rank"]]
+    figures = [size, stored.get("ll_0", math.nan), stored["ll"], stored["rank"]]
     name = next((name for name, own in workspace.stored_estimates.items() if own is fit), ".")
     row = np.array([[*figures, *criteria(stored, size).values()]])
     matrix = Matrix(row, [name], ["N", "ll0", "ll", "df", "AIC", "BIC"])
     return information_criteria(name, matrix, is_own_n="n" in call.options)
+
+
+@command("ERETurn DIsplay", "", "follows", "Level(#)")
+def ereturn_display(workspace: Workspace, call: Call) -> Result:
+    fit = workspace.current_estimates()
+    level = read_level(call.options)
+    if isinstance(fit, Regression):
+        return RegressionReport(fit, Display(level, header=False))
+    if "b" not in fit.e():
+        raise KnnError("the last estimates have no e(b) to show", ReturnCode.NO_ESTIMATES)
+    return Ready(posted_coefficients(fit.e(), level))

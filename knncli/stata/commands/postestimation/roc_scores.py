@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from knncli import limits
+from knncli.compute.arrays import Array
+from knncli.data.dataset import factorize
+from knncli.data.formats import exact
 from knncli.data.matrix import Matrix
 from knncli.errors import KnnError, ReturnCode
 from knncli.learning.roc import AreaComparison, Ratings
@@ -20,18 +23,23 @@ from knncli.stata.language.expressions.matrices import matrix_value
 from knncli.stata.language.expressions.qualifiers import selected, weighted
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
+from knncli.stats.summary import group_rows
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
 class _Scores:
-    """The ratings by each score, in the rows that have the outcome and all the scores."""
+    """The ratings by each score, in the rows that have the outcome and all the scores.
 
-    def __init__(self, workspace: Workspace, call: Call, names: list[str]) -> None:
+    With a variable `by`, there is one score, and each group has its own ratings.
+    """
+
+    def __init__(self, workspace: Workspace, call: Call, names: list[str], by: str = "") -> None:
         self.outcome = names[0]
         self._workspace = workspace
         self._call = call
+        self._by = by
         variables = workspace.data.variables
         for name in names:
             if variables[name].is_text:
@@ -40,24 +48,50 @@ class _Scores:
         scope, weights = weighted(selected(workspace, call), call)
         truth, *scores = columns = [variables[name].values[scope.rows] for name in names]
         known = np.logical_and.reduce([~np.isnan(column) for column in columns])
+        if by:
+            known &= ~variables[by].is_missing()[scope.rows]
         if not known.any():
             raise KnnError("no observations", ReturnCode.NO_OBSERVATIONS)
         if not np.isin(truth[known], (0, 1)).all():
             raise KnnError(f"true status variable {names[0]} must be 0 or 1")
         self.is_case = truth[known] == 1
         self.weights = weights[known]
-        self.ratings = {
-            name: Ratings.of(self.is_case, score[known], self.weights)
-            for name, score in zip(names[1:], scores, strict=True)
-        }
-        require_both(self.ratings[names[1]])
+        self.ratings: dict[str, Ratings] = {}
+        if by:
+            self._rate_groups(variables[by].values[scope.rows][known], scores[0][known])
+        else:
+            for name, score in zip(names[1:], scores, strict=True):
+                self.ratings[name] = Ratings.of(self.is_case, score[known], self.weights)
+        for ratings in self.ratings.values():
+            require_both(ratings)
+
+    def _rate_groups(self, groups: Array, score: Array) -> None:
+        codes, levels = factorize(groups)
+        limits.check(len(levels), limits.GROUPS, "groups")
+        if len(levels) < 2:
+            raise KnnError(f"{self._by} has only one value here", ReturnCode.CANNOT_COMPUTE)
+        labels = self._workspace.data.shown(self._by, levels)
+        if len(set(labels)) < len(labels):
+            labels = [exact(level) for level in levels.tolist()]
+        for label, rows in zip(labels, group_rows(codes), strict=True):
+            self.ratings[label] = Ratings.of(self.is_case[rows], score[rows], self.weights[rows])
+
+    def comparison(self) -> AreaComparison:
+        ratings = list(self.ratings.values())
+        if self._by:
+            return AreaComparison.of_separate_samples(ratings)
+        return AreaComparison.of(ratings, self.is_case, self.weights)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.ratings)
 
     def _draw(self) -> "Figure":
         from knncli.report.pictures.roc_curves import roc_curves
 
         data = self._workspace.data
-        titles = data.titles(self.ratings)
-        curves = {titles[name]: own.roc() for name, own in self.ratings.items()}
+        titles = {} if self._by else data.titles(self.ratings)
+        curves = {titles.get(name, name): own.roc() for name, own in self.ratings.items()}
         noun = "ROC curve" if len(curves) == 1 else "ROC curves"
         return roc_curves(curves, f"{noun} for {data.title(self.outcome)}")
 
@@ -104,19 +138,21 @@ def roctab(workspace: Workspace, call: Call) -> Result:
     "roccomp",
     "refvar classvars",
     "if in fweight",
-    f"Level(#) TEST(matrix) Graph SUMmary {PICTURE}",
+    f"BY(varname) Level(#) TEST(matrix) Graph SUMmary {PICTURE}",
     stores=Stores.R,
 )
 def roccomp(workspace: Workspace, call: Call) -> Result:
     options = call.options
     names = varlist.varlist(workspace.data, call.main) if call.main else []
-    if len(names) < 3:
+    by = varlist.variable_name(workspace.data, options["by"]) if "by" in options else ""
+    is_complete = len(names) == 2 if by else len(names) > 2
+    if not is_complete:
         raise KnnError(
-            "name the outcome and two or more scores; for one score, use roctab",
+            "name the outcome and two or more scores, or one score and the option by()",
             ReturnCode.SYNTAX,
             call.main,
         )
-    scores = _Scores(workspace, call, names)
+    scores = _Scores(workspace, call, names, by)
     count = len(scores.ratings)
     contrasts = np.diff(np.eye(count), axis=0)
     if "test" in options:
@@ -127,8 +163,9 @@ def roccomp(workspace: Workspace, call: Call) -> Result:
                 ReturnCode.CONFORMABILITY,
                 options["test"],
             )
-    found = AreaComparison.of(list(scores.ratings.values()), scores.is_case, scores.weights)
+    found = scores.comparison()
+    level = read_level(options)
     table = comparison_table(
-        names[1:], found, contrasts, read_level(options), named_matrix=options.text("test")
+        scores.names, found, contrasts, level, named_matrix=options.text("test")
     )
     return scores.with_picture(table)

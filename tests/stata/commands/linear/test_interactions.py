@@ -119,3 +119,16 @@ def test_rmcoll_keeps_what_has_full_rank(frame):
     kept = session.run("_rmcoll x0 x1 x2 both one, forcedrop")["varlist"].split()
     assert len(kept) == np.linalg.matrix_rank(session.data[kept]) == 3
     assert kept == ["x0", "x1", "x2"]
+
+
+def test_bic_shows_the_n_that_it_used(frame):
+    criteria = Session(frame).run("regress q x0; estat ic, n(100)")["S"].iloc[0]
+    assert criteria.N == 100
+    assert pytest.approx(2 * np.log(100) - 4) == criteria.BIC - criteria.AIC
+
+
+def test_swapped_labels_get_a_note(frame):
+    session = Session(frame)
+    session.run('label define g 0 "a" 1 "b" 2 "c"; label values g g; regress q i.g')
+    [note] = session.run('label define g 1 "c" 2 "b", modify; predict p').notes
+    assert "by its new label" in note

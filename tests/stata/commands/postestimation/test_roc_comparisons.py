@@ -84,3 +84,11 @@ def test_pictures(session, tmp_path, command, words):
 def test_after_knn_the_table_has_another_name(session):
     session.run("discrim knn x0 x1, group(y) k(3)")
     assert "use estat classtable" in failure(session, "estat classification").message
+
+
+def test_groups_are_independent_samples(session):
+    session.run("generate part = mod(_n, 2)")
+    first, second = (session.run(f"roctab y p if part == {part}") for part in (0, 1))
+    chi2 = (first["area"] - second["area"]) ** 2 / (first["se"] ** 2 + second["se"] ** 2)
+    assert session.run("roccomp y p, by(part)")["chi2"] == pytest.approx(chi2)
+    assert "does not vary" in failure(session, "roccomp y p, by(y)").message

@@ -56,6 +56,7 @@ def test_posted_estimates_serve_as_any_others():
     assert printed(session, "display _b[x], _se[_cons], e(N)") == "2 3 3"
     assert printed(session, "count if e(sample)") == "3"
     assert "x | 2 | 2" in printed(session, "estimates table, se")
+    assert "x | 2 2 1.00 0.317 -1.919928 5.919928" in printed(session, "ereturn display")
     assert failure(session, "ereturn scalar k = 1").code == 152
 
 
