@@ -22,7 +22,8 @@ NAMED_FILE = re.compile(r"```stata\n(\* ([\w.]+\.do)\n.*?)```", re.DOTALL)
 
 def refreshed(page, folder):
     """The page, with each example showing what it prints now. They run in order, in `folder`."""
-    shutil.copytree(ROOT / "sample_data", folder / "sample_data")
+    if page.name == "README.md":  # the manual's examples must run in any folder
+        shutil.copytree(ROOT / "sample_data", folder / "sample_data")
     (folder / "man").mkdir()
     text = page.read_text(encoding="utf-8")
     for script, name in NAMED_FILE.findall(text):

@@ -119,6 +119,7 @@ def _report(workspace: Workspace, error: KnnError) -> None:
 
 
 def interact(workspace: Workspace) -> None:
+    workspace.at_prompt = True
     data = workspace.data
     loaded = ""
     if data.variables:

@@ -375,7 +375,8 @@ class Dataset:
 
     def title(self, name: str) -> str:
         """What a reader is to call a variable: its label, if it has one."""
-        return " ".join(self.variables[name].label.split()) or name
+        label = self.variables[name].label if name in self.variables else ""
+        return " ".join(label.split()) or name
 
     def titles(self, names: Iterable[str]) -> dict[str, str]:
         """The same for several. Those that share a label go by their names."""

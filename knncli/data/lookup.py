@@ -26,7 +26,7 @@ def not_found(data: Dataset, name: str, span: Span | None = None) -> KnnError:
 
 def _hint(data: Dataset, name: str) -> str:
     if not data.variables:
-        return "no data are loaded, so use -d FILE, import delimited or use"
+        return "no data are loaded, so first load a file with use FILE"
     spellings = {
         variable.header: own for own, variable in data.variables.items() if variable.header
     }

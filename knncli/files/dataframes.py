@@ -144,7 +144,7 @@ def _too_large(values: Array, header: str) -> KnnError:
     row = int((np.abs(values) >= missing.FIRST).argmax())
     return KnnError(
         f"column {header}, row {row + 1}: the value is infinite or too large; "
-        f"make it missing, as --missing={values[row]} does",
+        f"to make it missing, load with missing({values[row]}) or --missing={values[row]}",
         ReturnCode.FILE_UNREADABLE,
     )
 

@@ -18,6 +18,19 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+class VariableName(str):
+    """A cell or a head that names a variable, after any `prefix`. Documents may show its label."""
+
+    name: str
+    prefix: str
+
+    def __new__(cls, name: str, prefix: str = "") -> "VariableName":
+        text = super().__new__(cls, prefix + name)
+        text.name = name
+        text.prefix = prefix
+        return text
+
+
 class Heading(NamedTuple):
     """The title of what follows.
 

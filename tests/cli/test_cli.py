@@ -229,10 +229,14 @@ def test_the_prompt(tmp_path):
     terminal.sendintr()
     terminal.expect_exact("--Break--")
     enter("restore; display _N + petlen\r", "151.4")
+    enter("ttest petlen == 3\r", "help scripts")
+    enter(f'cd "{tmp_path}"; quietly discrim knn pet*, group(species) k(5)\r', "\x1b[?2004l")
+    enter("knnplot confusion; knnplot confusion\r", "knnplot_confusion_2.png saved")
     enter("exit\r", "\x1b[?2004l")
     terminal.expect(pexpect.EOF)
     terminal.close()
     assert terminal.exitstatus == 0
+    assert len(list(tmp_path.glob("*.png"))) == 2
     assert "drop petlen nothing" in next(tmp_path.rglob("history")).read_text()
 
 

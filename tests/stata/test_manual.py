@@ -9,6 +9,7 @@ import pytest
 from knncli import Session, limits
 from knncli.cli import main as cli
 from knncli.neighbors.measure_names import MEASURES
+from knncli.stata.commands.knn.decision_options import DECIDING_NAMES
 from knncli.stata.commands.table import COMMANDS
 from knncli.stata.language.expressions import draws
 from knncli.stata.language.expressions.functions import FUNCTIONS, NAMED
@@ -41,6 +42,8 @@ def test_every_page_is_linked():
 def test_every_command_and_option_is_documented(command):
     [section] = [text for text in sections() if command.name in documented(text)]
     options = declared_options(command.syntax.options)
+    if "#decisions)" in section:
+        options = [option for option in options if option.name not in DECIDING_NAMES]
     assert [
         o.name for o in options if not re.search(rf"`[^`\n]*\b{o.name}\b", prose(section))
     ] == []
@@ -76,3 +79,23 @@ def test_help_topics():
     assert Session().run("help").text.startswith("knncli\n======")
     assert "estat errorrate" in Session().run("help estat").text
     assert "did you mean tutorial?" in failure(Session(), "help tutoral").message
+
+
+def slugs(text):
+    headings = re.findall(r"(?m)^#+ (.*)", re.sub(r"(?s)```.*?```", "", text))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *ROOT.glob("man/**/*.md")], ids=lambda page: page.name
+)
+def test_links_lead_somewhere(page):
+    text = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
+        target = (page.parent / file if file else page).read_text(encoding="utf-8")
+        assert not anchor or anchor in slugs(target), f"{file}#{anchor}"
+
+
+def test_sources_are_marked_only_where_they_are_explained():
+    marked = {name for name, text in PAGES.items() if re.search(r"\[(seen|doc|ours)\b", text)}
+    assert marked <= {"methods", "compatibility"}

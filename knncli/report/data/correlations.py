@@ -11,7 +11,7 @@ import numpy as np
 from knncli.compute.arrays import Array
 from knncli.data.formats import fixed, general
 from knncli.data.matrix import Matrix
-from knncli.report.blocks import Block, Column, Table, every
+from knncli.report.blocks import Block, Column, Table, VariableName, every
 from knncli.report.plain_text.padding import (
     HEAD_WIDTH,
     NAME_WIDTH,
@@ -59,7 +59,7 @@ class Correlations(Result):
         return general(value, COVARIANCE_WIDTH) if self.covariance else fixed(value, 4)
 
     def _entry(self, row: int) -> Iterator[list[str]]:
-        yield [self.names[row], *map(self._shown, self.matrix[row, : row + 1])]
+        yield [VariableName(self.names[row]), *map(self._shown, self.matrix[row, : row + 1])]
         if "sig" in self.extras:
             yield ["", *(fixed(level, 4) for level in self.extras["sig"][row, :row])]
         if "Nobs" in self.extras:
@@ -68,7 +68,7 @@ class Correlations(Result):
     def blocks(self) -> Iterator[Block]:
         rows = [line for row in range(len(self.names)) for line in self._entry(row)]
         table = Table.from_rows(
-            ["", *self.names], rows, draw=partial(_draw, known=self.known_names)
+            ["", *map(VariableName, self.names)], rows, draw=partial(_draw, known=self.known_names)
         )
         entry_rows = 1 + len(self.extras)
         if self.extras:

@@ -11,7 +11,7 @@ from knncli.compute.arrays import Array, run_starts
 from knncli.data.dataset import Dataset, factorize
 from knncli.data.formats import Format
 from knncli.report import text
-from knncli.report.blocks import Block, Caption, Column, Table, every
+from knncli.report.blocks import Block, Caption, Column, Table, VariableName, every
 from knncli.report.data.list_drawing import NUMBER_WIDTH, draw_list
 from knncli.report.plain_text.padding import (
     HEAD_WIDTH,
@@ -67,7 +67,7 @@ class DataListing(Result):
         has_labels = self.labeled and bool(self.data.labels_of(name))
         variable = self.data.variables[name]
         return Column(
-            name,
+            VariableName(name),
             cells,
             numeric=not (variable.is_text or has_labels),
             left_aligned=variable.display_format().alignment == "-",

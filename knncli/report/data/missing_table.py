@@ -8,7 +8,7 @@ from typing import Any
 from knncli.data.codebook import Contents
 from knncli.data.formats import general
 from knncli.report import text
-from knncli.report.blocks import Block, Paragraph, Table
+from knncli.report.blocks import Block, Paragraph, Table, VariableName
 from knncli.report.plain_text.padding import NAME_WIDTH, left, right, side_by_side, widest
 from knncli.report.plain_text.shortening import abbreviated
 from knncli.report.result import Result
@@ -59,7 +59,7 @@ class MissingTable(Result):
             yield Paragraph("(variables nonmissing or string)")
             return
         heads = ["Variable", "Obs=.", "Obs>.", "Obs<.", "Unique values", "Min", "Max"]
-        yield Table.from_rows(heads, map(self._row, self.shown), draw=_draw)
+        yield Table.from_rows(heads, map(self._row, map(VariableName, self.shown)), draw=_draw)
 
 
 def _draw(table: Table, line_size: int) -> Iterator[str]:

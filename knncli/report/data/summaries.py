@@ -9,7 +9,16 @@ from typing import Any
 from knncli.data.formats import Format, general
 from knncli.data.matrix import Matrix
 from knncli.report import text
-from knncli.report.blocks import Block, Caption, Column, Heading, Paragraph, Table, every
+from knncli.report.blocks import (
+    Block,
+    Caption,
+    Column,
+    Heading,
+    Paragraph,
+    Table,
+    VariableName,
+    every,
+)
 from knncli.report.plain_text.common_tables import discrim, sentences
 from knncli.report.plain_text.padding import (
     FIGURE_WIDTH,
@@ -98,7 +107,7 @@ class Summaries(Result):
             sizes = ["Obs", "Weight"] if self.with_weight else ["Obs"]
             yield Table.from_rows(
                 ["Variable", *sizes, *FIGURE_HEADS],
-                [self._brief(name, summary) for name, summary in self.summaries.items()],
+                [self._brief(VariableName(name), own) for name, own in self.summaries.items()],
                 draw=partial(_draw_summarize, with_weight=self.with_weight, known=self.known_names),
                 sections=every(self.separator, among=len(self.summaries)),
             )
@@ -210,7 +219,7 @@ class SampleSummary(Result):
                 draw=sentences("  Estimation sample {:<23}Number of obs ={:>11}", spaced=True),
             )
         rows = [
-            [name, *map(general, figures)]
+            [VariableName(name), *map(general, figures)]
             for name, figures in zip(self.stats.rows, self.stats.values, strict=True)
         ]
         heads = ["Variable", *FIGURE_HEADS]
@@ -267,14 +276,14 @@ class GroupSummary(Result):
         _, variables, groups = next(iter(self.tables.values()))
         total_column = self.total and not self.transposed
         if self.transposed:
-            heads = [self.variable, *variables]
+            heads: list[str] = list(map(VariableName, [self.variable, *variables]))
             down = groups
             captions = []
         else:
             heads = ["Variable", *groups]
-            down = variables
+            down = list(map(VariableName, variables))
             span = len(groups) - 1 if total_column else len(groups)
-            captions = [Caption(self.variable, first=1, span=span)]
+            captions = [Caption(VariableName(self.variable), first=1, span=span)]
         rows = [row for place, label in enumerate(down) for row in self._section(label, place)]
         yield Heading(f"Estimation sample {self.command}")
         yield Paragraph(f"Summarized by {self.variable}")

@@ -12,7 +12,7 @@ from knncli.compute.arrays import Array
 from knncli.data.formats import Format, general
 from knncli.data.matrix import Matrix
 from knncli.report import text
-from knncli.report.blocks import Block, Caption, Column, Paragraph, Table, every
+from knncli.report.blocks import Block, Caption, Column, Paragraph, Table, VariableName, every
 from knncli.report.data.summaries import statistic_name
 from knncli.report.plain_text.padding import (
     FIGURE_WIDTH,
@@ -91,8 +91,9 @@ class StatisticsTable(Result):
         return "Variable" if self.statistics_across else "Stats"
 
     def blocks(self) -> Iterator[Block]:
-        down = self.variables if self.statistics_across else self._names
-        across = self._names if self.statistics_across else self.variables
+        variables: list[str] = list(map(VariableName, self.variables))
+        down = variables if self.statistics_across else self._names
+        across = self._names if self.statistics_across else variables
         if not self.by:
             yield self._overall(down, across)
             return
@@ -107,14 +108,15 @@ class StatisticsTable(Result):
 
     def _introduction(self, down: list[str]) -> Paragraph:
         if self.statistics_across:
-            contents = f"Summary for variables: {' '.join(down)}"
+            contents: str = VariableName(" ".join(down), "Summary for variables: ")
         else:
             contents = f"Summary statistics: {', '.join(down)}"
         group = f"{self.by} ({text.one_line(self.by_label)})" if self.by_label else self.by
         return Paragraph(contents, f"Group variable: {group}", spaced=True)
 
     def _by_group(self, down: list[str], across: list[str]) -> Table:
-        stub_heads = [self.by, self._down_head] if self.long_stub else [self.by]
+        by = VariableName(self.by)
+        stub_heads = [by, self._down_head] if self.long_stub else [by]
         rows = []
         for label, table in self.tables:
             group = label or "Total"
@@ -198,7 +200,7 @@ class CentileTable(Result):
 
     def _rows(self) -> Iterator[list[str]]:
         for name, found in self.variables.items():
-            start = [name, text.count(found.size)]
+            start = [VariableName(name), text.count(found.size)]
             for row in zip(self.percents, found.estimates, found.lower, found.upper, strict=True):
                 yield [*start, *map(general, row)]
                 start = ["", ""]  # only a variable's first row names it

@@ -1,5 +1,6 @@
 """Blocks as HTML, for a page of its own or for a notebook. It needs no script and no other file."""
 
+import re
 from collections.abc import Iterable, Iterator
 from html import escape
 from importlib.resources import files
@@ -48,6 +49,18 @@ def preformatted(text: str, kind: str) -> str:
     lines = [one_line(line.expandtabs()) for line in text.strip("\n").split("\n")]
     shown = escape("\n".join(lines))
     return f'<pre class="{kind}">{shown}</pre>\n' if shown.strip() else ""
+
+
+def narrative(lines: Iterable[str]) -> Iterator[str]:
+    """A comment as paragraphs, which empty lines divide. A line that starts with # is a heading."""
+    text = "\n".join(map(one_line, lines))
+    for part in re.split(r"(?m)^(#+ .*)$|\n\n+", text):
+        marks, _, heading = (part or "").partition(" ")
+        if set(marks) == {"#"}:
+            kind = "chapter" if marks == "#" else "subchapter"
+            yield f'<h2 class="{kind}">{escape(heading)}</h2>\n'
+        elif part and part.strip():
+            yield f'<p class="narrative">{escape(part.strip())}</p>\n'
 
 
 def render(blocks: Iterable[Block]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from knncli.data.matrix import Matrix
 from knncli.errors import counted
 from knncli.model.scored_by import Coverage
 from knncli.report import text
-from knncli.report.blocks import Block, Caption, Heading, Table
+from knncli.report.blocks import Block, Caption, Heading, Paragraph, Table, VariableName
 from knncli.report.knn import coverage_text
 from knncli.report.plain_text.common_tables import discrim
 from knncli.report.plain_text.padding import (
@@ -53,6 +53,7 @@ class ClassTable(Result):
     row_totals: bool = True
     column_totals: bool = True
     blank_line: bool = True
+    warning: str = ""
     expected_cost: float | None = None
 
     @property
@@ -102,11 +103,13 @@ class ClassTable(Result):
         if self.show_priors:
             rows.append(["Priors", *(fixed(prior, 4) for prior in self.priors)])
 
-        heads = [f"True {self.variable}", *self.columns]
+        heads = [VariableName(self.variable, "True "), *self.columns]
         odd_column = len(heads) - 1 if self.any_unclassified else None
         if self.row_totals:
             heads.append("Total")
         yield Heading(self.title, spaced=self.blank_line)
+        if self.warning:
+            yield Paragraph(self.warning)
         yield Table.from_rows(
             heads,
             rows,
@@ -173,7 +176,7 @@ class ErrorRates(Result):
             [stub_head, *heads],
             rows,
             draw=partial(discrim, least_width=FIGURE_WIDTH),
-            captions=[Caption(self.variable, first=1, span=len(self.labels))],
+            captions=[Caption(VariableName(self.variable), first=1, span=len(self.labels))],
             total_column=self.show_total,
             sections=[len(self.rates)] if self.show_priors else [],
             gaps=range(1, len(self.rates)),

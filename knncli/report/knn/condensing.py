@@ -11,7 +11,7 @@ from knncli.data.formats import fixed
 from knncli.data.matrix import Matrix
 from knncli.neighbors.condense import ROLES
 from knncli.report import text
-from knncli.report.blocks import Block, Caption, Heading, Table
+from knncli.report.blocks import Block, Caption, Heading, Table, VariableName
 from knncli.report.plain_text.common_tables import discrim
 from knncli.report.plain_text.padding import (
     COUNT_WIDTH,
@@ -43,7 +43,7 @@ class RoleTable(Result):
             rows += _entry(label, counts)
         yield Heading("Condensed nearest neighbors")
         yield Table.from_rows(
-            [self.variable, *ROLES, "Total"],
+            [VariableName(self.variable), *ROLES, "Total"],
             rows + _entry("Total", self.counts.values.sum(axis=0)),
             draw=partial(discrim, least_width=COUNT_WIDTH),
             captions=[Caption("Role", first=1, span=len(ROLES))],

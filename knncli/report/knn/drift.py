@@ -11,7 +11,7 @@ from knncli.data.matrix import Matrix
 from knncli.errors import counted
 from knncli.model.evaluation.drift import ColumnDrift, Drift
 from knncli.report import text
-from knncli.report.blocks import Block, Heading, Paragraph, Table
+from knncli.report.blocks import Block, Heading, Paragraph, Table, VariableName
 from knncli.report.result import Result
 
 STORED = [
@@ -78,7 +78,8 @@ class DriftTable(Result):
         rows = []
         for column in drift.columns:
             shares = [fixed(share, 3) for share in _shares(column)]
-            rows.append([column.name, *shares, ", ".join(drift.clear_changes(column))])
+            changes = ", ".join(drift.clear_changes(column))
+            rows.append([VariableName(column.name), *shares, changes])
         heads = ["Predictor", "Was missing", "Missing", "Unseen", "Shift", "Clear change"]
         notes = [
             "Unseen: the share with a new level, or outside the training range",

@@ -9,7 +9,7 @@ import numpy as np
 from knncli.data.formats import fixed
 from knncli.data.matrix import Matrix
 from knncli.model.evaluation.importance import Importance
-from knncli.report.blocks import Block, Heading, Table
+from knncli.report.blocks import Block, Heading, Table, VariableName
 from knncli.report.knn import coverage_text
 from knncli.report.knn.selection import CRITERIA, shown_score
 from knncli.report.result import Result
@@ -67,7 +67,7 @@ class ImportanceTable(Result):
     def blocks(self) -> Iterator[Block]:
         importance = self.importance
         rows = [
-            [name, *(_shown(importance.criterion, value) for value in line)]
+            [VariableName(name), *(_shown(importance.criterion, value) for value in line)]
             for name, line in zip(importance.names, self._summary().values, strict=True)
         ]
         heads = ["Predictor", "Importance", "Std. dev.", "Min", "Max"]

@@ -13,7 +13,7 @@ from knncli.errors import counted
 from knncli.learning.scores import Hits
 from knncli.model.scored_by import Coverage
 from knncli.report import text
-from knncli.report.blocks import Block, Heading, Table
+from knncli.report.blocks import Block, Heading, Table, VariableName
 from knncli.report.knn import coverage_text
 from knncli.report.plain_text.common_tables import sentences
 from knncli.report.result import Result
@@ -103,7 +103,9 @@ class ClassMetrics(Result):
         averages = [fixed(overall[name], 4) for name in MACRO_AVERAGES]
         rows.append(["Macro average", *averages, text.count(overall["N"])])
         yield Heading(coverage_text.titled(self.coverage, "metrics"))
-        yield Table.from_rows([self.variable, "Precision", "Recall", "F1", "Support"], rows)
+        yield Table.from_rows(
+            [VariableName(self.variable), "Precision", "Recall", "F1", "Support"], rows
+        )
 
         names = [
             name

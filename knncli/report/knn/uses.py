@@ -17,7 +17,7 @@ from knncli.model.uses.filling import ColumnFill, Filling
 from knncli.model.uses.finding import Matches
 from knncli.model.uses.outliers import Reason
 from knncli.report import text
-from knncli.report.blocks import Block, Heading, Table
+from knncli.report.blocks import Block, Heading, Table, VariableName
 from knncli.report.data.listing import cells_of
 from knncli.report.knn.neighbors import in_own_units
 from knncli.report.result import Result
@@ -137,7 +137,7 @@ class FillingTable(Result):
             return
         rows = [
             [
-                fill.column.name,
+                VariableName(fill.column.name),
                 text.count(len(fill.gaps)),
                 text.count(fill.filled_count),
                 "Wrong" if fill.column.categories else "Root MSE",

@@ -16,7 +16,7 @@ from knncli.linear.separation import Separation
 from knncli.model.linear.design import Regressor
 from knncli.model.linear.regression import TITLES, Regression
 from knncli.model.linear.side_by_side import posted_inference
-from knncli.report.blocks import Block, Drawing, Paragraph, Table
+from knncli.report.blocks import Block, Drawing, Paragraph, Table, VariableName
 from knncli.report.linear import regression_drawing as drawing
 from knncli.report.result import Result
 from knncli.stats.inference import Inference, f_tail
@@ -175,8 +175,9 @@ class RegressionReport(Result):
                 if reason:
                     cells = [cells[0], reason]
                 if reason != "(base)":
-                    rows.append([equation, regressor.variable, regressor.label, *cells])
-        heads = ["Equation", fitted.outcome, "Level", *self._heads()]
+                    variable = VariableName(regressor.variable)
+                    rows.append([equation, variable, regressor.label, *cells])
+        heads = ["Equation", VariableName(fitted.outcome), "Level", *self._heads()]
         has_levels = any(regressor.label for regressor in regressors)
         wanted = [len(starts) > 1, True, has_levels]
         confidence = None if self.display.betas else self.display.level

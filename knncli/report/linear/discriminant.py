@@ -11,7 +11,7 @@ from knncli.data.formats import Format, fixed, general
 from knncli.data.matrix import Matrix
 from knncli.linear import canonical
 from knncli.model.linear.discriminant import LinearDiscriminant
-from knncli.report.blocks import Block, Caption, Heading, Paragraph, Table
+from knncli.report.blocks import Block, Caption, Heading, Paragraph, Table, VariableName
 from knncli.report.linear import multivariate_drawing as drawing
 from knncli.report.plain_text.padding import (
     COUNT_WIDTH,
@@ -36,6 +36,7 @@ class MatrixTable(Result):
 
     The `corner` goes over the names of the rows, and the `caption` over those of the columns.
     The rows of a `footer` come below a rule. A table `of_distances` has its corner aligned left.
+    In one `of_variables`, those are the rows.
     """
 
     name: str
@@ -49,6 +50,7 @@ class MatrixTable(Result):
     transposed: bool = False
     footer: Matrix | None = None
     of_distances: bool = False
+    of_variables: bool = False
 
     def values(self) -> dict[str, Any]:
         return {self.name: self.matrix}
@@ -57,6 +59,10 @@ class MatrixTable(Result):
         matrix = self.matrix
         if self.transposed:
             matrix = Matrix(matrix.values.T, matrix.columns, matrix.rows)
+        if self.of_variables:
+            names: list[str] = list(map(VariableName, matrix.rows))
+            heads = names if matrix.columns == matrix.rows else matrix.columns
+            matrix = Matrix(matrix.values, names, heads)
         rows = matrix_rows(matrix, self.form, half=self.half)
         sections = []
         if self.footer:
@@ -77,11 +83,13 @@ class MatrixTable(Result):
 
 
 def loading_table(fitted: LinearDiscriminant, name: str, form: Format = USUAL_FORMAT) -> Result:
-    return MatrixTable(name, LOADING_TITLES[name], fitted.loadings()[name], form)
+    return MatrixTable(name, LOADING_TITLES[name], fitted.loadings()[name], form, of_variables=True)
 
 
 def structure_table(fitted: LinearDiscriminant, form: Format = USUAL_FORMAT) -> Result:
-    return MatrixTable("canstruct", "Canonical structure", fitted.structure(), form)
+    return MatrixTable(
+        "canstruct", "Canonical structure", fitted.structure(), form, of_variables=True
+    )
 
 
 def canonical_means_table(fitted: LinearDiscriminant) -> Result:
@@ -145,7 +153,7 @@ class Anovas(Result):
         rows = []
         for name, values in zip(self.matrix.rows, self.matrix.values, strict=True):
             *squares, explained, adjusted, f, p = values
-            row = [name, *(general(square, 10) for square in squares)]
+            row = [VariableName(name), *(general(square, 10) for square in squares)]
             shares = [general(round(share, 4), 7) for share in (explained, adjusted)]
             rows.append([*row, *shares, general(f, 6), fixed(p, 4)])
         note = "Number of obs = {N:,.0f}    Model df = {df_m}    Residual df = {df_r:,.0f}"

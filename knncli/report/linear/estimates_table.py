@@ -11,7 +11,7 @@ import numpy as np
 from knncli.data.formats import Format, fixed, general
 from knncli.data.matrix import Matrix
 from knncli.model.linear.side_by_side import Coefficient, SideBySide
-from knncli.report.blocks import Block, Heading, Table
+from knncli.report.blocks import Block, Heading, Table, VariableName
 from knncli.report.plain_text.padding import (
     NAME_WIDTH,
     left,
@@ -99,7 +99,7 @@ class EstimatesTable(Result):
                 sections.append(len(rows))
             equation = key.equation
             named = next(own for own in line if own)
-            stub = [equation, named.variable, named.label]
+            stub = [equation, VariableName(named.variable), named.label]
             for part in self.style.forms:
                 rows.append([*stub, *(self._cell(own, part) for own in line)])
                 stub = ["", "", ""]

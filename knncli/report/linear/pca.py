@@ -10,7 +10,7 @@ import numpy as np
 from knncli.data.formats import Format, fixed, general
 from knncli.data.matrix import Matrix
 from knncli.model.linear.pca import PrincipalComponents
-from knncli.report.blocks import Block, Column, Heading, Paragraph, Table
+from knncli.report.blocks import Block, Column, Heading, Paragraph, Table, VariableName
 from knncli.report.linear import multivariate_drawing as drawing
 from knncli.report.result import Result
 
@@ -21,7 +21,7 @@ LOADING_FORMAT = Format("f", 8, 4)
 
 def _vector_table(vectors: Matrix, form: Format, blanks: float = 0) -> Table:
     rows = [
-        [name, *("" if abs(value) < blanks else form.show(value) for value in values)]
+        [VariableName(name), *("" if abs(value) < blanks else form.show(value) for value in values)]
         for name, values in zip(vectors.rows, vectors.values, strict=True)
     ]
     draw = partial(drawing.eigenvectors, least_width=form.width)

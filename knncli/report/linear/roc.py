@@ -160,6 +160,7 @@ def comparison_table(
                 *(fixed(x, 5) for x in ends),
             ]
         )
+    names = list(map(str, names))
     chi2, freedom = found.test(contrasts)
     p_value = float(chdtrc(freedom, chi2))
     hypothesis = " = ".join(f"area({name})" for name in names)

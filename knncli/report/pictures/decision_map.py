@@ -1,6 +1,7 @@
 """Maps of predictions, with the data on top."""
 
 import math
+import textwrap
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +18,7 @@ from knncli.neighbors.condense import ABSORBED, OUTLIER, PROTOTYPE, ROLES
 from knncli.report.pictures import style
 
 MOST_IN_LEGEND = 20
+LONGEST_LEGEND_LINE = 20
 MOST_HELD_NAMED = 6
 # The area of each role's marker, against that of an ordinary point.
 ROLE_SCALES = {ABSORBED: 0.5, OUTLIER: 1.3, PROTOTYPE: 1.6}
@@ -58,7 +60,8 @@ def draw(survey: Survey) -> Figure:
 
     if survey.labels:
         handles, labels = zip(*_legend(survey), strict=True)
-        figure.legend(handles, labels, title=survey.outcome, loc="outside right center")
+        heading = textwrap.fill(survey.outcome, LONGEST_LEGEND_LINE)
+        figure.legend(handles, labels, title=heading, loc="outside right center")
     else:
         figure.colorbar(grid[0].images[0], ax=list(grid[:count]), label=survey.outcome)
     style.footnote(figure, _caption(survey))

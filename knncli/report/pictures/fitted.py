@@ -19,13 +19,12 @@ SPANNED_PERCENTILES = (0.05, 99.95)  # so that a few far rows do not squeeze all
 MARGIN = 0.04
 
 
-def draw(assessment: Assessment) -> Figure:
+def draw(assessment: Assessment, outcome: str) -> Figure:
     answered = ~np.isnan(assessment.prediction.values)
     if not answered.any():
         raise KnnError("no row has a fitted value; widen the radius", ReturnCode.NO_OBSERVATIONS)
     points = np.column_stack([assessment.prediction.values, assessment.truth])[answered]
     weights = assessment.weights[answered]
-    outcome = assessment.fit.spec.outcome
     title = coverage_text.titled(assessment.coverage, f"fit of {outcome}")
     figure = style.new_figure(title, width=6, height=5.6)
     axes = figure.subplots()
@@ -35,11 +34,11 @@ def draw(assessment: Assessment) -> Figure:
     else:
         low, high = _with_margin(*_bulk(points))
         _draw_cells(figure, axes, points, weights, (low, high))
-    axes.plot([low, high], [low, high], "--", color=style.COLORS[1], label="Actual = fitted")
+    axes.plot([low, high], [low, high], "--", color=style.COLORS[1])
     axes.set(xlabel=f"Fitted {outcome}", ylabel=f"Actual {outcome}")
     axes.set(xlim=(low, high), ylim=(low, high))
     axes.grid(alpha=0.25)
-    axes.legend(title=_measures(assessment), loc="lower right", frameon=True)
+    style.legend_above(axes, axes.lines, [f"Actual = fitted; {_measures(assessment)}"])
 
     notes = [coverage_text.sentence(assessment.coverage)]
     if not answered.all():
@@ -56,7 +55,7 @@ def _measures(assessment: Assessment) -> str:
     lines = [f"RMSE = {general(measures['rmse'])}"]
     if not np.isnan(measures["r2"]):
         lines.append(f"R-squared = {measures['r2']:.4f}")
-    return "\n".join(lines)
+    return ", ".join(lines)
 
 
 def _bulk(points: Array) -> tuple[float, float]:

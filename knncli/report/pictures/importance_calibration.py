@@ -1,5 +1,8 @@
 """The pictures of importance, and of calibration and lift."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -14,13 +17,17 @@ from knncli.report.knn.selection import CRITERIA
 from knncli.report.pictures import style
 
 MOST_BARS = 30
+ROOM_FOR_LEGEND = 26  # points
 INCHES_PER_BAR = 0.26
 INCHES_AROUND_BARS = 2.0
 
 
-def importance_bars(importance: Importance) -> Figure:
-    names = importance.names[:MOST_BARS]
-    title = coverage_text.titled(importance.coverage, f"importance for {importance.outcome}")
+def importance_bars(importance: Importance, titles: Mapping[str, str]) -> Figure:
+    # Labels that were cut short could look alike.
+    fitting = {name: own for name, own in titles.items() if len(own) <= style.LONGEST_LABEL}
+    names = [fitting.get(name, name) for name in importance.names[:MOST_BARS]]
+    outcome = titles[importance.outcome]
+    title = coverage_text.titled(importance.coverage, f"importance for {outcome}")
     figure = style.new_figure(title, height=INCHES_AROUND_BARS + INCHES_PER_BAR * len(names))
     notes = [*importance_notes(importance), "Lines span ± 1 std. dev. of the shuffles"]
     if len(names) < len(importance.names):
@@ -45,20 +52,19 @@ def importance_bars(importance: Importance) -> Figure:
     return figure
 
 
-def calibration_curves(table: CalibrationTable) -> Figure:
-    calibration = table.calibration
+def calibration_curves(table: CalibrationTable, outcome: str) -> Figure:
+    calibration = table.calibration._replace(outcome=outcome)
+    table = replace(table, calibration=calibration)
     bins = calibration.bins
     if calibration.groups:
         figure = style.new_figure(table.title(), width=9.2, height=5)
         left, right = figure.subplots(1, 2)
         _against_observed(left, bins)
-        left.set(
-            title=f"Calibration: Brier score = {calibration.brier:.4f}",
-            xlabel="Mean posterior in each bin",
-            ylabel="Observed share",
-        )
+        left.set(xlabel="Mean posterior in each bin", ylabel="Observed share")
+        left.set_title(f"Calibration: Brier score = {calibration.brier:.4f}", pad=ROOM_FOR_LEGEND)
         _lift(right, bins)
-        right.set_title("Lift" if np.isnan(calibration.ks) else f"Lift: KS = {calibration.ks:.4f}")
+        title = "Lift" if np.isnan(calibration.ks) else f"Lift: KS = {calibration.ks:.4f}"
+        right.set_title(title, pad=ROOM_FOR_LEGEND)
     else:
         figure = style.new_figure(table.title(), width=5.2, height=5.4)
         axes = figure.subplots()
@@ -75,7 +81,7 @@ def _against_observed(axes: Axes, bins: Bins) -> None:
     axes.plot(bins.predicted, bins.observed, "o-", color=style.COLORS[0], label="Model")
     axes.plot(ends, ends, color="gray", linestyle="--", linewidth=1, label="Perfect")
     axes.grid(alpha=0.25)
-    axes.legend(loc="upper left")
+    style.legend_above(axes, *axes.get_legend_handles_labels())
 
 
 def _lift(axes: Axes, bins: Bins) -> None:
@@ -106,4 +112,4 @@ def _lift(axes: Axes, bins: Bins) -> None:
     )
     axes.xaxis.set_major_formatter(PercentFormatter(xmax=1))
     axes.grid(alpha=0.25)
-    axes.legend(loc="upper right")
+    style.legend_above(axes, *axes.get_legend_handles_labels())

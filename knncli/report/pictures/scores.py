@@ -74,7 +74,7 @@ def k_curve(selection: KSelection, outcome: str, *, searched: bool) -> Figure:
     return figure
 
 
-def confusion(table: ClassTable) -> Figure:
+def confusion(table: ClassTable, outcome: str) -> Figure:
     values = table.values()
     counts, rows, columns = values["counts"]
     percents = values["percents"].values
@@ -87,7 +87,7 @@ def confusion(table: ClassTable) -> Figure:
     image = axes.imshow(percents, cmap="Blues", vmin=0, vmax=100, aspect="auto")
     figure.colorbar(image, label="Percent of true group")
     _name_groups(axes, rows, columns)
-    axes.set(xlabel=f"Classified {table.variable}", ylabel=f"True {table.variable}")
+    axes.set(xlabel=f"Classified {outcome}", ylabel=f"True {outcome}")
     if len(columns) <= MOST_ANNOTATED:
         _annotate(axes, counts, percents)
     return figure
@@ -112,12 +112,12 @@ def _annotate(axes: Axes, counts: Array, percents: Array) -> None:
         axes.text(column, row, cell, ha="center", va="center", fontsize=9, color=color)
 
 
-def draw(assessments: Mapping[str, Assessment]) -> Figure:
+def draw(assessments: Mapping[str, Assessment], outcome: str) -> Figure:
     """Draw a curve for each name. All have the same rows and the same positive group."""
     first = next(iter(assessments.values()))
     positive = first.fit.labels[int(first.policy.positive)]
     noun = "ROC curve" if len(assessments) == 1 else "ROC curves"
-    title = f"{noun} for {first.fit.spec.outcome} = {style.short(positive)}"
+    title = f"{noun} for {outcome} = {style.short(positive)}"
     if len({assessment.coverage.ways for assessment in assessments.values()}) == 1:
         title = coverage_text.titled(first.coverage, title)
     figure = roc_curves({name: own.roc() for name, own in assessments.items()}, title)

@@ -46,6 +46,7 @@ UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 SCREEN_PIXELS_PER_INCH = 100
 LONGEST_LABEL = 30
+LONGEST_AXIS_LINE = 45
 LABEL_TAIL = 8  # what is kept of the end of a longer one
 
 # matplotlib keeps its settings, and Python its warning filters, for the whole process. So only one
@@ -118,16 +119,19 @@ def marker(group: int) -> str:
     return MARKERS[group % len(MARKERS)]
 
 
-def _wrap_title(figure: Figure) -> None:
+def _wrap_texts(figure: Figure) -> None:
     """matplotlib's own wrapping takes text between dollar signs for a formula."""
     width = int(figure.get_figwidth() * TITLE_CHARACTERS_PER_INCH)
     lines = figure.get_suptitle().split("\n")
     figure.suptitle("\n".join(textwrap.fill(line, width) for line in lines))
+    for axes in figure.axes:
+        axes.set_xlabel(textwrap.fill(axes.get_xlabel(), LONGEST_AXIS_LINE))
+        axes.set_ylabel(textwrap.fill(axes.get_ylabel(), LONGEST_AXIS_LINE))
 
 
 def _rendered(figure: Figure, suffix: str) -> tuple[bytes, bool]:
     """Give the content of a picture file, and whether the font lacked some of its characters."""
-    _wrap_title(figure)
+    _wrap_texts(figure)
     buffer = io.BytesIO()
     # matplotlib tells of a missing character only by a warning.
     with _drawing, warnings.catch_warnings(record=True) as caught:

@@ -22,6 +22,8 @@ _DELIMIT = re.compile(r"#d(?:e(?:l(?:i(?:m(?:it?)?)?)?)?)?\b[ \t]*(;|cr)?[^\n]*"
 _STAR_TO_LINE_END = re.compile(r"\*(?:[^\n]*?\s///[^\n]*\n)*[^\n]*")
 _STAR_TO_SEMICOLON = re.compile(r"\*[^;]*")
 _COMMENT_MARK = re.compile(r"/\*|\*/")
+# The marks of a comment, and rules or boxes drawn with them.
+_DECORATION = re.compile(r"^\s*(?:[*/]|[-=_]{3,}|\s)+|\s*\*+/$|\s*[-=_*/]{3,}\s*\**$|\s\*+$")
 _CURLY_MACRO = re.compile(r"[‘`](\w+)’")
 
 
@@ -39,6 +41,12 @@ class Line(NamedTuple):
     text: str
     number: int
     written: str
+
+    def comment(self) -> list[str] | None:
+        """The lines of a comment that stands alone, without its marks."""
+        if self.text or _DELIMIT.match(self.written):
+            return None
+        return [_DECORATION.sub("", line).strip() for line in self.written.split("\n")]
 
 
 def read_lines(script: str, *, semicolons: bool = False) -> Iterator[Line]:

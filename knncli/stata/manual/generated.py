@@ -16,6 +16,8 @@ FOLDER = Path(__file__).parents[1] / "commands"
 SYNTAX_WIDTH = 92
 INDENT = "    "
 UNBREAKABLE = "\0"  # stands for a space at which a line may not wrap
+# Many commands take these, which the manual explains once.
+DECISION_OPTIONS = {"priors", "ties", "costs", "cutoff", "positive", "threshold"}
 TABLE_SOURCE = '''\
 """The module of each command. Do not edit: `python -m knncli.stata.manual` writes this file."""
 
@@ -55,7 +57,9 @@ def discover_commands() -> CommandTable:
 
 def _with_syntax(text: str, syntaxes: dict[str, Syntax]) -> str:
     def block(marker: re.Match[str]) -> str:
-        lines = [line for name in marker[1].split(", ") for line in _syntax_lines(syntaxes[name])]
+        # A command may be declared alike for several kinds of fit.
+        entries = ["\n".join(_syntax_lines(syntaxes[name])) for name in marker[1].split(", ")]
+        lines = dict.fromkeys(entries)
         return "\n".join([f"<!-- syntax: {marker[1]} -->", "```text", *lines, "```", ""])
 
     return SYNTAX_BLOCK.sub(block, text)
@@ -63,7 +67,12 @@ def _with_syntax(text: str, syntaxes: dict[str, Syntax]) -> str:
 
 def _syntax_lines(syntax: Syntax) -> list[str]:
     options = declared_options(syntax.options)
-    working = [_spelled(option) for option in options if not option.no_effect]
+    deciding = [option for option in options if option.name in DECISION_OPTIONS]
+    if len(deciding) < len(DECISION_OPTIONS):
+        deciding = []
+    working = [_spelled(one) for one in options if not one.no_effect and one not in deciding]
+    if deciding:
+        working.append(f"decision{UNBREAKABLE}options")
     idle = [_spelled(option) for option in options if option.no_effect]
     lines = [syntax.usage(), *_wrapped(working)]
     if idle:

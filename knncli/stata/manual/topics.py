@@ -29,7 +29,7 @@ def help_text(topic: Span, commands: CommandTable) -> str:
     wanted = _commands_meant(topic, commands)
     if not wanted:
         topics = [*known, *map(str.lower, commands.modules)]
-        advice = suggestion(topic.text, topics, "; knncli help lists the topics")
+        advice = suggestion(topic.text, topics, "; help alone lists the topics")
         raise KnnError(f"no help for {topic.text}{advice}", ReturnCode.NOT_FOUND, topic)
     return "\n\n".join(
         plain(section) for section in sections() if wanted.intersection(documented(section))

@@ -10,6 +10,7 @@ from knncli.errors import KnnError
 from knncli.report.blocks import Block
 from knncli.report.plain_text import DEFAULT_LINE_SIZE, render
 from knncli.report.result import Result, as_json
+from knncli.stata.language.statements import Statement
 from knncli.stata.runtime.log_files import Log, Page
 
 LINES_PER_WRITE = 4096
@@ -90,14 +91,20 @@ class Console:
         if not self.quiet:
             self._write(None if self.silent or self.as_json else self.out, lines, end)
 
-    def announce(self, command: Iterable[str], *, echo: bool) -> None:
+    def announce(self, statement: Statement, *, echo: bool) -> None:
         """Tell of a command that is about to run. A page shows it even without `echo`."""
         if self.quiet or not (echo or self.logs):
             return
-        lines = list(command)
+        lines = list(statement.echo())
         if echo:
             self.show(["", *lines])
-        self._add_to_pages("\n".join(lines), "command")
+        comment = statement.line.comment() if statement.body is None else None
+        if comment is None:
+            self._add_to_pages("\n".join(lines), "command")
+            return
+        for name, page in self._pages().items():
+            with self._closing_on_failure(name):
+                page.add_comment(comment, statement.line.number)
 
     def _show_blocks(self, blocks: Iterable[Block]) -> None:
         for name, page in self._pages().items():

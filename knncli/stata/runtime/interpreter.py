@@ -58,7 +58,7 @@ def run_script(
     """Run a script in the current frame. With `nostop`, show errors and go on."""
     try:
         for statement in _read(workspace, script, semicolons=semicolons):
-            workspace.console.announce(statement.echo(), echo=echo)
+            workspace.console.announce(statement, echo=echo)
             if not nostop:
                 run_block(workspace, [statement])
                 continue

@@ -31,17 +31,19 @@ class Log:
 class Page(Log):
     """A log in HTML. Its renderer is loaded only when a page is opened."""
 
-    def __init__(self, path: Path, mode: Mode) -> None:
+    def __init__(self, path: Path, mode: Mode, title: str) -> None:
         from knncli.report.documents import web_page
 
         self._html = web_page
         self._unfinished: list[Block] = []  # the start of a line that the next output continues
+        self._comment: list[str] = []  # the next line of the script may continue it
+        self._next_line = 0
         is_continued = mode == "a" and path.is_file() and path.stat().st_size > 0
         if is_continued:
             self._remove_ending(path)
         super().__init__(path, mode)
         if not is_continued:
-            self.stream.write(web_page.opening(path.stem))
+            self.stream.write(web_page.opening(title))
 
     def _remove_ending(self, path: Path) -> None:
         with path.open(encoding="utf-8", errors="replace") as file:
@@ -58,6 +60,13 @@ class Page(Log):
             if file.read() == ending:  # a run that was killed leaves none
                 file.truncate(place)
 
+    def add_comment(self, lines: list[str], number: int) -> None:
+        """`number` is that of its first line in the script."""
+        if number != self._next_line or not self._comment:
+            self._finish_line()
+        self._comment += lines
+        self._next_line = number + len(lines)
+
     def add_blocks(self, blocks: list[Block]) -> None:
         self._unfinished += blocks
         last = self._unfinished[-1] if self._unfinished else None
@@ -70,7 +79,10 @@ class Page(Log):
 
     def _finish_line(self) -> None:
         blocks = self._unfinished
+        comment = self._comment
         self._unfinished = []
+        self._comment = []
+        self.write(self._html.narrative(comment))
         self.write(self._html.render(blocks))
 
     def close(self) -> None:

@@ -50,12 +50,18 @@ def skip_or_raise(workspace: Workspace, text: Span, error: Unsupported, reason: 
     """Pass over a command if that is both safe and wanted, and otherwise raise the error."""
     known = stata_command(text)
     outline = words.masked(text)
+    may_skip = workspace.skip_unsupported or workspace.forgiving
+    was_typed = workspace.at_prompt and len(workspace.frames) == 1
+    if was_typed and not may_skip:
+        error.message += "; help scripts says how to hand the data to another program"
+        raise error
     if known is None or not _is_safe_to_skip(workspace, text, known):
         error.message += "; it cannot be skipped, as later commands may depend on it"
         raise error
     name = known.name.text
-    if not workspace.skip_unsupported and not workspace.forgiving:
-        error.message += f"; --skip-unsupported passes over {name}"
+    if not may_skip:
+        way = "do with the option nostop" if workspace.at_prompt else "--skip-unsupported"
+        error.message += f"; {way} passes over {name}"
         raise error
     effect = Effect.ESTIMATES if _POSTING.search(outline) else known.effect
     if effect in (Effect.RETURNS, Effect.ESTIMATES, Effect.ADDS):
@@ -122,5 +128,5 @@ def _mistake(workspace: Workspace, text: Span) -> KnnError:
             second or word,
         )
     known = [*workspace.commands.first_words(), *workspace.programs]
-    advice = suggestion(name, known, "; knncli help lists the commands")
+    advice = suggestion(name, known, "; the command help lists the topics")
     return Unrecognized(f"command {name} is unrecognized{advice}", word)

@@ -11,11 +11,11 @@ from knncli.report.data.codebook import Codebook
 from knncli.report.data.missing_table import MissingTable
 from knncli.report.result import Note, Result
 from knncli.stata.commands import Stores, command
-from knncli.stata.commands.files.import_files import load_any
 from knncli.stata.language import varlist, words
 from knncli.stata.language.expressions.evaluate import Scope
 from knncli.stata.language.expressions.qualifiers import selected
 from knncli.stata.language.syntax import Call
+from knncli.stata.runtime.any_file import load_any
 from knncli.stata.runtime.workspace import Workspace
 
 MOST_TABULATED = 9

@@ -5,6 +5,7 @@ from importlib import import_module
 from knncli.errors import KnnError, ReturnCode, counted
 from knncli.files import paths
 from knncli.report.documents.table_parts import exhibits
+from knncli.report.documents.variable_labels import with_labels
 from knncli.report.result import Aside, Result, Several
 from knncli.stata.commands import command
 from knncli.stata.language.syntax import Call
@@ -19,7 +20,7 @@ WRITERS = {
 }
 
 
-@command("export results", "using filename", "using", "REPLACE")
+@command("export results", "using filename", "using", "REPLACE NOLabel")
 def export_results(workspace: Workspace, call: Call) -> Result:
     path = workspace.target(call.file())
     writer = WRITERS.get(path.suffix.lower())
@@ -30,7 +31,10 @@ def export_results(workspace: Workspace, call: Call) -> Result:
             span=call.file(),
         )
     source = workspace.last_command
-    tables = exhibits(Several(*workspace.last_output).blocks())
+    blocks = Several(*workspace.last_output).blocks()
+    if "nolabel" not in call.options:
+        blocks = (with_labels(block, workspace.data) for block in blocks)
+    tables = exhibits(blocks)
     if not tables:
         cause = f"the last command, {source}, made no table" if source else "no command has run"
         raise KnnError(

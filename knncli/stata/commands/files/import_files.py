@@ -21,6 +21,7 @@ from knncli.stata.language import words
 from knncli.stata.language.expressions.qualifiers import selected
 from knncli.stata.language.syntax import CHARACTER_NAMES, Call, Options
 from knncli.stata.language.varlist import new_name, new_names, varlist
+from knncli.stata.runtime.any_file import load_any
 from knncli.stata.runtime.workspace import Workspace
 
 CASE = "CASE(Preserve|Lower|Upper)"
@@ -260,11 +261,11 @@ def import_parquet(workspace: Workspace, call: Call) -> Result:
     return loaded(workspace, data, path)
 
 
-@command("Use", "[varlist using] filename", "if in using", "CLEAR")
+@command("Use", "[varlist using] filename", "if in using", "CLEAR MISSing(words)")
 def use(workspace: Workspace, call: Call) -> Result:
     path = workspace.find(call.file(), ".dta")
     check_clear(workspace, call.options)
-    data = load_any(workspace, path)
+    data = load(path, cell_options(workspace, call.options), workspace.reader)
     workspace.data = data  # where `if` looks for its variables
     data = data.rows(selected(workspace, call).rows)
     if call.using and call.main:
@@ -273,11 +274,6 @@ def use(workspace: Workspace, call: Call) -> Result:
     if data.label:
         return Note(f"({data.label})", **sizes)
     return Note(**sizes)
-
-
-def load_any(workspace: Workspace, path: Path) -> Dataset:
-    """Read a file of any format, with no options."""
-    return load(path, CellOptions(as_float=workspace.default_type == "float"), workspace.reader)
 
 
 @command("sysuse", "name", options="CLEAR")

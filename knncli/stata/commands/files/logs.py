@@ -11,7 +11,7 @@ from knncli.stata.runtime.workspace import Workspace
 PAGE_EXTENSIONS = (".html", ".htm")
 
 
-@command("log using", "filename", options="REPLACE APPEND Text SMCL NAME(name)")
+@command("log using", "filename", options="REPLACE APPEND Text SMCL NAME(name) TItle(text)")
 def open_log(workspace: Workspace, call: Call) -> None:
     console = workspace.console
     path = workspace.target(call.file(), ".log")
@@ -31,8 +31,10 @@ def open_log(workspace: Workspace, call: Call) -> None:
                 f"{path.name} names a web page; drop the {log_format} option, "
                 "or end the name in .log"
             )
-        console.logs[name] = Page(path, mode)
+        console.logs[name] = Page(path, mode, call.options.text("title", path.stem))
         return
+    if "title" in call.options:
+        raise KnnError("title() is for a web page; end the name in .html", span=call.file())
     log = Log(path, mode)
     if log_format == "smcl":
         console.hint(f"{path.name} is written as plain text, not as SMCL")

@@ -14,10 +14,10 @@ from knncli.report.data.merge_duplicates import MergeReport
 from knncli.report.result import Result
 from knncli.stata.commands import command
 from knncli.stata.commands.edit.new_labels import name_for_labels
-from knncli.stata.commands.files.import_files import load_any
 from knncli.stata.language import words
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.language.varlist import new_name, varlist
+from knncli.stata.runtime.any_file import load_any
 from knncli.stata.runtime.workspace import Workspace
 
 MARKER = "_merge"

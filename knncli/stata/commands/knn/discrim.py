@@ -147,8 +147,15 @@ def _tables(
     parts: list[Result] = []
     assessments = {KEYS[scoring]: assess_sample(model, scoring, policy) for scoring in scorings}
     assessments |= {name: assess_set(model, name, policy) for name in sets}
+    flattering = KEYS[Scoring.RESUBSTITUTION]
+    # Only our own options give a fit these, so Stata's output keeps its order.
+    has_fairer_score = bool(fit.folds or fit.selection or sets)
+    if has_fairer_score and flattering in assessments:
+        assessments[flattering] = assessments.pop(flattering)
     for place, (key, assessment) in enumerate(assessments.items()):
         table = class_summary(assessment)
+        if has_fairer_score and key == flattering:
+            table.warning = "This table flatters the model: each row is one of its own neighbors"
         table.blank_line = fit.selection is not None or place > 0
         parts.append(Named(key, table, error_table(assessment, table.counts)))
     predictions = [assessment.prediction for assessment in assessments.values()]

@@ -56,7 +56,7 @@ def read_measure(span: Span) -> str:
             "measure Gower is not allowed, as in Stata; for mixed data use std() and i.", span=span
         )
     known = " ".join(MEASURES).lower().split()
-    advice = suggestion(span.text, known, "; knncli help methods lists them")
+    advice = suggestion(span.text, known, "; the command help methods lists them")
     raise KnnError(f"unknown measure {span.text}{advice}", span=span)
 
 

@@ -174,7 +174,7 @@ def _asked(fitted: Discriminant, options: Options) -> Iterator[Asked]:
 
 
 def _triangle(name: str, title: str, matrix: Matrix, form: Format, options: Options) -> MatrixTable:
-    return MatrixTable(name, title, matrix, form, half="nohalf" not in options)
+    return MatrixTable(name, title, matrix, form, half="nohalf" not in options, of_variables=True)
 
 
 @command("estat COVariance", options=SPREADS, stores=Stores.R)

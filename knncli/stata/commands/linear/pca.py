@@ -40,7 +40,9 @@ def pca(workspace: Workspace, call: Call) -> Result:
     parts: list[Result] = [ComponentReport(fitted, blanks)]
     if "means" in options:
         title = "Summary statistics of the variables"
-        parts.append(MatrixTable("summary", title, fitted.summary, corner="Variable"))
+        parts.append(
+            MatrixTable("summary", title, fitted.summary, corner="Variable", of_variables=True)
+        )
     return Several(*parts)
 
 

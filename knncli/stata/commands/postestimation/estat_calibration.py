@@ -48,6 +48,7 @@ def plot_calibration(workspace: Workspace, call: Call) -> Result:
     def draw(fit: Fit) -> "Figure":
         from knncli.report.pictures import importance_calibration
 
-        return importance_calibration.calibration_curves(_table(workspace, call))
+        outcome = workspace.data.title(fit.spec.outcome)
+        return importance_calibration.calibration_curves(_table(workspace, call), outcome)
 
     return saved(workspace, call, draw)

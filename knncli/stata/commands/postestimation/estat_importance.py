@@ -16,7 +16,7 @@ from knncli.report.result import Result
 from knncli.stata.commands import Stores, command
 from knncli.stata.commands.knn.decision_options import DECIDING, policy_for, underlining
 from knncli.stata.commands.knn.scored_rows import WEIGHTED, named_rows
-from knncli.stata.commands.postestimation.knnplot import saved
+from knncli.stata.commands.postestimation.knnplot import saved, titles_of
 from knncli.stata.commands.postestimation.pictures import SAVING
 from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
@@ -59,6 +59,7 @@ def plot_importance(workspace: Workspace, call: Call) -> Result:
     def draw(fit: Fit) -> "Figure":
         from knncli.report.pictures import importance_calibration
 
-        return importance_calibration.importance_bars(_measured(workspace, call))
+        measured = _measured(workspace, call)
+        return importance_calibration.importance_bars(measured, titles_of(workspace, fit))
 
     return saved(workspace, call, draw)

@@ -39,6 +39,15 @@ def saved(
     return shown_or_saved(workspace, call, lambda: draw(fit or workspace.scoring_model().fit))
 
 
+def titles_of(workspace: Workspace, fit: Fit) -> dict[str, str]:
+    """What a picture calls the model's variables."""
+    return workspace.data.titles([fit.spec.outcome, *fit.spec.names])
+
+
+def _outcome(workspace: Workspace, fit: Fit) -> str:
+    return workspace.data.title(fit.spec.outcome)
+
+
 def _axes(fit: Fit, span: Span) -> list[str]:
     if not span:
         return []
@@ -80,7 +89,9 @@ def plot_map(workspace: Workspace, call: Call) -> Result:
             ks=ks,
             condensed="condensed" in options,
         )
-        return decision_map.draw(surveyed)
+        titles = titles_of(workspace, fit)
+        names = [titles.get(name, name) for name in surveyed.names]
+        return decision_map.draw(surveyed._replace(outcome=titles[fit.spec.outcome], names=names))
 
     return saved(workspace, call, draw)
 
@@ -95,7 +106,7 @@ def plot_k(workspace: Workspace, call: Call) -> Result:
                 "there is no curve to draw; fit with a list of k, such as k(1/25)",
                 ReturnCode.WRONG_ESTIMATES,
             )
-        return scores.k_curve(fit.selection, fit.spec.outcome, searched=bool(fit.search))
+        return scores.k_curve(fit.selection, _outcome(workspace, fit), searched=bool(fit.search))
 
     return saved(workspace, call, draw)
 
@@ -106,7 +117,7 @@ def plot_confusion(workspace: Workspace, call: Call) -> Result:
         from knncli.report.pictures import scores
 
         fit.require_groups("knnplot confusion")
-        return scores.confusion(class_table(assessed(workspace, call)))
+        return scores.confusion(class_table(assessed(workspace, call)), _outcome(workspace, fit))
 
     return saved(workspace, call, draw)
 
@@ -151,9 +162,10 @@ def plot_roc(workspace: Workspace, call: Call) -> Result:
         from knncli.report.pictures import scores
 
         if call.main:
-            return scores.draw(_compared(workspace, call))
+            return scores.draw(_compared(workspace, call), _outcome(workspace, fit))
         _check_two_groups(fit)
-        return scores.draw({"Model": assessed(workspace, call, with_posteriors=True)})
+        assessment = assessed(workspace, call, with_posteriors=True)
+        return scores.draw({"Model": assessment}, _outcome(workspace, fit))
 
     # With names, the current estimates may be of any kind.
     named = stored_models(workspace, call.main).values() if call.main else ()
@@ -170,6 +182,6 @@ def plot_fitted(workspace: Workspace, call: Call) -> Result:
                 "knnplot fitted needs a fit of a quantity; for groups, use knnplot confusion",
                 ReturnCode.WRONG_ESTIMATES,
             )
-        return fitted.draw(assessed(workspace, call))
+        return fitted.draw(assessed(workspace, call), _outcome(workspace, fit))
 
     return saved(workspace, call, draw)

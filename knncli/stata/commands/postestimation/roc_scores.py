@@ -11,6 +11,7 @@ from knncli.data.formats import exact
 from knncli.data.matrix import Matrix
 from knncli.errors import KnnError, ReturnCode
 from knncli.learning.roc import AreaComparison, Ratings
+from knncli.report.blocks import VariableName
 from knncli.report.data.tabulate import TwoWay
 from knncli.report.linear.roc import area_table, comparison_table, cutpoint_table
 from knncli.report.result import Named, Note, Result, Several
@@ -84,7 +85,7 @@ class _Scores:
 
     @property
     def names(self) -> list[str]:
-        return list(self.ratings)
+        return list(self.ratings) if self._by else list(map(VariableName, self.ratings))
 
     def _draw(self) -> "Figure":
         from knncli.report.pictures.roc_curves import roc_curves
