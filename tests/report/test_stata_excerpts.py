@@ -277,6 +277,31 @@ def test_a_wide_list_has_a_box_for_each_observation():
     assert shown(session, command) == expected
 
 
+def test_a_long_label_wraps_above_a_table_of_means():
+    command = "tabulate sc_race_r, summarize(yhat)"
+    expected = excerpt("tabulate_summarize_long", command).replace("Std. Dev.", "Std. dev.")
+    session = with_data(sc_race_r=[1, 1], yhat=[0.7, 0.8])
+    session.run("""
+        label variable sc_race_r "Race of Selected Child, Detailed"
+        label variable yhat "Pr(depress)"
+        label define race 1 "White alone"
+        label values sc_race_r race
+    """)
+    first_mean = "   .750"
+    head = expected.split(first_mean)[0]
+    assert shown(session, command).startswith(head)
+
+
+def test_large_sums_of_squares_have_exponents():
+    command = "reg htotval hunder18"
+    predictor = np.tile([-1, -1, 1, 1], 378)
+    residual = np.tile([-1, 1], 756)
+    outcome = predictor * math.sqrt(1.8999e11 / 1512) + residual * math.sqrt(1.60812e13 / 1512)
+    session = with_data(htotval=outcome, hunder18=predictor)
+    header = excerpt("regress_root_mse", command).split("\n\n")[0]
+    assert shown(session, command).startswith(header)
+
+
 def listed(table):
     """Data that have the cells in a table of `list`, whose columns end where their heads do."""
     head, *rows = re.findall(r"\| (.*) \|", table)

@@ -32,7 +32,9 @@ def sums_of_squares(table: Table, line_size: int, *, statistics: list[list[str]]
     lines = ["      Source |       SS           df       MS", rule, *rows[:2], rule, rows[2]]
     yield ""
     for line, (name, value) in zip(lines, statistics, strict=True):
-        yield f"{line:<51}{name:<15} = {value:>9}"
+        # In Stata, a root MSE with an exponent sticks out by one place.
+        size = 10 if name == "Root MSE" and "e" in value else 9
+        yield f"{line:<51}{name:<15} = {right(value, size)}"
 
 
 def robust_summary(table: Table, line_size: int) -> Iterator[str]:
