@@ -21,7 +21,10 @@ def find_variable(data: Dataset, name: str) -> list[str]:
 
 def not_found(data: Dataset, name: str, span: Span | None = None) -> KnnError:
     """Make the error for a name that is no variable's, with a hint at what was meant."""
-    return KnnError(f"variable {name} not found; {_hint(data, name)}", ReturnCode.NOT_FOUND, span)
+    hint = _hint(data, name)
+    if span and span.line[: span.start].rstrip().endswith(("==", "!=")):
+        hint = f'text needs quotes, as in "{name}"; {hint}'
+    return KnnError(f"variable {name} not found; {hint}", ReturnCode.NOT_FOUND, span)
 
 
 def _hint(data: Dataset, name: str) -> str:

@@ -26,7 +26,8 @@ def require_text_name(path: Path) -> None:
     extension = path.suffix.lower()
     if extension == ".xls" and not _is_old_workbook(path):
         return  # scripts often give text this name, so that Excel opens it
-    if extension in (".dta", ".knn", ".zst", *WORKBOOKS, *PARQUET, *SPSS_AND_SAS, *NUMPY):
+    others = (".dta", ".knn", ".zst", ".pdf", ".docx", ".png")
+    if extension in (*others, *WORKBOOKS, *PARQUET, *SPSS_AND_SAS, *NUMPY):
         raise Unsupported(
             f"this command writes plain text, and {path.name} names another format; "
             "change the extension",

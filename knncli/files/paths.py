@@ -63,7 +63,10 @@ def find(name: str, folders: list[Path], extension: str = "", span: Span | None 
     if os.path.isdir(as_path(name, folders[0])):
         advice = "; that is a folder"
     elif os.path.isdir(path.parent):
-        advice = suggestion(path.name, os.listdir(path.parent))
+        others = sorted(os.listdir(path.parent))
+        namesakes = [other for other in others if other.startswith(f"{path.stem}.")]
+        advice = f"; the folder has {', '.join(namesakes)}" if namesakes else ""
+        advice = suggestion(path.name, others, advice)
     else:
         advice = ""
     raise KnnError(f"file {name} not found{advice}", ReturnCode.FILE_NOT_FOUND, span)

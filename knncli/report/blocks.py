@@ -57,6 +57,10 @@ class Paragraph:
         self.continued = continued
 
 
+class Iterations(Paragraph):
+    """The steps of a fit on its way to the result. Exported tables leave them out."""
+
+
 class Column(NamedTuple):
     """A head and the cells under it.
 

@@ -133,7 +133,7 @@ class ModelColumn(NamedTuple):
             if self.largest == 180 and 0 < value <= 360:
                 advice = "for longitudes from 0 to 360, subtract 360 from those over 180"
             raise KnnError(
-                f"{self.name} is {general(value)} in {where}, and must lie between "
+                f"{self.heading} is {general(value)} in {where}, and must lie between "
                 f"-{self.largest:g} and {self.largest:g}; {advice}"
             )
 

@@ -54,7 +54,9 @@ class NeighborsShare(Result):
 
     def blocks(self) -> Iterator[Block]:
         for share in self.values().values():
-            line = f"Neighbors give {share:.0%} of the answer, and the additive model the rest"
+            rounded = round(share, 2)
+            rest = 1 - rounded
+            line = f"Neighbors give {rounded:.0%} of the answer, and the additive model {rest:.0%}"
             yield Paragraph(line, spaced=True, indent=4)
 
 

@@ -30,8 +30,8 @@ def sentence(coverage: Coverage) -> str:
     parts = [
         f"{counted(count, 'observation')} {PHRASES[way]}" for way, count in coverage.counts.items()
     ]
-    passed_over = f"; passed over {coverage.passed_over:,}" if coverage.passed_over else ""
-    apart = ", apart from the search" if coverage.apart_from_search else ""
+    passed_over = f"; {coverage.passed_over:,} not scored" if coverage.passed_over else ""
+    apart = ", each unseen by the search" if coverage.apart_from_search else ""
     return f"Scored {' and '.join(parts)}{apart}{passed_over}"
 
 

@@ -10,7 +10,7 @@ from knncli.model.fit import Fit
 from knncli.model.selection.choose_k import KSelection
 from knncli.model.selection.choose_model import CandidateScore, ModelSelection
 from knncli.model.spec import measure_title
-from knncli.report.blocks import Block, Heading, Paragraph, Table
+from knncli.report.blocks import Block, Heading, Iterations, Paragraph, Table
 from knncli.report.result import Result
 
 CRITERIA = {
@@ -121,7 +121,7 @@ class IterationLog(Result):
             for number, value in enumerate(self.log_likelihoods)
         ]
         if lines:
-            yield Paragraph(*lines, spaced=True)
+            yield Iterations(*lines, spaced=True)
 
 
 def _named(names: list[str]) -> str:

@@ -16,7 +16,7 @@ from knncli.linear.separation import Separation
 from knncli.model.linear.design import Regressor
 from knncli.model.linear.regression import TITLES, Regression
 from knncli.model.linear.side_by_side import posted_inference
-from knncli.report.blocks import Block, Drawing, Paragraph, Table, VariableName
+from knncli.report.blocks import Block, Drawing, Iterations, Paragraph, Table, VariableName
 from knncli.report.linear import regression_drawing as drawing
 from knncli.report.result import Result
 from knncli.stats.inference import Inference, f_tail
@@ -86,7 +86,7 @@ class RegressionReport(Result):
                 f"{f'Iteration {number}:':<14}{self._likelihood} = {general(value, 10):>10}"
                 for number, value in enumerate(iterations)
             ]
-            yield Paragraph(*lines, spaced=True)
+            yield Iterations(*lines, spaced=True)
         if self.display.header:
             yield self._header()
         if self.display.table:

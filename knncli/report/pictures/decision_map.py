@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.markers import MarkerStyle
 from matplotlib.patches import Patch
 
 from knncli.compute.arrays import Array
@@ -34,7 +35,7 @@ def draw(survey: Survey) -> Figure:
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
     size = float(np.clip(4000 / max(len(survey.points), 1), 9, 24))  # the more points, the smaller
-    title = f"Predicted {survey.outcome}" if survey.labels else f"Fitted {survey.outcome}"
+    title = f"Predicted: {survey.outcome}" if survey.labels else f"Fitted: {survey.outcome}"
     where = ", in a slice" if survey.held else ""
     if count == 1:
         (panel_name,) = survey.panels
@@ -108,14 +109,18 @@ def _draw_groups(axes: Axes, survey: Survey, panel: str, size: float) -> None:
             axes.scatter(x, y, s=size * ROLE_SCALES[role], c=colors[groups[rows]], **look)
         return
     displaced = survey.displaced.get(panel, np.zeros(len(groups), dtype=bool))
-    # The smaller groups go on top, where the larger cannot hide them.
-    for group in np.argsort(-np.bincount(groups, minlength=len(colors)), kind="stable"):
-        color = colors[group]
-        shape: dict[str, Any] = {"s": size, "marker": style.marker(group)}
-        x, y = survey.points[(groups == group) & ~displaced].T
-        axes.scatter(x, y, color=color, edgecolors="white", linewidths=0.2, **shape)
-        x, y = survey.points[(groups == group) & displaced].T
-        axes.scatter(x, y, facecolors="none", edgecolors=[color], linewidths=0.6, **shape)
+    # In a mixed order, so that where points overlap, each group shows by its share.
+    order = np.random.default_rng(0).permutation(len(groups))
+    groups = groups[order]
+    is_hollow = displaced[order]
+    faces = np.column_stack([colors[groups], np.where(is_hollow, 0.0, 1.0)])
+    edges = np.where(is_hollow[:, None], colors[groups], white).tolist()
+    widths = np.where(is_hollow, 0.6, 0.2).tolist()
+    x, y = survey.points[order].T
+    dots = axes.scatter(x, y, s=size, facecolors=faces, edgecolors=edges, linewidths=widths)
+    markers = [MarkerStyle(style.marker(group)) for group in range(len(colors))]
+    outlines = [marker.get_path().transformed(marker.get_transform()) for marker in markers]
+    dots.set_paths([outlines[group] for group in groups])
 
 
 def _draw_values(axes: Axes, survey: Survey, panel: str, size: float) -> None:

@@ -35,7 +35,7 @@ def draw(assessment: Assessment, outcome: str) -> Figure:
         low, high = _with_margin(*_bulk(points))
         _draw_cells(figure, axes, points, weights, (low, high))
     axes.plot([low, high], [low, high], "--", color=style.COLORS[1])
-    axes.set(xlabel=f"Fitted {outcome}", ylabel=f"Actual {outcome}")
+    axes.set(xlabel=f"Fitted: {outcome}", ylabel=f"Actual: {outcome}")
     axes.set(xlim=(low, high), ylim=(low, high))
     axes.grid(alpha=0.25)
     style.legend_above(axes, axes.lines, [f"Actual = fitted; {_measures(assessment)}"])

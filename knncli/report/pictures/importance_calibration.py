@@ -47,6 +47,7 @@ def importance_bars(importance: Importance, titles: Mapping[str, str]) -> Figure
     axes.set_yticks(places, map(style.short, names))
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.set_xlabel(f"Loss in {CRITERIA[importance.criterion]} when shuffled")
+    axes.locator_params(axis="x", nbins=5)  # or long numbers would touch
     axes.grid(axis="x", alpha=0.25)
     axes.set_axisbelow(True)
     return figure

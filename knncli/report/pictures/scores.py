@@ -87,7 +87,7 @@ def confusion(table: ClassTable, outcome: str) -> Figure:
     image = axes.imshow(percents, cmap="Blues", vmin=0, vmax=100, aspect="auto")
     figure.colorbar(image, label="Percent of true group")
     _name_groups(axes, rows, columns)
-    axes.set(xlabel=f"Classified {outcome}", ylabel=f"True {outcome}")
+    axes.set(xlabel=f"Classified: {outcome}", ylabel=f"True: {outcome}")
     if len(columns) <= MOST_ANNOTATED:
         _annotate(axes, counts, percents)
     return figure

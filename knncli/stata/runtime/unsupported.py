@@ -15,6 +15,10 @@ _NEW = re.compile(r"\b(?:n|na|name?|gen\w*)\(\s*(\w+)|\bgen\w*\s+(\w+)\s*=")
 _TABLE_EFFECTS = re.compile(r",.*\b(?:export|replace|command)\b|^collect\b[^:]*:|^collect \w+ save")
 _POSTING = re.compile(r",.*\bpost\b")
 TABLE_MAKERS = ("table", "dtable", "etable", "collect")
+OUR_NEAREST = {
+    **dict.fromkeys(("esttab", "estout", "outreg", "outreg2"), "export results writes tables"),
+    **dict.fromkeys(("graph", "scatter", "twoway"), "knnplot draws a model"),
+}
 
 
 class Unrecognized(KnnError):  # noqa: N818
@@ -30,6 +34,8 @@ def refuse_or_skip(workspace: Workspace, text: Span) -> None:
     if known is None:
         raise _mistake(workspace, text)
     error = Unsupported(f"knncli does not have Stata's {known.name.text}", known.name)
+    if known.name.text in OUR_NEAREST:
+        error.message += f", but {OUR_NEAREST[known.name.text]}"
     reason = "which knncli does not support"
     if workspace.results.skipped_estimator and workspace.commands.find(text):
         reason = f"as {workspace.results.skipped_estimator} was skipped"

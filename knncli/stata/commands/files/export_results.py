@@ -4,6 +4,7 @@ from importlib import import_module
 
 from knncli.errors import KnnError, ReturnCode, counted
 from knncli.files import paths
+from knncli.report.blocks import Iterations
 from knncli.report.documents.table_parts import exhibits
 from knncli.report.documents.variable_labels import with_labels
 from knncli.report.result import Aside, Result, Several
@@ -31,7 +32,8 @@ def export_results(workspace: Workspace, call: Call) -> Result:
             span=call.file(),
         )
     source = workspace.last_command
-    blocks = Several(*workspace.last_output).blocks()
+    shown = Several(*workspace.last_output).blocks()
+    blocks = (block for block in shown if not isinstance(block, Iterations))
     if "nolabel" not in call.options:
         blocks = (with_labels(block, workspace.data) for block in blocks)
     tables = exhibits(blocks)

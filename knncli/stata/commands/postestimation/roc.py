@@ -36,6 +36,11 @@ def _rated(workspace: Workspace, call: Call) -> tuple[Regression, Ratings, Array
 
     The last result is the rows that were scored.
     """
+    if workspace.current_estimates().family == DISCRIM:
+        raise KnnError(
+            "the last estimates are not from logit or logistic; after discrim, use knnplot roc",
+            ReturnCode.NO_ESTIMATES,
+        )
     fitted = workspace.current_of(Regression, "logit or logistic")
     if fitted.family != "logit":
         raise KnnError("the last estimates are not from logit or logistic", ReturnCode.NO_ESTIMATES)

@@ -67,6 +67,8 @@ def _check_options(fit: Fit, options: Options) -> None:
         offered = "fitted, residuals, interval, loo or cv"
     for name in foreign:
         if name in options:
+            if name in UNCERTAINTIES:
+                offered = "set, with one new name" if fit.groups else "interval, with two new names"
             raise KnnError(
                 f"option {name} not allowed after {fit.spec.command}; use {offered}",
                 span=options.written[name],
@@ -156,7 +158,28 @@ class _Statistic:
             self.request.notify,
             of_classes=self.statistic in CLASSES,
         )
+        self._warn_if_flattered()
         return prediction
+
+    def _warn_if_flattered(self) -> None:
+        """As in Stata, predict resubstitutes, even where the fit's own tables do not."""
+        fair = self.fit.usual_scoring
+        is_flattered = self.scoring == Scoring.RESUBSTITUTION and fair != Scoring.RESUBSTITUTION
+        # Looking for training rows in another file would slow down every scoring job.
+        if not is_flattered or not self.model.is_training_data(self.data):
+            return
+        trained = np.count_nonzero(self.model.in_sample(self.data)[self.rows])
+        if not trained:
+            return
+        option = "cv" if fair == Scoring.CROSS_VALIDATED else "loo"
+        if self.statistic in CLASSES:
+            option += "class"
+        elif self.statistic in POSTERIORS:
+            option += "pr"
+        self.request.notify(
+            f"the answers are too good for {counted(trained, 'row')} that trained the model, as "
+            f"each is its own neighbor; to judge the model on them, use the option {option}"
+        )
 
     def _quantity(self) -> dict[str, Variable]:
         [name] = self.request.new_names(1)

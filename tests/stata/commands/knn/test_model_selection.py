@@ -129,7 +129,7 @@ def test_auto_says_what_it_did_and_finds_the_signal():
     assert "constant: year" in text
     assert "Coded as indicators: region" in text
     assert "Imputed, with indicators: score" in text
-    assert "Scored 300 observations by cross-validation, apart from the search" in text
+    assert "Scored 300 observations by cross-validation, each unseen by the search" in text
     session.run("estimates save m")
     new = Session(messy(1000, seed=1).drop(columns=["name", "year"]))
     assert new.run("estimates use m\nestat metrics")["accuracy"] > 0.8

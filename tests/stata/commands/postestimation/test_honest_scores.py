@@ -96,7 +96,7 @@ def test_if_never_changes_how_a_row_is_scored():
     assert (mixed["N_loo"], mixed["N_held_out"], mixed["N_passed_over"]) == (50, 99, 1)
     assert np.trace(mixed["counts"]) == right[250:399].sum()
     assert (
-        "Scored 50 observations by leave-one-out and 99 observations held out; passed over 1"
+        "Scored 50 observations by leave-one-out and 99 observations held out; 1 not scored"
         in mixed.text
     )
     only_own = session.run("estat errorrate in 251/400, looclass")
@@ -110,7 +110,7 @@ def test_a_new_file_with_training_rows_says_so():
     session.data = frame.sample(frac=1, random_state=0)
     whole = session.run("estat classtable")
     assert (whole["N_loo"], whole["N_passed_over"]) == (200, 100)
-    assert "passed over 100" in whole.text
+    assert "100 not scored" in whole.text
     assert session.run("estat classtable if !e(sample)")["N_held_out"] == 100
     session.data = frame[150:]
     some = session.run("estat metrics")

@@ -61,7 +61,7 @@ def test_a_slice_counts_the_rows_that_it_misplaces():
     in_slice = frame[NAMES].assign(c=frame.c.median(), d=frame.d.median())
     differing = (reference.predict(in_slice) != reference.predict(frame[NAMES])).sum()
     text = words(session, "knnplot map")
-    assert "Predicted y, k = 5, in a slice" in text
+    assert "Predicted: y, k = 5, in a slice" in text
     assert f"They do for {differing} of 200." in text
 
 

@@ -270,11 +270,11 @@ def test_comparison():
 @pytest.mark.parametrize(
     ("command", "words"),
     [
-        ("map", ["Predicted y, k = ", "$a$", "held at", "x2 = "]),
+        ("map", ["Predicted: y, k = ", "$a$", "held at", "x2 = "]),
         ("map x2 x0, k(1 9)", ["k = 9", "x1 = "]),
         ("map, condensed", ["prototype", "absorbed", "outlier"]),
         ("k", ["Best: k = ", "Error rate"]),
-        ("confusion", ["True y", "&lt;b&gt;"]),
+        ("confusion", ["True: y", "&lt;b&gt;"]),
         ("roc, looclass", ["Leave-one-out ROC", "AUC = 0."]),
     ],
 )
