@@ -3,7 +3,6 @@
 Arguments, such as `tutorial`, limit that to those pages.
 """
 
-import os
 import re
 import shutil
 import subprocess
@@ -11,7 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).parent.parent
+from helpers import ENVIRONMENT, ROOT
+
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("man/*.md"))]
 BLOCK = re.compile(r"(?<=```console\n).*?(?=```)", re.DOTALL)
 # A command goes on over line breaks that are inside its single quotes.
@@ -36,7 +36,7 @@ def refreshed(page, folder):
             done = subprocess.run(
                 ["bash", "-o", "pipefail", "-c", launcher + command],
                 cwd=folder,
-                env={**os.environ, "PYTHONPATH": str(ROOT)},
+                env=ENVIRONMENT,
                 capture_output=True,
                 encoding="utf-8",
             )

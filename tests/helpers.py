@@ -16,7 +16,8 @@ ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "sample_data"
 FIXTURES = ROOT / "tests" / "fixtures"
 COMMAND = [sys.executable, "-m", "knncli"]
-ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT)}
+# With no bytecode kept, each of some hundreds of runs would compile the package anew.
+ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT), "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def loaded(path, options=""):
