@@ -60,6 +60,7 @@ class Measure:
     has_embedding = False
     is_euclidean = False
     scans_whole_lines = False
+    is_sparse = False
     # No farther row is a neighbour, however few the nearer ones are.
     horizon = np.inf
     relative_tie = RELATIVE_TIE

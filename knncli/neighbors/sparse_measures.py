@@ -40,6 +40,7 @@ class SparseMeasure(Measure):
     """
 
     scans_whole_lines = True
+    is_sparse = True
 
     def __init__(self, dense: Measure, key_count: int) -> None:
         self.dense = dense
@@ -59,7 +60,8 @@ class SparseMeasure(Measure):
                 return table.matrix, places
         raise AssertionError("these rows were not shown to the measure")
 
-    def _side_by_side(self, rows: Array) -> Any:
+    def side_by_side(self, rows: Array) -> Any:
+        """The vectors of all these rows' keys, as one sparse matrix."""
         located = (self._vectors(key, rows) for key in range(len(self.tables)))
         return sparse.hstack([matrix[places] for matrix, places in located], format="csr")
 
@@ -89,15 +91,15 @@ class SparseMeasure(Measure):
         return np.hypot(dense, np.sqrt(squares)).reshape(shape)
 
     def filters(self, queries: Array, points: Array) -> Iterator[Filter]:
-        point_vectors = self._side_by_side(points)
-        query_vectors = point_vectors if queries is points else self._side_by_side(queries)
+        point_vectors = self.side_by_side(points)
+        query_vectors = point_vectors if queries is points else self.side_by_side(queries)
         dense_parts = (self._dense_part(queries), self._dense_part(points))
         with_gaps = self.dense.distance if self.takes_missing else None
         yield SparseProducts(query_vectors, point_vectors, *dense_parts, with_gaps)
 
     def refiltered(self, keys: Filter, queries: Array) -> Filter | None:
         assert isinstance(keys, SparseProducts)
-        return keys.for_sparse_queries(self._side_by_side(queries), self._dense_part(queries))
+        return keys.for_sparse_queries(self.side_by_side(queries), self._dense_part(queries))
 
 
 class SparseMatrixMeasure(SparseMeasure):

@@ -24,11 +24,17 @@ LARGEST_SCALED = 1e10
 LARGEST_VALUE = 1e150  # the measure squares its gaps
 
 
-def _common_features(queries: Any, points: Any) -> Array:
-    """The features that are quicker dense, even though most rows lack them."""
+def shares_of_pairs(queries: Any, points: Any) -> Array:
+    """For each feature, the share of the pairs in which both rows have it."""
     shares = np.ones(points.shape[1])
     for rows in (queries, points):
         shares *= np.bincount(rows.indices, minlength=rows.shape[1]) / rows.shape[0]
+    return shares
+
+
+def _common_features(queries: Any, points: Any) -> Array:
+    """The features that are quicker dense, even though most rows lack them."""
+    shares = shares_of_pairs(queries, points)
     common = np.flatnonzero(shares > LEAST_SHARE_OF_PAIRS)
     most = MOST_DENSE_CELLS // points.shape[0]
     return np.sort(common[np.argsort(-shares[common])[:most]])

@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -35,6 +36,8 @@ SHORTEST_COMPILED_SECONDS = 0.002
 SECONDS_TO_LOAD_SCIPY = 0.2
 FEWEST_COLUMNS_TO_PROJECT = 200
 MOST_LEFT_OVER = 0.2
+# So many queries repay listing the points that have each feature.
+FEWEST_QUERIES_BY_RARE_FEATURES = 2000
 # Axes, cells or a tree may be made in vain, so the scan must cost this many times their making.
 AXES_PAYOFF = 10
 CELLS_PAYOFF = 5
@@ -48,6 +51,26 @@ def search(
 ) -> Iterator[Block]:
     """Every query's neighbourhood, in blocks of bounded size and in no particular order."""
     _check_magnitude(problem.magnitude, problem.points.shape[1])
+    if problem.measure.is_sparse and len(problem.queries) >= FEWEST_QUERIES_BY_RARE_FEATURES:
+        return _by_rare_features_first(problem, workers, advance)
+    return _by_chosen_method(problem, workers, advance)
+
+
+def _by_rare_features_first(
+    problem: Problem, workers: Workers, advance: Advance
+) -> Iterator[Block]:
+    from knncli.neighbors.search.rare_features import by_rare_features  # it loads scipy
+
+    rest = yield from by_rare_features(problem, workers, advance)
+    if not len(rest):
+        return
+    share = len(rest) / len(problem.queries)
+    remaining = replace(problem, queries=problem.queries[rest], homes=problem.homes[rest])
+    for block in _by_chosen_method(remaining, workers, lambda done: advance(done * share)):
+        yield block._replace(queries=rest[block.queries])
+
+
+def _by_chosen_method(problem: Problem, workers: Workers, advance: Advance) -> Iterator[Block]:
     method = choose(problem, workers)
     if isinstance(method, Scan) and method.filter.can_be_compiled:
         _UNCOMPILED.seconds += _seconds_in_all(method) / workers.threads

@@ -6,8 +6,9 @@ from knncli.compute.arrays import PIECE, Array
 from knncli.neighbors.filters.float_filters import ExactLines, Filter
 from knncli.neighbors.search.candidates import GROUPS_PER_KEY, Candidates, rounded_up
 from knncli.neighbors.search.one_pass_scan import OnePassScan
-from knncli.neighbors.search.problem import Problem
+from knncli.neighbors.search.problem import Block, Problem
 from knncli.neighbors.search.scan import TALLEST_STRIP
+from knncli.neighbors.search.settling import as_blocks
 
 KEYS_PER_TILE = 4 * PIECE
 TILES_PER_STRIP = 2
@@ -61,5 +62,7 @@ class LineScan(OnePassScan):
         pairs = Candidates.join(found)
         return pairs.where(pairs.keys <= limits[pairs.lines])
 
-    def measured(self, queries: Array, pairs: Candidates) -> Candidates:
-        return pairs if isinstance(self.filter, ExactLines) else super().measured(queries, pairs)
+    def settle(self, queries: Array, pairs: Candidates) -> list[Block]:
+        if isinstance(self.filter, ExactLines):
+            return as_blocks(self.problem, queries, pairs.by_line())
+        return super().settle(queries, pairs)

@@ -8,6 +8,7 @@ from knncli.neighbors.filters.float_filters import Filter
 from knncli.neighbors.search.candidates import Candidates, UprightTile
 from knncli.neighbors.search.problem import Block, Problem
 from knncli.neighbors.search.scan import STRIP_BUDGET, TALLEST_STRIP, Scan
+from knncli.neighbors.search.settling import as_blocks, measured
 
 MOST_POINTS = 16_384
 # Past this, the half sweep of a self-join is quicker.
@@ -47,7 +48,7 @@ class OnePassScan(Scan):
 
     def settle(self, queries: Array, pairs: Candidates) -> list[Block]:
         """The candidates are already as few as their keys can make them."""
-        return self.as_blocks(queries, self.measured(queries, pairs).by_line())
+        return as_blocks(self.problem, queries, measured(self.problem, queries, pairs).by_line())
 
 
 def plain_scan(problem: Problem, keys: Filter) -> Scan:

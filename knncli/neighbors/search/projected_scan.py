@@ -13,6 +13,7 @@ from knncli.neighbors.search.candidates import Candidates, UprightTile, rounded_
 from knncli.neighbors.search.cell_scan import CellScan
 from knncli.neighbors.search.problem import Block, Problem
 from knncli.neighbors.search.projection import Narrowing, Projection
+from knncli.neighbors.search.settling import as_blocks, measured
 
 SCREEN_WIDTH = 46
 # A query's reach comes from the exact distances of this many points beyond k.
@@ -44,7 +45,7 @@ class ProjectedScan(CellScan):
             tile = UprightTile(self.filter, self.in_order[window], near, self.closer_look)
             best = tile.within(tile.kth_keys())
             best = best._replace(points=self.cells.order[window].take(best.points))
-            bounds.append(self._bounds_from(near, self.measured(near, best)))
+            bounds.append(self._bounds_from(near, measured(self.problem, near, best)))
         return np.concatenate(bounds)
 
     def _bounds_from(self, queries: Array, measured: Candidates) -> Array:
@@ -76,11 +77,11 @@ class ProjectedScan(CellScan):
         if self.problem.radius is not None:
             return pairs.where(slice(0)), pairs
         is_likely = pairs.keys <= pairs.kth_keys(len(queries), self.closer_look)[pairs.lines]
-        likely = self.measured(queries, pairs.where(is_likely))
+        likely = measured(self.problem, queries, pairs.where(is_likely))
         is_within = pairs.keys <= self._bounds_from(queries, likely)[pairs.lines]
         return likely, pairs.where(is_within & ~is_likely)
 
     def settle(self, queries: Array, pairs: Candidates) -> list[Block]:
         likely, doubtful = self._sifted(queries, pairs)
-        measured = Candidates.join([likely, self.measured(queries, doubtful)])
-        return self.as_blocks(queries, measured.by_line())
+        both = Candidates.join([likely, measured(self.problem, queries, doubtful)])
+        return as_blocks(self.problem, queries, both.by_line())

@@ -13,7 +13,8 @@ from knncli.compute.workers import Advance, JobMap, Workers
 from knncli.neighbors.filters.float_filters import Filter
 from knncli.neighbors.search.candidates import Candidates, rounded_up
 from knncli.neighbors.search.half_sweep import HalfSweep
-from knncli.neighbors.search.problem import Block, Problem, sorted_block
+from knncli.neighbors.search.problem import Block, Problem
+from knncli.neighbors.search.settling import as_blocks, measured
 
 # The usual number of queries in a strip, and of points in a tile.
 STRIP = 256
@@ -200,35 +201,5 @@ class Scan:
         if self.problem.radius is None:
             bounds = self.loosen(pairs.kth_keys(len(queries), self.problem.k_points), queries)
             pairs = pairs.where(pairs.keys <= bounds[pairs.lines])
-        pairs = self.measured(queries, pairs).by_line()
-        return self.as_blocks(queries, pairs)
-
-    def measured(self, queries: Array, pairs: Candidates) -> Candidates:
-        """The same pairs, with their exact distances for keys."""
-        problem = self.problem
-        distances = np.empty(len(pairs.lines))
-        for part in slices(len(distances), PIECE // 4 // problem.points.shape[1]):
-            distances[part] = problem.measure.distance_overwriting(
-                problem.points.take(pairs.points[part], axis=0),
-                problem.queries.take(queries.take(pairs.lines[part]), axis=0),
-            )
-        return pairs._replace(keys=distances)
-
-    def as_blocks(self, queries: Array, pairs: Candidates) -> list[Block]:
-        """Lay out pairs, which are measured and sorted by line, as blocks."""
-        problem = self.problem
-        counts = np.bincount(pairs.lines, minlength=len(queries))
-        starts = np.cumsum(counts) - counts
-        # One more entry, at position -1, fills up the short lines.
-        neighbors = np.append(pairs.points, 0)
-        distances = np.append(pairs.keys, np.inf)
-        # Lines of like length share a block, so that one long line does not pad all the others.
-        _, size_classes = np.frexp(counts // (2 * problem.k_points + 8))
-        blocks = []
-        for size_class in set(size_classes.tolist()):
-            lines = np.flatnonzero(size_classes == size_class)
-            columns = np.arange(max(counts[lines].max(), 1))
-            entries = np.where(columns < counts[lines, None], starts[lines, None] + columns, -1)
-            block = sorted_block(queries[lines], neighbors[entries], distances[entries])
-            blocks.append(problem.finish(block, problem.limits(block)))
-        return blocks
+        pairs = measured(self.problem, queries, pairs).by_line()
+        return as_blocks(self.problem, queries, pairs)
