@@ -60,7 +60,6 @@ class Measure:
     has_embedding = False
     is_euclidean = False
     scans_whole_lines = False
-    is_sparse = False
     # No farther row is a neighbour, however few the nearer ones are.
     horizon = np.inf
     relative_tie = RELATIVE_TIE
@@ -84,6 +83,10 @@ class Measure:
     def knowing(self, points: Array) -> "Measure":
         """The measure with all that it needs to know of these points, besides their columns."""
         return self
+
+    def features_per_point(self) -> float:
+        """The mean number of filled cells in a point's sparse vectors; 0 if it has none."""
+        return 0
 
     def without_horizon(self) -> "Measure":
         measure = copy(self)

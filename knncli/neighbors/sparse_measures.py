@@ -40,7 +40,6 @@ class SparseMeasure(Measure):
     """
 
     scans_whole_lines = True
-    is_sparse = True
 
     def __init__(self, dense: Measure, key_count: int) -> None:
         self.dense = dense
@@ -51,6 +50,9 @@ class SparseMeasure(Measure):
         measure = copy(self)
         measure.tables = [[*own[:1], new] for own, new in zip(self.tables, tables, strict=True)]
         return measure
+
+    def features_per_point(self) -> float:
+        return sum(own[0].matrix.nnz / len(own[0].keys) for own in self.tables)
 
     def _vectors(self, key: int, rows: Array) -> tuple[Any, Array]:
         """A matrix, and the place in it of each row's vector."""

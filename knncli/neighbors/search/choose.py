@@ -36,12 +36,12 @@ SHORTEST_COMPILED_SECONDS = 0.002
 SECONDS_TO_LOAD_SCIPY = 0.2
 FEWEST_COLUMNS_TO_PROJECT = 200
 MOST_LEFT_OVER = 0.2
-# So many queries repay listing the points that have each feature.
-FEWEST_QUERIES_BY_RARE_FEATURES = 2000
 # Axes, cells or a tree may be made in vain, so the scan must cost this many times their making.
 AXES_PAYOFF = 10
 CELLS_PAYOFF = 5
 TREE_PAYOFF = 15
+# A search by rare features is tried with this many queries for each feature that a point has.
+QUERIES_PER_FEATURE = 100
 # The time that this process has spent on scans which numba would have made quicker.
 _UNCOMPILED = SimpleNamespace(seconds=0.0)
 
@@ -51,7 +51,8 @@ def search(
 ) -> Iterator[Block]:
     """Every query's neighbourhood, in blocks of bounded size and in no particular order."""
     _check_magnitude(problem.magnitude, problem.points.shape[1])
-    if problem.measure.is_sparse and len(problem.queries) >= FEWEST_QUERIES_BY_RARE_FEATURES:
+    features = problem.measure.features_per_point()
+    if features and len(problem.queries) >= QUERIES_PER_FEATURE * features:
         return _by_rare_features_first(problem, workers, advance)
     return _by_chosen_method(problem, workers, advance)
 

@@ -22,7 +22,7 @@ def always_by_rare_features(patch):
         settled.append(len(answered.settled))
         return answered
 
-    patch.setattr(choose, "FEWEST_QUERIES_BY_RARE_FEATURES", 1)
+    patch.setattr(choose, "QUERIES_PER_FEATURE", 0)
     patch.setattr(rare_features, "RARE_SHARES", (1e-3, 2e-2))
     patch.setattr(rare_features, "MOST_EXTRA_CANDIDATES", 20)
     patch.setattr(rare_features.Round, "is_worthwhile", lambda self, queries: True)
