@@ -4,14 +4,17 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from knncli.data.dataset import Dataset
 from knncli.data.formats import Format, fixed, general
 from knncli.data.matrix import Matrix
 from knncli.model.linear.side_by_side import Coefficient, SideBySide
 from knncli.report.blocks import Block, Heading, Table, VariableName
+from knncli.report.documents.variable_labels import with_labels
 from knncli.report.plain_text.padding import (
     NAME_WIDTH,
     left,
@@ -22,7 +25,7 @@ from knncli.report.plain_text.padding import (
     widest,
     width,
 )
-from knncli.report.plain_text.shortening import abbreviated, with_dots
+from knncli.report.plain_text.shortening import Shortener, abbreviated, with_dots
 from knncli.report.result import Ready, Result, Several
 
 COUNTS = ("N", "N_clust", "N_groups", "df_m", "df_r", "rank", "k")
@@ -44,6 +47,7 @@ class TableStyle(NamedTuple):
 class EstimatesTable(Result):
     fits: SideBySide
     style: TableStyle
+    labeled_by: Dataset | None
 
     def values(self) -> dict[str, Any]:
         fits = self.fits
@@ -112,11 +116,26 @@ class EstimatesTable(Result):
         stub_columns = [
             column for column in table.columns[:3] if column.head == "Variable" or any(column.cells)
         ]
-        yield table._replace(
+        table = table._replace(
             columns=[*stub_columns, *table.columns[3:]],
             stub_columns=len(stub_columns),
             draw=partial(_draw, style=self.style),
         )
+        yield table if self.labeled_by is None else with_labels(table, self.labeled_by)
+
+
+def _name_lines(cells: Sequence[str], size: int) -> dict[str, list[str]]:
+    """A label stays whole. A long interaction, which would look like one variable if it were
+    shortened, has a line for each of its parts.
+    """
+    parts = {cell: cell.split("#") for cell in cells if isinstance(cell, VariableName)}
+    shortener = Shortener(chain.from_iterable(parts.values()))
+    lines = {cell: [cell] for cell in cells}
+    for name, (*first_parts, last) in parts.items():
+        if len(name) > size:
+            lines[name] = [f"{shortener.shorten(part, size - 1)}#" for part in first_parts]
+            lines[name].append(shortener.shorten(last, size))
+    return lines
 
 
 def _draw(table: Table, line_size: int, *, style: TableStyle) -> Iterator[str]:
@@ -126,9 +145,9 @@ def _draw(table: Table, line_size: int, *, style: TableStyle) -> Iterator[str]:
     star_room = STARS if style.stars else 0
     figures = [cell.rstrip("*") for column in models for cell in column.cells]
     size = widest(figures, max(style.model_width, *(form.width for form in style.forms.values())))
-    stub = style.stub_width
-    names = abbreviated(stubs["Variable"], stub)
-    stub = widest(names, stub)
+    names = stubs["Variable"]
+    name_lines = _name_lines(names, style.stub_width)
+    stub = widest(list(chain.from_iterable(name_lines.values())), style.stub_width)
     span = len(models) * (size + star_room + 3)
 
     def padded(cell: str) -> str:
@@ -143,6 +162,7 @@ def _draw(table: Table, line_size: int, *, style: TableStyle) -> Iterator[str]:
     yield "-" * (stub + 2 + span)
     yield stub_line("Variable", stub, "".join(f" {head}  " for head in centered)).rstrip()
     factor = ""
+    was_split = False
     for number, (equation, name, level) in enumerate(
         zip(stubs.get("Equation", blanks), names, stubs.get("Level", blanks), strict=True)
     ):
@@ -154,11 +174,15 @@ def _draw(table: Table, line_size: int, *, style: TableStyle) -> Iterator[str]:
         if name:
             previous = factor
             factor = name if level else ""
-            if factor != previous and not is_first:
+            is_split = not factor and len(name_lines[name]) > 1
+            if (factor != previous or is_split or was_split) and not is_first:
                 yield stub_line("", stub)
+            was_split = is_split
             if factor and (factor != previous or is_first):
-                yield stub_line(factor, stub)
-        label = f"{with_dots(level, stub - 1)} " if level else name
+                yield from (stub_line(line, stub) for line in name_lines[name])
+            elif is_split:
+                yield from (stub_line(line, stub) for line in name_lines[name][:-1])
+        label = f"{with_dots(level, stub - 1)} " if level else name_lines[name][-1]
         yield stub_line(label, stub, "".join(padded(own.cells[number]) for own in models)).rstrip()
     yield "-" * (stub + 2 + span)
     for note in table.notes:

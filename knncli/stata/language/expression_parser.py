@@ -13,7 +13,7 @@ from knncli.stata.language.words import NAME, string_end
 
 _TOKEN = re.compile(
     rf"""\s*(?: (?P<number>{NUMBER.pattern}) | (?P<missing>\.[a-z]?(?!\w))
-             | (?P<coefficient>_(?:b|se|coef)\[[^\]]*\])
+             | (?P<coefficient>(?:\[[^][]+\])?_(?:b|se|coef)\[[^\]]*\])
              | (?P<name>{NAME.pattern}) | (?P<string>`?") | (?P<symbol>[=!~<>]=|\S) )""",
     re.VERBOSE,
 )
@@ -155,7 +155,7 @@ class Parser:
             node = self.expression()
             self._expect(")")
         elif text == "[" and _EQUATION_FIRST.match(self.span.cut(token.span.start).text):
-            raise stata_names.lacking("[equation]_b[name]; write _b[equation:name]", token.span)
+            raise stata_names.lacking("[equation]name; write _b[equation:name]", token.span)
         elif token.kind in ("symbol", "end"):
             raise KnnError(
                 "expected a number, a name or a string here", ReturnCode.SYNTAX, token.span

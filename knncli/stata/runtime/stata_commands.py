@@ -103,6 +103,7 @@ NAMES = {
 class StataCommand(NamedTuple):
     """A command of Stata, and the one or two words that name it in a script."""
 
+    full_name: str
     name: Span
     effect: Effect
     is_subcommand: bool
@@ -118,8 +119,9 @@ def stata_command(text: Span) -> StataCommand | None:
             name, colon, member = entry.partition(":")
             if not words.abbreviates(first.text, name):
                 continue
+            full_name = f"{name} {member}".strip().lower()
             if not colon:
-                alone = alone or StataCommand(first, effect, is_subcommand=False)
+                alone = alone or StataCommand(full_name, first, effect, is_subcommand=False)
             elif words.abbreviates(second.text, member):
-                return StataCommand(text.cut(end=second.end), effect, is_subcommand=True)
+                return StataCommand(full_name, text.cut(end=second.end), effect, is_subcommand=True)
     return alone

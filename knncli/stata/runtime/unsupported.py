@@ -18,6 +18,10 @@ TABLE_MAKERS = ("table", "dtable", "etable", "collect")
 OUR_NEAREST = {
     **dict.fromkeys(("esttab", "estout", "outreg", "outreg2"), "export results writes tables"),
     **dict.fromkeys(("graph", "scatter", "twoway"), "knnplot draws a model"),
+    **dict.fromkeys(("table", "dtable"), "tabulate and tabstat make tables"),
+    "etable": "estimates table shows fits side by side",
+    "estimates stats": "estimates table with stats(ll aic bic) gives its figures",
+    "frame": "preserve and restore set the data aside",
 }
 
 
@@ -34,9 +38,10 @@ def refuse_or_skip(workspace: Workspace, text: Span) -> None:
     if known is None:
         raise _mistake(workspace, text)
     error = Unsupported(f"knncli does not have Stata's {known.name.text}", known.name)
-    if known.name.text in OUR_NEAREST:
-        error.message += f", but {OUR_NEAREST[known.name.text]}"
     reason = "which knncli does not support"
+    if known.full_name in OUR_NEAREST:
+        error.message += f", but {OUR_NEAREST[known.full_name]}"
+        reason += f"; {OUR_NEAREST[known.full_name]}"
     if workspace.results.skipped_estimator and workspace.commands.find(text):
         reason = f"as {workspace.results.skipped_estimator} was skipped"
     skip_or_raise(workspace, text, error, reason)

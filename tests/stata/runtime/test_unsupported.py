@@ -55,7 +55,7 @@ def iris(**settings):
         ("display c(maxvar)", "c(maxvar)"),
         ("summarize i.species", "operator i."),
         ("generate a = L.seplen", "operator L."),
-        ("display [a]_b[seplen]", "_b[name]"),
+        ("display [a]seplen", "[equation]name"),
         ("matrix A = diag((1, 2))", "function diag()"),
         ("foreach a of numlist 1/3 5 to 9 {\n}", "list of numbers"),
         ("recode seplen (5=1) (else=copy)", "copy in a rule"),
@@ -170,3 +170,12 @@ def test_a_table_that_only_prints_is_skipped(command):
 )
 def test_a_table_that_leaves_something_behind_is_not(command):
     assert "cannot be skipped" in failure(iris(skip_unsupported=True), command).message
+
+
+def test_a_skipped_table_names_a_command_that_works():
+    session = Session(skip_unsupported=True)
+    session.run("sysuse default; logit default balance; estimates store small")
+    [note] = session.run("est stat small").notes
+    assert "estimates table with stats(ll aic bic)" in note
+    figures = session.run("estimates table small, stats(ll aic bic)")["stats"]["small"]
+    assert figures["aic"] == pytest.approx(4 - 2 * figures["ll"])

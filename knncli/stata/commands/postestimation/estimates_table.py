@@ -32,7 +32,8 @@ WIDEST = 80
     "ESTimates TABle",
     "[names]",
     options="B[(%fmt)] SE[(%fmt)] T[(%fmt)] P[(%fmt)] STATs(names) STFmt(%fmt) STAR[(# # #)] "
-    "Keep(names) Drop(names) EQuations(1) EFORM VARwidth(#) MODELwidth(#) TItle(text)",
+    "Keep(names) Drop(names) EQuations(1) EFORM VARLabel VARwidth(#) MODELwidth(#) "
+    "TItle(text)",
     stores=Stores.R,
 )
 def table(workspace: Workspace, call: Call) -> Result:
@@ -57,7 +58,8 @@ def table(workspace: Workspace, call: Call) -> Result:
         keys = [key for key in keys if key not in dropped]
     shown = found._replace(rows={key: found.rows[key] for key in keys})
     title = Ready(Heading(options.text("title"))) if "title" in options else Result()
-    return Several(title, EstimatesTable(shown, _style(options)))
+    labeled_by = workspace.data if "varlabel" in options else None
+    return Several(title, EstimatesTable(shown, _style(options), labeled_by))
 
 
 def _named(workspace: Workspace, span: Span) -> dict[str, Estimates]:

@@ -12,6 +12,7 @@ from knncli.stata.language.expressions.context import Context
 
 # The marks of a base level or an omitted column, as in 1b.g and o.x, and the optional i and c.
 _MARKS = re.compile(r"^[ic]?([0-9]*)(?:bn|b|o)?\.")
+_EQUATION_FIRST = re.compile(r"^\[(.+?)\](_\w+\[)")
 
 
 def plain_name(name: str, spelled_out: Callable[[str], str] = str) -> str:
@@ -24,8 +25,9 @@ def plain_name(name: str, spelled_out: Callable[[str], str] = str) -> str:
 
 
 def coefficient(context: Context, span: Span) -> float:
-    """Compute text such as _b[x], _se[2.g] or _b[high:_cons]."""
-    kind, _, inside = span.text.removesuffix("]").partition("[")
+    """Compute text such as _b[x], _se[2.g], _b[high:_cons] or [high]_b[_cons]."""
+    text = _EQUATION_FIRST.sub(r"\2\1:", span.text)
+    kind, _, inside = text.removesuffix("]").partition("[")
     matrix = context.stored_value("e", "V" if kind == "_se" else "b")
     if not isinstance(matrix, Matrix):
         raise KnnError(f"{span.text} not found; fit a model first", ReturnCode.NOT_FOUND, span)

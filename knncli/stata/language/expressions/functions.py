@@ -110,6 +110,12 @@ def _inrange(value: Value, low: Value, high: Value) -> Value:
     return ~np.isnan(value) & ~np.less(value, low) & ~np.greater(value, high)
 
 
+def _clip(x: Value, low: Value, high: Value) -> Value:
+    """A missing end sets no bound, and a missing x stays as it is."""
+    clipped = np.where(np.greater(low, high), np.nan, np.fmin(np.fmax(x, low), high))
+    return np.where(np.isnan(x), x, clipped)
+
+
 def _inlist(value: Value, *choices: Value) -> Value:
     key = comparable(value)
     return reduce(np.logical_or, (key == comparable(choice) for choice in choices), np.False_)
@@ -170,6 +176,7 @@ _TABLE = {
     "int trunc": _keeping_missing("n", np.trunc),
     "round": _keeping_missing("nN", _round),
     "float": _keeping_missing("n", _float),
+    "clip": Builtin("nnn", _clip),
     "cond": Builtin("naaA", _choose),
     "inlist": Builtin("aa*", _inlist),
     "inrange": Builtin("aaa", _inrange),

@@ -132,3 +132,28 @@ def test_swapped_labels_get_a_note(frame):
     session.run('label define g 0 "a" 1 "b" 2 "c"; label values g g; regress q i.g')
     [note] = session.run('label define g 1 "c" 2 "b", modify; predict p').notes
     assert "by its new label" in note
+
+
+def test_a_long_interaction_does_not_look_like_one_variable(frame):
+    session = Session(frame.rename(columns={"x0": "seniority"}))
+    session.run("regress q c.seniority##c.seniority")
+    fit = smf.ols("q ~ x0 + I(x0**2)", frame).fit()
+    shown = printed(session, "estimates table, b(%9.4f)")
+    assert f"c.seniority# | c.seniority | {fit.params.iloc[2]:.4f} |" in shown
+
+
+def test_varlabel_shows_labels_whole(frame):
+    session = Session(frame)
+    session.run('label variable x0 "Years with the same employer"; regress q x0 x1')
+    fit = smf.ols("q ~ x0 + x1", frame).fit()
+    shown = printed(session, "estimates table, b(%9.4f) varlabel")
+    assert f"Years with the same employer | {fit.params.x0:.4f} x1 | {fit.params.x1:.4f}" in shown
+
+
+def test_the_equation_may_come_first(frame):
+    session = Session(frame)
+    session.run("mlogit y x0, baseoutcome(0); generate index = [2]_b[_cons] + [2]_b[x0] * x0")
+    fit = smf.mnlogit("y ~ x0", frame).fit(disp=False)
+    constant, slope = fit.params[1]
+    np.testing.assert_allclose(column(session, "index"), constant + slope * frame.x0, atol=1e-6)
+    assert float(printed(session, "display [1]_se[x0]")) == pytest.approx(fit.bse[0].x0)
