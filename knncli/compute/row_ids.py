@@ -35,7 +35,7 @@ def places(known: Array, ids: Array) -> Array:
     """Where each id stands in `known`, or -1."""
     if np.array_equal(known, ids):
         return np.arange(len(ids))
-    if not len(ids) or ids.min() > known.max() or ids.max() < known.min():
+    if not len(ids) or not len(known) or ids.min() > known.max() or ids.max() < known.min():
         return np.full(len(ids), -1)
     order = known.argsort(kind="stable")
     found = order.take(known[order].searchsorted(ids), mode="clip")

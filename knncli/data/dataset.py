@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from knncli import limits
+from knncli.compute import row_ids
 from knncli.compute.arrays import PIECE, Array, run_starts, slices
-from knncli.compute.row_ids import fresh_ids
 from knncli.data import missing
 from knncli.data.formats import FORMAT, Format, parse_format
 from knncli.data.headers import ColumnTitle, Headings
@@ -274,7 +274,7 @@ class Dataset:
     """
 
     variables: Mapping[str, Variable] = field(default_factory=dict)
-    ids: Array = field(default_factory=lambda: fresh_ids(0))
+    ids: Array = field(default_factory=lambda: row_ids.fresh_ids(0))
     value_labels: Mapping[str, Mapping[float, str]] = field(default_factory=dict)
     label: str = ""
     sorted_by: tuple[str, ...] = ()
@@ -290,7 +290,7 @@ class Dataset:
         """A dataset of new rows. The details are any other fields."""
         first = next(iter(variables.values()), None)
         count = 0 if first is None else len(first.values)
-        return Dataset(variables, fresh_ids(count), **details)
+        return Dataset(variables, row_ids.fresh_ids(count), **details)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -429,6 +429,14 @@ class Dataset:
             return self
         in_order = self.rows(self.sort_order(names))
         return replace(in_order, sorted_by=tuple(names), changed=self.changed)
+
+    def in_order_of(self, earlier: "Dataset") -> "Dataset":
+        """With the rows as they stood in an earlier state of the data, and any new ones last."""
+        if np.array_equal(earlier.ids, self.ids):
+            return self
+        places = row_ids.places(earlier.ids, self.ids)
+        order = np.where(places < 0, len(earlier), places).argsort(kind="stable")
+        return replace(self.rows(order), sorted_by=(), changed=self.changed)
 
     def sort_order(self, names: Iterable[str], descending: Iterable[str] = ()) -> Array:
         """The rows in sorted order. Ties keep their order, and missing numbers always go last."""

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
-from knncli.data.formats import Format, general
+from knncli.data.formats import Format, general, parse_format
 from knncli.data.matrix import Matrix
 from knncli.report import text
 from knncli.report.blocks import (
@@ -70,6 +70,7 @@ class Summaries(Result):
     """`summarize`. As in Stata, the top-level values are those of the last variable."""
 
     summaries: dict[str, Summary]
+    forms: dict[str, Format]
     titles: dict[str, str]
     detail: bool = False
     mean_only: bool = False
@@ -102,7 +103,7 @@ class Summaries(Result):
     def blocks(self) -> Iterator[Block]:
         if self.detail:
             for name, summary in self.summaries.items():
-                yield _detailed(self.titles[name], summary)
+                yield _detailed(self.titles[name], summary, self.forms[name])
         elif self.summaries and not self.mean_only:
             sizes = ["Obs", "Weight"] if self.with_weight else ["Obs"]
             yield Table.from_rows(
@@ -117,15 +118,26 @@ class Summaries(Result):
         if self.with_weight:
             row.append(_total_weight(summary))
         if summary.count:
-            row += map(general, (summary.mean, summary.sd, summary.min, summary.max))
+            form = self.forms[name]
+            spread = _for_spread(form).show(summary.sd)
+            row += [form.show(summary.mean), spread, form.show(summary.min), form.show(summary.max)]
         return row
+
+
+def _for_spread(form: Format) -> Format:
+    """The spread of dates is no date."""
+    return parse_format("%9.0g") if form.is_date else form
 
 
 def _draw_summarize(
     table: Table, line_size: int, *, with_weight: bool, known: Collection[str]
 ) -> Iterator[str]:
-    head_sizes = WEIGHTED_HEAD_SIZES if with_weight else SUMMARIZE_HEAD_SIZES
-    sizes = WEIGHTED_SIZES if with_weight else SUMMARIZE_SIZES
+    head_sizes = list(WEIGHTED_HEAD_SIZES if with_weight else SUMMARIZE_HEAD_SIZES)
+    sizes = list(WEIGHTED_SIZES if with_weight else SUMMARIZE_SIZES)
+    for place, column in enumerate(table.columns[1:]):
+        overflow = max(widest(column.cells) + 1 - sizes[place], 0)
+        sizes[place] += overflow
+        head_sizes[place] += overflow
     title, *heads = table.heads
     names = abbreviated(table.columns[0].cells, NAME_WIDTH, known)
     stub = widest(names, NAME_WIDTH)
@@ -144,8 +156,8 @@ def _total_weight(summary: Summary) -> str:
     return text.count(summary.total_weight)
 
 
-def _detailed(title: str, summary: Summary) -> Table:
-    sections = _detail_sections(summary) if summary.count else []
+def _detailed(title: str, summary: Summary, form: Format) -> Table:
+    sections = _detail_sections(summary, form) if summary.count else []
     return Table.from_rows(
         ["Statistic", "Value"],
         [row for section in sections for row in section],
@@ -156,20 +168,22 @@ def _detailed(title: str, summary: Summary) -> Table:
     )
 
 
-def _detail_sections(summary: Summary) -> list[list[tuple[str, str]]]:
-    percentiles = [(f"{percent}%", general(summary.percentile(percent))) for percent in PERCENTILES]
+def _detail_sections(summary: Summary, form: Format) -> list[list[tuple[str, str]]]:
+    show = form.show
+    show_spread = _for_spread(form).show
+    percentiles = [(f"{percent}%", show(summary.percentile(percent))) for percent in PERCENTILES]
     ranks = range(1, EXTREMES + 1)
-    smallest = [("Smallest", general(summary.ranked(rank))) for rank in ranks]
+    smallest = [("Smallest", show(summary.ranked(rank))) for rank in ranks]
     below_largest = summary.count - EXTREMES
-    largest = [("Largest", general(summary.ranked(below_largest + rank))) for rank in ranks]
+    largest = [("Largest", show(summary.ranked(below_largest + rank))) for rank in ranks]
     others = [
         ("Obs", text.count(summary.count)),
         ("Sum of wgt.", _total_weight(summary)),
-        ("Mean", general(summary.mean)),
-        ("Std. dev.", general(summary.sd)),
-        ("Variance", general(summary.variance)),
-        ("Skewness", general(summary.moment(3))),
-        ("Kurtosis", general(summary.moment(4))),
+        ("Mean", show(summary.mean)),
+        ("Std. dev.", show_spread(summary.sd)),
+        ("Variance", show_spread(summary.variance)),
+        ("Skewness", show_spread(summary.moment(3))),
+        ("Kurtosis", show_spread(summary.moment(4))),
     ]
     return [percentiles, smallest, largest, others]
 
@@ -187,7 +201,7 @@ def _draw_detail(table: Table, line_size: int) -> Iterator[str]:
         rows[section.start : section.stop] for section in sections(table)
     )
     # The three lists below have an entry for each line.
-    shares = [f"{name:>3}{figure:>13}" for name, figure in percentiles]
+    shares = [f"{name:>3} {figure:>12}" for name, figure in percentiles]
     lefts = [*shares[:4], "", shares[4], "", *shares[5:]]
     middles = [figure for _, figure in smallest]
     middles += ["", "", "Largest", *(figure for _, figure in largest)]
@@ -195,7 +209,7 @@ def _draw_detail(table: Table, line_size: int) -> Iterator[str]:
     rights = ["", "", *named[:2], "", *named[2:4], "", *named[4:]]
     yield "      Percentiles      Smallest"
     for start, middle, end in zip(lefts, middles, rights, strict=True):
-        yield f"{start:<16}{middle:>15}       {end}".rstrip()
+        yield f"{start:<16} {middle:>14}       {end}".rstrip()
 
 
 @dataclass(eq=False, repr=False)

@@ -38,6 +38,7 @@ class Display(NamedTuple):
     table: bool = True
     ratios: bool = False
     betas: bool = False
+    bases: bool = False
 
 
 class RegressionReport(Result):
@@ -174,7 +175,7 @@ class RegressionReport(Result):
                 reason = self.equations.why_absent(column)
                 if reason:
                     cells = [cells[0], reason]
-                if reason != "(base)":
+                if self._is_shown(column):
                     variable = VariableName(regressor.variable)
                     rows.append([equation, variable, regressor.label, *cells])
         heads = ["Equation", VariableName(fitted.outcome), "Level", *self._heads()]
@@ -200,12 +201,23 @@ class RegressionReport(Result):
             notes=list(self._footnotes()),
         )
 
+    def _is_shown(self, column: int) -> bool:
+        """`baselevels` adds the bases, but for those that the rows of main effects imply."""
+        if self.equations.why_absent(column) != "(base)":
+            return True
+        if not self.display.bases:
+            return False
+        regressors = self.equations.regressors
+        parts = regressors[column].parts
+        main_effects = {other.parts[0] for other in regressors if len(other.parts) == 1}
+        return len(parts) == 1 or not all(part in main_effects for part in parts if part.level)
+
     def _lone_levels(self) -> dict[str, str]:
         """The factors that have one row, each with its name there, or "" if it has a label."""
         shown: dict[str, list[Regressor]] = {}
         for column, regressor in enumerate(self.equations.regressors):
             is_level = regressor.is_indicator and len(regressor.parts) == 1
-            if is_level and self.equations.why_absent(column) != "(base)":
+            if is_level and self._is_shown(column):
                 shown.setdefault(regressor.variable, []).append(regressor)
         return {
             variable: only.name if only.label == only.parts[0].level else ""

@@ -113,7 +113,9 @@ class Options(dict[str, Span]):
             if name.text in ("if", "in", "using"):
                 advice = f"; {name.text} goes before the comma"
             raise KnnError(f"option {name.text} not allowed{advice}", ReturnCode.SYNTAX, name)
-        option = next((match for match in matches if match.name == name.text), matches[0])
+        # Parentheses tell base(1), for baseoutcome(), from base, for baselevels.
+        fitting = [match for match in matches if bool(match.argument) == bool(argument)] or matches
+        option = next((match for match in matches if match.name == name.text), fitting[0])
         if option.name in self:
             raise KnnError(f"option {option.name} is given twice", ReturnCode.SYNTAX, word)
         well_formed = bool(argument) if option.argument else argument is None

@@ -203,7 +203,9 @@ class Workspace:
         return {}
 
     def stored_value(self, kind: str, name: str) -> Any:
-        """Give a result in r(), e(), s() or c(), or None if Stata would not have it either."""
+        """Give a result in r(), e(), s(), c() or return(), or None if Stata would lack it too."""
+        if kind == "return":
+            return (self.frame.returning or {}).get(name)
         if kind == "c":
             return self._system_value(name)
         self.results.refuse_if_skipped(kind, name)
@@ -236,7 +238,7 @@ class Workspace:
         match node:
             case Token("name", span):
                 return self.matrices.get(span.text)
-            case Function(span, (Token("name", key),)) if span.text in ("r", "e"):
+            case Function(span, (Token("name", key),)) if span.text in ("r", "e", "return"):
                 value = self.stored_value(span.text, key.text)
                 return value if isinstance(value, Matrix) else None
         return None

@@ -38,7 +38,11 @@ def rows_and_weights(workspace: Workspace, call: Call) -> tuple[Scope, Array | N
 
 
 @command(
-    "SUmmarize", "[varlist]", QUALIFIERS, "Detail MEANonly SEParator(#)", stores=Stores.ALL_OF_R
+    "SUmmarize",
+    "[varlist]",
+    QUALIFIERS,
+    "Detail MEANonly Format SEParator(#)",
+    stores=Stores.ALL_OF_R,
 )
 def summarize(workspace: Workspace, call: Call) -> Result:
     data = workspace.data
@@ -56,6 +60,7 @@ def summarize(workspace: Workspace, call: Call) -> Result:
             )
     return Summaries(
         summaries,
+        forms=dict(zip(names, _formats(data, names, call.options), strict=True)),
         titles={name: data.variables[name].label or name for name in names},
         detail=mode == "detail",
         mean_only=mode == "meanonly",

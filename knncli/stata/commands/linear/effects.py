@@ -18,6 +18,7 @@ from knncli.stata.language import varlist, words
 
 _ITEM = rf"[^\s#]+(?:\s*#+\s*[^\s#]*)+|\w+\s+\(\0*\)(?!#)|{varlist.ITEM}"
 _PREFIX = re.compile(r"(i|i?b(?:n|[0-9]+)|c)\.")
+_OPERATOR = re.compile(r"[.#]")
 
 
 class Effects(NamedTuple):
@@ -43,6 +44,25 @@ def read_effects(data: Dataset, first: list[str], span: Span, reserved: Collecti
     names = dict.fromkeys(factor.variable for factor in factors)
     terms = [Term(name, indicators=Factor(True, name) not in factors) for name in names]
     return Effects(effects, tuple(terms))
+
+
+def written_terms(data: Dataset, span: Span) -> list[str]:
+    """Check a list that may have i.x and a#b. Those stay as written, and names are spelled out."""
+    terms = []
+    for item in words.find_all(span, _ITEM):
+        names = variables_in_terms(data, item)
+        terms += [item.text] if _OPERATOR.search(item.text) else names
+    return terms
+
+
+def variables_in_terms(data: Dataset, span: Span) -> list[str]:
+    names = []
+    for item in words.find_all(span, _ITEM):
+        if _OPERATOR.search(item.text):
+            names += [term.name for term in read_effects(data, [], item, ()).terms]
+        else:
+            names += varlist.varlist(data, item)
+    return names
 
 
 def _plain(data: Dataset, item: Span, reserved: Collection[str]) -> list[Effect]:

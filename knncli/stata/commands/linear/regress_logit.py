@@ -22,7 +22,7 @@ from knncli.stata.runtime.workspace import Workspace
 
 VARIABLES = "depvar [indepvars]"
 TAKES = "if in fweight pweight repeat replay"
-SHARED = "NOCONStant vce(vcetype) Robust CLuster(varname) Level(#) NOHEader NOTABle"
+SHARED = "NOCONStant vce(vcetype) Robust CLuster(varname) Level(#) NOHEader NOTABle BASElevels"
 FITTING_OPTIONS = ("noconstant", "vce", "robust", "cluster", "asis", "baseoutcome")
 LEVELS = (10, 99.99)
 _BASE = re.compile(r"i?b(n|[0-9]+)\.")
@@ -73,7 +73,10 @@ def _fit_or_replay(
 ) -> Result | None:
     options = call.options
     display = display._replace(
-        level=read_level(options), header="noheader" not in options, table="notable" not in options
+        level=read_level(options),
+        header="noheader" not in options,
+        table="notable" not in options,
+        bases="baselevels" in options,
     )
     if not call.main:
         return RegressionReport(_last(workspace, call, family), display._replace(iterations=False))

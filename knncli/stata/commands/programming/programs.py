@@ -24,10 +24,11 @@ class _Program(NamedTuple):
     body: list[Statement]
     source: CallFrame  # the file that it was written in, which its errors name
     kind: str | None  # rclass or eclass, if it returns results
+    preserves_order: bool
 
 
-@command("PRogram", "name", "block", "Rclass Eclass")
-@command("PRogram DEfine", "name", "block", "Rclass Eclass")
+@command("PRogram", "name", "block", "Rclass Eclass SORTpreserve")
+@command("PRogram DEfine", "name", "block", "Rclass Eclass SORTpreserve")
 def define(workspace: Workspace, call: Call) -> None:
     name = valid_name(call.words(1, 1)[0])
     if not call.statement or call.statement.body is None:
@@ -39,7 +40,8 @@ def define(workspace: Workspace, call: Call) -> None:
             call.main,
         )
     source = CallFrame(workspace.frame.name, workspace.frame.folder)
-    program = _Program(call.statement.body, source, call.options.one_of("rclass", "eclass"))
+    kind = call.options.one_of("rclass", "eclass")
+    program = _Program(call.statement.body, source, kind, "sortpreserve" in call.options)
     syntax = Syntax(name, "[arguments]", "raw script")
     workspace.programs[name] = Command(syntax, partial(_run, program), Stores.NOTHING)
 
@@ -56,6 +58,7 @@ def _run(program: _Program, workspace: Workspace, call: Call) -> None:
     frame.is_eclass = program.kind == "eclass"
     if program.kind == "rclass":
         frame.returning = {}
+    before = workspace.data if program.preserves_order else None
     try:
         with called(workspace, frame):
             run_block(workspace, program.body)
@@ -63,6 +66,9 @@ def _run(program: _Program, workspace: Workspace, call: Call) -> None:
         error = KnnError(stray.message)
         error.location = stray.location
         raise error from None
+    finally:
+        if before is not None:
+            workspace.data = workspace.data.in_order_of(before)
     if frame.returning is not None:
         workspace.r = dict(reversed(frame.returning.items()))  # Stata lists the newest first.
 

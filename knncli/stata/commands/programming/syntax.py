@@ -10,7 +10,9 @@ from knncli.data import names
 from knncli.data.dataset import Dataset, Variable
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.commands import command
+from knncli.stata.commands.linear.effects import variables_in_terms, written_terms
 from knncli.stata.commands.programming.macros import temporary_name
+from knncli.stata.commands.programming.numlist_rules import checked_numlist, is_rule
 from knncli.stata.language import stata_names, varlist, words
 from knncli.stata.language.expressions.qualifiers import selected
 from knncli.stata.language.macros.values import as_text
@@ -43,8 +45,14 @@ class _Element(NamedTuple):
     is_optional: bool
     span: Span
 
+    def rules(self) -> list[str]:
+        """The words of the detail, in which `max = 2` and `> 0` each count as one."""
+        joined = re.sub(r"\s*(?<![<>])=\s*", "=", self.detail or "")
+        return re.sub(r"([<>]=?)\s*", r" \1", joined).split()
+
     def lacking(self) -> KnnError:
-        return stata_names.lacking(f"{self.span.text} in syntax; use args", self.span)
+        message = f"{self.span.text} in syntax; help scripts lists the forms that it has"
+        return stata_names.lacking(message, self.span)
 
 
 def parsed_arguments(data: Dataset, description: Span, arguments: Span) -> dict[str, str]:
@@ -105,7 +113,7 @@ def _qualifier(element: _Element, text: Span | None) -> str:
 
 def _listed(data: Dataset, element: _Element, text: Span) -> str:
     """Check a list of variables or names against its description, and spell it out."""
-    details = re.sub(r"\s*=\s*", "=", element.detail or "").split()
+    details = element.rules()
     if not all(map(_LIST_DETAIL.fullmatch, details)):
         raise element.lacking()
     if not text:
@@ -115,7 +123,10 @@ def _listed(data: Dataset, element: _Element, text: Span) -> str:
             return ""
     if element.name == "anything":
         return text.text
-    found = _names(data, element.name, text)
+    if text and "fv" in details and element.name.startswith("var"):
+        found = written_terms(data, text)
+    else:
+        found = _names(data, element.name, text)
     _check_count(element.name, details, len(found), text)
     for name in data.variables.keys() & found:
         unwanted = "string" if data.variables[name].is_text else "numeric"
@@ -198,10 +209,11 @@ def _option_value(data: Dataset, element: _Element, options: Options) -> str:
         return text.text if detail == "asis" else words.unquoted(text)
     if kind == "passthru":
         return f"{name}({text.text})"
-    if kind == "numlist" and not detail:
-        return " ".join(map(as_text, words.numlist(text)))
+    described = element._replace(name=kind, detail=detail)
+    if kind == "numlist" and all(map(is_rule, described.rules())):
+        return " ".join(map(as_text, checked_numlist(text, described.rules())))
     if kind in _LISTS:
-        return _listed(data, element._replace(name=kind, detail=detail), text)
+        return _listed(data, described, text)
     raise element.lacking()
 
 
@@ -221,7 +233,7 @@ def mark_sample(workspace: Workspace, call: Call) -> None:
     usable[selected(workspace, parse(Syntax("marksample", takes="if in"), qualifiers)).rows] = True
     allows_strings = "strok" in call.options
     if "novarlist" not in call.options and macros.get("varlist"):
-        for name in varlist.varlist(data, Span.of(macros["varlist"])):
+        for name in variables_in_terms(data, Span.of(macros["varlist"])):
             variable = data.variables[name]
             usable[variable.is_missing()] = False
             if variable.is_text and not allows_strings:

@@ -23,6 +23,7 @@ NAMED = {
     "r": 1,
     "e": 1,
     "c": 1,
+    "return": 1,
     "scalar": 1,
     "rowsof": 1,
     "colsof": 1,

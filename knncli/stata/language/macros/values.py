@@ -8,7 +8,7 @@ from knncli.stata.language.expressions.context import Context
 from knncli.stata.language.expressions.evaluate import scalar
 from knncli.stata.language.macros.functions import macro_function
 
-_STORED_RESULT = re.compile(r"([recs])\((\w+)\)")
+_STORED_RESULT = re.compile(r"([recs]|return)\((\w+)\)")
 _COEFFICIENT = re.compile(r"_(b|se|coef)\[[^\]]*\]")
 _MACVAL = re.compile(r"macval\((\w+)\)")
 _LOCAL = re.compile(r"(\+\+|--)?(\w+)(\+\+|--)?")

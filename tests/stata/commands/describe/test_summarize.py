@@ -5,7 +5,7 @@ import pytest
 
 from knncli import Session
 
-from helpers import gaussian, stata, trimmed, with_data
+from helpers import gaussian, printed, stata, trimmed, with_data
 
 PANDAS_NAMES = {"mean": "mean", "sd": "std", "min": "min", "max": "max", "median": "median"}
 
@@ -61,3 +61,12 @@ def test_detail_layout():
     printed = [line[before_last_digits] for line in trimmed(detail).splitlines()]
     expected = [line[before_last_digits] for line in stata("summarize_detail").splitlines()]
     assert printed == expected
+
+
+def test_summarize_can_use_each_variables_format():
+    session = with_data(pay=[1e9, 3e9, 2e9], day=[0, 2, 1])
+    session.run("format pay %18.2fc; format day %td")
+    text = printed(session, "summarize, format")
+    assert "2,000,000,000.00 1,000,000,000.00 1,000,000,000.00 3,000,000,000.00" in text
+    assert "day | 3 02jan1960 1 01jan1960 03jan1960" in text
+    assert "50% 02jan1960" in printed(session, "summarize day, format detail")

@@ -78,6 +78,15 @@ def test_a_coefficient_is_found_by_any_spelling(frame):
         assert float(printed(session, f"display %12.9f _b[{name}]")) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(
+    ("command", "bases"),
+    [("regress q g##h", ["0 | 0", "0 | 0"]), ("logistic b g#h", ["0#0 | 1"])],
+)
+def test_baselevels_shows_the_bases_that_no_other_row_implies(frame, command, bases):
+    text = printed(Session(frame), f"{command}, baselevels")
+    assert re.findall(r"(\S+ \| \d) \(base\)", text) == bases
+
+
 def test_an_empty_cell_is_named(frame):
     text = printed(Session(frame), "regress q g##h if !(g == 2 & h == 1)")
     assert "2.g#1.h identifies no observations" in text

@@ -96,6 +96,9 @@ def test_a_k_fold_program_agrees_with_scikit_learn():
         ("anything using/", 'a (b c) using "f g"', "anything using", "a (b c)|f g"),
         (", [noLOg Cut(real .5) *]", ", nolo a(1 2) b", "log cut options", "nolog|.5|a(1 2) b"),
         (", K(numlist) [Title(string)]", ', k(1/3) t("a b")', "k title", "1 2 3|a b"),
+        (", K(numlist int > 0 <= 5 max = 3 sort)", ", k(5 1/2)", "k", "1 2 5"),
+        (", K(numlist descending min=2 >=-.5)", ", k(0 -.5)", "k", "0 -.5"),
+        ("varlist(fv min=2)", "x-g i.n c.x##i.n", "varlist", "x g i.n c.x##i.n"),
     ],
 )
 def test_syntax_sets_locals(description, arguments, macros, expected):
@@ -113,6 +116,12 @@ def test_syntax_sets_locals(description, arguments, macros, expected):
         ("syntax varlist", "x if n > 1", 101),
         ("syntax, k(integer)", ", k(1.5)", 198),
         ("syntax, k(integer)", "", 198),
+        ("syntax varlist(fv)", "i.absent", 111),
+        ("syntax, k(numlist min=2)", ", k(1)", 122),
+        ("syntax, k(numlist max=1)", ", k(1 2)", 123),
+        ("syntax, k(numlist ascending)", ", k(1 1)", 124),
+        ("syntax, k(numlist >0)", ", k(0 1)", 125),
+        ("syntax, k(numlist integer)", ", k(1.5)", 126),
         ("return scalar a = 1", "", 151),
         ("exit 7", "", 7),
         ("continue", "", 198),
@@ -127,6 +136,44 @@ def test_failures_reach_the_caller(body, arguments, code):
 @pytest.mark.parametrize("script", ["program p, sclass\nend", "program p\nsyntax [fw]\nend\np"])
 def test_what_is_lacking_is_not_captured(script):
     assert isinstance(failure(Session(), f"capture {{\n{script}\n}}"), Unsupported)
+
+
+def test_marksample_looks_inside_factor_terms():
+    session = with_data(a=[1, 2, np.nan, 1], b=[np.nan, 0.5, 1, 2])
+    session.run("program p\nsyntax varlist(fv)\nmarksample use\ngenerate kept = `use'\nend")
+    session.run("p i.a#c.b")
+    assert column(session, "kept") == [0, 1, 0, 1]
+
+
+def test_a_program_reads_what_it_will_return():
+    script = """
+        program p, rclass
+            return scalar a = 2
+            return local word two
+            matrix m = (4, 5)
+            return matrix m = m
+            display return(a) * 3, "`return(word)'", return(absent), el(return(m), 1, 2)
+        end
+        p
+    """
+    assert printed(Session(), script) == "6 two . 5"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("sort x", [3, 1, 2]),
+        ("sort x\nerror 9", [3, 1, 2]),
+        ("sort x\ndrop in 1", [3, 2]),
+        ("set obs 4\nreplace x = 0 in 4\nsort x", [3, 1, 2, 0]),
+    ],
+)
+def test_sortpreserve_puts_the_rows_back(body, expected):
+    session = with_data(x=[3, 1, 2])
+    session.run(f"program p, sortpreserve\n{body}\nend\ncapture p")
+    assert column(session, "x") == expected
+    session.run("sort x")
+    assert column(session, "x") == sorted(expected)
 
 
 def test_returns_survive_exit_and_locals_are_private():
