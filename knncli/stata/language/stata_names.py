@@ -96,7 +96,7 @@ _TEXT_FILES = """
 
 _ESTIMATION = """
     vsquish NOOMITted NOEMPTYcells BASElevels ALLBASElevels NOFVLABel fvwrap fvwrapon cformat
-    pformat sformat nolstretch COEFLegend noci NOPValues
+    pformat sformat nolstretch COEFLegend noci NOPValues NOBASElevels
 """
 _LIKELIHOOD = f"""
     {_ESTIMATION} OFFset CONSTraints COLlinear NOCNSReport NOCOEF DIFficult TECHnique ITERate LOg
@@ -135,7 +135,6 @@ OPTIONS = {
     "describe": "Numbers replace clear Detail",
     "discrim logistic": "LOg",
     "egen": "AUTOtype Head Last LName NOMiss PROP Strok Tail TRim Truncate",
-    "encode": "NOExtend",
     "estat loadings after pca": "RNorm",
     "estat summarize": "EQuation NOOMITted vsquish NOEMPTYcells BASElevels ALLBASElevels NOFVLABel",
     "estimates dir": "width",
@@ -210,6 +209,8 @@ QUALIFIERS = {
     "tabulate": "by fweight aweight iweight",
 }
 
+OPERATOR = re.compile(r"(?:i|ib\w+|i?\d+[bon]*|c|[LFDSlfds]\d*)\.(?=[^\W\d]|\()")
+
 
 def lacking(what: str, span: Span | None = None, *, code: int = ReturnCode.SYNTAX) -> Unsupported:
     """Make the error for a part of Stata that knncli does not have."""
@@ -230,7 +231,7 @@ def refuse_stata_egen_function(name: Span) -> None:
 
 def refuse_operator(term: Span) -> None:
     """Fail if a term starts with an operator for factors or time series, as in i.x or L.x."""
-    if operator := re.match(r"(?:i|ib\w+|c|[LFDSlfds]\d*)\.(?=[^\W\d]|\()", term.text):
+    if operator := OPERATOR.match(term.text):
         raise lacking(f"operator {operator.group()} here", term)
 
 

@@ -36,6 +36,7 @@ NAMES = {
         biplot cabiplot mcaplot mdsconfig mdsshepard coefplot marginsplot rvfplot rvpplot avplot
         avplots lvr2plot cprplot acprplot binscatter gladder qladder stem grstyle catplot
         caprojection mcaprojection procoverlay rocplot rocregplot cchart pchart spineplot heatplot
+        grmeanby serrbar cvplot coefpath bicplot ac pac rchart xchart shewhart
         cluster:DENDrogram cluster:tree esttab estout outreg outreg2 putexcel putdocx putpdf
     """,
     Effect.RETURNS: """
@@ -43,7 +44,9 @@ NAMES = {
         ranksum signrank signtest median kwallis ksmirnov ONEway loneway sdtest robvar prtest
         prtesti bitest swilk sfrancia sktest spearman ktau pcorr tetrachoric polychoric alpha kap
         kappa icc hotelling mvtest manovatest ci cii ameans ladder lv tabi
-        table dtable etable collect
+        brier rocgold cc cci cs csi mcc mcci ir iri mhodds tabodds symmetry symmi nptrend runtest
+        ztesti sdtesti bitesti esizei ciwidth wntestq pperron lassocoef lassogof lassoinfo
+        lassoknots table dtable etable collect
         tabdisp TEst testparm testnl lrtest hausman lincom nlcom contrast pwcompare margins linktest
         vif hettest ovtest fitstat listcoef power esize lookfor isid labelbook compare cf
         distinct unique xtsum xttab xtdescribe dfuller corrgram checksum
@@ -69,7 +72,7 @@ NAMES = {
         sureg reg3 gmm xtreg xtlogit xtprobit xtpoisson xtgee xtmixed mixed melogit meprobit meglm
         stcox streg sem gsem ANova MANOva mvreg canon pca pcamat FACtor factormat ROTate ca
         camat mca mds mdsmat procrustes lasso elasticnet mean proportion total ratio pwmean rocfit
-        mdslong rocreg boxcox
+        mdslong rocreg boxcox binreg scobit slogit nlogit cnsreg hetregress eivreg sqreg sqrtlasso
         suest estpost estadd ERETurn:clear ERETurn:post ERETurn:repost ERETurn:LOCal ERETurn:SCAlar
         ERETurn:MATrix ESTimates:esample ESTimates:title
     """,

@@ -75,9 +75,20 @@ def skip_or_raise(workspace: Workspace, text: Span, error: Unsupported, reason: 
         error.message += f"; {way} passes over {name}"
         raise error
     effect = Effect.ESTIMATES if _POSTING.search(outline) else known.effect
+    if known.effect == Effect.ESTIMATES and _is_replay(workspace, text):
+        effect = Effect.RETURNS
     if effect in (Effect.RETURNS, Effect.ESTIMATES, Effect.ADDS):
         workspace.unknown_outcome = name
     _pass_over(workspace, name, effect, reason)
+
+
+def _is_replay(workspace: Workspace, text: Span) -> bool:
+    """One of knncli's own estimators, given only options, shows the fit again and keeps it."""
+    found = workspace.commands.find(text)
+    if found is None:
+        return False
+    command, rest = found
+    return command.syntax.allows("replay") and rest.text.startswith(",")
 
 
 def _is_safe_to_skip(workspace: Workspace, text: Span, known: StataCommand) -> bool:

@@ -58,6 +58,7 @@ class Workspace:
         self.timers: dict[int, Stopwatch] = {}
         self.regex_memory = RegexMemory()
         self.results = LastResults()
+        self.s: dict[str, str] = {}  # Only `syntax` stores anything in s().
         self.last_command = ""
         self.last_output: list[Result] = []  # for export results; `by` adds one for each group
         self.stored_estimates: dict[str, Estimates] = {}
@@ -200,6 +201,8 @@ class Workspace:
             return self.r
         if kind == "e" and self.estimates:
             return self.estimates.e()
+        if kind == "s":
+            return self.s
         return {}
 
     def stored_value(self, kind: str, name: str) -> Any:

@@ -26,6 +26,21 @@ def test_skipping_unsupported_commands():
         assert failure(session, command).code == 199
 
 
+def test_a_skipped_replay_keeps_the_fit_and_a_skipped_fit_does_not():
+    session = iris(skip_unsupported=True)
+    session.run("regress seplen sepwid; regress, allbaselevels")
+    assert printed(session, "display e(N)") == "150"
+    session.run("regress seplen petlen, allbaselevels")
+    assert "was skipped" in failure(session, "display e(N)").message
+
+
+def test_a_skipped_score_keeps_the_fit_and_leaves_no_stale_r():
+    session = iris(skip_unsupported=True)
+    session.run("regress seplen sepwid; summarize seplen; brier y p")
+    assert "brier" in failure(session, "display r(N)").message
+    assert printed(session, "display e(N)") == "150"
+
+
 def iris(**settings):
     session = Session(**settings)
     session.run("sysuse iris")
@@ -54,6 +69,7 @@ def iris(**settings):
         ("bysort species: tabulate sepwid, generate(d)", "by with this tabulate"),
         ("display c(maxvar)", "c(maxvar)"),
         ("summarize i.species", "operator i."),
+        ("summarize 2.species", "operator 2."),
         ("generate a = L.seplen", "operator L."),
         ("display [a]seplen", "[equation]name"),
         ("matrix A = diag((1, 2))", "function diag()"),

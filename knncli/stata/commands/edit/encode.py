@@ -11,7 +11,7 @@ from knncli.stata.language.syntax import Call
 from knncli.stata.runtime.workspace import Workspace
 
 
-@command("ENcode", "varname", "if in", "Generate(newvar)! Label(name)")
+@command("ENcode", "varname", "if in", "Generate(newvar)! Label(name) NOExtend")
 def encode(workspace: Workspace, call: Call) -> None:
     data = workspace.data
     source_name = varlist.variable_name(data, call.words(1, 1)[0])
@@ -27,6 +27,14 @@ def encode(workspace: Workspace, call: Call) -> None:
     label_name = new_labels.label_name(call.options.get("label", call.options["generate"]))
     known_labels = data.value_labels.get(label_name, {})
     values, labels = conversion.encoded(source.values[scope.rows], known_labels)
+    added = [text for key, text in labels.items() if key not in known_labels]
+    if added and "noextend" in call.options:
+        raise KnnError(
+            f'{source_name} has "{added[0]}", which the value label {label_name} lacks; add it '
+            "with label define, or leave out noextend",
+            ReturnCode.AMBIGUOUS_DATA,
+            call.main,
+        )
     variable = Variable(scope.spread(values), "long", label=source.label, value_label=label_name)
     workspace.data = data.with_variables({name: variable}).with_value_labels({label_name: labels})
 

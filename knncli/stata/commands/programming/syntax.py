@@ -123,7 +123,12 @@ def _listed(data: Dataset, element: _Element, text: Span) -> str:
             return ""
     if element.name == "anything":
         return text.text
-    if text and "fv" in details and element.name.startswith("var"):
+    takes_variables = element.name.startswith("var")
+    has_operator = any(map(stata_names.OPERATOR.match, text.text.split()))
+    if takes_variables and has_operator and {"fv", "ts"}.isdisjoint(details):
+        message = "factor-variable and time-series operators not allowed"
+        raise KnnError(message, ReturnCode.NOT_ALLOWED, text)
+    if text and takes_variables and "fv" in details:
         found = written_terms(data, text)
     else:
         found = _names(data, element.name, text)
@@ -221,6 +226,8 @@ def _option_value(data: Dataset, element: _Element, options: Options) -> str:
 def read_arguments(workspace: Workspace, call: Call) -> None:
     macros = workspace.frame.locals
     macros |= parsed_arguments(workspace.data, call.main, Span.of(macros.get("0", "")))
+    has_factor_terms = re.search("[.#]", macros.get("varlist", ""))
+    workspace.s = {"fvops": "true"} if has_factor_terms else {}
 
 
 @command("marksample", "name", options="NOVARlist Strok")
@@ -233,10 +240,12 @@ def mark_sample(workspace: Workspace, call: Call) -> None:
     usable[selected(workspace, parse(Syntax("marksample", takes="if in"), qualifiers)).rows] = True
     allows_strings = "strok" in call.options
     if "novarlist" not in call.options and macros.get("varlist"):
-        for name in variables_in_terms(data, Span.of(macros["varlist"])):
-            variable = data.variables[name]
-            usable[variable.is_missing()] = False
-            if variable.is_text and not allows_strings:
+        for term in written_terms(data, Span.of(macros["varlist"])):
+            for name in variables_in_terms(data, Span.of(term)):
+                usable[data.variables[name].is_missing()] = False
+            # Under i. or #, a string is a category, as it is in a fit.
+            is_plain_string = term in data.variables and data.variables[term].is_text
+            if is_plain_string and not allows_strings:
                 usable[:] = False
     marker = temporary_name(workspace, local)
     workspace.data = data.with_variables({marker: Variable.of(usable, "byte")})

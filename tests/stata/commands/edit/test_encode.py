@@ -23,3 +23,12 @@ def test_new_values(commands, expected):
 
 def test_a_failed_command_changes_nothing():
     assert_refused(five_rows(), "encode n, generate(r)", ReturnCode.NOT_A_STRING)
+
+
+def test_noextend_refuses_a_string_that_the_label_lacks():
+    session = five_rows()
+    session.run('label define letters 7 "b"')
+    command = "encode g, generate(k) label(letters) noextend"
+    assert_refused(session, command, ReturnCode.AMBIGUOUS_DATA)
+    session.run(f'label define letters 2 "a", add; {command}; generate code = k')
+    assert column(session, "code") == [7, 2, 7, 2, 7]

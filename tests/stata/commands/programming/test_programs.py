@@ -99,6 +99,8 @@ def test_a_k_fold_program_agrees_with_scikit_learn():
         (", K(numlist int > 0 <= 5 max = 3 sort)", ", k(5 1/2)", "k", "1 2 5"),
         (", K(numlist descending min=2 >=-.5)", ", k(0 -.5)", "k", "0 -.5"),
         ("varlist(fv min=2)", "x-g i.n c.x##i.n", "varlist", "x g i.n c.x##i.n"),
+        ("varlist(fv)", "x i.n", "s(fvops)", "true"),
+        ("varlist(fv)", "x n", "varlist s(fvops)", "x n|"),
     ],
 )
 def test_syntax_sets_locals(description, arguments, macros, expected):
@@ -117,6 +119,7 @@ def test_syntax_sets_locals(description, arguments, macros, expected):
         ("syntax, k(integer)", ", k(1.5)", 198),
         ("syntax, k(integer)", "", 198),
         ("syntax varlist(fv)", "i.absent", 111),
+        ("syntax varlist", "x i.n", 101),
         ("syntax, k(numlist min=2)", ", k(1)", 122),
         ("syntax, k(numlist max=1)", ", k(1 2)", 123),
         ("syntax, k(numlist ascending)", ", k(1 1)", 124),
@@ -143,6 +146,16 @@ def test_marksample_looks_inside_factor_terms():
     session.run("program p\nsyntax varlist(fv)\nmarksample use\ngenerate kept = `use'\nend")
     session.run("p i.a#c.b")
     assert column(session, "kept") == [0, 1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("terms", "expected"), [("i.g", [1, 0, 1]), ("g#c.x", [1, 0, 1]), ("g", [0, 0, 0])]
+)
+def test_marksample_takes_a_string_in_a_factor_term_for_a_category(terms, expected):
+    session = with_data(g=["a", "", "b"], x=[1, 2, 3])
+    session.run("program p\nsyntax varlist(fv)\nmarksample use\ngenerate kept = `use'\nend")
+    session.run(f"p {terms}")
+    assert column(session, "kept") == expected
 
 
 def test_a_program_reads_what_it_will_return():
