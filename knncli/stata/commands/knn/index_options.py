@@ -20,9 +20,9 @@ from knncli.model.uses.preparing import keeping_constants, without_swamping
 from knncli.neighbors.measure_names import measure_named
 from knncli.stata.commands.knn.decision_options import underlining
 from knncli.stata.commands.knn.selection_options import is_one_minus, read_measure, read_transforms
-from knncli.stata.commands.knn.terms import Terms, parse_terms
 from knncli.stata.language.expressions.qualifiers import selected
 from knncli.stata.language.syntax import Call
+from knncli.stata.language.terms import Terms, parse_terms
 from knncli.stata.language.varlist import varlist
 from knncli.stata.runtime.any_file import load_any
 from knncli.stata.runtime.workspace import Workspace

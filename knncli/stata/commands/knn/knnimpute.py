@@ -27,9 +27,9 @@ from knncli.stata.commands.knn.index_options import (
     without_unusable,
 )
 from knncli.stata.commands.knn.selection_options import read_k, read_measure, read_transforms
-from knncli.stata.commands.knn.terms import Terms, parse_terms
 from knncli.stata.language import varlist
 from knncli.stata.language.syntax import Call, Options
+from knncli.stata.language.terms import Terms, parse_terms
 from knncli.stata.runtime.workspace import Workspace
 
 MEASURES = {"l2": "nan_euclidean", "l1": "nan_manhattan"}

@@ -23,12 +23,12 @@ from knncli.stata.commands.knn.selection_options import (
     read_tuning,
     with_knn_options,
 )
-from knncli.stata.commands.knn.terms import parse_terms
 from knncli.stata.language import words
 from knncli.stata.language.expression_parser import parse_expression
 from knncli.stata.language.expressions.evaluate import Scope
 from knncli.stata.language.expressions.qualifiers import selected
 from knncli.stata.language.syntax import Call
+from knncli.stata.language.terms import parse_terms
 from knncli.stata.language.varlist import variable_name
 from knncli.stata.runtime.workspace import Workspace
 

@@ -13,8 +13,8 @@ from knncli.report.result import Result
 from knncli.stata.commands import Stores, command
 from knncli.stata.commands.knn.model_options import read_weighting, weight_variables
 from knncli.stata.commands.knn.scored_rows import given_rows
-from knncli.stata.commands.linear.effects import read_effects
 from knncli.stata.language import stata_names, varlist, words
+from knncli.stata.language.effects import read_effects
 from knncli.stata.language.expressions.qualifiers import selected
 from knncli.stata.language.syntax import Call, Options
 from knncli.stata.runtime.unsupported import skip_or_raise

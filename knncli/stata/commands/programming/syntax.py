@@ -10,10 +10,10 @@ from knncli.data import names
 from knncli.data.dataset import Dataset, Variable
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.stata.commands import command
-from knncli.stata.commands.linear.effects import variables_in_terms, written_terms
 from knncli.stata.commands.programming.macros import temporary_name
 from knncli.stata.commands.programming.numlist_rules import checked_numlist, is_rule
 from knncli.stata.language import stata_names, varlist, words
+from knncli.stata.language.effects import variables_in_terms, written_terms
 from knncli.stata.language.expressions.qualifiers import selected
 from knncli.stata.language.macros.values import as_text
 from knncli.stata.language.syntax import Call, Options, Syntax, parse

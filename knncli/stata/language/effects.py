@@ -13,8 +13,8 @@ from knncli.data.quantities import require_quantity
 from knncli.errors import KnnError, ReturnCode, Span
 from knncli.model.geometry import Term
 from knncli.model.linear.design import Effect, Factor
-from knncli.stata.commands.knn.terms import parse_terms
 from knncli.stata.language import varlist, words
+from knncli.stata.language.terms import parse_terms
 
 _ITEM = rf"[^\s#]+(?:\s*#+\s*[^\s#]*)+|\w+\s+\(\0*\)(?!#)|{varlist.ITEM}"
 _PREFIX = re.compile(r"(i|i?b(?:n|[0-9]+)|c)\.")
