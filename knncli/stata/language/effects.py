@@ -46,23 +46,29 @@ def read_effects(data: Dataset, first: list[str], span: Span, reserved: Collecti
     return Effects(effects, tuple(terms))
 
 
+def has_factor_terms(text: str) -> bool:
+    return bool(_OPERATOR.search(text))
+
+
 def written_terms(data: Dataset, span: Span) -> list[str]:
     """Check a list that may have i.x and a#b. Those stay as written, and names are spelled out."""
     terms = []
     for item in words.find_all(span, _ITEM):
-        names = variables_in_terms(data, item)
-        terms += [item.text] if _OPERATOR.search(item.text) else names
+        plain, _ = variables_in_terms(data, item)
+        terms += [item.text] if has_factor_terms(item.text) else plain
     return terms
 
 
-def variables_in_terms(data: Dataset, span: Span) -> list[str]:
-    names = []
+def variables_in_terms(data: Dataset, span: Span) -> tuple[list[str], list[str]]:
+    """List the variables that stand alone, and those inside terms such as i.x and a#b."""
+    plain = []
+    in_factors = []
     for item in words.find_all(span, _ITEM):
-        if _OPERATOR.search(item.text):
-            names += [term.name for term in read_effects(data, [], item, ()).terms]
+        if has_factor_terms(item.text):
+            in_factors += [term.name for term in read_effects(data, [], item, ()).terms]
         else:
-            names += varlist.varlist(data, item)
-    return names
+            plain += varlist.varlist(data, item)
+    return plain, in_factors
 
 
 def _plain(data: Dataset, item: Span, reserved: Collection[str]) -> list[Effect]:

@@ -1,4 +1,4 @@
-"""The last r() and fit.
+"""The last r(), s() and fit.
 
 Reading a name that the last command did not store is an error, since Stata's might have stored it.
 It is a missing value only after a command that declares that it stores all that Stata's does.
@@ -24,6 +24,7 @@ class LastResults:
 
     def __init__(self) -> None:
         self.returned: Mapping[str, Any] = {}
+        self.parsed: Mapping[str, str] = {}  # s(), which only `syntax` sets
         self.estimates: Estimates | None = None
         self.skipped_returner = ""
         self.skipped_estimator = ""

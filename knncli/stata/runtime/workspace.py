@@ -58,7 +58,6 @@ class Workspace:
         self.timers: dict[int, Stopwatch] = {}
         self.regex_memory = RegexMemory()
         self.results = LastResults()
-        self.s: dict[str, str] = {}  # Only `syntax` stores anything in s().
         self.last_command = ""
         self.last_output: list[Result] = []  # for export results; `by` adds one for each group
         self.stored_estimates: dict[str, Estimates] = {}
@@ -202,7 +201,7 @@ class Workspace:
         if kind == "e" and self.estimates:
             return self.estimates.e()
         if kind == "s":
-            return self.s
+            return self.results.parsed
         return {}
 
     def stored_value(self, kind: str, name: str) -> Any:

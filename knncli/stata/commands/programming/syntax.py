@@ -13,7 +13,7 @@ from knncli.stata.commands import command
 from knncli.stata.commands.programming.macros import temporary_name
 from knncli.stata.commands.programming.numlist_rules import checked_numlist, is_rule
 from knncli.stata.language import stata_names, varlist, words
-from knncli.stata.language.effects import variables_in_terms, written_terms
+from knncli.stata.language.effects import has_factor_terms, variables_in_terms, written_terms
 from knncli.stata.language.expressions.qualifiers import selected
 from knncli.stata.language.macros.values import as_text
 from knncli.stata.language.syntax import Call, Options, Syntax, parse
@@ -226,8 +226,8 @@ def _option_value(data: Dataset, element: _Element, options: Options) -> str:
 def read_arguments(workspace: Workspace, call: Call) -> None:
     macros = workspace.frame.locals
     macros |= parsed_arguments(workspace.data, call.main, Span.of(macros.get("0", "")))
-    has_factor_terms = re.search("[.#]", macros.get("varlist", ""))
-    workspace.s = {"fvops": "true"} if has_factor_terms else {}
+    has_factors = has_factor_terms(macros.get("varlist", ""))
+    workspace.results.parsed = {"fvops": "true"} if has_factors else {}
 
 
 @command("marksample", "name", options="NOVARlist Strok")
@@ -240,13 +240,13 @@ def mark_sample(workspace: Workspace, call: Call) -> None:
     usable[selected(workspace, parse(Syntax("marksample", takes="if in"), qualifiers)).rows] = True
     allows_strings = "strok" in call.options
     if "novarlist" not in call.options and macros.get("varlist"):
-        for term in written_terms(data, Span.of(macros["varlist"])):
-            for name in variables_in_terms(data, Span.of(term)):
-                usable[data.variables[name].is_missing()] = False
-            # Under i. or #, a string is a category, as it is in a fit.
-            is_plain_string = term in data.variables and data.variables[term].is_text
-            if is_plain_string and not allows_strings:
-                usable[:] = False
+        plain, in_factors = variables_in_terms(data, Span.of(macros["varlist"]))
+        for name in plain + in_factors:
+            usable[data.variables[name].is_missing()] = False
+        # Under i. or #, a string is a category, as it is in a fit.
+        has_plain_string = any(data.variables[name].is_text for name in plain)
+        if has_plain_string and not allows_strings:
+            usable[:] = False
     marker = temporary_name(workspace, local)
     workspace.data = data.with_variables({marker: Variable.of(usable, "byte")})
 
